@@ -1,0 +1,3 @@
+//! The `lidka` command.
+
+fn main() {}

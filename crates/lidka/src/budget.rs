@@ -1,0 +1,128 @@
+//! The memory limit. Large allocations are charged here first and then reserved fallibly, so that
+//! running out is an error and never an abort.
+
+use crate::{Error, ErrorKind, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// A number of bytes, shared by everything that works for one universe or one file.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    limit_bytes: usize,
+    used_bytes: Arc<AtomicUsize>,
+}
+
+impl Budget {
+    pub(crate) fn new(limit_bytes: usize) -> Self {
+        Self { limit_bytes, used_bytes: Arc::default() }
+    }
+
+    pub(crate) fn available_bytes(&self) -> usize {
+        self.limit_bytes.saturating_sub(self.used_bytes.load(Relaxed))
+    }
+
+    /// A lease of no bytes yet.
+    pub(crate) fn lease(&self) -> Lease {
+        Lease { budget: self.clone(), bytes: 0 }
+    }
+
+    /// The error for a job that does not fit.
+    pub(crate) fn exhausted(&self) -> Error {
+        let limit = match self.limit_bytes >> 20 {
+            0 => format!("{} bytes", self.limit_bytes),
+            mebibytes => format!("{mebibytes} MiB"),
+        };
+        Error::new(ErrorKind::Memory, format!("this needs more memory than the limit of {limit}"))
+    }
+}
+
+/// Half of the machine's or container's memory.
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(usize::try_from(machine_bytes() / 2).unwrap_or(usize::MAX))
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn machine_bytes() -> u64 {
+    static BYTES: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+        match system.total_memory() {
+            0 => 4 << 30,
+            total => system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)),
+        }
+    });
+    *BYTES
+}
+
+#[cfg(target_family = "wasm")]
+fn machine_bytes() -> u64 {
+    2 << 30
+}
+
+/// Bytes charged to a budget until this is dropped. Keep it beside the memory it stands for.
+#[derive(Debug)]
+pub(crate) struct Lease {
+    budget: Budget,
+    bytes: usize,
+}
+
+impl Lease {
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(crate) fn grow(&mut self, bytes: usize) -> Result<()> {
+        let within_limit =
+            |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.budget.limit_bytes);
+        self.budget
+            .used_bytes
+            .fetch_update(Relaxed, Relaxed, within_limit)
+            .map_err(|_| self.budget.exhausted())?;
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    pub(crate) fn shrink(&mut self, bytes: usize) {
+        let bytes = bytes.min(self.bytes);
+        self.budget.used_bytes.fetch_sub(bytes, Relaxed);
+        self.bytes -= bytes;
+    }
+
+    /// Makes room for `additional` more items, doubling while the budget allows.
+    #[inline]
+    pub(crate) fn reserve<T>(&mut self, items: &mut Vec<T>, additional: usize) -> Result<()> {
+        if items.capacity() - items.len() >= additional {
+            return Ok(());
+        }
+        self.enlarge(items, additional)
+    }
+
+    #[cold]
+    fn enlarge<T>(&mut self, items: &mut Vec<T>, additional: usize) -> Result<()> {
+        let spare = self.budget.available_bytes() / 2 / size_of::<T>().max(1);
+        let needed = items.len().saturating_add(additional) - items.capacity();
+        let growth = needed.max(items.capacity().min(spare));
+        let bytes = growth.saturating_mul(size_of::<T>());
+        self.grow(bytes)?;
+        items.try_reserve_exact(items.capacity() - items.len() + growth).map_err(|_| {
+            self.shrink(bytes);
+            Error::new(ErrorKind::Memory, "the system has no more memory to give")
+        })
+    }
+
+    /// `len` copies of `value`.
+    pub(crate) fn filled<T: Clone>(&mut self, len: usize, value: T) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        self.reserve(&mut items, len)?;
+        items.resize(len, value);
+        Ok(items)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.shrink(self.bytes);
+    }
+}

@@ -1,0 +1,167 @@
+//! Stopping a long call and hearing how it is going.
+//!
+//! The library has no clock. It counts *work*, in units of very roughly a nanosecond on one core.
+
+use crate::{Error, ErrorKind, Int, Result};
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+const WORK_BETWEEN_REPORTS: u64 = 10_000_000;
+
+/// A flag that any thread, or a signal handler, can raise to stop a call.
+#[derive(Clone, Debug, Default)]
+pub struct CancelFlag(Arc<AtomicBool>);
+
+impl CancelFlag {
+    /// A flag that is not raised.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Raises the flag, for good and for all its clones.
+    pub fn cancel(&self) {
+        self.0.store(true, Relaxed);
+    }
+
+    /// Whether the flag has been raised.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+}
+
+/// How far a call has come.
+#[derive(Clone, Debug)]
+pub struct Progress {
+    reached: Int,
+    work: u64,
+}
+
+impl Progress {
+    /// The last finished generation or, in a soup search, the number of finished soups.
+    pub fn reached(&self) -> &Int {
+        &self.reached
+    }
+
+    /// The work done under this [`Control`], in units of very roughly a nanosecond. It grows even
+    /// while one leap of many generations is unfinished.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+}
+
+type Callback<'a> = Box<dyn FnMut(&Progress) + Send + 'a>;
+
+/// Cancellation, a work allowance and progress reports for a long call.
+///
+/// ```
+/// use lidka::{CancelFlag, Control};
+///
+/// let flag = CancelFlag::new();
+/// let control = Control::new()
+///     .cancel_flag(&flag)
+///     .on_progress(|progress| eprintln!("generation {}", progress.reached()));
+/// ```
+pub struct Control<'a> {
+    flag: Option<CancelFlag>,
+    callback: Option<Callback<'a>>,
+    work: u64,
+    work_limit: u64,
+    next_report: u64,
+}
+
+impl Default for Control<'_> {
+    fn default() -> Self {
+        Self {
+            flag: None,
+            callback: None,
+            work: 0,
+            work_limit: u64::MAX,
+            next_report: WORK_BETWEEN_REPORTS,
+        }
+    }
+}
+
+impl<'a> Control<'a> {
+    /// Lets a call run to its end, unobserved.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Stops with [`ErrorKind::Cancelled`] soon after `flag` is raised.
+    #[must_use]
+    pub fn cancel_flag(mut self, flag: &CancelFlag) -> Self {
+        self.flag = Some(flag.clone());
+        self
+    }
+
+    /// Stops with [`ErrorKind::Paused`] soon after this much more [work](Progress::work). Every
+    /// call makes some headway, so calls with a fresh allowance each come to the end.
+    #[must_use]
+    pub fn allowance(mut self, work: u64) -> Self {
+        self.work_limit = self.work.saturating_add(work);
+        self
+    }
+
+    /// Calls `callback` about a hundred times a second, on the calling thread.
+    #[must_use]
+    pub fn on_progress(mut self, callback: impl FnMut(&Progress) + Send + 'a) -> Self {
+        self.callback = Some(Box::new(callback));
+        self
+    }
+
+    /// Counts work that has just been done, and says whether to go on. Call it after the work, not
+    /// before, so that a call with no allowance left still makes headway.
+    #[inline]
+    pub(crate) fn spend(&mut self, work: u64, reached: impl FnOnce() -> Int) -> Result<()> {
+        self.work = self.work.saturating_add(work);
+        if self.work >= self.next_report {
+            self.next_report = self.work.saturating_add(WORK_BETWEEN_REPORTS);
+            if let Some(callback) = &mut self.callback {
+                callback(&Progress { reached: reached(), work: self.work });
+            }
+        }
+        if self.flag.as_ref().is_some_and(CancelFlag::is_cancelled) {
+            Err(Error::new(ErrorKind::Cancelled, "interrupted"))
+        } else if self.is_used_up() {
+            Err(Error::new(ErrorKind::Paused, "the work allowance is used up"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn work_done(&self) -> u64 {
+        self.work
+    }
+
+    pub(crate) fn work_left(&self) -> u64 {
+        self.work_limit.saturating_sub(self.work)
+    }
+
+    pub(crate) fn is_used_up(&self) -> bool {
+        self.work > self.work_limit
+    }
+
+    /// Runs `job` with at most `work` more. `Ok(None)` means that this cap stopped it, rather than
+    /// the caller's own allowance.
+    pub(crate) fn capped<T>(
+        &mut self,
+        work: u64,
+        job: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let outer_limit = self.work_limit;
+        self.work_limit = outer_limit.min(self.work.saturating_add(work));
+        let outcome = job(self);
+        self.work_limit = outer_limit;
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Paused && !self.is_used_up() => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
+
+impl fmt::Debug for Control<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Control").field("work", &self.work).finish_non_exhaustive()
+    }
+}

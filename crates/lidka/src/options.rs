@@ -1,0 +1,112 @@
+//! The resources that a job may use. None of them changes a result.
+
+use crate::budget::Budget;
+use crate::simd::Level;
+use crate::{Error, Result};
+use std::{fmt, str::FromStr};
+
+/// A way of stepping a pattern. The choice changes the time taken, never the result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// Picks one of the others, and picks again as the pattern changes.
+    #[default]
+    Auto,
+    /// Computes every cell of a rectangle. Best on boards and crowded patterns.
+    Dense,
+    /// Computes only the tiles where something happens. Best on sparse, chaotic patterns.
+    Tiles,
+    /// Remembers the future of every square it has seen. Best on regular patterns and long runs.
+    HashLife,
+}
+
+impl fmt::Display for EngineKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Dense => "dense",
+            Self::Tiles => "tiles",
+            Self::HashLife => "hashlife",
+        })
+    }
+}
+
+impl FromStr for EngineKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        [Self::Auto, Self::Dense, Self::Tiles, Self::HashLife]
+            .into_iter()
+            .find(|kind| kind.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(|| {
+                Error::invalid(format!(
+                    "`{name}` is not an engine: choose auto, dense, tiles or hashlife"
+                ))
+            })
+    }
+}
+
+/// Threads, memory, engine and instruction set for a job.
+///
+/// ```
+/// let options = lidka::Options::new().threads(1).memory_limit(500 << 20);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    threads: usize,
+    memory_limit_bytes: Option<u64>,
+    pub(crate) engine: EngineKind,
+    level: Option<Level>,
+}
+
+impl Options {
+    /// All cores, half of the machine's or container's memory, and the automatic engine.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Uses at most this many threads; 0 means one for each core.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads;
+        self
+    }
+
+    /// Uses at most this many bytes for cells and tables.
+    #[must_use]
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit_bytes = Some(bytes);
+        self
+    }
+
+    /// Uses this engine.
+    #[must_use]
+    pub fn engine(mut self, engine: EngineKind) -> Self {
+        self.engine = engine;
+        self
+    }
+
+    /// Uses one of [`instruction_sets`](crate::instruction_sets) in place of the first.
+    ///
+    /// # Errors
+    /// If it is not in that list.
+    pub fn instruction_set(mut self, name: &str) -> Result<Self> {
+        self.level = Some(Level::named(name)?);
+        Ok(self)
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        self.level.unwrap_or_else(Level::best)
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        crate::parallel::usable_threads(self.threads)
+    }
+
+    /// A fresh budget of the chosen size.
+    pub(crate) fn budget(&self) -> Budget {
+        self.memory_limit_bytes.map_or_else(Budget::default, |bytes| {
+            Budget::new(usize::try_from(bytes).unwrap_or(usize::MAX))
+        })
+    }
+}
