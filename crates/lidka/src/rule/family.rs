@@ -1,5 +1,19 @@
 //! What a rule is, apart from how it is spelled.
 
+use super::{RangeRule, TableRule};
+
+/// The kinds of rule that need different kernels.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    /// Every rule that looks at which of 3×3 cells are in state 1. More than two states means
+    /// Generations. The table is the true one, with B0 as written.
+    Window { table: WindowTable, states: u16 },
+    /// Larger than Life.
+    Range(RangeRule),
+    /// A `.rule` file.
+    Table(TableRule),
+}
+
 /// The next state of a two-state cell for each of the 512 windows of 3×3 cells.
 ///
 /// A window's index has these bits, from high to low: NW N NE W C E SW S SE.
@@ -9,6 +23,12 @@ pub(crate) struct WindowTable([u64; 8]);
 impl WindowTable {
     /// The index bit of the cell itself.
     pub(crate) const CENTRE: usize = 1 << 4;
+    /// The index bits of all eight neighbours.
+    pub(crate) const MOORE: usize = 0b111_101_111;
+    /// The index bits of all neighbours but NE and SW.
+    pub(crate) const HEXAGONAL: usize = 0b110_101_011;
+    /// The index bits of N, W, E and S.
+    pub(crate) const VON_NEUMANN: usize = 0b010_101_010;
 
     pub(crate) fn from_fn(mut lives: impl FnMut(usize) -> bool) -> Self {
         let mut words = [0; 8];
@@ -20,5 +40,17 @@ impl WindowTable {
 
     pub(crate) fn get(&self, window: usize) -> bool {
         self.0[window / 64] >> (window % 64) & 1 == 1
+    }
+
+    /// The rule in which `lives(is_live, count)` decides, counting the cells in `neighbours`.
+    pub(crate) fn totalistic(neighbours: usize, lives: impl Fn(bool, u32) -> bool) -> Self {
+        Self::from_fn(|window| {
+            lives(window & Self::CENTRE != 0, (window & neighbours).count_ones())
+        })
+    }
+
+    /// Whether only the cell itself and those in `neighbours` matter.
+    pub(crate) fn depends_only_on(&self, neighbours: usize) -> bool {
+        (0..512).all(|window| self.get(window) == self.get(window & (neighbours | Self::CENTRE)))
     }
 }

@@ -1,5 +1,180 @@
-//! Rules: plain data, and the notations that spell it.
+//! Rules and grids: plain data, and the notations that spell them.
+//!
+//! Each notation has a file that parses it into a [`Family`] and spells it back. The canonical
+//! name is computed from the family, so all spellings of a rule give equal values.
 
+mod birth_survival;
+mod cursor;
 mod family;
+mod hensel;
+mod map;
+mod range;
+mod table;
+mod topology;
 
-pub(crate) use family::*;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use cursor::Cursor;
+pub(crate) use family::{Family, WindowTable};
+pub(crate) use range::RangeRule;
+pub(crate) use table::TableRule;
+pub use topology::{Edges, Topology};
+
+use crate::{Error, Result};
+
+/// How a cell's next state follows from its neighbours. It prints in one canonical form.
+///
+/// ```
+/// let rule: lidka::Rule = "23/36".parse()?;
+/// assert_eq!(rule.to_string(), "B36/S23");
+/// # Ok::<(), lidka::Error>(())
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Rule(Arc<Definition>);
+
+#[derive(PartialEq, Eq)]
+struct Definition {
+    name: String,
+    family: Family,
+}
+
+impl Rule {
+    fn new(name: String, family: Family) -> Self {
+        Self(Arc::new(Definition { name, family }))
+    }
+
+    fn from_window(table: WindowTable, states: u16) -> Self {
+        let name =
+            birth_survival::spell(&table, states).unwrap_or_else(|| map::spell(&table, states));
+        Self::new(name, Family::Window { table, states })
+    }
+
+    fn from_notation(mut cursor: Cursor) -> Result<Self> {
+        if RangeRule::is_spelled_at(cursor.clone()) {
+            let rule = RangeRule::parse(cursor)?;
+            let window =
+                rule.as_window().map(|table| Family::Window { table, states: rule.states });
+            return Ok(Self::new(rule.to_string(), window.unwrap_or(Family::Range(rule))));
+        }
+        let start = cursor.clone();
+        let (table, states) =
+            if cursor.eat("MAP") { map::parse(cursor)? } else { birth_survival::parse(cursor)? };
+        if states > 2 && table.get(0) {
+            return Err(start.error("a Generations rule cannot have B0"));
+        }
+        Ok(Self::from_window(table, states))
+    }
+
+    /// Reads the text of a Golly `.rule` file.
+    pub fn from_table(_text: &str) -> Result<Self> {
+        Err(Error::unsupported("rule tables are not supported"))
+    }
+
+    /// Reads a rule and its grid, such as `B3/S23:T64,64`.
+    pub fn with_grid(text: &str, _rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
+        let colon = text.find(':').unwrap_or(text.len());
+        let rule = Self::from_notation(Cursor::new(text, 0, colon))?;
+        let mut topology =
+            Topology::parse(Cursor::new(text, text.len().min(colon + 1), text.len()))?;
+        if let Family::Range(range_rule) = rule.family() {
+            topology = topology.with_sides_at_least(2 * range_rule.range as u64);
+        }
+        Ok((rule, topology))
+    }
+
+    /// The number of states, from 2 to 256.
+    pub fn states(&self) -> u16 {
+        match self.family() {
+            Family::Window { states, .. } => *states,
+            Family::Range(rule) => rule.states,
+            Family::Table(rule) => match *rule {},
+        }
+    }
+
+    /// The red, green and blue that the rule's `@COLORS` section gives to `state`.
+    pub fn color(&self, _state: u8) -> Option<[u8; 3]> {
+        None
+    }
+
+    /// The text of the `.rule` file that defines this rule, if one does.
+    pub fn table_text(&self) -> Option<&str> {
+        None
+    }
+
+    pub(crate) fn family(&self) -> &Family {
+        &self.0.family
+    }
+
+    /// How many cells away a neighbour can be.
+    pub(crate) fn reach(&self) -> usize {
+        match self.family() {
+            Family::Range(rule) => rule.range,
+            Family::Window { .. } | Family::Table(_) => 1,
+        }
+    }
+
+    /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
+    pub(crate) fn background_is_live(&self, generation_is_odd: bool) -> bool {
+        matches!(self.family(), Family::Window { table, .. }
+            if table.get(0) && (generation_is_odd || table.get(511)))
+    }
+
+    /// Whether empty space comes alive with no background to hide it. Such a rule holds true
+    /// states, and every cell of its grid must be computed.
+    pub(crate) fn fills_empty_space(&self) -> bool {
+        match self.family() {
+            Family::Window { .. } => false,
+            Family::Range(rule) => rule.has_b0(),
+            Family::Table(rule) => match *rule {},
+        }
+    }
+
+    /// Refuses a grid on which this rule has no meaning.
+    pub(crate) fn check_grid(&self, topology: &Topology) -> Result<()> {
+        if self.fills_empty_space() && topology.area().is_none() {
+            return Err(Error::invalid(format!(
+                "the rule {self} brings empty space to life, so it needs a finite grid, \
+                 such as {self}:T256,256"
+            )));
+        }
+        if self.reach() > 1 && topology.edges().is_none() {
+            return Err(Error::invalid(format!(
+                "Larger than Life runs on a plane or an unshifted torus, not on {topology}"
+            )));
+        }
+        Ok(())
+    }
+}
+
+impl Default for Rule {
+    /// Conway's Life, B3/S23.
+    fn default() -> Self {
+        let lives = |is_live, count| count == 3 || is_live && count == 2;
+        let table = WindowTable::totalistic(WindowTable::MOORE, lives);
+        Self::new("B3/S23".to_owned(), Family::Window { table, states: 2 })
+    }
+}
+
+impl FromStr for Rule {
+    type Err = Error;
+
+    /// Reads a rule with no grid. It opens no file: see [`Rule::with_grid`].
+    fn from_str(text: &str) -> Result<Self> {
+        Self::from_notation(Cursor::new(text, 0, text.len()))
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0.name)
+    }
+}
+
+impl fmt::Debug for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rule").field(&self.0.name).finish()
+    }
+}

@@ -1,0 +1,182 @@
+//! Rules as functions from a cell's surroundings to its next state.
+
+use std::sync::Arc;
+
+/// Gives the state at an offset (dx, dy) from the cell being stepped.
+pub type Neighbours<'a> = &'a dyn Fn(i64, i64) -> u8;
+
+/// A rule, as a function.
+#[derive(Clone)]
+pub struct Rule {
+    states: u16,
+    reach: usize,
+    /// Whether B0 follows Golly's convention of cells relative to a background.
+    has_background: bool,
+    next: Arc<dyn Fn(Neighbours) -> u8 + Send + Sync>,
+}
+
+/// N, NE, E, SE, S, SW, W, NW.
+const RING: [(i64, i64); 8] =
+    [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
+
+/// Hensel's letters for one to four neighbours, each with its places in `RING`.
+const LETTERS: &str = "c1 e0 a01 c13 e02 i04 k03 n15 a012 c135 e024 i123 j023 k025 n013 q015 r014 \
+    y035 a0123 c1357 e0246 i0134 j0245 k0235 n1235 q0125 r0124 t0345 w1245 y0135 z0145";
+
+impl Rule {
+    /// A rule that looks up to `reach` cells away. Its cells always hold true states.
+    pub fn from_fn(
+        states: u16,
+        reach: usize,
+        next: impl Fn(Neighbours) -> u8 + Send + Sync + 'static,
+    ) -> Self {
+        Self { states, reach, has_background: false, next: Arc::new(next) }
+    }
+
+    /// Reads `B3/S23` (with Hensel's letters, `V` or `H`), `23/3`, `345/2/4`, `B2/S345/C4`, `MAP…`,
+    /// `R5,C0,M1,S34..58,B34..45,NM` or `R5,C2,S33-57,B34-45`.
+    pub fn parse(text: &str) -> Self {
+        if let Some(map) = text.strip_prefix("MAP") {
+            Self::parse_map(map)
+        } else if text.contains(',') {
+            Self::parse_range(text)
+        } else {
+            Self::parse_birth_survival(&text.to_lowercase())
+        }
+    }
+
+    /// The number of states.
+    pub fn states(&self) -> u16 {
+        self.states
+    }
+
+    /// How far a cell looks.
+    pub fn reach(&self) -> usize {
+        self.reach
+    }
+
+    /// The next true state of a cell.
+    pub fn next(&self, at: Neighbours) -> u8 {
+        (self.next)(at)
+    }
+
+    pub(crate) fn background(&self, generation: u64) -> u8 {
+        let is_b0 = self.has_background && self.next(&|_, _| 0) == 1;
+        u8::from(is_b0 && (generation % 2 == 1 || self.next(&|_, _| 1) == 1))
+    }
+
+    /// A rule in which a live cell that fails `lives` counts up through the other states to 0.
+    fn ageing(
+        states: u16,
+        reach: usize,
+        lives: impl Fn(Neighbours) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self::from_fn(states, reach, move |at| match at(0, 0) {
+            0 => u8::from(lives(at)),
+            1 if lives(at) => 1,
+            state => ((u16::from(state) + 1) % states) as u8,
+        })
+    }
+
+    fn parse_birth_survival(text: &str) -> Self {
+        let ignored: &[usize] = match text.chars().last() {
+            Some('v') => &[1, 3, 5, 7],
+            Some('h') => &[1, 5],
+            _ => &[],
+        };
+        let parts: Vec<&str> = text.trim_end_matches(['v', 'h']).split('/').collect();
+        let (birth, survival) =
+            if parts[0].starts_with('b') { (parts[0], parts[1]) } else { (parts[1], parts[0]) };
+        let states = parts.get(2).map_or(2, |part| part.trim_start_matches('c').parse().unwrap());
+        let outcomes = [birth.trim_start_matches('b'), survival.trim_start_matches('s')]
+            .map(|conditions| (0..=255).map(|ring| holds(conditions, ring)).collect::<Vec<_>>());
+        let rule = Self::ageing(states, 1, move |at| {
+            let live =
+                |&place: &usize| !ignored.contains(&place) && at(RING[place].0, RING[place].1) == 1;
+            outcomes[usize::from(at(0, 0))]
+                [(0..8).filter(live).map(|place| 1 << place).sum::<usize>()]
+        });
+        Self { has_background: states == 2, ..rule }
+    }
+
+    fn parse_map(text: &str) -> Self {
+        const BASE64: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+        let text = text.replace('=', "");
+        let length = [86, 22, 6].into_iter().find(|&length| text.len() >= length).unwrap();
+        let states: Option<u16> =
+            text[length..].strip_prefix('/').map(|part| part.parse().unwrap());
+        let bits: Vec<bool> = text[..length]
+            .chars()
+            .flat_map(|digit| {
+                (0..6).rev().map(move |bit| BASE64.find(digit).unwrap() >> bit & 1 == 1)
+            })
+            .collect();
+        // Cells of the 3×3 window in reading order. Golly's two hexagonal orders really differ.
+        let order: &[i64] = match (length, states) {
+            (86, _) => &[0, 1, 2, 3, 4, 5, 6, 7, 8],
+            (22, Some(_)) => &[0, 1, 3, 4, 5, 7, 8],
+            (22, None) => &[7, 8, 3, 4, 5, 0, 1],
+            _ => &[1, 3, 4, 5, 7],
+        };
+        let states = states.unwrap_or(2);
+        let rule = Self::ageing(states, 1, move |at| {
+            let live = order.iter().map(|cell| at(cell % 3 - 1, cell / 3 - 1) == 1);
+            bits[live.fold(0, |index, live| index * 2 + usize::from(live))]
+        });
+        Self { has_background: states == 2, ..rule }
+    }
+
+    fn parse_range(text: &str) -> Self {
+        let (mut range, mut states, mut counts_middle, mut shape) = (0_i64, 2, false, 'M');
+        let (mut intervals, mut list) = ([Vec::new(), Vec::new()], 0);
+        for field in text.replace("..", "-").split(',') {
+            let value = field.trim_start_matches(['R', 'C', 'M', 'S', 'B']);
+            match field.as_bytes()[0] {
+                b'R' => range = value.parse().unwrap(),
+                b'C' => states = value.parse::<u16>().unwrap().max(2),
+                b'M' => counts_middle = value == "1",
+                b'N' => shape = field.chars().nth(1).unwrap(),
+                first => {
+                    list = [b'B', b'S'].iter().position(|&letter| letter == first).unwrap_or(list);
+                    if !value.is_empty() {
+                        let (low, high) = value.split_once('-').unwrap_or((value, value));
+                        intervals[list].push(low.parse::<usize>().unwrap()..=high.parse().unwrap());
+                    }
+                }
+            }
+        }
+        let offsets: Vec<(i64, i64)> = (-range..=range)
+            .flat_map(|dy| (-range..=range).map(move |dx| (dx, dy)))
+            .filter(|&offset| counts_middle || offset != (0, 0))
+            .filter(|&(dx, dy)| match shape {
+                'M' => true,
+                'N' => dx.abs() + dy.abs() <= range,
+                'C' => (dx as f64).hypot(dy as f64) < range as f64 + 0.5,
+                _ => panic!("unknown neighbourhood in {text}"),
+            })
+            .collect();
+        Self::ageing(states, range as usize, move |at| {
+            let count = offsets.iter().filter(|&&(dx, dy)| at(dx, dy) == 1).count();
+            intervals[usize::from(at(0, 0))].iter().any(|interval| interval.contains(&count))
+        })
+    }
+}
+
+/// Whether `conditions`, such as `2-a34ik`, hold for the live neighbours in `ring`.
+fn holds(conditions: &str, ring: u8) -> bool {
+    let digit = char::from(b'0' + ring.count_ones() as u8);
+    conditions.split(digit).skip(1).any(|rest| {
+        let letters = rest.split(|character: char| character.is_ascii_digit()).next().unwrap();
+        letters.is_empty() || letters.contains(letter_of(ring)) != letters.starts_with('-')
+    })
+}
+
+fn letter_of(ring: u8) -> char {
+    let ring = if ring.count_ones() > 4 { !ring } else { ring };
+    let mirrored = ring.reverse_bits().rotate_left(1);
+    let matches = |entry: &&str| {
+        let places: u8 = entry[1..].bytes().map(|place| 1 << (place - b'0')).sum();
+        (0..4).any(|turns| [ring, mirrored].contains(&places.rotate_left(2 * turns)))
+    };
+    LETTERS.split(' ').find(matches).and_then(|entry| entry.chars().next()).unwrap()
+}

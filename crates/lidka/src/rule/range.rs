@@ -1,0 +1,233 @@
+//! Larger than Life and its notations: `R5,C0,M1,S34..58,B34..45,NM`, HROT's
+//! `R5,C2,S33-57,B34-45`, Evans's `5,34,45,34,58` and Catagolue's `r5b34t45s34t58`.
+//!
+//! Whatever the spelling, a count here includes the cell itself, so equal rules compare equal.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::WindowTable;
+use super::birth_survival::parse_states;
+use super::cursor::Cursor;
+use crate::Result;
+
+const RANGES: RangeInclusive<u32> = 1..=500;
+
+/// Which cells within the range are neighbours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Moore,
+    VonNeumann,
+    Circular,
+}
+
+const SHAPES: [(&str, Shape); 3] =
+    [("M", Shape::Moore), ("N", Shape::VonNeumann), ("C", Shape::Circular)];
+
+/// Counts, as ascending intervals with gaps between them.
+pub(crate) type Counts = Vec<RangeInclusive<u32>>;
+
+/// A Larger than Life rule.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RangeRule {
+    pub(crate) range: usize,
+    pub(crate) states: u16,
+    pub(crate) shape: Shape,
+    pub(crate) birth: Counts,
+    pub(crate) survival: Counts,
+}
+
+/// A list of counts as written, with the place of its largest for an error.
+struct Written<'a> {
+    counts: Counts,
+    largest: (u32, Cursor<'a>),
+}
+
+impl<'a> Written<'a> {
+    /// Reads `low`, or `low` and `high` with one of `links` between them, and adds the interval.
+    fn add(&mut self, cursor: &mut Cursor<'a>, links: &[&str]) -> Result<()> {
+        let mut place = cursor.clone();
+        let low = cursor.number("a count", 0..=u32::MAX)?;
+        let mut high = low;
+        if links.iter().any(|link| cursor.eat(link)) {
+            place = cursor.clone();
+            high = cursor.number("a count", 0..=u32::MAX)?;
+        }
+        if high < low {
+            return Err(place.error(format!("the counts from {low} to {high} run backwards")));
+        }
+        if high > self.largest.0 {
+            self.largest = (high, place);
+        }
+        self.counts.push(low..=high);
+        Ok(())
+    }
+
+    fn interval(cursor: &mut Cursor<'a>, link: &str) -> Result<Self> {
+        let mut written = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        written.add(cursor, &[link])?;
+        Ok(written)
+    }
+
+    fn list(cursor: &mut Cursor<'a>) -> Result<Self> {
+        let mut written = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        while cursor.at_digit() {
+            written.add(cursor, &["..", "-"])?;
+            let mut ahead = cursor.clone();
+            if !(ahead.eat(",") && ahead.at_digit()) {
+                break;
+            }
+            *cursor = ahead;
+        }
+        Ok(written)
+    }
+
+    /// Adds `offset` to each count, keeps those that are `possible`, and merges the intervals.
+    fn finish(mut self, size: u32, offset: u32, possible: RangeInclusive<u32>) -> Result<Counts> {
+        if self.largest.0 > size {
+            return Err(self.largest.1.error(format!("the neighbourhood has only {size} cells")));
+        }
+        self.counts.sort_by_key(|counts| *counts.start());
+        let mut merged = Counts::new();
+        for counts in self.counts {
+            let low = (counts.start() + offset).max(*possible.start());
+            let high = (counts.end() + offset).min(*possible.end());
+            match merged.last_mut() {
+                _ if low > high => {}
+                Some(last) if low <= last.end() + 1 => {
+                    *last = *last.start()..=high.max(*last.end())
+                }
+                _ => merged.push(low..=high),
+            }
+        }
+        Ok(merged)
+    }
+}
+
+impl RangeRule {
+    /// Whether `cursor` stands at one of this file's notations rather than at birth and survival.
+    pub(super) fn is_spelled_at(mut cursor: Cursor) -> bool {
+        if cursor.at_digit() {
+            return cursor.rest().contains(',');
+        }
+        if cursor.eat("g") && cursor.any_number("").is_err() {
+            return false;
+        }
+        cursor.eat("r") && cursor.at_digit()
+    }
+
+    pub(super) fn parse(mut cursor: Cursor) -> Result<Self> {
+        let cursor = &mut cursor;
+        let mut states = if cursor.eat("g") { parse_states(cursor)? } else { 2 };
+        let is_evans = !cursor.eat("r");
+        let range = cursor.number("the range", RANGES)? as usize;
+        let (mut shape, mut counts_middle) = (Shape::Moore, true);
+        let (birth, survival);
+        if is_evans {
+            cursor.expect(",")?;
+            birth = Written::interval(cursor, ",")?;
+            cursor.expect(",")?;
+            let mut ahead = cursor.clone();
+            survival = Written::interval(cursor, ",")?;
+            ahead.any_number("a count")?;
+            ahead.expect(",")?;
+        } else if cursor.eat("b") {
+            birth = Written::interval(cursor, "t")?;
+            cursor.expect("s")?;
+            survival = Written::interval(cursor, "t")?;
+        } else {
+            expect_field(cursor, "C")?;
+            states = cursor.number("the number of states", 0..=256)?.max(2) as u16;
+            cursor.expect(",")?;
+            counts_middle = false;
+            if cursor.eat("m") {
+                counts_middle = cursor.number("M", 0..=1)? == 1;
+                cursor.expect(",")?;
+            }
+            cursor.expect("S")?;
+            survival = Written::list(cursor)?;
+            expect_field(cursor, "B")?;
+            birth = Written::list(cursor)?;
+            if cursor.eat(",") {
+                cursor.expect("N")?;
+                let known = SHAPES.into_iter().find(|(letter, _)| cursor.eat(letter));
+                shape =
+                    known.ok_or_else(|| cursor.error("the neighbourhood must be NM, NN or NC"))?.1;
+            }
+        }
+        cursor.expect_end()?;
+        let mut rule = Self { range, states, shape, birth: Vec::new(), survival: Vec::new() };
+        let size = rule.size();
+        rule.birth = birth.finish(size, 0, 0..=size - 1)?;
+        rule.survival = survival.finish(size, u32::from(!counts_middle), 1..=size)?;
+        Ok(rule)
+    }
+
+    /// How far the neighbourhood extends to each side in the row `rows_away` from its centre.
+    pub(crate) fn half_width(&self, rows_away: usize) -> usize {
+        match self.shape {
+            Shape::Moore => self.range,
+            Shape::VonNeumann => self.range - rows_away,
+            // x² + y² < (range + ½)², in integers.
+            Shape::Circular => (self.range * (self.range + 1) - rows_away * rows_away).isqrt(),
+        }
+    }
+
+    /// The number of cells in the neighbourhood, with its centre.
+    pub(crate) fn size(&self) -> u32 {
+        let rows = 0..=2 * self.range;
+        rows.map(|row| 2 * self.half_width(row.abs_diff(self.range)) as u32 + 1).sum()
+    }
+
+    pub(crate) fn has_b0(&self) -> bool {
+        self.birth.first().is_some_and(|counts| counts.contains(&0))
+    }
+
+    /// The same rule for the much faster 3×3 kernels. B0 has another meaning there.
+    pub(super) fn as_window(&self) -> Option<WindowTable> {
+        let neighbours = match self.shape {
+            Shape::VonNeumann => WindowTable::VON_NEUMANN,
+            Shape::Moore | Shape::Circular => WindowTable::MOORE,
+        };
+        (self.range == 1 && !self.has_b0()).then(|| {
+            WindowTable::totalistic(neighbours | WindowTable::CENTRE, |is_live, count| {
+                let list = if is_live { &self.survival } else { &self.birth };
+                list.iter().any(|counts| counts.contains(&count))
+            })
+        })
+    }
+}
+
+fn expect_field(cursor: &mut Cursor, letter: &str) -> Result<()> {
+    cursor.expect(",")?;
+    cursor.expect(letter)
+}
+
+impl fmt::Display for RangeRule {
+    /// The spelling that every Golly reads, or HROT's where a list has gaps.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shape =
+            SHAPES.iter().find(|(_, shape)| *shape == self.shape).map_or("", |entry| entry.0);
+        let (range, states) = (self.range, self.states);
+        if self.birth.len() <= 1 && self.survival.len() <= 1 {
+            // An empty list is written as a count that cannot occur.
+            let survival = self.survival.first().cloned().unwrap_or(0..=0).into_inner();
+            let birth =
+                self.birth.first().cloned().unwrap_or(self.size()..=self.size()).into_inner();
+            write!(f, "R{range},C{},M1,", if states == 2 { 0 } else { states })?;
+            return write!(f, "S{}..{},B{}..{},N{shape}", survival.0, survival.1, birth.0, birth.1);
+        }
+        let list = |list: &Counts, offset: u32| {
+            let spell = |counts: &RangeInclusive<u32>| match (
+                counts.start() - offset,
+                counts.end() - offset,
+            ) {
+                (low, high) if low == high => low.to_string(),
+                (low, high) => format!("{low}-{high}"),
+            };
+            list.iter().map(spell).collect::<Vec<_>>().join(",")
+        };
+        write!(f, "R{range},C{states},S{},B{}", list(&self.survival, 1), list(&self.birth, 0))?;
+        if self.shape == Shape::Moore { Ok(()) } else { write!(f, ",N{shape}") }
+    }
+}

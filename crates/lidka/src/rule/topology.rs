@@ -1,0 +1,296 @@
+//! The shape of the world: its size, and how its edges are joined.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::cursor::{Cursor, excerpt};
+use crate::{Error, Rect, Result};
+
+/// Golly's limit on a side.
+const MAX_SIDE: u64 = 2_000_000_000;
+
+/// What lies beyond the edges of a board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Edges {
+    /// Cells that stay dead.
+    Dead,
+    /// The opposite edge.
+    Wrap,
+    /// The unbounded plane.
+    Open,
+}
+
+impl FromStr for Edges {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let all = [Self::Dead, Self::Wrap, Self::Open];
+        all.into_iter().find(|edges| edges.to_string().eq_ignore_ascii_case(text)).ok_or_else(
+            || Error::invalid(format!("unknown edges '{}': use dead, wrap or open", excerpt(text))),
+        )
+    }
+}
+
+impl fmt::Display for Edges {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Dead => "dead",
+            Self::Wrap => "wrap",
+            Self::Open => "open",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Surface {
+    Plane,
+    Torus,
+    Klein,
+    Cross,
+    Sphere,
+}
+
+const LETTERS: [(&str, Surface); 5] = [
+    ("P", Surface::Plane),
+    ("T", Surface::Torus),
+    ("K", Surface::Klein),
+    ("C", Surface::Cross),
+    ("S", Surface::Sphere),
+];
+
+/// One axis. Its twist and shift act on a position along it when the other axis wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Side {
+    /// `None` is infinite.
+    length: Option<u64>,
+    twisted: bool,
+    shift: i64,
+}
+
+impl Side {
+    const fn straight(length: Option<u64>) -> Self {
+        Self { length, twisted: false, shift: 0 }
+    }
+
+    fn parse(cursor: &mut Cursor, surface: Surface) -> Result<Self> {
+        let start = cursor.clone();
+        let length = cursor.any_number("the length of a side")?.min(MAX_SIDE);
+        if length == 0 && !matches!(surface, Surface::Plane | Surface::Torus) {
+            return Err(start.error("only a plane or a torus can have an infinite side"));
+        }
+        let twisted = surface == Surface::Klein && cursor.eat("*");
+        let (start, mut shift) = (cursor.clone(), 0);
+        let sign = if cursor.eat("-") { -1 } else { i64::from(cursor.eat("+")) };
+        if sign != 0 {
+            if length == 0 || !matches!(surface, Surface::Torus | Surface::Klein) {
+                return Err(start.error("only a finite torus or a Klein bottle can have a shift"));
+            }
+            shift = sign * (u64::from(cursor.number("a shift", 0..=u32::MAX)?) % length) as i64;
+        }
+        Ok(Self { length: (length > 0).then_some(length), twisted, shift })
+    }
+
+    /// How many whole sides lie between `offset` and the grid.
+    fn laps(&self, offset: i64) -> i64 {
+        self.length.map_or(0, |length| offset.div_euclid(length as i64))
+    }
+
+    /// Where `offset` leads after `laps` of the other axis.
+    fn join(&self, offset: i64, laps: i64) -> i64 {
+        let Some(length) = self.length.map(|length| length as i64) else { return offset };
+        let offset = match (self.twisted, laps % 2 != 0) {
+            (true, true) => length - 1 - offset + self.shift,
+            (true, false) => offset,
+            (false, _) => offset + laps * self.shift,
+        };
+        offset.rem_euclid(length)
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.length.unwrap_or(0), if self.twisted { "*" } else { "" })?;
+        if self.shift == 0 { Ok(()) } else { write!(f, "{:+}", self.shift) }
+    }
+}
+
+/// The unbounded plane, one of Golly's grids, or a board. It prints as Golly's rule suffix.
+///
+/// A Golly grid is centred on (0, 0). Under a B0 rule it holds, like the plane, the cells that
+/// differ from the background. A board has its corner at (0, 0) and always holds true states.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Topology {
+    surface: Surface,
+    x: Side,
+    y: Side,
+    is_board: bool,
+}
+
+impl Topology {
+    /// The unbounded plane.
+    pub const PLANE: Self = Self {
+        surface: Surface::Plane,
+        x: Side::straight(None),
+        y: Side::straight(None),
+        is_board: false,
+    };
+
+    /// A board with its top-left cell at (0, 0). [`Edges::Open`] gives the plane.
+    pub fn board(width: u64, height: u64, edges: Edges) -> Self {
+        let surface = match edges {
+            Edges::Dead => Surface::Plane,
+            Edges::Wrap => Surface::Torus,
+            Edges::Open => return Self::PLANE,
+        };
+        let side = |length: u64| Side::straight(Some(length.min(i64::MAX as u64)));
+        Self { surface, x: side(width), y: side(height), is_board: true }
+    }
+
+    /// Reads what follows the colon.
+    pub(super) fn parse(mut cursor: Cursor) -> Result<Self> {
+        if cursor.peek().is_none() {
+            return Ok(Self::PLANE);
+        }
+        let start = cursor.clone();
+        let Some((_, surface)) = LETTERS.into_iter().find(|(letter, _)| cursor.eat(letter)) else {
+            return Err(start.error("a grid starts with P, T, K, C or S"));
+        };
+        let mut x = Side::parse(&mut cursor, surface)?;
+        let mut y = Side::straight(x.length);
+        let comma = cursor.clone();
+        if cursor.eat(",") {
+            y = Side::parse(&mut cursor, surface)?;
+            if surface == Surface::Sphere && x != y {
+                return Err(comma.error("a sphere has one size, as in :S30"));
+            }
+        }
+        if cursor.peek() == Some('x') {
+            return Err(cursor.error("a comma goes between width and height, as in :T30,20"));
+        }
+        cursor.expect_end()?;
+        if x.twisted && y.twisted {
+            return Err(start.error("a Klein bottle has one twist; a cross-surface (:C) has two"));
+        }
+        if x.shift != 0 && y.shift != 0 {
+            return Err(start.error("only one side can have a shift"));
+        }
+        if (x.shift != 0 || y.shift != 0) && (x.length.is_none() || y.length.is_none()) {
+            return Err(start.error("a grid with an infinite side cannot have a shift"));
+        }
+        if surface == Surface::Klein {
+            y.twisted = !x.twisted;
+            for side in [&mut x, &mut y] {
+                if side.shift != 0 && !side.twisted {
+                    return Err(start.error("a Klein bottle can shift only its twisted side"));
+                }
+                side.shift = i64::from(side.shift != 0 && side.length.unwrap_or(0) % 2 == 0);
+            }
+        }
+        let is_unbounded = x.length.is_none() && y.length.is_none();
+        Ok(if is_unbounded { Self::PLANE } else { Self { surface, x, y, is_board: false } })
+    }
+
+    /// This grid with shorter and infinite sides set to `length`. The plane stays as it is.
+    pub(super) fn with_sides_at_least(mut self, length: u64) -> Self {
+        if self != Self::PLANE {
+            for side in [&mut self.x, &mut self.y] {
+                side.length = side.length.max(Some(length));
+            }
+        }
+        self
+    }
+
+    /// The number of columns, or `None` if there is no end to them.
+    pub fn width(&self) -> Option<u64> {
+        self.x.length
+    }
+
+    /// The number of rows, or `None` if there is no end to them.
+    pub fn height(&self) -> Option<u64> {
+        self.y.length
+    }
+
+    /// All the cells, if both sides are finite.
+    pub fn area(&self) -> Option<Rect> {
+        let (x, y) = self.corner();
+        Some(Rect::new(x, y, self.width()?, self.height()?))
+    }
+
+    /// Whether this came from [`Topology::board`].
+    pub fn is_board(&self) -> bool {
+        self.is_board
+    }
+
+    /// What lies beyond the edges. `None` for a shifted torus, a Klein bottle, a cross-surface and
+    /// a sphere.
+    pub fn edges(&self) -> Option<Edges> {
+        match self.surface {
+            Surface::Plane if *self == Self::PLANE => Some(Edges::Open),
+            Surface::Plane => Some(Edges::Dead),
+            Surface::Torus if self.x.shift == 0 && self.y.shift == 0 => Some(Edges::Wrap),
+            _ => None,
+        }
+    }
+
+    /// The top-left cell, with 0 on an infinite side.
+    pub(crate) fn corner(&self) -> (i64, i64) {
+        let first = |side: &Side| -((side.length.unwrap_or(0) / 2) as i64);
+        if self.is_board { (0, 0) } else { (first(&self.x), first(&self.y)) }
+    }
+
+    /// The centred grid with the same size and edges.
+    pub(crate) fn as_golly_grid(&self) -> Self {
+        Self { is_board: false, ..self.clone() }
+    }
+
+    /// The cell that a position shows: itself inside the grid, and `None` where it is dead. Only a
+    /// plane and a torus have a meaning more than one cell outside.
+    pub(crate) fn source(&self, x: i64, y: i64) -> Option<(i64, i64)> {
+        if self.width() == Some(0) || self.height() == Some(0) {
+            return None;
+        }
+        let (left, top) = self.corner();
+        let (column, row) = (x - left, y - top);
+        let (laps_x, laps_y) = (self.x.laps(column), self.y.laps(row));
+        if (laps_x, laps_y) == (0, 0) {
+            return Some((x, y));
+        }
+        let (column, row) = match self.surface {
+            Surface::Plane => return None,
+            Surface::Torus | Surface::Klein => {
+                (self.x.join(column, laps_y), self.y.join(row, laps_x))
+            }
+            Surface::Cross | Surface::Sphere => {
+                let (last_column, last_row) = (self.width()? as i64 - 1, self.height()? as i64 - 1);
+                let (column, row) = (column.clamp(0, last_column), row.clamp(0, last_row));
+                if laps_x != 0 && laps_y != 0 {
+                    (column, row)
+                } else if self.surface == Surface::Cross {
+                    (last_column - column, last_row - row)
+                } else {
+                    (row, column)
+                }
+            }
+        };
+        Some((left + column, top + row))
+    }
+}
+
+impl Default for Topology {
+    fn default() -> Self {
+        Self::PLANE
+    }
+}
+
+impl fmt::Display for Topology {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match LETTERS.into_iter().find(|&(_, surface)| surface == self.surface) {
+            Some((letter, Surface::Sphere)) => write!(f, ":{letter}{}", self.x),
+            Some((letter, _)) if *self != Self::PLANE => {
+                write!(f, ":{letter}{},{}", self.x, self.y)
+            }
+            _ => Ok(()),
+        }
+    }
+}
