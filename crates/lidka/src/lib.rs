@@ -31,4 +31,5 @@ pub use int::Int;
 pub use options::{EngineKind, Options};
 pub use pattern::*;
 pub use rule::*;
+pub use simd::{check_instruction_set, instruction_sets};
 pub use universe::*;

@@ -1,1 +1,56 @@
-//! Engines.
+//! The ways of stepping a pattern. No engine uses another: they trade [`Pattern`]s.
+
+pub(crate) mod dense;
+pub(crate) mod hashlife;
+pub(crate) mod tiles;
+
+use crate::budget::Budget;
+use crate::kernel::Plan;
+use crate::pattern::Raster;
+use crate::simd::Level;
+use crate::{Control, Int, Options, Pattern, Rect, Result, Rule};
+
+/// What every engine is built from, besides its cells.
+#[derive(Clone)]
+pub(crate) struct Setup {
+    pub(crate) plan: Plan,
+    pub(crate) states: u16,
+    pub(crate) level: Level,
+    pub(crate) threads: usize,
+    pub(crate) budget: Budget,
+}
+
+impl Setup {
+    /// `true_states` is as for [`Plan::new`].
+    pub(crate) fn new(rule: &Rule, true_states: bool, options: &Options) -> Self {
+        let level = options.level();
+        Self {
+            plan: Plan::new(rule, true_states, level),
+            states: rule.states(),
+            level,
+            threads: options.thread_count(),
+            budget: options.budget(),
+        }
+    }
+}
+
+pub(crate) trait Engine: Send {
+    /// Goes on to `generation`, which is not in the past, and reports its work to `control` about
+    /// every millisecond. After any error the engine stands at a whole generation and can go on.
+    fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()>;
+
+    fn generation(&self) -> Int;
+
+    /// The number of cells that are not in state 0.
+    fn population(&self) -> Int;
+
+    fn bounds(&self) -> Option<Rect>;
+
+    /// The cells in `region`, or all of them.
+    fn copy(&self, region: Option<&Rect>) -> Result<Pattern>;
+
+    /// Makes the cells in `region` those of `pattern`.
+    fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()>;
+
+    fn draw(&self, raster: &mut Raster) -> Result<()>;
+}

@@ -1,14 +1,144 @@
 //! Vector words, and the choice between them at run time.
+//!
+//! A kernel is written once, generic over [`Word`]. The word types are private to this module and
+//! reach a kernel only through [`Level::dispatch`], and a [`Level`] comes only from CPU detection.
+//! So holding a word *type* proves that the CPU has its instructions, and kernels are safe code.
+//!
+//! Every operation is force-inlined, and is fast only once it is inlined into [`Word::enabled`].
+//! Mark every function and closure in between `#[inline(always)]`.
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Level;
+#![allow(unsafe_code)]
 
-impl Level {
-    pub(crate) fn best() -> Self {
-        Self
+mod leaf_ops;
+mod level;
+mod logic;
+pub(crate) mod memory;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+#[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
+mod portable;
+#[cfg(test)]
+mod tests;
+mod tile_ops;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(crate) use level::{Job, Level};
+pub use level::{check_instruction_set, instruction_sets};
+pub(crate) use logic::{Logic, Strip};
+
+/// The most 64-bit lanes that any word has.
+pub(crate) const MAX_LANES: usize = 8;
+
+/// A vector register of two to eight 64-bit lanes. The default shifts and permutation are for two.
+pub(crate) trait Word: Logic + leaf_ops::LeafOps + tile_ops::TileOps {
+    const LANES: usize;
+
+    /// Runs `kernel` in a function of its own that is compiled with this word's instructions.
+    fn enabled<R>(kernel: impl FnOnce() -> R) -> R;
+
+    /// Reads the first `LANES` values, at any alignment.
+    #[inline(always)]
+    fn load(lanes: &[u64]) -> Self {
+        let source = &lanes[..Self::LANES];
+        // SAFETY: a word is `LANES` integers, and `source` holds that many.
+        unsafe { source.as_ptr().cast::<Self>().read_unaligned() }
     }
 
-    pub(crate) fn named(_: &str) -> crate::Result<Self> {
-        Ok(Self)
+    /// Writes the first `LANES` values, at any alignment.
+    #[inline(always)]
+    fn store(self, lanes: &mut [u64]) {
+        let target = &mut lanes[..Self::LANES];
+        // SAFETY: a word is `LANES` integers, and `target` has room for that many.
+        unsafe { target.as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// Shifts each lane toward its most significant bit, by less than 64.
+    fn shl(self, bits: u32) -> Self;
+
+    /// Shifts each lane toward its least significant bit, by less than 64.
+    fn shr(self, bits: u32) -> Self;
+
+    fn is_zero(self) -> bool;
+
+    /// Shifts each lane left by the same lane of `bits`, which is less than 64.
+    #[inline(always)]
+    fn shl_each(self, bits: Self) -> Self {
+        let (lanes, bits) = (self.lanes(), bits.lanes());
+        Self::load(&[lanes[0] << bits[0], lanes[1] << bits[1]])
+    }
+
+    /// Shifts each lane right by the same lane of `bits`, which is less than 64.
+    #[inline(always)]
+    fn shr_each(self, bits: Self) -> Self {
+        let (lanes, bits) = (self.lanes(), bits.lanes());
+        Self::load(&[lanes[0] >> bits[0], lanes[1] >> bits[1]])
+    }
+
+    /// The control word with which [`permute`](Self::permute) fills lane `i` from `sources[i]`.
+    #[inline(always)]
+    fn permutation(sources: [u64; MAX_LANES]) -> Self {
+        Self::load(&sources.map(u64::wrapping_neg))
+    }
+
+    #[inline(always)]
+    fn permute(self, permutation: Self) -> Self {
+        let lanes = self.lanes();
+        permutation.select(Self::splat(lanes[1]), Self::splat(lanes[0]))
+    }
+
+    /// The lanes, followed by zeros.
+    #[inline(always)]
+    fn lanes(self) -> [u64; MAX_LANES] {
+        let mut lanes = [0; MAX_LANES];
+        self.store(&mut lanes);
+        lanes
+    }
+
+    #[inline(always)]
+    fn count_ones(self) -> u64 {
+        let mut count = 0;
+        for lane in self.lanes() {
+            count += u64::from(lane.count_ones());
+        }
+        count
     }
 }
+
+/// Makes a word plain data, and gives it the bit operators from the intrinsics that do them.
+macro_rules! word_basics {
+    ($Word:ident: $and:path, $or:path, $xor:path) => {
+        // SAFETY: a transparent wrapper of a vector of integers, for which any bits are valid.
+        unsafe impl bytemuck::Zeroable for $Word {}
+        // SAFETY: as above.
+        unsafe impl bytemuck::Pod for $Word {}
+
+        $crate::simd::word_basics!($Word, BitAnd, bitand, $and);
+        $crate::simd::word_basics!($Word, BitOr, bitor, $or);
+        $crate::simd::word_basics!($Word, BitXor, bitxor, $xor);
+
+        impl std::ops::Not for $Word {
+            type Output = Self;
+
+            #[inline(always)]
+            fn not(self) -> Self {
+                self ^ Self::splat(!0)
+            }
+        }
+    };
+    ($Word:ident, $Op:ident, $op:ident, $intrinsic:path) => {
+        impl std::ops::$Op for $Word {
+            type Output = Self;
+
+            #[inline(always)]
+            #[allow(unused_unsafe)]
+            fn $op(self, other: Self) -> Self {
+                // SAFETY: the word type is reachable only on a CPU with its instructions.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    };
+}
+use word_basics;

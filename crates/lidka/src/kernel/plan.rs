@@ -1,0 +1,116 @@
+//! A rule, compiled once into the kernels that suit it.
+
+use super::gates::Gates;
+use super::totalistic::Totalistic;
+use super::{Ageing, ByteKernel, Circuit, Life};
+use crate::Rule;
+use crate::rule::{Family, WindowTable};
+use crate::simd::{Job, Level, Word};
+
+#[derive(Clone)]
+pub(crate) enum Plan {
+    /// A 3×3 rule, on bit planes.
+    Bits(BitPlan),
+    /// Larger than Life or a rule table, on one byte a cell.
+    Bytes(ByteKernel),
+}
+
+impl Plan {
+    /// Without `true_states`, cells are relative to the background of a B0 rule, so that empty
+    /// space stays empty.
+    pub(crate) fn new(rule: &Rule, true_states: bool, level: Level) -> Self {
+        let Family::Window { table, states } = rule.family() else {
+            return Self::Bytes(ByteKernel::new(rule, level).expect("every other family has one"));
+        };
+        let background = |odd| !true_states && rule.background_is_live(odd);
+        let tables = [false, true].map(|odd| {
+            let inversion = if background(odd) { 511 } else { 0 };
+            let next_background = background(!odd);
+            WindowTable::from_fn(|window| table.get(window ^ inversion) != next_background)
+        });
+        Self::Bits(BitPlan::new(tables, *states))
+    }
+
+    /// How far one generation carries an effect.
+    pub(crate) fn reach(&self) -> usize {
+        match self {
+            Self::Bits(_) => 1,
+            Self::Bytes(kernel) => kernel.reach(),
+        }
+    }
+}
+
+/// The circuits that step from an even and from an odd generation.
+#[derive(Clone)]
+pub(crate) enum Circuits {
+    Life,
+    Totalistic(Box<[Totalistic<false>; 2]>),
+    Gates([Gates; 2]),
+}
+
+#[derive(Clone)]
+pub(crate) struct BitPlan {
+    pub(crate) circuits: Circuits,
+    pub(crate) ageing: Ageing,
+    /// Whether the two circuits differ, so that the generation's parity is part of the state.
+    pub(crate) alternates: bool,
+}
+
+/// Something that needs a word type and a circuit type.
+pub(crate) trait CircuitJob {
+    type Output;
+
+    /// `circuits[parity]` steps from a generation of that parity. Wrap hot loops in
+    /// [`Word::enabled`].
+    fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output;
+}
+
+impl BitPlan {
+    pub(super) fn new(tables: [WindowTable; 2], states: u16) -> Self {
+        let alternates = tables[0] != tables[1];
+        let life = WindowTable::from_fn(|window| match window.count_ones() {
+            4 => window & WindowTable::CENTRE != 0,
+            count => count == 3,
+        });
+        let circuits = if tables == [life; 2] {
+            Circuits::Life
+        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Totalistic::new) {
+            Circuits::Totalistic(Box::new([even, odd]))
+        } else {
+            let even = Gates::new(&tables[0]);
+            let odd = if alternates { Gates::new(&tables[1]) } else { even.clone() };
+            Circuits::Gates([even, odd])
+        };
+        Self { circuits, ageing: Ageing::new(states), alternates }
+    }
+
+    pub(crate) fn dispatch<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
+        match &self.circuits {
+            Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
+            Circuits::Totalistic(circuits) => level.dispatch(WithCircuits(job, **circuits)),
+            Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
+        }
+    }
+
+    /// Like [`dispatch`](Self::dispatch), with a faster but far larger circuit for Life-like
+    /// rules. It suits a job that calls [`Circuit::pair`] in one place, on strips.
+    pub(crate) fn dispatch_with_jumps<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
+        match &self.circuits {
+            Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
+            Circuits::Totalistic(circuits) => {
+                level.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
+            }
+            Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
+        }
+    }
+}
+
+struct WithCircuits<J, C>(J, [C; 2]);
+
+impl<J: CircuitJob, C: Circuit> Job for WithCircuits<J, C> {
+    type Output = J::Output;
+
+    fn run<W: Word>(self) -> J::Output {
+        self.0.run::<W, C>(self.1)
+    }
+}

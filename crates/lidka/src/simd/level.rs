@@ -1,0 +1,143 @@
+//! Which instruction sets this CPU has, and running a kernel with one of them.
+
+use super::Word;
+use crate::{Error, Result};
+
+/// The environment variable that forces a lower instruction set.
+const OVERRIDE: &str = "LIDKA_SIMD";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Set {
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Sse2,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Wasm128,
+    #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
+    Portable,
+}
+
+/// An instruction set that this CPU is known to have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Level {
+    set: Set,
+    name: &'static str,
+}
+
+/// Something that needs a word type.
+pub(crate) trait Job {
+    type Output;
+
+    /// Called without the word's instructions enabled: wrap hot loops in [`Word::enabled`].
+    fn run<W: Word>(self) -> Self::Output;
+}
+
+impl Level {
+    /// Every level of this CPU, best first.
+    pub(crate) fn all() -> Vec<Self> {
+        let mut levels = Vec::new();
+        let mut add = |set, name| levels.push(Self { set, name });
+        #[cfg(target_arch = "x86_64")]
+        {
+            macro_rules! has {
+                ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+            }
+            if has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt") {
+                if has!("avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c") {
+                    add(Set::Avx512, "avx512");
+                }
+                add(Set::Avx2, "avx2");
+            }
+            add(Set::Sse2, "sse2");
+        }
+        #[cfg(target_arch = "aarch64")]
+        add(Set::Neon, "neon");
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        add(Set::Wasm128, "wasm128");
+        #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
+        add(Set::Portable, "portable");
+        levels
+    }
+
+    /// The best level, or the one that the environment asks for.
+    pub(crate) fn best() -> Self {
+        Self::chosen().unwrap_or_else(|_| Self::all()[0])
+    }
+
+    fn chosen() -> Result<Self> {
+        match std::env::var_os(OVERRIDE).filter(|name| !name.is_empty()) {
+            Some(name) => Self::named(&name.to_string_lossy())
+                .map_err(|error| Error::invalid(format!("{OVERRIDE}: {error}"))),
+            None => Ok(Self::all()[0]),
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let plain = name.trim().to_ascii_lowercase().replace('-', "");
+        let plain = if plain == "sse" { "sse2" } else { &plain };
+        let levels = Self::all();
+        levels.iter().copied().find(|level| level.name == plain).ok_or_else(|| {
+            let names: Vec<_> = levels.iter().map(|level| level.name).collect();
+            Error::invalid(format!(
+                "`{name}` is not an instruction set of this CPU, which has {}",
+                names.join(", ")
+            ))
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn dispatch<J: Job>(self, job: J) -> J::Output {
+        match self.set {
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx512 => job.run::<super::x86::Avx512>(),
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 => job.run::<super::x86::Avx2>(),
+            #[cfg(target_arch = "x86_64")]
+            Set::Sse2 => job.run::<super::x86::Sse2>(),
+            #[cfg(target_arch = "aarch64")]
+            Set::Neon => job.run::<super::neon::Neon>(),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Set::Wasm128 => job.run::<super::wasm::Wasm128>(),
+            #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
+            Set::Portable => job.run::<super::portable::Portable>(),
+        }
+    }
+
+    /// Runs plain loops, in an `#[inline(always)]` closure, vectorised for this level.
+    #[inline(always)]
+    pub(crate) fn enabled<R>(self, kernel: impl FnOnce() -> R) -> R {
+        struct Plain<F>(F);
+
+        impl<R, F: FnOnce() -> R> Job for Plain<F> {
+            type Output = R;
+
+            #[inline(always)]
+            fn run<W: Word>(self) -> R {
+                W::enabled(self.0)
+            }
+        }
+        self.dispatch(Plain(kernel))
+    }
+}
+
+/// The names of the vector instruction sets that Lidka may use here, such as `avx2` or `neon`.
+///
+/// The first is the default: the best that the CPU has, unless the environment variable
+/// `LIDKA_SIMD` names a lower one.
+pub fn instruction_sets() -> Vec<&'static str> {
+    let best = Level::best();
+    Level::all().into_iter().skip_while(|&level| level != best).map(|level| level.name).collect()
+}
+
+/// The name of the instruction set in use by default.
+///
+/// # Errors
+/// If `LIDKA_SIMD` names one that this CPU lacks. Everything else ignores such a value.
+pub fn check_instruction_set() -> Result<&'static str> {
+    Level::chosen().map(|level| level.name)
+}

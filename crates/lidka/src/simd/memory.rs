@@ -1,0 +1,1 @@
+//! Prefetching and huge pages.
