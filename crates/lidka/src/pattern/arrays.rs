@@ -1,0 +1,179 @@
+//! Patterns to and from the caller's arrays: a list of cells, a byte a cell, or a bit a cell.
+
+use super::block::{self, FIRST_COLUMN};
+use super::{Bitmap, BlockBuilder, Pattern, bitmap};
+use crate::budget::Budget;
+use crate::simd::Level;
+use crate::{Error, Int, Rect, Result};
+
+impl Pattern {
+    /// The pattern of the given `(x, y, state)` cells. Of two entries for one cell, the later wins.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn from_cells(cells: impl IntoIterator<Item = (i64, i64, u8)>) -> Result<Self> {
+        let mut builder = BlockBuilder::new(Int::ZERO, Int::ZERO, &Budget::default());
+        for (x, y, state) in cells {
+            builder.set_cell(x, y, state)?;
+        }
+        builder.finish()
+    }
+
+    /// The live cells as `(x, y, state)`, row by row from the top.
+    ///
+    /// # Errors
+    /// If the list would not fit in memory, or a coordinate in 64 bits.
+    pub fn cells(&self) -> Result<Vec<(i64, i64, u8)>> {
+        let population = self.population();
+        let mut cells = Vec::new();
+        let count = usize::try_from(&population).unwrap_or(usize::MAX);
+        Budget::default().lease().reserve(&mut cells, count).map_err(|_| {
+            Error::limit(format!("{population} cells are too many to list; crop the pattern first"))
+        })?;
+        self.for_each_block(&Int::ZERO, &Int::ZERO, |x, y, planes| {
+            cells.extend(block::set_bits(block::live(planes)).map(|bit| {
+                let (column, row) = (i64::from(bit % 8), i64::from(bit / 8));
+                (x.wrapping_add(column), y.wrapping_add(row), block::state_at(planes, bit))
+            }));
+            Ok(())
+        })?;
+        cells.sort_unstable_by_key(|&(x, y, _)| (y, x));
+        Ok(cells)
+    }
+
+    /// The pattern of `height` rows of `width` states, with its top-left cell at (0, 0).
+    ///
+    /// # Errors
+    /// If `states` has another length, or memory runs out.
+    pub fn from_bytes(states: &[u8], width: usize, height: usize) -> Result<Self> {
+        check_length(states.len(), width, height, "bytes")?;
+        let budget = Budget::default();
+        // Most arrays have two states, and are read only once.
+        let mut bitmap = Bitmap::new(width, height, 1, &budget)?;
+        let planes = block::planes_for(bitmap.pack(states));
+        if planes > 1 {
+            bitmap = Bitmap::new(width, height, planes, &budget)?;
+            bitmap.pack(states);
+        }
+        Ok(Self::from_bitmap(bitmap, Int::ZERO, Int::ZERO))
+    }
+
+    /// Writes the state of every cell of `region`, row by row.
+    ///
+    /// # Errors
+    /// If `states` has another length than the region has cells, or memory runs out.
+    pub fn to_bytes(&self, region: &Rect, states: &mut [u8]) -> Result<()> {
+        let (width, height) = bitmap::sides(region)?;
+        check_length(states.len(), width, height, "bytes")?;
+        self.bitmap(region, &Budget::default())?.unpack(states);
+        Ok(())
+    }
+
+    /// The two-state pattern of `height` rows of `width.div_ceil(64)` words, with its top-left
+    /// cell at (0, 0). The least significant bit is the leftmost; bits past `width` are ignored.
+    ///
+    /// # Errors
+    /// If `words` has another length, or memory runs out.
+    pub fn from_bits(words: &[u64], width: usize, height: usize) -> Result<Self> {
+        let stride = width.div_ceil(64);
+        check_length(words.len(), stride, height, "words")?;
+        let mut bitmap = Bitmap::new(width, height, 1, &Budget::default())?;
+        let mask = bitmap.last_word_mask();
+        bitmap.plane_mut(0).copy_from_slice(words);
+        for y in bitmap.filled_rows() {
+            bitmap.row_mut(0, y)[stride - 1] &= mask;
+        }
+        Ok(Self::from_bitmap(bitmap, Int::ZERO, Int::ZERO))
+    }
+
+    /// Writes `region` in the layout of [`from_bits`](Self::from_bits), with 1 for every state
+    /// but 0.
+    ///
+    /// # Errors
+    /// If `words` has another length, or memory runs out.
+    pub fn to_bits(&self, region: &Rect, words: &mut [u64]) -> Result<()> {
+        let (width, height) = bitmap::sides(region)?;
+        check_length(words.len(), width.div_ceil(64), height, "words")?;
+        let bitmap = self.bitmap(region, &Budget::default())?;
+        words.copy_from_slice(bitmap.plane(0));
+        for plane in 1..bitmap.planes() {
+            words.iter_mut().zip(bitmap.plane(plane)).for_each(|(word, more)| *word |= more);
+        }
+        Ok(())
+    }
+}
+
+fn check_length(len: usize, row_len: usize, rows: usize, unit: &str) -> Result<()> {
+    if row_len.checked_mul(rows) == Some(len) {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("expected {rows} rows of {row_len} {unit}, but got {len} {unit}")))
+}
+
+impl Bitmap {
+    /// Takes its cells from rows of bytes. Returns the bitwise or of them all.
+    pub(crate) fn pack(&mut self, states: &[u8]) -> u8 {
+        let mut seen = 0;
+        Level::best().enabled(
+            #[inline(always)]
+            || {
+                for (y, row) in states.chunks_exact(self.width().max(1)).enumerate() {
+                    seen |= row.iter().fold(0, |seen, state| seen | state);
+                    for plane in 0..self.planes() {
+                        pack_row(row, plane, self.row_mut(plane, y));
+                    }
+                }
+            },
+        );
+        seen
+    }
+
+    /// Writes its cells as rows of bytes.
+    pub(crate) fn unpack(&self, states: &mut [u8]) {
+        Level::best().enabled(
+            #[inline(always)]
+            || {
+                for (y, row) in states.chunks_exact_mut(self.width().max(1)).enumerate() {
+                    row.fill(0);
+                    for plane in 0..self.planes() {
+                        unpack_row(self.row(plane, y), plane, row);
+                    }
+                }
+            },
+        );
+    }
+}
+
+#[inline(always)]
+fn pack_row(states: &[u8], plane: usize, words: &mut [u64]) {
+    let (whole, rest) = states.as_chunks::<8>();
+    let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
+    let gather = |eight: [u8; 8]| {
+        let mut bits = u64::from_le_bytes(eight) >> plane & FIRST_COLUMN;
+        bits |= bits >> 7;
+        bits |= bits >> 14;
+        (bits | bits >> 28) as u8
+    };
+    bytes.iter_mut().zip(whole).for_each(|(byte, eight)| *byte = gather(*eight));
+    if !rest.is_empty() {
+        bytes[whole.len()] = rest.iter().rev().fold(0, |byte, state| byte << 1 | state >> plane & 1);
+    }
+    words.iter_mut().for_each(|word| *word = u64::from_le(*word));
+}
+
+#[inline(always)]
+fn unpack_row(words: &[u64], plane: usize, states: &mut [u8]) {
+    let spread = |word: u64, states: &mut [u8; 64]| {
+        let bytes = word.to_le_bytes();
+        for (x, state) in states.iter_mut().enumerate() {
+            *state |= if bytes[x / 8] & 1 << (x % 8) == 0 { 0 } else { 1 << plane };
+        }
+    };
+    let (whole, rest) = states.as_chunks_mut::<64>();
+    whole.iter_mut().zip(words).for_each(|(states, &word)| spread(word, states));
+    if let Some(&word) = words.get(whole.len()) {
+        let mut last = [0; 64];
+        spread(word, &mut last);
+        rest.iter_mut().zip(last).for_each(|(state, bit)| *state |= bit);
+    }
+}

@@ -1,0 +1,181 @@
+//! Building a pattern from blocks, runs and cells that come in any order.
+//!
+//! Cells gather in chunks of 32x32 that lie on the tree's grid, and the chunks become a tree at
+//! the end. A very long run becomes a small tree of its own instead.
+
+use super::block::{self, Block, MAX_PLANES};
+use super::combine::Operation;
+use super::tree_builder::make_room;
+use super::{Pattern, TreeBuilder, quadtree};
+use crate::budget::{Budget, Lease};
+use crate::{Int, Rect, Result};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::BuildHasher;
+
+const CHUNK_LEVEL: u32 = 5;
+
+/// From this many cells, a run costs less as a tree than as chunks.
+const LONG_RUN: u64 = 2048;
+
+/// Collects cells at `i64` offsets from an origin of any size.
+pub(crate) struct BlockBuilder {
+    origin: (Int, Int),
+    /// Where the origin lies within its chunk.
+    phase: (i64, i64),
+    /// The row and column of each chunk.
+    positions: Vec<(i64, i64)>,
+    /// For each plane in use, the 4x4 blocks of each chunk.
+    planes: Vec<Vec<[u64; 16]>>,
+    indices: HashTable<usize>,
+    hasher: RandomState,
+    latest: usize,
+    /// Unions of 2^k long runs, with k falling, so that each run is merged only log n times.
+    long_runs: Vec<(u32, Pattern)>,
+    lease: Lease,
+    budget: Budget,
+}
+
+/// The block that holds `offset + phase`, and the position within it.
+#[inline(always)]
+fn split(offset: i64, phase: i64) -> (i64, i64) {
+    let low = (offset & 7) + phase;
+    ((offset >> 3) + (low >> 3), low & 7)
+}
+
+impl BlockBuilder {
+    pub(crate) fn new(origin_x: Int, origin_y: Int, budget: &Budget) -> Self {
+        let phase = |origin: &Int| quadtree::low_word(origin, CHUNK_LEVEL) as i64;
+        Self {
+            phase: (phase(&origin_x), phase(&(&origin_y - 1))),
+            origin: (origin_x, origin_y),
+            positions: Vec::new(),
+            planes: vec![Vec::new()],
+            indices: HashTable::new(),
+            hasher: RandomState::default(),
+            latest: 0,
+            long_runs: Vec::new(),
+            lease: budget.lease(),
+            budget: budget.clone(),
+        }
+    }
+
+    #[inline(always)]
+    fn word(&mut self, plane: usize, block_x: i64, block_y: i64) -> Result<&mut u64> {
+        let position = (block_y >> 2, block_x >> 2);
+        if self.positions.get(self.latest) != Some(&position) {
+            self.latest = self.find_chunk(position)?;
+        }
+        if self.planes.get(plane).is_none_or(|chunks| chunks.len() <= self.latest) {
+            self.extend_plane(plane)?;
+        }
+        Ok(&mut self.planes[plane][self.latest][((block_y & 3) * 4 + (block_x & 3)) as usize])
+    }
+
+    fn find_chunk(&mut self, position: (i64, i64)) -> Result<usize> {
+        let key = self.hasher.hash_one(position);
+        if let Some(&index) = self.indices.find(key, |&index| self.positions[index] == position) {
+            return Ok(index);
+        }
+        let index = self.positions.len();
+        self.lease.reserve(&mut self.positions, 1)?;
+        self.positions.push(position);
+        let rehash = |&index: &usize| self.hasher.hash_one(self.positions[index]);
+        make_room(&mut self.indices, &mut self.lease, rehash)?;
+        self.indices.insert_unique(key, index, rehash);
+        Ok(index)
+    }
+
+    fn extend_plane(&mut self, plane: usize) -> Result<()> {
+        self.planes.resize(self.planes.len().max(plane + 1), Vec::new());
+        let chunks = &mut self.planes[plane];
+        self.lease.reserve(chunks, self.positions.len() - chunks.len())?;
+        chunks.resize(self.positions.len(), [0; 16]);
+        Ok(())
+    }
+
+    /// Adds a block with its corner anywhere. Overlapping states are or-ed.
+    #[inline]
+    pub(crate) fn add_block(&mut self, x: i64, y: i64, planes: &[u64]) -> Result<()> {
+        let ((block_x, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
+        for (plane, &cells) in planes.iter().enumerate().filter(|(_, cells)| **cells != 0) {
+            if (dx, dy) == (0, 0) {
+                *self.word(plane, block_x, block_y)? |= cells;
+                continue;
+            }
+            for (right, down) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+                let part = block::shifted(cells, dx - 8 * right, dy - 8 * down);
+                if part != 0 {
+                    *self.word(plane, block_x + right, block_y + down)? |= part;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds `len` cells rightward from (`x`, `y`). It must not overlap other states.
+    #[inline]
+    pub(crate) fn add_run(&mut self, x: i64, y: i64, len: u64, state: u8) -> Result<()> {
+        if state == 0 || len == 0 {
+            return Ok(());
+        }
+        if len >= LONG_RUN {
+            return self.add_long_run(x, y, len, state);
+        }
+        let ((first_block, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
+        let end = dx as usize + len as usize;
+        for plane in block::set_bits(state.into()) {
+            let mut from_start = 0xff << dx & 0xff;
+            for index in 0..end.div_ceil(8) {
+                let cells = from_start & block::low_bits(end - 8 * index);
+                *self.word(plane as usize, first_block + index as i64, block_y)? |= cells << (8 * dy);
+                from_start = 0xff;
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn add_long_run(&mut self, x: i64, y: i64, len: u64, state: u8) -> Result<()> {
+        let region = Rect::new(&self.origin.0 + x, &self.origin.1 + y, len, 1);
+        let (mut rank, mut runs) = (0, Pattern::filled(&region, state, &self.budget)?);
+        while let Some((_, earlier)) = self.long_runs.pop_if(|(other, _)| *other == rank) {
+            (rank, runs) = (rank + 1, runs.combine(&earlier, Operation::Union, &self.budget)?);
+        }
+        self.long_runs.push((rank, runs));
+        Ok(())
+    }
+
+    /// Replaces the state of one cell that no long run covers.
+    pub(crate) fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
+        let ((block_x, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
+        let bit = 8 * dy + dx;
+        for plane in 0..self.planes.len().max(block::planes_for(state)) {
+            let word = self.word(plane, block_x, block_y)?;
+            *word = *word & !(1 << bit) | u64::from(state >> plane & 1) << bit;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn finish(mut self) -> Result<Pattern> {
+        let mut builder = TreeBuilder::new(self.planes.len(), &self.budget);
+        let mut squares = Vec::new();
+        self.lease.reserve(&mut squares, self.positions.len())?;
+        for (index, &(y, x)) in self.positions.iter().enumerate() {
+            let id = builder.small_square(CHUNK_LEVEL, |x, y| {
+                let mut block: Block = [0; MAX_PLANES];
+                for (word, chunks) in block.iter_mut().zip(&self.planes) {
+                    *word = chunks.get(index).map_or(0, |chunk| chunk[4 * y + x]);
+                }
+                block
+            })?;
+            squares.extend((id != 0).then_some((y, x, id)));
+        }
+        let origin = (&self.origin.0 >> CHUNK_LEVEL, (&self.origin.1 - 1) >> CHUNK_LEVEL);
+        let pattern = builder.assemble(squares, CHUNK_LEVEL, origin)?;
+        let add = |all: Pattern, (_, runs): &(u32, Pattern)| {
+            all.combine(runs, Operation::Union, &self.budget)
+        };
+        self.long_runs.iter().rev().try_fold(pattern, add)
+    }
+}

@@ -1,0 +1,290 @@
+//! Building a [`Tree`] from the leaves up, or from the root down.
+
+use super::block::{self, Block, MAX_PLANES};
+use super::tree::{LEAF_LEVEL, check_level};
+use super::{Bitmap, Pattern, Tree, quadtree};
+use crate::budget::{Budget, Lease};
+use crate::{Error, Int, Rect, Result};
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use std::hash::{BuildHasher, Hash};
+
+/// Gives equal squares equal ids.
+pub(crate) struct TreeBuilder {
+    tree: Tree,
+    leaf_ids: HashTable<u32>,
+    /// A table for each level: leaves and branches are numbered separately, so the same four ids
+    /// can stand for squares of different sizes.
+    branch_ids: Vec<HashTable<u32>>,
+    hasher: RandomState,
+    table_lease: Lease,
+    budget: Budget,
+}
+
+/// What [`TreeBuilder::grow`] learns about a square.
+pub(super) enum Square<Key> {
+    Built(u32),
+    Quarters([Key; 4]),
+}
+
+/// Makes room for one more entry, and charges for it.
+#[inline]
+pub(super) fn make_room<T>(
+    table: &mut HashTable<T>,
+    lease: &mut Lease,
+    hash: impl Fn(&T) -> u64,
+) -> Result<()> {
+    if table.len() < table.capacity() {
+        return Ok(());
+    }
+    let old_bytes = table.allocation_size();
+    lease.grow(2 * old_bytes)?;
+    table.try_reserve(1, hash).map_err(|_| Budget::new(lease.bytes()).exhausted())?;
+    lease.shrink(old_bytes);
+    Ok(())
+}
+
+fn next_id(count: usize) -> Result<u32> {
+    u32::try_from(count).map_err(|_| Error::limit("a pattern may have at most 2^32 distinct squares"))
+}
+
+impl TreeBuilder {
+    pub(crate) fn new(planes: usize, budget: &Budget) -> Self {
+        debug_assert!((1..=MAX_PLANES).contains(&planes));
+        let (leaves, branches) = (vec![0; planes], vec![[0; 4]]);
+        Self {
+            tree: Tree { root: 0, level: 4, planes, leaves, branches, lease: budget.lease() },
+            leaf_ids: HashTable::new(),
+            branch_ids: Vec::new(),
+            hasher: RandomState::default(),
+            table_lease: budget.lease(),
+            budget: budget.clone(),
+        }
+    }
+
+    /// The id of a block. Planes that are left out are zero, and extra ones must be.
+    #[inline]
+    pub(crate) fn leaf(&mut self, planes: &[u64]) -> Result<u32> {
+        let count = self.tree.planes;
+        debug_assert!(planes.iter().skip(count).all(|&plane| plane == 0));
+        if count == 1 {
+            return self.intern_leaf(&[planes[0]]);
+        }
+        let block: Block = std::array::from_fn(|plane| planes.get(plane).copied().unwrap_or(0));
+        self.intern_leaf(&block[..count])
+    }
+
+    #[inline(always)]
+    fn intern_leaf(&mut self, planes: &[u64]) -> Result<u32> {
+        if block::live(planes) == 0 {
+            return Ok(0);
+        }
+        let hash = |planes: &[u64]| planes.iter().fold(0, |h, p| self.hasher.hash_one((h, p)));
+        let stored = |id: u32| &self.tree.leaves[id as usize * planes.len()..][..planes.len()];
+        let key = hash(planes);
+        let is_same = |&id: &u32| stored(id).iter().zip(planes).all(|(a, b)| a == b);
+        if let Some(&id) = self.leaf_ids.find(key, is_same) {
+            return Ok(id);
+        }
+        let id = next_id(self.tree.leaves.len() / planes.len())?;
+        make_room(&mut self.leaf_ids, &mut self.table_lease, |&id| hash(stored(id)))?;
+        self.tree.lease.reserve(&mut self.tree.leaves, planes.len())?;
+        self.tree.leaves.extend_from_slice(planes);
+        self.leaf_ids.insert_unique(key, id, |&id| hash(self.tree.leaf(id)));
+        Ok(id)
+    }
+
+    /// The id of a square of `level` 4 or more, from those of its quarters.
+    #[inline]
+    pub(crate) fn branch(&mut self, level: u32, children: [u32; 4]) -> Result<u32> {
+        if self.branch_ids.len() <= level as usize {
+            self.branch_ids.resize_with(check_level(level.into())? as usize + 1, HashTable::new);
+        }
+        if children == [0; 4] {
+            return Ok(0);
+        }
+        let table = &mut self.branch_ids[level as usize];
+        let branches = &mut self.tree.branches;
+        let hash = |children: [u32; 4]| self.hasher.hash_one(bytemuck::cast::<_, u128>(children));
+        let key = hash(children);
+        if let Some(&id) = table.find(key, |&id| branches[id as usize] == children) {
+            return Ok(id);
+        }
+        let id = next_id(branches.len())?;
+        make_room(table, &mut self.table_lease, |&id| hash(branches[id as usize]))?;
+        self.tree.lease.reserve(branches, 1)?;
+        branches.push(children);
+        table.insert_unique(key, id, |&id| hash(branches[id as usize]));
+        Ok(id)
+    }
+
+    /// Like [`branch`](Self::branch) without the search, for a non-empty square that the caller
+    /// knows to be new and will not ask for again.
+    #[inline]
+    pub(super) fn new_branch(&mut self, children: [u32; 4]) -> Result<u32> {
+        let id = next_id(self.tree.branches.len())?;
+        self.tree.lease.reserve(&mut self.tree.branches, 1)?;
+        self.tree.branches.push(children);
+        Ok(id)
+    }
+
+    /// The id of a square of level 3 to 6, from its blocks by column and row.
+    #[inline]
+    pub(super) fn small_square(
+        &mut self,
+        level: u32,
+        mut block: impl FnMut(usize, usize) -> Block,
+    ) -> Result<u32> {
+        let mut ids = [0; 64];
+        let side = 1 << (level - LEAF_LEVEL);
+        for y in 0..side {
+            for x in 0..side {
+                ids[8 * y + x] = self.leaf(&block(x, y))?;
+            }
+        }
+        for parent_level in LEAF_LEVEL + 1..=level {
+            let side = 1 << (level - parent_level);
+            for y in 0..side {
+                for x in 0..side {
+                    let children = [0, 1, 8, 9].map(|offset| ids[16 * y + 2 * x + offset]);
+                    ids[8 * y + x] = self.branch(parent_level, children)?;
+                }
+            }
+        }
+        Ok(ids[0])
+    }
+
+    /// Builds from the root down, without recursion. `describe` is given a key and a level, and
+    /// splits each such pair only once.
+    pub(super) fn grow<Key: Copy + Eq + Hash>(
+        mut self,
+        root: Key,
+        root_level: u32,
+        mut describe: impl FnMut(&mut Self, Key, u32) -> Result<Square<Key>>,
+    ) -> Result<Pattern> {
+        let (mut known, mut lease) = (HashTable::<(Key, u32, u32)>::new(), self.budget.lease());
+        let hasher = RandomState::default();
+        let rehash = |&(key, level, _): &(Key, u32, u32)| hasher.hash_one((key, level));
+        // The unfinished squares, one a level: key, quarters, their ids and how many are known.
+        let mut path: Vec<(Key, [Key; 4], [u32; 4], usize)> = Vec::new();
+        loop {
+            let level = root_level - path.len() as u32;
+            let key = path.last().map_or(root, |(_, quarters, _, count)| quarters[*count]);
+            let mut id = match describe(&mut self, key, level)? {
+                Square::Built(id) => id,
+                Square::Quarters(quarters) => {
+                    let is_same = |entry: &(Key, u32, u32)| entry.0 == key && entry.1 == level;
+                    let Some(entry) = known.find(rehash(&(key, level, 0)), is_same) else {
+                        path.push((key, quarters, [0; 4], 0));
+                        continue;
+                    };
+                    entry.2
+                }
+            };
+            loop {
+                let level = root_level + 1 - path.len() as u32;
+                let Some((key, _, ids, count)) = path.last_mut() else {
+                    return self.finish(id, root_level);
+                };
+                ids[*count] = id;
+                *count += 1;
+                if *count < 4 {
+                    break;
+                }
+                id = self.branch(level, *ids)?;
+                make_room(&mut known, &mut lease, rehash)?;
+                known.insert_unique(rehash(&(*key, level, id)), (*key, level, id), rehash);
+                path.pop();
+            }
+        }
+    }
+
+    /// The tree of a bitmap that covers `region`.
+    pub(super) fn convert(bitmap: &Bitmap, region: &Rect, budget: &Budget) -> Result<Pattern> {
+        let (mut builder, mut lease) = (Self::new(bitmap.planes(), budget), budget.lease());
+        let (origin_x, origin_y) = (region.x(), &(region.y() - 1));
+        let starts = |origin: &Int, len: usize| {
+            (0..).zip((-(quadtree::low_word(origin, 6) as i64)..len as i64).step_by(64))
+        };
+        let mut squares = Vec::new();
+        let mut blocks = [[Block::default(); 8]; 8];
+        for (row, y) in starts(origin_y, bitmap.filled_rows().len()) {
+            for (column, x) in starts(origin_x, bitmap.width()) {
+                let mut live = 0;
+                for (y, blocks) in (y..).step_by(8).zip(&mut blocks) {
+                    live |= bitmap.read_blocks(x, y, blocks);
+                }
+                if live != 0 {
+                    lease.reserve(&mut squares, 1)?;
+                    squares.push((row, column, builder.small_square(6, |x, y| blocks[y][x])?));
+                }
+            }
+        }
+        builder.assemble(squares, 6, (origin_x >> 6, origin_y >> 6))
+    }
+
+    /// Finishes from distinct non-empty squares of one level, as `(y, x, id)`. Their positions
+    /// count squares from `origin`, which itself counts squares from the tree's centre.
+    pub(super) fn assemble(
+        mut self,
+        mut squares: Vec<(i64, i64, u32)>,
+        mut level: u32,
+        (mut origin_x, mut origin_y): (Int, Int),
+    ) -> Result<Pattern> {
+        loop {
+            let touches_centre = |&(y, x, _): &(i64, i64, u32)| {
+                [&origin_x + x, &origin_y + y].iter().all(|at| matches!(at.to_i64(), Some(-1 | 0)))
+            };
+            let is_root = squares.len() <= 4 && squares.iter().all(touches_centre);
+            let carry = |origin: &Int| i64::from(origin.is_odd() != is_root);
+            let (carry_x, carry_y) = (carry(&origin_x), carry(&origin_y));
+            let parent = |&(y, x, _): &(i64, i64, u32)| ((y + carry_y) >> 1, (x + carry_x) >> 1);
+            squares.sort_by_key(parent);
+            level += 1;
+            let (mut read, mut written) = (0, 0);
+            while let Some(position) = squares.get(read).map(parent) {
+                let mut children = [0; 4];
+                while let Some(&(y, x, id)) = squares.get(read).filter(|s| parent(s) == position) {
+                    children[(((y + carry_y) & 1) * 2 + ((x + carry_x) & 1)) as usize] = id;
+                    read += 1;
+                }
+                squares[written] = (position.0, position.1, self.branch(level, children)?);
+                written += 1;
+            }
+            squares.truncate(written);
+            if is_root {
+                return self.finish(squares.first().map_or(0, |square| square.2), level);
+            }
+            (origin_x, origin_y) = (origin_x >> 1, origin_y >> 1);
+        }
+    }
+
+    /// The pattern whose root, of `level` 3 or more, is centred as Golly centres it. Squares that
+    /// the root does not use stay in the tree, so walks must start from the root.
+    pub(crate) fn finish(mut self, mut root: u32, mut level: u32) -> Result<Pattern> {
+        if root == 0 {
+            return Ok(Pattern::default());
+        }
+        if level == LEAF_LEVEL {
+            let cells = super::Quadtree::block(&self.tree, root, 0, 0);
+            let offset = |index| if index == 0 { 4 } else { -4 };
+            level = 4;
+            root = self.small_square(level, |x, y| {
+                cells.map(|plane| block::shifted(plane, offset(x), offset(y)))
+            })?;
+        }
+        while level > 4 {
+            let quarters = self.tree.children(root).map(|child| self.tree.children(child));
+            if (0..16).any(|i| i / 4 + i % 4 != 3 && quarters[i / 4][i % 4] != 0) {
+                break;
+            }
+            level -= 1;
+            root = self.branch(level, std::array::from_fn(|i| quarters[i][3 - i]))?;
+        }
+        Ok(Pattern::from_tree(Tree { root, level, ..self.tree }))
+    }
+
+    pub(super) fn empty_tree(budget: &Budget) -> Tree {
+        Self::new(1, budget).tree
+    }
+}
