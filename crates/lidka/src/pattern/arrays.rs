@@ -156,7 +156,8 @@ fn pack_row(states: &[u8], plane: usize, words: &mut [u64]) {
     };
     bytes.iter_mut().zip(whole).for_each(|(byte, eight)| *byte = gather(*eight));
     if !rest.is_empty() {
-        bytes[whole.len()] = rest.iter().rev().fold(0, |byte, state| byte << 1 | state >> plane & 1);
+        bytes[whole.len()] =
+            rest.iter().rev().fold(0, |byte, state| byte << 1 | state >> plane & 1);
     }
     words.iter_mut().for_each(|word| *word = u64::from_le(*word));
 }

@@ -28,6 +28,16 @@ impl Bitmap {
         Ok(Self { width, height, planes, words: lease.filled(len, 0)?, _lease: lease })
     }
 
+    /// Takes over words that are laid out as the module describes, and the lease that pays for them.
+    pub(crate) fn from_words(
+        (width, height, planes): (usize, usize, usize),
+        words: Vec<u64>,
+        lease: Lease,
+    ) -> Self {
+        assert_eq!(words.len(), width.div_ceil(64) * height * planes);
+        Self { width, height, planes, words, _lease: lease }
+    }
+
     /// Dead cells, as many as `region` has.
     pub(crate) fn sized_for(region: &Rect, planes: usize, budget: &Budget) -> Result<Self> {
         let (width, height) = sides(region)?;

@@ -128,7 +128,8 @@ impl BlockBuilder {
             let mut from_start = 0xff << dx & 0xff;
             for index in 0..end.div_ceil(8) {
                 let cells = from_start & block::low_bits(end - 8 * index);
-                *self.word(plane as usize, first_block + index as i64, block_y)? |= cells << (8 * dy);
+                *self.word(plane as usize, first_block + index as i64, block_y)? |=
+                    cells << (8 * dy);
                 from_start = 0xff;
             }
         }

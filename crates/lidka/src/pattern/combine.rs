@@ -59,8 +59,9 @@ impl Padded {
         match self {
             Self::Stored(id) => tree.children(id).map(Self::Stored),
             Self::Root => [0, 1, 2, 3].map(toward_root),
-            Self::Corner(quarter) => [3, 2, 1, 0]
-                .map(|opposite| if opposite == quarter { toward_root(quarter) } else { Self::EMPTY }),
+            Self::Corner(quarter) => [3, 2, 1, 0].map(|opposite| {
+                if opposite == quarter { toward_root(quarter) } else { Self::EMPTY }
+            }),
         }
     }
 

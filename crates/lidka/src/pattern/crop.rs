@@ -31,7 +31,8 @@ impl Edges {
             region.y() - root.y(),
             region.bottom() - 1 - root.y(),
         ];
-        let digit = |bit| edges.iter().rev().fold(0, |all, edge| all << 1 | u8::from(edge.bit(bit)));
+        let digit =
+            |bit| edges.iter().rev().fold(0, |all, edge| all << 1 | u8::from(edge.bit(bit)));
         Some(Self { digits: (0..root_level.into()).map(digit).collect() })
     }
 
@@ -74,25 +75,29 @@ pub(super) fn crop(
     };
     let (dropped, inversion) = if keep == Keep::Inside { (None, 0) } else { (Some(0), u64::MAX) };
     let root = (tree.root(), Some(Edges::ALL));
-    TreeBuilder::new(tree.planes(), budget).grow(root, tree.level(), |builder, (id, cuts), level| {
-        if id == 0 || cuts == dropped {
-            return Ok(Square::Built(0));
-        }
-        if level > tree.leaf_level() {
-            let children = tree.children(id);
-            let cuts = cuts.map_or([None; 4], |cuts| edges.quarters(cuts, level));
-            return Ok(Square::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
-        }
-        let id = builder.small_square(level, |x, y| {
-            let inside = match cuts {
-                None => 0,
-                Some(0) => u64::MAX,
-                Some(cuts) => edges.mask(cuts, level, x, y),
-            };
-            tree.block(id, x, y).map(|plane| plane & (inside ^ inversion))
-        })?;
-        Ok(Square::Built(id))
-    })
+    TreeBuilder::new(tree.planes(), budget).grow(
+        root,
+        tree.level(),
+        |builder, (id, cuts), level| {
+            if id == 0 || cuts == dropped {
+                return Ok(Square::Built(0));
+            }
+            if level > tree.leaf_level() {
+                let children = tree.children(id);
+                let cuts = cuts.map_or([None; 4], |cuts| edges.quarters(cuts, level));
+                return Ok(Square::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
+            }
+            let id = builder.small_square(level, |x, y| {
+                let inside = match cuts {
+                    None => 0,
+                    Some(0) => u64::MAX,
+                    Some(cuts) => edges.mask(cuts, level, x, y),
+                };
+                tree.block(id, x, y).map(|plane| plane & (inside ^ inversion))
+            })?;
+            Ok(Square::Built(id))
+        },
+    )
 }
 
 impl Pattern {

@@ -122,7 +122,8 @@ impl Pattern {
                         .ok()
                         .filter(|&index| index < len && !offset.is_negative())
                 };
-                let cell = index(x - at.x(), bitmap.width()).zip(index(y - at.y(), bitmap.height()));
+                let cell =
+                    index(x - at.x(), bitmap.width()).zip(index(y - at.y(), bitmap.height()));
                 cell.map_or(0, |(x, y)| bitmap.get(x, y))
             }
         }
@@ -217,7 +218,8 @@ impl Pattern {
         };
         let (x, y) = (bounds.x() - origin_x, bounds.y() - origin_y);
         let (right, bottom) = (&x + bounds.width() - 1, &y + bounds.height() - 1);
-        let [Some(x), Some(y), Some(_), Some(_)] = [x, y, right, bottom].map(|at| at.to_i64()) else {
+        let [Some(x), Some(y), Some(_), Some(_)] = [x, y, right, bottom].map(|at| at.to_i64())
+        else {
             return Err(Error::limit("the pattern reaches past what 64-bit coordinates hold"));
         };
         match &self.0.cells {
@@ -228,7 +230,10 @@ impl Pattern {
                 // Blocks at multiples of 8 from the origin suit every caller best.
                 let span = |inset: Int, len: &Int, offset: i64| -> Result<_> {
                     let start = i64::try_from(&inset)?;
-                    Ok((start - (offset & 7)..start + i64::try_from(len)?, offset.wrapping_sub(start)))
+                    Ok((
+                        start - (offset & 7)..start + i64::try_from(len)?,
+                        offset.wrapping_sub(start),
+                    ))
                 };
                 let (columns, x) = span(bounds.x() - at.x(), bounds.width(), x)?;
                 let (rows, y) = span(bounds.y() - at.y(), bounds.height(), y)?;

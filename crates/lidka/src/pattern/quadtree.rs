@@ -141,10 +141,11 @@ fn margin(
         front = next;
     }
     let last_block = (1 << (tree.leaf_level() - LEAF_LEVEL)) - 1;
-    let within_leaf = front.iter().flat_map(|&leaf| blocks_of(tree, leaf)).filter_map(|(x, y, b)| {
-        let live = block::live(&b);
-        (live != 0).then(|| 8 * (blocks_before(x, y) & last_block) as u32 + cells_before(live))
-    });
+    let within_leaf =
+        front.iter().flat_map(|&leaf| blocks_of(tree, leaf)).filter_map(|(x, y, b)| {
+            let live = block::live(&b);
+            (live != 0).then(|| 8 * (blocks_before(x, y) & last_block) as u32 + cells_before(live))
+        });
     margin + within_leaf.min().unwrap_or(0)
 }
 

@@ -75,9 +75,11 @@ impl Tree {
         if [&x, &y].iter().any(|offset| offset.is_negative() || offset.bits() > self.level.into()) {
             return 0;
         }
-        let quarter = |bit: u32| usize::from(x.bit(bit.into())) + 2 * usize::from(y.bit(bit.into()));
-        let leaf =
-            (LEAF_LEVEL..self.level).rev().fold(self.root, |id, bit| self.children(id)[quarter(bit)]);
+        let quarter =
+            |bit: u32| usize::from(x.bit(bit.into())) + 2 * usize::from(y.bit(bit.into()));
+        let leaf = (LEAF_LEVEL..self.level)
+            .rev()
+            .fold(self.root, |id, bit| self.children(id)[quarter(bit)]);
         let bit = 8 * quadtree::low_word(&y, 3) + quadtree::low_word(&x, 3);
         super::block::state_at(self.leaf(leaf), bit as u32)
     }

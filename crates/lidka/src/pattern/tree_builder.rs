@@ -45,7 +45,8 @@ pub(super) fn make_room<T>(
 }
 
 fn next_id(count: usize) -> Result<u32> {
-    u32::try_from(count).map_err(|_| Error::limit("a pattern may have at most 2^32 distinct squares"))
+    u32::try_from(count)
+        .map_err(|_| Error::limit("a pattern may have at most 2^32 distinct squares"))
 }
 
 impl TreeBuilder {
