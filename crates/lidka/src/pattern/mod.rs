@@ -15,6 +15,8 @@ mod levels;
 mod quadtree;
 mod raster;
 mod soup;
+#[cfg(test)]
+mod tests;
 mod transform;
 mod tree;
 mod tree_builder;
