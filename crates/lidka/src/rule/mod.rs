@@ -7,9 +7,13 @@ mod birth_survival;
 mod cursor;
 mod family;
 mod hensel;
+mod lookup;
 mod map;
+mod names;
 mod range;
 mod table;
+#[cfg(test)]
+mod tests;
 mod topology;
 
 use std::fmt;
@@ -20,7 +24,10 @@ use std::sync::Arc;
 use cursor::Cursor;
 pub(crate) use family::{Family, WindowTable};
 pub(crate) use range::RangeRule;
-pub(crate) use table::TableRule;
+#[cfg(test)]
+pub(crate) use table::tests as table_samples;
+use table::{Colors, RuleFile};
+pub(crate) use table::{Graph, Matcher, Place, TableRule};
 pub use topology::{Edges, Topology};
 
 use crate::{Error, Result};
@@ -32,18 +39,28 @@ use crate::{Error, Result};
 /// assert_eq!(rule.to_string(), "B36/S23");
 /// # Ok::<(), lidka::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Rule(Arc<Definition>);
 
-#[derive(PartialEq, Eq)]
+#[derive(Clone)]
 struct Definition {
     name: String,
     family: Family,
+    /// Golly raises shorter sides of a grid to this. It is 0 except for Larger than Life.
+    min_grid_side: u64,
+    colors: Colors,
+    table_text: Option<String>,
+}
+
+impl Definition {
+    fn new(name: String, family: Family) -> Self {
+        Self { name, family, min_grid_side: 0, colors: Colors::default(), table_text: None }
+    }
 }
 
 impl Rule {
     fn new(name: String, family: Family) -> Self {
-        Self(Arc::new(Definition { name, family }))
+        Self(Arc::new(Definition::new(name, family)))
     }
 
     fn from_window(table: WindowTable, states: u16) -> Self {
@@ -57,7 +74,9 @@ impl Rule {
             let rule = RangeRule::parse(cursor)?;
             let window =
                 rule.as_window().map(|table| Family::Window { table, states: rule.states });
-            return Ok(Self::new(rule.to_string(), window.unwrap_or(Family::Range(rule))));
+            let (name, min_grid_side) = (rule.to_string(), 2 * rule.range as u64);
+            let definition = Definition::new(name, window.unwrap_or(Family::Range(rule)));
+            return Ok(Self(Arc::new(Definition { min_grid_side, ..definition })));
         }
         let start = cursor.clone();
         let (table, states) =
@@ -68,20 +87,35 @@ impl Rule {
         Ok(Self::from_window(table, states))
     }
 
-    /// Reads the text of a Golly `.rule` file.
-    pub fn from_table(_text: &str) -> Result<Self> {
-        Err(Error::unsupported("rule tables are not supported"))
+    /// Reads the text of a Golly `.rule` file that has a `@TABLE` or a `@TREE`.
+    pub fn from_table(text: &str) -> Result<Self> {
+        Self::from_file(RuleFile::parse(text)?, text)
+    }
+
+    fn from_file(file: RuleFile, text: &str) -> Result<Self> {
+        let family =
+            file.family.ok_or_else(|| Error::invalid("the rule has no @TABLE or @TREE"))?;
+        let (colors, table_text) = (file.colors, Some(text.to_owned()));
+        Ok(Self(Arc::new(Definition { colors, table_text, ..Definition::new(file.name, family) })))
+    }
+
+    fn with_colors(mut self, colors: Colors) -> Self {
+        Arc::make_mut(&mut self.0).colors = colors;
+        self
     }
 
     /// Reads a rule and its grid, such as `B3/S23:T64,64`.
-    pub fn with_grid(text: &str, _rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
+    ///
+    /// A name is looked for as `NAME.rule` in each of `rule_dirs`, then among the built-in rules,
+    /// then in the folders of an installed Golly.
+    pub fn with_grid(text: &str, rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
         let colon = text.find(':').unwrap_or(text.len());
-        let rule = Self::from_notation(Cursor::new(text, 0, colon))?;
-        let mut topology =
-            Topology::parse(Cursor::new(text, text.len().min(colon + 1), text.len()))?;
-        if let Family::Range(range_rule) = rule.family() {
-            topology = topology.with_sides_at_least(2 * range_rule.range as u64);
-        }
+        let rule = lookup::find(Cursor::new(text, 0, colon), Some(rule_dirs))?;
+        let topology = Topology::parse(Cursor::new(text, text.len().min(colon + 1), text.len()))?;
+        let topology = match rule.0.min_grid_side {
+            0 => topology,
+            length => topology.with_sides_at_least(length),
+        };
         Ok((rule, topology))
     }
 
@@ -90,18 +124,18 @@ impl Rule {
         match self.family() {
             Family::Window { states, .. } => *states,
             Family::Range(rule) => rule.states,
-            Family::Table(rule) => match *rule {},
+            Family::Table(rule) => rule.states(),
         }
     }
 
     /// The red, green and blue that the rule's `@COLORS` section gives to `state`.
-    pub fn color(&self, _state: u8) -> Option<[u8; 3]> {
-        None
+    pub fn color(&self, state: u8) -> Option<[u8; 3]> {
+        self.0.colors.get(state, self.states())
     }
 
     /// The text of the `.rule` file that defines this rule, if one does.
     pub fn table_text(&self) -> Option<&str> {
-        None
+        self.0.table_text.as_deref()
     }
 
     pub(crate) fn family(&self) -> &Family {
@@ -128,7 +162,7 @@ impl Rule {
         match self.family() {
             Family::Window { .. } => false,
             Family::Range(rule) => rule.has_b0(),
-            Family::Table(rule) => match *rule {},
+            Family::Table(rule) => rule.next(&[0; 9]) != 0,
         }
     }
 
@@ -149,6 +183,15 @@ impl Rule {
     }
 }
 
+impl PartialEq for Rule {
+    /// Colours and the wording of a `.rule` file make no difference.
+    fn eq(&self, other: &Self) -> bool {
+        self.0.name == other.0.name && self.0.family == other.0.family
+    }
+}
+
+impl Eq for Rule {}
+
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
@@ -163,7 +206,10 @@ impl FromStr for Rule {
 
     /// Reads a rule with no grid. It opens no file: see [`Rule::with_grid`].
     fn from_str(text: &str) -> Result<Self> {
-        Self::from_notation(Cursor::new(text, 0, text.len()))
+        if let Some(colon) = text.find(':') {
+            return Err(Cursor::new(text, colon, text.len()).error("a grid is not allowed here"));
+        }
+        lookup::find(Cursor::new(text, 0, text.len()), None)
     }
 }
 

@@ -65,6 +65,9 @@ impl<'a> Written<'a> {
 
     fn interval(cursor: &mut Cursor<'a>, link: &str) -> Result<Self> {
         let mut written = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        let mut ahead = cursor.clone();
+        ahead.any_number("a count")?;
+        ahead.expect(link)?;
         written.add(cursor, &[link])?;
         Ok(written)
     }
@@ -127,10 +130,7 @@ impl RangeRule {
             cursor.expect(",")?;
             birth = Written::interval(cursor, ",")?;
             cursor.expect(",")?;
-            let mut ahead = cursor.clone();
             survival = Written::interval(cursor, ",")?;
-            ahead.any_number("a count")?;
-            ahead.expect(",")?;
         } else if cursor.eat("b") {
             birth = Written::interval(cursor, "t")?;
             cursor.expect("s")?;

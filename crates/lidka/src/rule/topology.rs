@@ -159,7 +159,7 @@ impl Topology {
         let mut x = Side::parse(&mut cursor, surface)?;
         let mut y = Side::straight(x.length);
         let comma = cursor.clone();
-        if cursor.eat(",") {
+        if cursor.eat(",") && cursor.peek().is_some() {
             y = Side::parse(&mut cursor, surface)?;
             if surface == Surface::Sphere && x != y {
                 return Err(comma.error("a sphere has one size, as in :S30"));

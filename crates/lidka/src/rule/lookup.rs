@@ -1,0 +1,154 @@
+//! Decides what a rule string is: a notation, a `.rule` file or a well-known name.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::cursor::{Cursor, excerpt};
+use super::table::{Colors, RuleFile};
+use super::{RangeRule, Rule, names};
+use crate::{Error, Result};
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_NAME_BYTES: usize = 200;
+const VON_NEUMANN_MACHINES: [&str; 3] = ["jvn29", "nobili32", "hutton32"];
+
+/// With no `rule_dirs`, no file is opened.
+pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule> {
+    let name = cursor.rest().trim_end();
+    if name.is_empty() {
+        return Err(cursor.error("expected a rule, such as B3/S23"));
+    }
+    let notation_error = match Rule::from_notation(cursor.clone()) {
+        Ok(rule) => return Ok(rule),
+        Err(error) => error,
+    };
+    let mut search = Search { name, colors: Colors::default(), file_without_rule: None };
+    let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
+    let rule_dirs = rule_dirs.unwrap_or_default();
+    let found = match search.in_dirs(rule_dirs)? {
+        Some(rule) => Some(rule),
+        None => match names::find(name).filter(|_| !name.contains(['/', '\\'])) {
+            Some(rule) => Some(rule?),
+            None => search.in_dirs(&golly_dirs)?,
+        },
+    };
+    match found {
+        Some(rule) if search.colors.is_empty() => Ok(rule),
+        Some(rule) => Ok(rule.with_colors(search.colors)),
+        None if looks_like_notation(cursor) => Err(notation_error),
+        None => Err(search.unknown(rule_dirs.iter().chain(&golly_dirs))),
+    }
+}
+
+/// Whether `name` can be the stem of a rule file. Names come from pattern files, so nothing that
+/// could lead out of a folder passes.
+pub(super) fn is_file_name(name: &str) -> bool {
+    let is_allowed =
+        |character: char| character.is_alphanumeric() || "-_.+'&()~!".contains(character);
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && !name.starts_with('.')
+        && name.chars().all(is_allowed)
+}
+
+/// Whether a string that is no rule is better explained as a faulty notation than as a name.
+fn looks_like_notation(mut cursor: Cursor) -> bool {
+    if RangeRule::is_spelled_at(cursor.clone()) || cursor.rest().starts_with("MAP") {
+        return true;
+    }
+    let _ = cursor.eat("b") || cursor.eat("s") || cursor.eat("g");
+    cursor.at_digit() || cursor.peek() == Some('/')
+}
+
+/// Where Golly keeps its user's rules and its own.
+fn golly_dirs() -> Vec<PathBuf> {
+    if cfg!(target_family = "wasm") {
+        return Vec::new();
+    }
+    let personal = [
+        ("HOME", ".golly/Rules"),
+        ("HOME", ".local/share/golly/Rules"),
+        ("HOME", "Library/Application Support/Golly/Rules"),
+        ("APPDATA", "Golly/Rules"),
+    ];
+    let personal = personal
+        .into_iter()
+        .filter_map(|(base, rest)| Some(Path::new(&std::env::var_os(base)?).join(rest)));
+    personal
+        .chain(["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"].map(PathBuf::from))
+        .collect()
+}
+
+struct Search<'a> {
+    name: &'a str,
+    /// From the first file of this name that defines no rule.
+    colors: Colors,
+    /// That file.
+    file_without_rule: Option<PathBuf>,
+}
+
+impl Search<'_> {
+    fn in_dirs(&mut self, dirs: &[PathBuf]) -> Result<Option<Rule>> {
+        for dir in dirs.iter().filter(|_| is_file_name(self.name)) {
+            let path = dir.join(format!("{}.rule", self.name));
+            if !path.is_file() {
+                continue;
+            }
+            let in_file =
+                |error: Error| Error::new(error.kind(), format!("{}: {error}", path.display()));
+            let text = read_text(&path).map_err(in_file)?;
+            let file = RuleFile::parse(&text).map_err(in_file)?;
+            if file.family.is_some() {
+                // The file's name is the one by which the rule can be found again.
+                return Rule::from_file(RuleFile { name: self.name.to_owned(), ..file }, &text)
+                    .map(Some);
+            }
+            if self.file_without_rule.is_none() {
+                (self.colors, self.file_without_rule) = (file.colors, Some(path));
+            }
+        }
+        Ok(None)
+    }
+
+    fn unknown<'d>(&self, dirs: impl Iterator<Item = &'d PathBuf>) -> Error {
+        let (name, folded) = (excerpt(self.name), names::fold(&excerpt(self.name)));
+        if VON_NEUMANN_MACHINES.contains(&folded.as_str()) {
+            return Error::unsupported(format!(
+                "{name} is one of Golly's built-in von Neumann machines (JvN29, Nobili32, \
+                 Hutton32), which are out of scope for Lidka"
+            ));
+        }
+        if let Some(path) = &self.file_without_rule {
+            return Error::invalid(format!("{} has no @TABLE or @TREE", path.display()));
+        }
+        let dirs = dirs.map(|dir| Path::new(".").join(dir));
+        let paths = dirs.filter_map(|dir| fs::read_dir(dir).ok()).flatten().flatten();
+        let files = paths.filter_map(|entry| {
+            Some(entry.file_name().to_str()?.strip_suffix(".rule")?.to_owned())
+        });
+        let nearest = names::all()
+            .map(str::to_owned)
+            .chain(files.filter(|stem| stem != self.name))
+            .map(|known| (strsim::damerau_levenshtein(&folded, &names::fold(&known)), known))
+            .min_by_key(|&(distance, _)| distance)
+            .filter(|&(distance, _)| distance <= folded.len().div_ceil(3));
+        Error::invalid(match nearest {
+            Some((_, known)) => format!("unknown rule '{name}': did you mean '{known}'?"),
+            None if is_file_name(self.name) => format!(
+                "unknown rule '{name}': write it as in B3/S23, or put {name}.rule beside the \
+                 pattern or in a rule folder"
+            ),
+            None => format!("unknown rule '{name}': write it as in B3/S23, or give a plain name"),
+        })
+    }
+}
+
+fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::limit(format!("a rule file may have {} MB", MAX_FILE_BYTES >> 20)));
+    }
+    // Descriptions are often in a legacy encoding, and nothing that matters is outside ASCII.
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,261 @@
+//! Reads a `@TABLE` section into a flat list of transitions, of which the first match wins.
+//!
+//! Bound variables, rotations and reflections are written out. Permutations are not, since eight
+//! neighbours have 40,320 of them.
+
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::state_set::StateSet;
+use super::symmetry::{Neighbourhood, Symmetry};
+use super::{Line, Place, Section};
+use crate::rule::cursor::excerpt;
+use crate::{Error, Result};
+
+/// The most transitions, once written out.
+const MAX_TRANSITIONS: usize = 1 << 20;
+/// The most transitions times states. A matcher takes nine bits for each.
+const MAX_TRANSITION_STATES: usize = 1 << 26;
+
+/// An index into [`Table::sets`].
+pub(super) type SetId = u32;
+/// The set of all the rule's states.
+pub(super) const ANY: SetId = 0;
+
+/// The set of one state.
+pub(super) fn only(state: u8) -> SetId {
+    1 + SetId::from(state)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Transition {
+    pub(super) centre: SetId,
+    /// What each place of [`Table::ring`] must hold, followed by [`ANY`].
+    pub(super) neighbours: [SetId; 8],
+    /// Whether the neighbours may come in any order.
+    pub(super) permutes: bool,
+    pub(super) output: u8,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Table {
+    pub(super) states: usize,
+    pub(super) ring: &'static [Place],
+    /// No two are equal.
+    pub(super) sets: Vec<StateSet>,
+    pub(super) transitions: Vec<Transition>,
+}
+
+pub(super) fn parse(section: &Section) -> Result<Table> {
+    let (mut states, mut neighbourhood, mut symmetry_line) = (None, None, None);
+    let mut lines = section.lines.iter().peekable();
+    while let Some((line, (key, value))) =
+        lines.peek().and_then(|&line| Some((line, descriptor(line)?)))
+    {
+        match key.as_str() {
+            "n_states" => states = Some(line.number(value, "n_states", 2..=256)?),
+            "neighborhood" => neighbourhood = Some(Neighbourhood::named(value, line)?),
+            "symmetries" => symmetry_line = Some((line, value)),
+            _ => return Err(line.error(format!("unknown descriptor '{}'", excerpt(&key)))),
+        }
+        lines.next();
+    }
+    let (Some(states), Some(neighbourhood), Some((line, symmetry))) =
+        (states, neighbourhood, symmetry_line)
+    else {
+        let line = lines.next().unwrap_or(&section.heading);
+        return Err(line.error("a table starts with n_states, neighborhood and symmetries"));
+    };
+    let mut reader =
+        Reader::new(states, neighbourhood.ring, neighbourhood.symmetry(symmetry, line)?);
+    for line in lines {
+        match descriptor(line) {
+            Some((key, value)) if key == "symmetries" => {
+                reader.set_symmetry(neighbourhood.symmetry(value, line)?)
+            }
+            Some(_) => return Err(line.error("only symmetries can change within a table")),
+            None => reader.read(line)?,
+        }
+    }
+    Ok(reader.table)
+}
+
+fn descriptor<'a>(line: &Line<'a>) -> Option<(String, &'a str)> {
+    let (key, value) = line.text.split_once(':')?;
+    Some((key.trim().to_ascii_lowercase(), value.split_whitespace().next().unwrap_or("")))
+}
+
+struct Variable {
+    /// In the order written, which decides between bindings that match the same cells.
+    states: Vec<u8>,
+    set: SetId,
+}
+
+/// One column of a written transition.
+#[derive(Clone, Copy)]
+enum Term {
+    State(u8),
+    Free(SetId),
+    /// An index among the transition's bound variables.
+    Bound(usize),
+}
+
+struct Reader<'a> {
+    table: Table,
+    set_ids: HashMap<StateSet, SetId>,
+    variables: HashMap<&'a str, Variable>,
+    images: Vec<Vec<usize>>,
+    permutes: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(states: usize, ring: &'static [Place], symmetry: Symmetry) -> Self {
+        let mut reader = Self {
+            table: Table { states, ring, sets: Vec::new(), transitions: Vec::new() },
+            set_ids: HashMap::new(),
+            variables: HashMap::new(),
+            images: Vec::new(),
+            permutes: false,
+        };
+        reader.set_symmetry(symmetry);
+        reader.intern((0..states).map(|state| state as u8).collect());
+        for state in 0..states {
+            reader.intern([state as u8].into_iter().collect());
+        }
+        reader
+    }
+
+    fn set_symmetry(&mut self, symmetry: Symmetry) {
+        self.images = symmetry.images(self.table.ring.len());
+        self.permutes = matches!(symmetry, Symmetry::Permute);
+    }
+
+    fn intern(&mut self, set: StateSet) -> SetId {
+        *self.set_ids.entry(set).or_insert_with(|| {
+            self.table.sets.push(set);
+            self.table.sets.len() as SetId - 1
+        })
+    }
+
+    fn read(&mut self, line: &Line<'a>) -> Result<()> {
+        let (text, columns) = (line.text, self.table.ring.len() + 2);
+        let is_variable =
+            text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("var"));
+        let separators: &[char] =
+            if is_variable { &[' ', '\t', ',', '=', '{', '}'] } else { &[' ', '\t', ','] };
+        let mut words: Vec<&str> = text.split(separators).filter(|word| !word.is_empty()).collect();
+        if is_variable {
+            return self.read_variable(&words[1..], line);
+        }
+        if self.table.states <= 10
+            && words[0].len() >= columns
+            && words[0].bytes().all(|b| b.is_ascii_digit())
+        {
+            words = (0..words[0].len()).map(|column| &words[0][column..=column]).collect();
+        }
+        // Golly ignores whatever follows the last column, and published tables keep notes there.
+        match words.get(..columns) {
+            Some(words) => self.read_transition(words, line),
+            None => {
+                Err(line
+                    .error(format!("a transition needs {columns} entries, not {}", words.len())))
+            }
+        }
+    }
+
+    fn state(&self, word: &str, line: &Line) -> Result<u8> {
+        if !word.starts_with(|first: char| first.is_ascii_digit()) {
+            return Err(line.error(format!("unknown variable '{}'", excerpt(word))));
+        }
+        Ok(line.number(word, "a state", 0..=self.table.states - 1)? as u8)
+    }
+
+    fn read_variable(&mut self, words: &[&'a str], line: &Line) -> Result<()> {
+        let Some((name, members)) = words.split_first().filter(|(_, members)| !members.is_empty())
+        else {
+            return Err(line.error("a variable is written as in var a={0,1}"));
+        };
+        let (mut states, mut is_listed) = (Vec::new(), [false; 256]);
+        let mut add = |state: u8| {
+            if !std::mem::replace(&mut is_listed[usize::from(state)], true) {
+                states.push(state);
+            }
+        };
+        for member in members {
+            match self.variables.get(member) {
+                Some(variable) => variable.states.iter().copied().for_each(&mut add),
+                None => add(self.state(member, line)?),
+            }
+        }
+        let set = self.intern(states.iter().copied().collect());
+        self.variables.insert(name, Variable { states, set });
+        Ok(())
+    }
+
+    fn read_transition(&mut self, words: &[&str], line: &Line) -> Result<()> {
+        // Golly runs through bindings with the alphabetically first variable changing fastest.
+        let is_repeated = |word: &&str| words.iter().filter(|&other| other == word).count() > 1;
+        let bound: BTreeMap<&str, &[u8]> = words
+            .iter()
+            .filter_map(|word| {
+                Some((*word, &self.variables.get(word).filter(|_| is_repeated(word))?.states[..]))
+            })
+            .collect();
+        let term = |word: &&str| match (
+            bound.keys().position(|name| name == word),
+            self.variables.get(word),
+        ) {
+            (Some(index), _) => Ok(Term::Bound(index)),
+            (None, Some(Variable { states, .. })) if states.len() == 1 => {
+                Ok(Term::State(states[0]))
+            }
+            (None, Some(variable)) => Ok(Term::Free(variable.set)),
+            (None, None) => self.state(word, line).map(Term::State),
+        };
+        let terms = words.iter().map(term).collect::<Result<Vec<Term>>>()?;
+
+        let bindings =
+            bound.values().fold(1_usize, |count, states| count.saturating_mul(states.len()));
+        let most = MAX_TRANSITIONS.min(MAX_TRANSITION_STATES / self.table.states);
+        let transitions = &mut self.table.transitions;
+        for mut binding in 0..bindings {
+            let mut values = [0; 5];
+            for (value, states) in values.iter_mut().zip(bound.values()) {
+                *value = states[binding % states.len()];
+                binding /= states.len();
+            }
+            let set = |column: usize| match terms[column] {
+                Term::State(state) => only(state),
+                Term::Bound(index) => only(values[index]),
+                Term::Free(set) => set,
+            };
+            let output = match terms[terms.len() - 1] {
+                Term::State(state) => state,
+                Term::Bound(index) => values[index],
+                Term::Free(_) => {
+                    return Err(line.error("a variable in the result must also be an input"));
+                }
+            };
+            let first = transitions.len();
+            for image in &self.images {
+                let neighbours = std::array::from_fn(|place| {
+                    image.get(place).map_or(ANY, |written| set(1 + written))
+                });
+                let transition =
+                    Transition { centre: set(0), neighbours, permutes: self.permutes, output };
+                if !transitions[first..].contains(&transition) {
+                    transitions.push(transition);
+                }
+            }
+            if transitions.len() > most {
+                return Err(Error::limit(format!(
+                    "the table expands to more than {most} transitions; a variable that is repeated \
+                     in a line stands for one state at a time, so give free ones different names"
+                ))
+                .at_line(line.number));
+            }
+        }
+        Ok(())
+    }
+}
