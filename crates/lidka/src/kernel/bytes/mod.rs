@@ -1,14 +1,146 @@
-//! Kernels for one byte a cell.
+//! Kernels for one byte a cell: Larger than Life and rule tables.
+//!
+//! They work on fixed-size arrays of cells, in plain loops that the compiler vectorises for the
+//! chosen instruction set.
+
+mod boundary;
+mod range;
+mod runs;
+mod stages;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use range::{RangeKernel, RangeScratch};
+use runs::RunScratch;
+use stages::Stages;
+
+use crate::Rule;
+use crate::rule::{Family, Matcher, TableRule};
+use crate::simd::Level;
+
+/// Steps blocks of cells by one generation.
+#[derive(Clone)]
+pub(crate) struct ByteKernel {
+    method: Method,
+    level: Level,
+    reach: usize,
+    /// Whether empty space stays empty, and so can be skipped.
+    is_quiescent: bool,
+}
 
 #[derive(Clone)]
-pub(crate) struct ByteKernel;
+enum Method {
+    Range(Arc<RangeKernel>),
+    Stages(Arc<Stages>),
+    Matcher(Arc<Matcher>),
+}
+
+/// Working memory that grows to fit, and whose contents mean nothing between steps.
+#[derive(Default)]
+pub(crate) struct ByteScratch {
+    range: RangeScratch,
+    runs: RunScratch,
+}
+
+/// The arguments of [`ByteKernel::step`].
+struct Block<'a> {
+    source: &'a [u8],
+    source_stride: usize,
+    target: &'a mut [u8],
+    target_stride: usize,
+    width: usize,
+    height: usize,
+}
 
 impl ByteKernel {
-    pub(crate) fn new(_: &crate::Rule, _: crate::simd::Level) -> Option<Self> {
-        None
+    /// `None` for the rules that run on bit planes.
+    pub(crate) fn new(rule: &Rule, level: Level) -> Option<Self> {
+        let method = match rule.family() {
+            Family::Window { .. } => return None,
+            Family::Range(rule) => Method::Range(Arc::new(RangeKernel::new(rule))),
+            Family::Table(TableRule::Graph(graph)) => Method::Stages(Arc::new(Stages::new(graph))),
+            Family::Table(TableRule::Matcher(matcher)) => Method::Matcher(matcher.clone()),
+        };
+        Some(Self { method, level, reach: rule.reach(), is_quiescent: !rule.fills_empty_space() })
     }
 
     pub(crate) fn reach(&self) -> usize {
-        1
+        self.reach
+    }
+
+    /// A rough time for one cell, in nanoseconds.
+    pub(crate) fn work_per_cell(&self) -> f32 {
+        match &self.method {
+            Method::Range(kernel) => kernel.work_per_cell(),
+            Method::Stages(stages) => stages.work_per_cell(),
+            Method::Matcher(matcher) => matcher.work_per_cell(),
+        }
+    }
+
+    /// Writes exactly `width` × `height` cells. `source` starts at the top-left corner of a border
+    /// of [`reach`](Self::reach) cells around them.
+    #[allow(clippy::too_many_arguments)]
+    pub(crate) fn step(
+        &self,
+        source: &[u8],
+        source_stride: usize,
+        target: &mut [u8],
+        target_stride: usize,
+        width: usize,
+        height: usize,
+        scratch: &mut ByteScratch,
+    ) {
+        if width == 0 || height == 0 {
+            return;
+        }
+        let block = Block { source, source_stride, target, target_stride, width, height };
+        match &self.method {
+            Method::Range(kernel) => kernel.step(block, self.level, &mut scratch.range),
+            Method::Stages(stages) => self.level.enabled(
+                #[inline(always)]
+                || runs::step(&**stages, self.is_quiescent, block, &mut scratch.runs),
+            ),
+            Method::Matcher(matcher) => {
+                runs::step(&**matcher, self.is_quiescent, block, &mut scratch.runs)
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn chunk<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
+    values[start..start + N].try_into().expect("the length is N")
+}
+
+#[inline(always)]
+fn chunk_mut<T, const N: usize>(values: &mut [T], start: usize) -> &mut [T; N] {
+    (&mut values[start..start + N]).try_into().expect("the length is N")
+}
+
+/// The first `length` values of a buffer that never shrinks.
+#[inline(always)]
+fn grown<T: Copy + Default>(buffer: &mut Vec<T>, length: usize) -> &mut [T] {
+    if buffer.len() < length {
+        buffer.resize(length, T::default());
+    }
+    &mut buffer[..length]
+}
+
+/// Copies a row. For a short one, a call to `memcpy` would cost more than stepping it.
+#[inline(always)]
+fn copy_row(source: &[u8], target: &mut [u8], length: usize) {
+    #[inline(always)]
+    fn both_ends<const N: usize>(source: &[u8], target: &mut [u8], length: usize) {
+        *chunk_mut::<_, N>(target, 0) = *chunk(source, 0);
+        *chunk_mut::<_, N>(target, length - N) = *chunk(source, length - N);
+    }
+    match length {
+        8..=16 => both_ends::<8>(source, target, length),
+        17..=32 => both_ends::<16>(source, target, length),
+        33..=64 => both_ends::<32>(source, target, length),
+        65..=128 => both_ends::<64>(source, target, length),
+        _ => target[..length].copy_from_slice(&source[..length]),
     }
 }

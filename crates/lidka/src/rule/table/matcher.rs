@@ -38,7 +38,7 @@ impl Matcher {
         Self { table, words_per_row, rows }
     }
 
-    pub(super) fn states(&self) -> usize {
+    pub(crate) fn states(&self) -> usize {
         self.table.states
     }
 

@@ -1,0 +1,280 @@
+//! Larger than Life, from running totals: see [`Boundary`] for how they give a count.
+//!
+//! A block is stepped in vertical strips, from the top. A band of rows is copied side by side and
+//! gets its prefix sums P in one pass. Each row of P then extends the totals, of which a ring holds
+//! as many rows as the neighbourhood spans, and completes one row of cells.
+//!
+//! Only differences of totals are used. So they may wrap around, in the narrowest integer that
+//! holds a count, and whatever the scratch memory held before cancels out.
+
+use std::num::Wrapping;
+use std::ops::{Add, RangeInclusive, Sub};
+
+use bytemuck::Pod;
+
+use super::boundary::{Boundary, Direction};
+use super::{Block, chunk, chunk_mut, copy_row, grown};
+use crate::rule::RangeRule;
+use crate::simd::Level;
+
+const LANES: usize = 32;
+/// The cells in a band, which with its sums should fit the first-level cache.
+const BAND_CELLS: usize = 2048;
+
+/// A wrapping integer.
+trait Count: Pod + Ord + Add<Output = Self> + Sub<Output = Self> {
+    fn new(value: u32) -> Self;
+}
+
+macro_rules! counts {
+    ($($Integer:ty),*) => {$(
+        impl Count for Wrapping<$Integer> {
+            #[inline(always)]
+            fn new(value: u32) -> Self {
+                Self(value as $Integer)
+            }
+        }
+    )*};
+}
+counts!(u8, u16, u32);
+
+#[derive(Default)]
+pub(super) struct RangeScratch {
+    band: Vec<u8>,
+    fours: Vec<u8>,
+    /// This and `totals` hold counts of any width.
+    prefixes: Vec<u32>,
+    totals: Vec<u32>,
+    /// Where the pairs of terms for the current row are in `totals`.
+    pair_offsets: Vec<[usize; 2]>,
+}
+
+pub(super) struct RangeKernel {
+    rule: RangeRule,
+    boundary: Boundary,
+    count_bytes: usize,
+}
+
+impl RangeKernel {
+    pub(super) fn new(rule: &RangeRule) -> Self {
+        let count_bytes = (rule.size().ilog2() as usize / 8 + 1).next_power_of_two();
+        Self { rule: rule.clone(), boundary: Boundary::new(rule), count_bytes }
+    }
+
+    pub(super) fn work_per_cell(&self) -> f32 {
+        let passes = self.boundary.pairs.len() + self.rule.birth.len() + self.rule.survival.len();
+        0.1 + 0.02 * (self.count_bytes * passes) as f32
+    }
+
+    pub(super) fn step(&self, block: Block, level: Level, scratch: &mut RangeScratch) {
+        // Wider strips would only push the ring out of the cache.
+        let widest = (8 * self.rule.range).max(1024);
+        let strip_width =
+            block.width.div_ceil(block.width.div_ceil(widest)).next_multiple_of(LANES);
+        for left in (0..block.width).step_by(strip_width) {
+            let (source, target) = (&block.source[left..], &mut block.target[left..]);
+            let strip =
+                Block { source, target, width: strip_width.min(block.width - left), ..block };
+            match self.count_bytes {
+                1 => level.enabled(
+                    #[inline(always)]
+                    || self.step_strip::<Wrapping<u8>>(strip, scratch),
+                ),
+                2 => level.enabled(
+                    #[inline(always)]
+                    || self.step_strip::<Wrapping<u16>>(strip, scratch),
+                ),
+                _ => level.enabled(
+                    #[inline(always)]
+                    || self.step_strip::<Wrapping<u32>>(strip, scratch),
+                ),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step_strip<C: Count>(&self, block: Block, scratch: &mut RangeScratch) {
+        let Block { source, source_stride, target, target_stride, width, height } = block;
+        let (range, border) = (self.rule.range, 2 * self.rule.range);
+        // A row has a spare column on the left and two on the right, for the ends of pieces.
+        let pitch = (width + border + 3).next_multiple_of(LANES);
+        let (band_rows, ring_rows) = (BAND_CELLS.div_ceil(pitch), border + 2);
+        let band = grown(&mut scratch.band, band_rows * pitch + 3 * LANES);
+        let fours = grown(&mut scratch.fours, band_rows * pitch + LANES);
+        let prefixes = counts::<C>(&mut scratch.prefixes, band_rows * pitch);
+        let totals = counts::<C>(
+            &mut scratch.totals,
+            self.boundary.directions.len() * ring_rows * pitch + 2 * LANES,
+        );
+        let row_start =
+            |direction: usize, slot: usize| LANES + (direction * ring_rows + slot) * pitch;
+        let wrapped = |slot: usize| if slot < ring_rows { slot } else { slot - ring_rows };
+        let pair_offsets = grown(&mut scratch.pair_offsets, self.boundary.pairs.len());
+
+        let mut slot = 0;
+        for top in (0..height + border).step_by(band_rows) {
+            let rows = band_rows.min(height + border - top);
+            for row in 0..rows {
+                copy_row(
+                    &source[(top + row) * source_stride..],
+                    &mut band[LANES + row * pitch + 1..],
+                    width + border,
+                );
+            }
+            sum_prefixes(band, fours, &mut prefixes[..rows * pitch]);
+            for (row, prefixes) in prefixes.chunks_exact(pitch).take(rows).enumerate() {
+                let above = slot;
+                slot = wrapped(slot + 1);
+                for (index, &direction) in self.boundary.directions.iter().enumerate() {
+                    extend_totals(
+                        totals,
+                        row_start(index, above),
+                        row_start(index, slot),
+                        direction,
+                        prefixes,
+                    );
+                }
+                let Some(y) = (top + row).checked_sub(border) else { continue };
+                let oldest = wrapped(slot + 1);
+                for (offsets, pair) in pair_offsets.iter_mut().zip(&self.boundary.pairs) {
+                    for (offset, term) in offsets.iter_mut().zip(pair) {
+                        *offset =
+                            row_start(term.direction, wrapped(oldest + term.row)) + term.column;
+                    }
+                }
+                let cells = &source[(y + range) * source_stride + range..][..width];
+                self.step_row(
+                    totals,
+                    pair_offsets,
+                    cells,
+                    &mut target[y * target_stride..][..width],
+                );
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn step_row<C: Count>(
+        &self,
+        totals: &[C],
+        pair_offsets: &[[usize; 2]],
+        cells: &[u8],
+        next: &mut [u8],
+    ) {
+        let width = cells.len();
+        let (mut narrow_cells, mut narrow_next) = ([0; LANES], [0; LANES]);
+        let (wide_cells, wide_next) = if width < LANES {
+            narrow_cells[..width].copy_from_slice(cells);
+            (&narrow_cells[..], &mut narrow_next[..])
+        } else {
+            (cells, &mut *next)
+        };
+        for index in 0..wide_cells.len().div_ceil(LANES) {
+            let x = (index * LANES).min(wide_cells.len() - LANES);
+            let mut counts = [C::zeroed(); LANES];
+            for &[plus, minus] in pair_offsets {
+                let (plus, minus): (&[C; LANES], &[C; LANES]) =
+                    (chunk(totals, plus + x), chunk(totals, minus + x));
+                for lane in 0..LANES {
+                    counts[lane] = counts[lane] + plus[lane] - minus[lane];
+                }
+            }
+            *chunk_mut(wide_next, x) = self.decide(chunk(wide_cells, x), &counts);
+        }
+        if width < LANES {
+            next.copy_from_slice(&narrow_next[..width]);
+        }
+    }
+
+    #[inline(always)]
+    fn decide<C: Count>(&self, cells: &[u8; LANES], counts: &[C; LANES]) -> [u8; LANES] {
+        let (is_born, survives) =
+            (is_among(counts, &self.rule.birth), is_among(counts, &self.rule.survival));
+        let last_state = (self.rule.states - 1) as u8;
+        let mut next = [0; LANES];
+        for lane in 0..LANES {
+            let cell = cells[lane];
+            let (is_dead, is_live) = (mask(cell == 0), mask(cell == 1));
+            let lives = is_dead & is_born[lane] | is_live & survives[lane];
+            let older = cell.wrapping_add(1) & !(is_dead | mask(cell == last_state) | lives);
+            next[lane] = older | lives & 1;
+        }
+        next
+    }
+}
+
+#[inline(always)]
+fn mask(condition: bool) -> u8 {
+    u8::from(condition).wrapping_neg()
+}
+
+#[inline(always)]
+fn counts<C: Count>(buffer: &mut Vec<u32>, length: usize) -> &mut [C] {
+    bytemuck::cast_slice_mut(grown(buffer, (length * size_of::<C>()).div_ceil(4)))
+}
+
+#[inline(always)]
+fn is_among<C: Count>(counts: &[C; LANES], intervals: &[RangeInclusive<u32>]) -> [u8; LANES] {
+    let mut found = [0; LANES];
+    for interval in intervals {
+        let (low, span) = (C::new(*interval.start()), C::new(interval.end() - interval.start()));
+        for lane in 0..LANES {
+            found[lane] |= mask(counts[lane] - low <= span);
+        }
+    }
+    found
+}
+
+/// Sets `prefixes[i]` to the number of live cells in `band[..LANES + i]`, whose first `LANES` are
+/// dead. Each is the one `LANES` earlier plus a sum of `LANES` cells, so no lane waits for another.
+#[inline(always)]
+fn sum_prefixes<C: Count>(band: &[u8], fours: &mut [u8], prefixes: &mut [C]) {
+    for (index, sums) in
+        fours[..prefixes.len() + LANES].as_chunks_mut::<LANES>().0.iter_mut().enumerate()
+    {
+        let cells: &[u8; LANES + 3] = chunk(band, index * LANES);
+        let mut live = [0_u8; LANES];
+        for offset in 0..4 {
+            for lane in 0..LANES {
+                live[lane] = live[lane].wrapping_sub(mask(cells[lane + offset] == 1));
+            }
+        }
+        *sums = live;
+    }
+    let mut running = [C::zeroed(); LANES];
+    for (index, prefixes) in prefixes.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let fours: &[u8; 2 * LANES] = chunk(fours, index * LANES);
+        let mut live = [0_u8; LANES];
+        for four in 0..LANES / 4 {
+            for lane in 0..LANES {
+                live[lane] = live[lane].wrapping_add(fours[lane + 4 * four]);
+            }
+        }
+        for lane in 0..LANES {
+            running[lane] = running[lane] + C::new(u32::from(live[lane]));
+        }
+        *prefixes = running;
+    }
+}
+
+/// Writes the row of `totals` at `start`, from the one at `above`.
+#[inline(always)]
+fn extend_totals<C: Count>(
+    totals: &mut [C],
+    above: usize,
+    start: usize,
+    direction: Direction,
+    prefixes: &[C],
+) {
+    let Direction::Down(slope) = direction else {
+        return totals[start..][..prefixes.len()].copy_from_slice(prefixes);
+    };
+    let above = above.wrapping_add_signed(-slope);
+    for (index, prefixes) in prefixes.as_chunks::<LANES>().0.iter().enumerate() {
+        let mut sums: [C; LANES] = *chunk(totals, above + index * LANES);
+        for lane in 0..LANES {
+            sums[lane] = sums[lane] + prefixes[lane];
+        }
+        *chunk_mut(totals, start + index * LANES) = sums;
+    }
+}

@@ -1,0 +1,71 @@
+//! Walks any decision graph, several levels to a load.
+//!
+//! Consecutive levels are merged into one table, indexed by the node and their cells' states as
+//! the digits of a number. That index is vector arithmetic, so Langton's loops take one load a
+//! cell instead of five.
+
+use super::runs::{CHUNK, Chunk, ChunkKernel, Windows};
+use crate::rule::{Graph, Place};
+
+/// A merged table of this size is quick to build, and its used part stays in the cache.
+const MAX_MERGED_ENTRIES: usize = 1 << 15;
+
+struct Stage {
+    places: Vec<Place>,
+    children: Vec<u32>,
+}
+
+pub(super) struct Stages {
+    states: u32,
+    stages: Vec<Stage>,
+}
+
+impl Stages {
+    pub(super) fn new(graph: &Graph) -> Self {
+        let states = graph.states;
+        let mut stages: Vec<Stage> = Vec::new();
+        for level in &graph.levels {
+            match stages.last_mut() {
+                Some(stage) if stage.children.len() <= MAX_MERGED_ENTRIES / states => {
+                    let mut children = Vec::with_capacity(stage.children.len() * states);
+                    for &node in &stage.children {
+                        children.extend(&level.children[node as usize * states..][..states]);
+                    }
+                    stage.children = children;
+                    stage.places.push(level.place);
+                }
+                _ => stages
+                    .push(Stage { places: vec![level.place], children: level.children.clone() }),
+            }
+        }
+        Self { states: states as u32, stages }
+    }
+
+    pub(super) fn work_per_cell(&self) -> f32 {
+        0.2 + 0.4 * self.stages.len() as f32
+    }
+}
+
+impl ChunkKernel for Stages {
+    #[inline(always)]
+    fn next(&self, windows: Windows) -> Chunk {
+        let mut nodes = [0_u32; CHUNK];
+        for stage in &self.stages {
+            for &place in &stage.places {
+                let cells = windows.at(place);
+                for lane in 0..CHUNK {
+                    nodes[lane] =
+                        nodes[lane].wrapping_mul(self.states).wrapping_add(u32::from(cells[lane]));
+                }
+            }
+            for node in &mut nodes {
+                *node = stage.children.get(*node as usize).copied().unwrap_or(0);
+            }
+        }
+        let mut next = [0; CHUNK];
+        for lane in 0..CHUNK {
+            next[lane] = nodes[lane] as u8;
+        }
+        next
+    }
+}

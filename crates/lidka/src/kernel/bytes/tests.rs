@@ -1,0 +1,110 @@
+use fastrand::Rng;
+use lidka_reference as reference;
+
+use super::*;
+use crate::rule::table_samples::{matcher_of, random_table};
+
+const WIDTHS: [usize; 13] = [1, 7, 8, 14, 31, 32, 33, 63, 64, 65, 130, 257, 1030];
+
+/// Steps a random block with each kernel. The gaps between rows hold any bytes, and must stay.
+fn check(
+    kernels: &[ByteKernel],
+    rule: &reference::Rule,
+    size: (usize, usize),
+    rng: &mut Rng,
+    scratch: &mut ByteScratch,
+) {
+    let ((width, height), reach) = (size, rule.reach());
+    let source_stride = width + 2 * reach + [0, 3, 40][rng.usize(..3)];
+    let target_stride = width + rng.usize(..3);
+    let (density, gap) = (rng.choice([0.002, 0.5, 0.97]).unwrap(), rng.u8(..));
+    let last_state = (rule.states() - 1) as u8;
+    let cell = |index: usize| match rng.f64() < density {
+        _ if index % source_stride >= width + 2 * reach => gap,
+        true if rng.bool() => rng.choice([1, last_state]).unwrap(),
+        true => rng.u8(1..=last_state),
+        false => 0,
+    };
+    let source: Vec<u8> =
+        (0..(height + 2 * reach - 1) * source_stride + width + 2 * reach).map(cell).collect();
+    let mut expected = vec![0xee; (height - 1) * target_stride + width];
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        let middle = ((y + reach) * source_stride + x + reach) as i64;
+        expected[y * target_stride + x] =
+            rule.next(&|dx, dy| source[(middle + dy * source_stride as i64 + dx) as usize]);
+    }
+    for kernel in kernels {
+        let mut target = vec![0xee; expected.len()];
+        kernel.step(&source, source_stride, &mut target, target_stride, width, height, scratch);
+        assert!(target == expected, "{width}×{height}, reach {reach}, {:?}", kernel.level);
+    }
+}
+
+fn kernels(rule: &Rule) -> Vec<ByteKernel> {
+    Level::all().into_iter().filter_map(|level| ByteKernel::new(rule, level)).collect()
+}
+
+#[test]
+fn larger_than_life_matches_the_reference() {
+    let (mut rng, mut scratch) = (Rng::with_seed(1), ByteScratch::default());
+    // The ranges lie on both sides of each change in the width of a count.
+    for range in [1, 2, 3, 5, 7, 8, 9, 10, 11, 20, 127, 128, 145, 181, 500] {
+        for shape in ["M", "N", "C"] {
+            // Every other count flips the outcome, so that an error of one shows.
+            let size = neighbourhood_size(range, shape);
+            let mut list = |first: usize| {
+                let cuts = (first..size).step_by(2).filter(|_| rng.usize(..size) < 4000);
+                cuts.map(|count| count.to_string()).collect::<Vec<_>>().join(",")
+            };
+            let (survival, birth) = (list(1), list(0));
+            let birth =
+                if range > 100 { format!("{birth},{}-{}", size / 8, size / 3) } else { birth };
+            let text = format!(
+                "R{range},C{},S{survival},B{birth},N{shape}",
+                rng.choice([2, 2, 5, 256]).unwrap()
+            );
+            let (kernels, rule) = (kernels(&text.parse().unwrap()), reference::Rule::parse(&text));
+            assert!(!kernels.is_empty());
+            for width in WIDTHS.into_iter().filter(|width| width * size < 400_000 || *width == 1) {
+                let height = rng.usize(1..=(100_000 / (width * size)).clamp(2, 90));
+                check(&kernels, &rule, (width, height), &mut rng, &mut scratch);
+            }
+        }
+    }
+}
+
+fn neighbourhood_size(range: usize, shape: &str) -> usize {
+    let rule: Rule = format!("R{range},C2,S,B0,N{shape}").parse().unwrap();
+    let Family::Range(rule) = rule.family() else { panic!("{rule} is not Larger than Life") };
+    rule.size() as usize
+}
+
+#[test]
+fn tables_match_their_transitions() {
+    let (mut rng, mut scratch) = (Rng::with_seed(2), ByteScratch::default());
+    let mut texts = ["WireWorld", "LifeHistory"]
+        .map(|name| name.parse::<Rule>().unwrap().table_text().unwrap().to_owned())
+        .to_vec();
+    for (states, lines) in
+        [(3, 1), (3, 4), (4, 2), (5, 5), (8, 3), (17, 1), (40, 2), (130, 1), (256, 1)].repeat(2)
+    {
+        texts.push(random_table(&mut rng, states, lines));
+    }
+    texts.push(
+        "@RULE Blink\n@TABLE\nn_states:3\nneighborhood:oneDimensional\nsymmetries:none\n0002\n2220"
+            .to_owned(),
+    );
+    for text in texts {
+        let (rule, matcher) = (Rule::from_table(&text).unwrap(), Arc::new(matcher_of(&text)));
+        let mut kernels = kernels(&rule);
+        kernels.push(ByteKernel { method: Method::Matcher(matcher.clone()), ..kernels[0].clone() });
+        let rule = reference::Rule::from_fn(rule.states(), 1, move |at| {
+            matcher
+                .next(&std::array::from_fn(|place| at(place as i64 % 3 - 1, place as i64 / 3 - 1)))
+        });
+        for width in WIDTHS {
+            let height = rng.usize(1..=(2000 / width).clamp(2, 140));
+            check(&kernels, &rule, (width, height), &mut rng, &mut scratch);
+        }
+    }
+}
