@@ -1,1 +1,212 @@
-//! The hashlife engine.
+//! HashLife on the unbounded plane: a quadtree that stores equal squares once, and remembers the
+//! future of each.
+//!
+//! - [`store`] holds the squares, in two [`table`]s that each have an [`index`].
+//! - [`leap`] advances the [`root`] by a power of two, a batch of squares at a time.
+//! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
+//! - [`room`] decides when to grow and when to [`collect`].
+//!
+//! A count of generations runs as its binary digits from the lowest up, so that the small leaps
+//! meet the pattern before it has grown. The root and the generation change only when a leap ends.
+//! An unfinished leap stays as it is, and the next call takes it up.
+
+mod bits;
+mod bytes;
+mod collect;
+mod index;
+mod leaf;
+mod leap;
+mod room;
+mod root;
+mod store;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use super::{Engine, Setup};
+use crate::kernel::Plan;
+use crate::pattern::{MAX_LEVEL, Quadtree, Raster};
+use crate::simd::Level;
+use crate::{Control, Error, ErrorKind, Int, Pattern, Rect, Result};
+use leaf::LeafKernel;
+use leap::{Leap, Outcome};
+use room::Pressure;
+use root::{Root, View};
+use std::cell::RefCell;
+use store::Store;
+
+const WORK_BETWEEN_POLLS: u64 = 200_000;
+
+/// The work of starting and ending a leap, and what each level of padding adds.
+const WORK_PER_LEAP: u64 = 300;
+const WORK_PER_LEVEL: u64 = 30;
+
+/// In a cell, because even a copy may have to collect to find memory.
+pub(crate) struct HashLife(RefCell<State>);
+
+struct State {
+    store: Store,
+    kernel: Box<dyn LeafKernel>,
+    /// The smallest that holds every cell, and above the leaves.
+    root: Root,
+    generation: Int,
+    first_generation: Int,
+    leap: Leap,
+    pressure: Pressure,
+    /// Whether the rule depends on the parity of the generation.
+    alternates: bool,
+    level: Level,
+}
+
+impl HashLife {
+    pub(crate) fn boxed(
+        pattern: &Pattern,
+        generation: &Int,
+        setup: &Setup,
+    ) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Self::new(pattern, generation, setup)?))
+    }
+
+    fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
+        let (kernel, alternates) = match &setup.plan {
+            Plan::Bits(plan) => (bits::kernel(plan, setup.level), plan.alternates),
+            Plan::Bytes(kernel) => (bytes::kernel(kernel, setup.states)?, false),
+        };
+        let mut store = Store::new(kernel.words(), &setup.budget)?;
+        let root = Root::load(&*pattern.tree(&setup.budget)?, &*kernel, &mut store)?;
+        Ok(Self(RefCell::new(State {
+            store,
+            kernel,
+            root,
+            generation: generation.clone(),
+            first_generation: generation.clone(),
+            leap: Leap::new(&setup.budget),
+            pressure: Pressure::default(),
+            alternates,
+            level: setup.level,
+        })))
+    }
+}
+
+impl State {
+    fn view(&self) -> View<'_> {
+        View { root: self.root, store: &self.store, kernel: &*self.kernel }
+    }
+
+    /// Works toward `target` for about `allowance`, and at most to the end of one leap.
+    fn work_toward(&mut self, target: &Int, allowance: u64) -> Result<()> {
+        let remaining = target - &self.generation;
+        let exponent = match self.leap.exponent() {
+            Some(exponent) if u64::from(exponent) < remaining.bits() => exponent,
+            _ => self.start_leap(&remaining)?,
+        };
+        loop {
+            let Self { leap, store, kernel, .. } = self;
+            match self.level.enabled(
+                #[inline(always)]
+                || leap.run(store, &mut **kernel, allowance),
+            )? {
+                Outcome::Needs(room) => self.make_room(room)?,
+                Outcome::Paused => return Ok(()),
+                Outcome::Done(centre) => return self.finish_leap(centre, exponent, &remaining),
+            }
+        }
+    }
+
+    /// Gives the leap's exponent.
+    fn start_leap(&mut self, remaining: &Int) -> Result<u32> {
+        self.leap.abandon(&mut self.store);
+        // Leaps that are as long as the pattern is wide, or as the run so far, cost no more than
+        // one giant leap. They show progress, and a stop loses less.
+        let run_so_far = (&self.generation - &self.first_generation).bits().saturating_sub(1);
+        let longest = run_so_far.max(self.root.level.into()).min(self.pressure.longest_exponent());
+        let exponent = remaining.trailing_zeros().unwrap_or(0).min(longest) as u32;
+        self.pressure.start_leap(exponent);
+
+        // The centre of this root holds all that the pattern can reach.
+        let level = (self.root.level + 2).max(exponent + 3);
+        self.leap.work += WORK_PER_LEAP + WORK_PER_LEVEL * u64::from(level - self.root.level);
+        self.make_room(self.root.room_to_pad(level))?;
+        let root = self.root.padded(level, &mut self.store);
+        let odd = self.alternates && self.generation.is_odd();
+        self.leap.start(&mut self.store, root, exponent, odd)?;
+        Ok(exponent)
+    }
+
+    fn finish_leap(&mut self, centre: Root, exponent: u32, remaining: &Int) -> Result<()> {
+        let root = centre.trimmed(self.kernel.level(), &mut self.store);
+        if root.level > MAX_LEVEL {
+            return Err(Error::limit(format!(
+                "the pattern would reach more than 2^{} cells from the origin",
+                MAX_LEVEL - 1
+            )));
+        }
+        // A pattern that one leap leaves as it was stays so after any number of them.
+        let repeats = root == self.root && (exponent > 0 || !self.alternates);
+        let leaps = if repeats { remaining >> exponent } else { Int::from(1) };
+        self.generation += leaps << exponent;
+        self.root = root;
+        self.pressure.finish_leap();
+        Ok(())
+    }
+
+    /// Runs `job`, and once more with every spare byte given back if it finds no memory.
+    fn with_all_memory<T>(&mut self, job: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+        match job(self) {
+            Err(error) if error.kind() == ErrorKind::Memory => {
+                self.release_memory();
+                job(self)
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Engine for HashLife {
+    fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        let state = self.0.get_mut();
+        while state.generation < *generation {
+            match state.work_toward(generation, control.work_left().min(WORK_BETWEEN_POLLS)) {
+                Err(error) if error.kind() == ErrorKind::Memory => {
+                    if !state.shorten_leaps(&(generation - &state.generation)) {
+                        return Err(error);
+                    }
+                }
+                outcome => outcome?,
+            }
+            control.spend(std::mem::take(&mut state.leap.work), || state.generation.clone())?;
+        }
+        Ok(())
+    }
+
+    fn generation(&self) -> Int {
+        self.0.borrow().generation.clone()
+    }
+
+    fn population(&self) -> Int {
+        self.0.borrow().view().population()
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        self.0.borrow().view().bounds()
+    }
+
+    fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
+        self.0.borrow_mut().with_all_memory(|state| state.view().copy(region, &state.store.budget))
+    }
+
+    fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        let state = self.0.get_mut();
+        state.leap.abandon(&mut state.store);
+        state.root = state.with_all_memory(|state| {
+            let budget = state.store.budget.clone();
+            let cells = state.view().copy(None, &budget)?.pasted(region, pattern, &budget)?;
+            Root::load(&*cells.tree(&budget)?, &*state.kernel, &mut state.store)
+        })?;
+        Ok(())
+    }
+
+    fn draw(&self, raster: &mut Raster) -> Result<()> {
+        raster.add_tree(&self.0.borrow().view())
+    }
+}

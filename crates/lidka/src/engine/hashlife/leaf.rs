@@ -1,0 +1,36 @@
+//! What HashLife needs to know of its smallest squares. A leaf is a fixed number of words, which
+//! are all zero when it is empty; only its kernel knows what they mean.
+
+use super::store::Quad;
+use crate::pattern::Block;
+
+/// Some generations, and the parity of the one they start from.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub(super) generations: u32,
+    pub(super) odd: bool,
+}
+
+/// Called once for a batch of squares, so a dynamic call costs nothing.
+pub(super) trait LeafKernel: Send {
+    /// A leaf is `2^level` cells wide, and `level` is 3 or 4.
+    fn level(&self) -> u32;
+
+    /// The even number of words in a leaf.
+    fn words(&self) -> usize;
+
+    /// The number of binary digits of a state.
+    fn state_planes(&self) -> usize;
+
+    /// For each quad of ids of the leaves in `cells`, writes its centre after `span` to `leaves`.
+    /// The span is at most half a leaf's width, and may be 0. Gives the work done.
+    fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64;
+
+    fn population(&self, leaf: &[u64]) -> u32;
+
+    /// The state planes of one of the leaf's 8×8 blocks, which are numbered in reading order.
+    fn read_block(&self, leaf: &[u64], block: usize) -> Block;
+
+    /// Fills a block that is still empty.
+    fn write_block(&self, leaf: &mut [u64], block: usize, states: &[u64]);
+}

@@ -1,0 +1,149 @@
+//! The square that holds the whole pattern: loading it, resizing it about its centre, and showing
+//! it to the rest of the library.
+
+use super::leaf::LeafKernel;
+use super::store::{Quad, Room, Store, leaf_id, leaf_position};
+use crate::Result;
+use crate::pattern::{Block, LEAF_LEVEL, Quadtree, Tree};
+
+/// A node that is centred like the root of a [`Tree`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Root {
+    pub(super) id: u32,
+    pub(super) level: u32,
+}
+
+impl Root {
+    /// The room that [`padded`](Self::padded) needs.
+    pub(super) fn room_to_pad(self, level: u32) -> Room {
+        Room { nodes: 4 * (level - self.level) as usize + 1, leaves: 0 }
+    }
+
+    /// The same cells under a root of a higher level.
+    pub(super) fn padded(self, level: u32, store: &mut Store) -> Self {
+        let mut quad = store.children(self.id);
+        for _ in self.level..level {
+            let [nw, ne, sw, se] = quad;
+            let corners = [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]];
+            store.add_few_nodes(&corners, &mut quad);
+        }
+        Self::from_quad(quad, level, store)
+    }
+
+    /// The same cells under the smallest root. There must be room for one node.
+    pub(super) fn trimmed(self, leaf_level: u32, store: &mut Store) -> Self {
+        let (mut quad, mut level) = (store.children(self.id), self.level);
+        let live = |quad: Quad| quad.iter().filter(|&&id| id != 0).count();
+        while level > leaf_level + 1 {
+            let centre = store.centre(quad);
+            if live(centre) != quad.iter().map(|&id| live(store.children(id))).sum() {
+                break;
+            }
+            (quad, level) = (centre, level - 1);
+        }
+        Self::from_quad(quad, level, store)
+    }
+
+    fn from_quad(quad: Quad, level: u32, store: &mut Store) -> Self {
+        let mut id = [0];
+        store.add_few_nodes(&[quad], &mut id);
+        Self { id: id[0], level }
+    }
+
+    /// Adds the squares of a tree to the store, whose tables grow if they must.
+    pub(super) fn load(tree: &Tree, kernel: &dyn LeafKernel, store: &mut Store) -> Result<Self> {
+        let mut cells = vec![0; store.leaf_words];
+        let mut add_leaf = |store: &mut Store, blocks: &[u32]| {
+            cells.fill(0);
+            for (position, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != 0) {
+                kernel.write_block(&mut cells, position, tree.leaf(block));
+            }
+            store.add_leaf(&cells)
+        };
+        if tree.level() == kernel.level() {
+            // The root is one leaf wide, but lies across four.
+            let mut quad = tree.children(tree.root());
+            for (quarter, id) in quad.iter_mut().enumerate() {
+                let mut blocks = [0; 4];
+                blocks[3 - quarter] = *id;
+                *id = add_leaf(store, &blocks)?;
+            }
+            return Ok(Self { id: store.add_node(quad)?, level: tree.level() + 1 });
+        }
+
+        // The store's id for each of the tree's, or 0 until it is known.
+        let mut lease = store.budget.lease();
+        let mut branch_ids = lease.filled(tree.branch_ids(), 0)?;
+        let has_small_leaves = kernel.level() == LEAF_LEVEL;
+        let mut leaf_ids = lease.filled(if has_small_leaves { tree.leaf_ids() } else { 0 }, 0)?;
+        let mut unfinished = vec![(tree.root(), tree.level())];
+        while let Some(&(branch, level)) = unfinished.last() {
+            let children = tree.children(branch);
+            branch_ids[branch as usize] = if level == kernel.level() {
+                add_leaf(store, &children)?
+            } else if level == LEAF_LEVEL + 1 {
+                for block in children {
+                    if leaf_ids[block as usize] == 0 && block != 0 {
+                        leaf_ids[block as usize] = add_leaf(store, &[block])?;
+                    }
+                }
+                store.add_node(children.map(|block| leaf_ids[block as usize]))?
+            } else {
+                let is_unknown = |child: &u32| *child != 0 && branch_ids[*child as usize] == 0;
+                if let Some(child) = children.into_iter().find(is_unknown) {
+                    unfinished.push((child, level - 1));
+                    continue;
+                }
+                store.add_node(children.map(|child| branch_ids[child as usize]))?
+            };
+            unfinished.pop();
+        }
+        Ok(Self { id: branch_ids[tree.root() as usize], level: tree.level() })
+    }
+}
+
+/// The store as a [`Quadtree`], whose ids for leaves are their positions.
+pub(super) struct View<'a> {
+    pub(super) root: Root,
+    pub(super) store: &'a Store,
+    pub(super) kernel: &'a dyn LeafKernel,
+}
+
+impl Quadtree for View<'_> {
+    fn root(&self) -> u32 {
+        self.root.id
+    }
+
+    fn level(&self) -> u32 {
+        self.root.level
+    }
+
+    fn leaf_level(&self) -> u32 {
+        self.kernel.level()
+    }
+
+    fn planes(&self) -> usize {
+        self.kernel.state_planes()
+    }
+
+    fn leaf_ids(&self) -> usize {
+        self.store.leaves.len
+    }
+
+    fn branch_ids(&self) -> usize {
+        self.store.nodes.len
+    }
+
+    #[inline(always)]
+    fn children(&self, id: u32) -> Quad {
+        self.store.children(id).map(|child| leaf_position(child) as u32)
+    }
+
+    fn block(&self, leaf: u32, x: usize, y: usize) -> Block {
+        self.kernel.read_block(self.store.leaf(leaf_id(leaf)), 2 * y + x)
+    }
+
+    fn leaf_population(&self, leaf: u32) -> u32 {
+        self.kernel.population(self.store.leaf(leaf_id(leaf)))
+    }
+}

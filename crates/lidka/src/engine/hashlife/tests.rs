@@ -1,0 +1,294 @@
+use super::*;
+use crate::budget::Budget;
+use crate::{CancelFlag, Options, Rule};
+use fastrand::Rng;
+use lidka_reference::{Cells, step_plane};
+
+const GLIDER: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
+const R_PENTOMINO: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 0, 1), (0, 1, 1), (1, 1, 1), (1, 2, 1)];
+
+fn setup(rule: &str) -> Setup {
+    Setup::new(&rule.parse().unwrap(), false, &Options::new())
+}
+
+fn life_within(bytes: usize) -> Setup {
+    Setup { budget: Budget::new(bytes), ..setup("B3/S23") }
+}
+
+fn engine(pattern: &Pattern, setup: &Setup) -> HashLife {
+    HashLife::new(pattern, &Int::ZERO, setup).unwrap()
+}
+
+fn pattern_of(cells: &Cells) -> Pattern {
+    Pattern::from_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap()
+}
+
+/// A square of random cells, somewhere near the origin.
+fn soup(random: &mut Rng, side: i64, states: u16) -> Cells {
+    let (left, top) = (random.i64(-40..20), random.i64(-40..20));
+    let positions = (0..side * side).map(|index| (left + index % side, top + index / side));
+    let state = |position| {
+        let state = if random.bool() { 1 } else { random.u16(1..states) as u8 };
+        (random.u8(..5) < 2).then_some((position, state))
+    };
+    positions.filter_map(state).collect()
+}
+
+fn advance(engine: &mut HashLife, generation: impl Into<Int>) -> Pattern {
+    let generation = generation.into();
+    engine.advance_to(&generation, &mut Control::new()).unwrap();
+    assert_eq!(engine.generation(), generation);
+    engine.copy(None).unwrap()
+}
+
+/// Life's cells at a generation, from an engine that nothing disturbs.
+fn undisturbed(pattern: &Pattern, generation: Int) -> Pattern {
+    advance(&mut engine(pattern, &setup("B3/S23")), generation)
+}
+
+fn assert_agrees(rule: &Rule, reference: &lidka_reference::Rule, seed: u64) {
+    let mut random = Rng::with_seed(seed);
+    let (start, first_generation) = (soup(&mut random, 14, rule.states()), random.u64(..4));
+    let (mut cells, mut generation) = (start.clone(), first_generation);
+    let mut stops = Vec::new();
+    for count in [1, 16, 2, 7, 8] {
+        cells = step_plane(&cells, reference, generation, count);
+        generation += count;
+        stops.push((generation, pattern_of(&cells)));
+    }
+    for level in Level::all() {
+        let setup = Setup { plan: Plan::new(rule, false, level), level, ..setup("B3/S23") };
+        let setup = Setup { states: rule.states(), ..setup };
+        let new = || HashLife::new(&pattern_of(&start), &first_generation.into(), &setup).unwrap();
+        let mut engine = new();
+        for (generation, expected) in &stops {
+            assert_eq!(advance(&mut engine, *generation), *expected, "{rule} {level:?}");
+            assert_eq!(engine.population(), expected.population());
+            assert_eq!(engine.bounds(), expected.bounds());
+        }
+        assert_eq!(advance(&mut new(), generation), stops[4].1, "{rule} {level:?}");
+    }
+}
+
+#[test]
+fn every_bit_rule_agrees_with_the_reference_on_every_instruction_set() {
+    let rules = "B3/S23 B36/S23 B2/S B2/S013V B2/S34H B2-a/S12 B3-cnqy4w/S23-k B03/S23 B0123478/S01234678 \
+        B02-a3/S1e23 /2/3 345/2/4 3458/37/9 B2-a3/S23/C5 23/3/256";
+    for (seed, rule) in rules.split_whitespace().enumerate() {
+        assert_agrees(&rule.parse().unwrap(), &lidka_reference::Rule::parse(rule), seed as u64);
+    }
+}
+
+#[test]
+fn a_rule_table_agrees_with_the_reference_on_every_instruction_set() {
+    // It has no symmetry, and its states use every plane.
+    let table = "@RULE Skew\n@TABLE\nn_states:200\nneighborhood:vonNeumann\nsymmetries:none\n\
+        0,1,0,0,0,199\n0,0,0,0,199,1\n1,0,0,0,0,64\n64,0,0,0,0,0\n0,0,64,0,0,1\n";
+    let skew = lidka_reference::Rule::from_fn(200, 1, |at| {
+        match [at(0, 0), at(0, -1), at(1, 0), at(0, 1), at(-1, 0)] {
+            [0, 1, 0, 0, 0] => 199,
+            [0, 0, 0, 0, 199] | [0, 0, 64, 0, 0] => 1,
+            [1, 0, 0, 0, 0] => 64,
+            [64, 0, 0, 0, 0] => 0,
+            [state, ..] => state,
+        }
+    });
+    let wire_world = lidka_reference::Rule::from_fn(4, 1, |at| {
+        let heads = (0..9).filter(|index| at(index % 3 - 1, index / 3 - 1) == 1).count();
+        [0, 2, 3, if heads == 1 || heads == 2 { 1 } else { 3 }][usize::from(at(0, 0))]
+    });
+    for seed in 0..3 {
+        assert_agrees(&Rule::from_table(table).unwrap(), &skew, seed);
+        assert_agrees(&"WireWorld".parse().unwrap(), &wire_world, seed);
+    }
+}
+
+#[test]
+fn larger_than_life_is_declined() {
+    let setup = setup("R5,C0,M1,S34..58,B34..45,NM");
+    let declined = HashLife::boxed(&Pattern::default(), &Int::ZERO, &setup);
+    assert_eq!(declined.err().map(|error| error.kind()), Some(ErrorKind::Unsupported));
+}
+
+#[test]
+fn long_leaps_agree_with_the_reference() {
+    let start: Cells = R_PENTOMINO.iter().map(|&(x, y, state)| ((x, y), state)).collect();
+    let expected = step_plane(&start, &lidka_reference::Rule::parse("B3/S23"), 0, 389);
+    assert_eq!(undisturbed(&pattern_of(&start), 389.into()), pattern_of(&expected));
+    assert_eq!(undisturbed(&pattern_of(&start), 10u64.pow(12).into()).population(), 116.into());
+}
+
+#[test]
+fn two_advances_equal_one() {
+    let mut random = Rng::with_seed(2);
+    for rule in ["B3/S23", "B3/S23", "B36/S23", "B0123478/S01234678", "23/3/3"] {
+        let setup = setup(rule);
+        let start = pattern_of(&soup(&mut random, 16, setup.states));
+        let (first, second) = (random.u64(..3000), random.u64(..3000));
+        let mut twice = engine(&start, &setup);
+        let halfway = advance(&mut twice, first);
+        let expected = advance(&mut engine(&start, &setup), first + second);
+        assert_eq!(advance(&mut twice, first + second), expected, "{rule}");
+        let mut reloaded = HashLife::new(&halfway, &first.into(), &setup).unwrap();
+        assert_eq!(advance(&mut reloaded, first + second), expected, "{rule}");
+    }
+}
+
+#[test]
+fn a_glider_flies_to_the_deepest_level_on_a_small_stack() {
+    let fly = || {
+        let glider = Pattern::from_cells(GLIDER).unwrap();
+        let mut engine = engine(&glider, &setup("B3/S23"));
+        for exponent in [200, MAX_LEVEL] {
+            let distance = Int::power_of_two(exponent - 2) + 1;
+            let expected = glider.translate(&distance, &distance).unwrap();
+            assert_eq!(advance(&mut engine, distance * 4), expected);
+        }
+        let error = engine.advance_to(&Int::power_of_two(MAX_LEVEL + 9), &mut Control::new());
+        assert_eq!(error.unwrap_err().kind(), ErrorKind::Limit);
+        assert_eq!(engine.population(), 5.into());
+        assert_eq!(engine.bounds().unwrap().x(), &(engine.generation() >> 2));
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(fly).unwrap().join().unwrap();
+}
+
+#[test]
+fn patterns_that_stay_put_reach_any_generation() {
+    let far = Int::power_of_two(30_000) - 1;
+    let blinker = Pattern::from_cells([(0, 0, 1), (1, 0, 1), (2, 0, 1)]).unwrap();
+    assert_eq!(undisturbed(&blinker, far.clone()).bounds(), Some(Rect::new(1, -1, 1, 3)));
+    assert!(undisturbed(&Pattern::default(), far).is_empty());
+}
+
+#[test]
+fn a_pause_at_every_poll_leaves_whole_generations_and_reaches_the_end() {
+    let start = Pattern::from_cells(R_PENTOMINO).unwrap();
+    let (mut engine, target) = (engine(&start, &setup("B3/S23")), Int::from(333));
+    let (mut pauses, mut generations) = (0, vec![Int::ZERO]);
+    let mut expected = start.clone();
+    while let Err(error) = engine.advance_to(&target, &mut Control::new().allowance(0)) {
+        assert_eq!(error.kind(), ErrorKind::Paused);
+        if generations.last() != Some(&engine.generation()) {
+            generations.push(engine.generation());
+            expected = undisturbed(&start, engine.generation());
+        }
+        assert_eq!(engine.population(), expected.population());
+        assert_eq!(engine.bounds(), expected.bounds());
+        pauses += 1;
+    }
+    assert!(pauses > 100 && generations.len() > 5);
+    assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, target));
+}
+
+#[test]
+fn a_leap_cancelled_at_any_poll_can_be_given_up() {
+    let start = Pattern::from_cells(R_PENTOMINO).unwrap();
+    let (flag, target, setup) = (CancelFlag::new(), Int::from(128), setup("B3/S23"));
+    flag.cancel();
+    let expected = undisturbed(&start, 257.into());
+    for polls in 1.. {
+        let mut engine = engine(&start, &setup);
+        for _ in 0..polls {
+            let control = &mut Control::new().cancel_flag(&flag).allowance(0);
+            let error = engine.advance_to(&target, control).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Cancelled);
+        }
+        let generation = engine.generation();
+        advance(&mut engine, &generation + 1);
+        assert_eq!(advance(&mut engine, 257), expected);
+        if generation == target {
+            assert!(polls > 30);
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_collection_at_every_poll_changes_nothing() {
+    for (rule, keep) in [("B3/S23", collect::Keep::Cells), ("345/2/4", collect::Keep::Memos)] {
+        let setup = setup(rule);
+        let start = pattern_of(&soup(&mut Rng::with_seed(3), 12, setup.states));
+        let expected = advance(&mut engine(&start, &setup), 75);
+        let mut engine = engine(&start, &setup);
+        while engine.advance_to(&75.into(), &mut Control::new().allowance(0)).is_err() {
+            let state = engine.0.get_mut();
+            state.store.collect(&mut state.root.id, state.leap.pinned(), keep);
+        }
+        assert_eq!(engine.copy(None).unwrap(), expected);
+    }
+}
+
+#[test]
+fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
+    let start = pattern_of(&soup(&mut Rng::with_seed(4), 60, 2));
+    let (mut stops, mut finishes) = (0, 0);
+    for kibibytes in [6, 8, 10, 12, 14, 16, 20, 24, 32, 48, 96] {
+        let setup = life_within(1 << 20);
+        let mut engine = engine(&start, &setup);
+        let mut rival = setup.budget.lease();
+        engine.0.get_mut().release_memory();
+        let held = (1 << 20) - setup.budget.available_bytes();
+        rival.grow((1 << 20) - held.max(kibibytes << 10)).unwrap();
+        match engine.advance_to(&600.into(), &mut Control::new()) {
+            Ok(()) => finishes += 1,
+            Err(error) => {
+                assert_eq!(error.kind(), ErrorKind::Memory);
+                stops += 1;
+            }
+        }
+        drop(rival);
+        assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, engine.generation()));
+        assert_eq!(advance(&mut engine, 601), undisturbed(&start, 601.into()));
+    }
+    assert!(stops > 1 && finishes > 1, "{stops} stops and {finishes} finishes");
+}
+
+#[test]
+fn a_leap_too_deep_for_the_memory_fails_rather_than_creeps() {
+    let mut engine = engine(&Pattern::from_cells(GLIDER).unwrap(), &life_within(24 << 10));
+    let error = engine.advance_to(&Int::power_of_two(200), &mut Control::new()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Memory);
+    assert_eq!(engine.population(), 5.into());
+}
+
+#[test]
+fn a_copy_takes_back_the_memory_of_memos() {
+    let start = pattern_of(&soup(&mut Rng::with_seed(5), 100, 2));
+    let setup = life_within(1 << 20);
+    let mut engine = engine(&start, &setup);
+    engine.advance_to(&1000.into(), &mut Control::new()).unwrap();
+    let mut rival = setup.budget.lease();
+    rival.grow(setup.budget.available_bytes()).unwrap();
+    assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, 1000.into()));
+}
+
+#[test]
+fn copy_paste_and_draw_match_the_cells() {
+    let mut random = Rng::with_seed(6);
+    let far = Int::power_of_two(100);
+    for rule in ["B3/S23", "345/2/6", "WireWorld"] {
+        let setup = setup(rule);
+        let mut expected = pattern_of(&soup(&mut random, 50, setup.states));
+        let mut engine = engine(&expected, &setup);
+        for region in [Rect::new(-13, -5, 30, 17), Rect::new(-&far, 3, &far * 2, 1)] {
+            assert_eq!(engine.copy(Some(&region)).unwrap(), expected.crop(&region).unwrap());
+            // A paste in the middle of a leap.
+            let target = engine.generation() + 16;
+            assert!(engine.advance_to(&target, &mut Control::new().allowance(0)).is_err());
+            let new = pattern_of(&soup(&mut random, 50, setup.states));
+            engine.paste(&region, &new).unwrap();
+            let pasted = expected.pasted(&region, &new, &setup.budget).unwrap();
+            expected = advance(&mut self::engine(&pasted, &setup), 16);
+            assert_eq!(advance(&mut engine, target), expected);
+        }
+        for scale in [0, 2, 5] {
+            let corner = Int::from(-70);
+            let new = || Raster::new((&corner, &corner), (140, 140), scale, &setup.budget).unwrap();
+            let (mut drawn, mut wanted) = (new(), new());
+            engine.draw(&mut drawn).unwrap();
+            wanted.add_pattern(&expected).unwrap();
+            assert!((0..140).all(|y| drawn.row(y).0 == wanted.row(y).0));
+            assert!(scale > 0 || (0..140).all(|y| drawn.row(y).1 == wanted.row(y).1));
+        }
+    }
+}
