@@ -1,1 +1,127 @@
-//! The format module.
+//! Pattern files: recognising, reading and writing them.
+//!
+//! Reading is a pipeline. `input` undoes gzip and text encodings and gives clean lines;
+//! `recognise` decides what the text is and where it starts; that format's strict reader fills a
+//! `draft` with notes and cells; and the draft is placed on its grid to become a [`Document`].
+//! Memory grows with what has been read, never with what a header claims.
+//!
+//! Writing checks sizes and states first, so a refusal leaves the output untouched.
+
+pub(crate) mod apgcode;
+#[cfg(not(target_family = "wasm"))]
+mod atomic;
+mod builtin;
+mod canvas;
+mod document;
+mod draft;
+mod grid;
+mod input;
+mod life;
+mod limits;
+mod macrocell;
+mod matrix;
+mod mcell;
+mod notes;
+mod plaintext;
+mod reader;
+mod recognise;
+mod rle;
+mod runs;
+mod writer;
+
+#[cfg(not(target_family = "wasm"))]
+pub use atomic::write_atomically;
+pub use builtin::{Builtin, builtins};
+pub use document::Document;
+pub use reader::Reader;
+
+use crate::{Error, Result};
+use std::{fmt, path::Path, str::FromStr};
+
+/// A way of writing a pattern down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's `#CXRLE` line for position and generation.
+    Rle,
+    /// Golly's quadtree format, which holds patterns of any size.
+    Macrocell,
+    /// A picture of `.` and `O`.
+    Plaintext,
+    /// Blocks of `.` and `*` at given positions. Read only.
+    Life105,
+    /// One pair of coordinates for each live cell.
+    Life106,
+    /// Mirek's Cellebration. Read only.
+    MCell,
+    /// A matrix of nested lists, such as `[[0,1],[1,1]]`.
+    Json,
+    /// A matrix of comma-separated values.
+    Csv,
+    /// A matrix of rows of digits.
+    Text,
+    /// A matrix as a Netpbm bitmap, in which black is live.
+    Pbm,
+    /// Catagolue's name for an object, such as `xq4_153`. Read only.
+    Apgcode,
+}
+
+/// Each format's name, then its other names and extensions.
+const NAMES: [(Format, &[&str]); 11] = [
+    (Format::Rle, &["rle"]),
+    (Format::Macrocell, &["mc", "macrocell"]),
+    (Format::Plaintext, &["cells", "plaintext"]),
+    (Format::Life105, &["life105"]),
+    (Format::Life106, &["life106", "lif", "life"]),
+    (Format::MCell, &["mcell", "mcl"]),
+    (Format::Json, &["json"]),
+    (Format::Csv, &["csv"]),
+    (Format::Text, &["text", "txt"]),
+    (Format::Pbm, &["pbm"]),
+    (Format::Apgcode, &["apgcode"]),
+];
+
+impl Format {
+    /// The format that a file name suggests, with or without a final `.gz`. This is for choosing
+    /// what to write: reading goes by the content.
+    pub fn from_path(path: &Path) -> Option<Self> {
+        let path = if is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
+        path.extension()?.to_str()?.parse().ok()
+    }
+
+    /// Whether [`Document::write`] takes this format.
+    pub fn is_writable(self) -> bool {
+        !matches!(self, Self::Life105 | Self::MCell | Self::Apgcode)
+    }
+
+    /// Whether this format holds a whole board of true states, dead cells included.
+    pub fn is_matrix(self) -> bool {
+        matches!(self, Self::Json | Self::Csv | Self::Text | Self::Pbm)
+    }
+}
+
+fn is_gzip_path(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+const WRITABLE_NAMES: &str = "rle, mc, cells, life106, json, csv, text or pbm";
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(NAMES[*self as usize].1[0])
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        NAMES
+            .into_iter()
+            .find(|(_, names)| names.iter().any(|name| name.eq_ignore_ascii_case(text)))
+            .map(|(format, _)| format)
+            .ok_or_else(|| {
+                Error::invalid(format!("`{text}` is not a format: choose {WRITABLE_NAMES}"))
+            })
+    }
+}

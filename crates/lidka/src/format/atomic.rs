@@ -1,0 +1,73 @@
+//! Replacing a file so that it is always either the old one or the whole new one.
+
+use crate::Result;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// As many links as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Calls `write` with a temporary file beside `path`, and renames it to `path` if all goes well.
+///
+/// An old file keeps its permissions, and a symbolic link is followed and stays a link. A device,
+/// a pipe or an open descriptor such as `/dev/stdout` cannot be replaced, and is written directly.
+/// The data is not forced out to the disk: this guards against errors and signals, not power cuts.
+///
+/// # Errors
+/// If `write` fails or the file cannot be written. An old file is then left as it was.
+pub fn write_atomically<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let old = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        metadata => Some(metadata?),
+    };
+    let target = follow_links(path).filter(|_| old.as_ref().is_none_or(fs::Metadata::is_file));
+    let Some(target) = target else {
+        // Appending keeps what the shell has already put in a redirected standard output.
+        return write_buffered(&File::options().append(true).open(path)?, write);
+    };
+    if old.is_some() {
+        // A rename would replace a file that the user may not write.
+        File::options().write(true).open(&target)?;
+    }
+
+    let folder = target.parent().unwrap_or(Path::new(""));
+    let create = |path: &Path| File::create_new(path);
+    let temporary = tempfile::Builder::new().prefix(".lidka-").make_in(folder, create)?;
+    if let Some(old) = old {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    let value = write_buffered(temporary.as_file(), write)?;
+    temporary.persist(&target).map_err(io::Error::from)?;
+    Ok(value)
+}
+
+fn write_buffered<T>(file: &File, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+    let mut output = BufWriter::new(file);
+    let value = write(&mut output)?;
+    output.flush()?;
+    Ok(value)
+}
+
+/// Where `path` leads, whether or not a file is there yet. `None` for an open descriptor.
+fn follow_links(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_path_buf();
+    for _ in 0..MAX_LINKS {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let lists_descriptors = folder.ends_with("fd")
+            && folder
+                .canonicalize()
+                .is_ok_and(|real| real.starts_with("/proc") || real.starts_with("/dev"));
+        if lists_descriptors {
+            return None;
+        }
+        match fs::read_link(&path) {
+            Ok(next) => path = folder.join(next),
+            Err(_) => break,
+        }
+    }
+    Some(path)
+}

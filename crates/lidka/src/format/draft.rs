@@ -1,0 +1,158 @@
+//! A document that is being read, and its placement on the grid once the rule is known.
+
+use super::canvas::Canvas;
+use super::input::{Line, Position};
+use super::notes::Notes;
+use super::{Document, Format, Reader};
+use crate::budget::Budget;
+use crate::{Edges, Int, Pattern, Rect, Result, Rule, Topology};
+
+/// What a format's reader found.
+pub(super) enum Cells {
+    /// Rows with the size that the file gave them, and their corner if it gave one.
+    Rows {
+        canvas: Canvas,
+        size: (u64, u64),
+        corner: Option<(Int, Int)>,
+    },
+    /// Cells at their final positions.
+    Placed(Pattern),
+    Board {
+        canvas: Canvas,
+        width: u64,
+        height: u64,
+    },
+}
+
+pub(super) struct Draft<'a> {
+    pub(super) reader: &'a Reader,
+    pub(super) budget: Budget,
+    pub(super) notes: Notes,
+    pub(super) generation: Int,
+    pub(super) warnings: Vec<String>,
+    rule_text: Option<(String, Position)>,
+    resolved: Option<(Rule, Topology)>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(reader: &'a Reader) -> Self {
+        Self {
+            reader,
+            budget: reader.options.budget(),
+            notes: Notes::default(),
+            generation: Int::ZERO,
+            warnings: Vec::new(),
+            rule_text: None,
+            resolved: None,
+        }
+    }
+
+    pub(super) fn set_rule(&mut self, text: &[u8], position: Position) {
+        self.rule_text = Some((String::from_utf8_lossy(text).into_owned(), position));
+        self.resolved = None;
+    }
+
+    /// Takes the rule from `text`, a part of `line`.
+    pub(super) fn read_rule(&mut self, line: &Line, text: &[u8]) {
+        let text = text.trim_ascii();
+        if !text.is_empty() {
+            self.set_rule(text, line.position(text));
+        }
+    }
+
+    /// Takes the generation from `text`, a part of `line`.
+    pub(super) fn read_generation(&mut self, line: &Line, text: &[u8]) -> Result<()> {
+        self.generation = integer(line, text.trim_ascii())?;
+        if self.generation.is_negative() {
+            return Err(line.invalid(text, "a generation cannot be negative"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
+        self.notes.read_line(line.text).map_err(|error| line.position(line.text).locate(error))
+    }
+
+    /// The rule as the user or, failing that, the file spelled it.
+    fn rule_spelling(&self) -> Option<&str> {
+        self.reader.rule.as_deref().or(self.rule_text.as_ref().map(|(text, _)| text.as_str()))
+    }
+
+    /// Uses a table that came with the file, if it has the name that was asked for.
+    pub(super) fn adopt_table(&mut self, table: &str) -> Result<()> {
+        let rule = Rule::from_table(table)?;
+        let spelling = self.rule_spelling().unwrap_or_default();
+        let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
+        if name.trim() == rule.to_string() {
+            self.resolved = Some((rule, Rule::with_grid(&format!("B3/S23{suffix}"), &[])?.1));
+        }
+        Ok(())
+    }
+
+    fn resolve(&mut self) -> Result<(Rule, Topology)> {
+        if let Some(resolved) = &self.resolved {
+            return Ok(resolved.clone());
+        }
+        let folders = &self.reader.rule_dirs;
+        let resolved = match (&self.reader.rule, &self.rule_text) {
+            (Some(text), _) => Rule::with_grid(text, folders)?,
+            (None, None) => Default::default(),
+            (None, Some((text, position))) => {
+                Rule::with_grid(text, folders).map_err(|error| position.locate(error))?
+            }
+        };
+        Ok(self.resolved.insert(resolved).clone())
+    }
+
+    /// The rule, as far as the file has been read.
+    pub(super) fn rule(&mut self) -> Result<Rule> {
+        Ok(self.resolve()?.0)
+    }
+
+    /// Golly's placement of rows that have no position: on a bounded grid they are centred if they
+    /// fit, and otherwise start at its corner.
+    pub(super) fn default_corner(&mut self, (width, height): (u64, u64)) -> Result<(Int, Int)> {
+        let grid = self.resolve()?.1;
+        let fits = |cells, side: Option<u64>| cells > 0 && side.is_none_or(|side| cells <= side);
+        if grid != Topology::PLANE && fits(width, grid.width()) && fits(height, grid.height()) {
+            return Ok((-Int::from(width / 2), -Int::from(height / 2)));
+        }
+        let (x, y) = grid.corner();
+        Ok((x.into(), y.into()))
+    }
+
+    pub(super) fn finish(mut self, cells: Cells, format: Format) -> Result<Document> {
+        let (rule, grid) = self.resolve()?;
+        let mut frame = None;
+        let (pattern, topology) = match cells {
+            Cells::Placed(pattern) => (pattern, grid.clone()),
+            Cells::Rows { canvas, size, corner } => {
+                let (x, y) = corner.map_or_else(|| self.default_corner(size), Ok)?;
+                frame = Some(Rect::new(&x, &y, size.0, size.1));
+                (canvas.finish(x, y, None)?, grid.clone())
+            }
+            Cells::Board { canvas, width, height } => (
+                canvas.finish(Int::ZERO, Int::ZERO, Some((width, height)))?,
+                Topology::board(width, height, Edges::Dead),
+            ),
+        };
+        let mut document = Document::clipped(pattern, rule, topology)?;
+        document.warnings.splice(0..0, self.warnings);
+        document.generation = self.generation;
+        document.notes = self.notes;
+        document.format = Some(format);
+        document.frame = frame;
+        if document.topology.is_board() && grid != Topology::PLANE {
+            document.move_to_grid(grid, &self.budget)?;
+        }
+        if let Some(edges) = self.reader.edges {
+            document.set_edges(edges, &self.budget)?;
+        }
+        document.checked()
+    }
+}
+
+/// Reads `text`, a part of `line`, as an integer of any size.
+pub(super) fn integer(line: &Line, text: &[u8]) -> Result<Int> {
+    String::from_utf8_lossy(text).parse().map_err(|error| line.position(text).locate(error))
+}

@@ -1,0 +1,153 @@
+//! Moving a document between the plane, Golly's grids and boards.
+//!
+//! A board has its corner at (0, 0) and holds true states. The plane and Golly's grids, which are
+//! centred, hold the cells that differ from the background, and under a B0 rule the background may
+//! be live. So a move between the two kinds shifts the cells and may invert them.
+
+use super::Document;
+use super::limits::MAX_EXTENT;
+use crate::budget::Budget;
+use crate::pattern::Bitmap;
+use crate::{Edges, Error, Int, Pattern, Rect, Result, Topology};
+
+impl Document {
+    pub(super) fn background_is_live(&self) -> bool {
+        self.rule.background_is_live(self.generation.is_odd())
+    }
+
+    /// `rectangle`, with each finite side of the grid in place of its own.
+    fn fitted_to_grid(&self, rectangle: &Rect) -> Rect {
+        let (left, top) = self.topology.corner();
+        let side = |cells: Option<u64>, edge: i64, start: &Int, length: &Int| match cells {
+            Some(cells) => (Int::from(edge), Int::from(cells)),
+            None => (start.clone(), length.clone()),
+        };
+        let (x, width) = side(self.topology.width(), left, rectangle.x(), rectangle.width());
+        let (y, height) = side(self.topology.height(), top, rectangle.y(), rectangle.height());
+        Rect::new(x, y, width, height)
+    }
+
+    /// The grid, cut down to the live cells where it is infinite.
+    pub(super) fn extent(&self) -> Rect {
+        self.topology.area().unwrap_or_else(|| {
+            self.fitted_to_grid(&self.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
+        })
+    }
+
+    pub(super) fn clip(&mut self) -> Result<()> {
+        if self.topology == Topology::PLANE {
+            return Ok(());
+        }
+        let grid = self.extent();
+        if self.pattern.bounds().is_none_or(|bounds| grid.contains(&bounds)) {
+            return Ok(());
+        }
+        let inside = self.pattern.crop(&grid)?;
+        let dropped = self.pattern.population() - inside.population();
+        let cells = if dropped == Int::from(1) { "cell" } else { "cells" };
+        self.warnings.push(format!("dropped {dropped} {cells} outside the grid {}", self.topology));
+        self.pattern = inside;
+        Ok(())
+    }
+
+    pub(super) fn set_edges(&mut self, edges: Edges, budget: &Budget) -> Result<()> {
+        if edges == Edges::Open {
+            return self.move_to_grid(Topology::PLANE, budget);
+        }
+        let holds_cells = |frame: &&Rect| {
+            !frame.is_empty() && self.pattern.bounds().is_none_or(|bounds| frame.contains(&bounds))
+        };
+        let area = match self.frame.as_ref().filter(holds_cells) {
+            Some(frame) => self.fitted_to_grid(frame),
+            None => self.extent(),
+        };
+        let (width, height) = (area.width().saturating_u64(), area.height().saturating_u64());
+        if width.max(height) > MAX_EXTENT {
+            return Err(Error::limit("a board may be at most 2^61 cells across"));
+        }
+        if !self.topology.is_board() {
+            self.switch_convention(&area, budget)?;
+            self.pattern = self.pattern.translate(-area.x(), -area.y())?;
+        }
+        self.topology = Topology::board(width, height, edges);
+        self.frame = None;
+        Ok(())
+    }
+
+    /// What a rule's grid suffix does to a document. See [`Document::with_rule`].
+    pub(super) fn move_to_grid(&mut self, mut grid: Topology, budget: &Budget) -> Result<()> {
+        if let Some(board) = self.topology.area().filter(|_| self.topology.is_board()) {
+            if let (Some(width), Some(height), Some(edges)) =
+                (grid.width(), grid.height(), grid.edges())
+            {
+                let centre = |new: u64, old: &Int| Int::from(new / 2) - (old >> 1);
+                let (dx, dy) = (centre(width, board.width()), centre(height, board.height()));
+                self.pattern = self.pattern.translate(dx, dy)?;
+                grid = Topology::board(width, height, edges);
+            } else if grid == Topology::PLANE {
+                self.switch_convention(&board, budget)?;
+                self.frame = Some(board);
+            } else {
+                self.centre_board(&board, budget)?;
+            }
+        } else if let Some(board) = grid.area().filter(|_| grid.is_board()) {
+            let (left, top) = self.topology.corner();
+            self.pattern = self.pattern.translate(-left, -top)?;
+            self.topology = grid.clone();
+            self.clip()?;
+            self.switch_convention(&board, budget)?;
+        }
+        self.topology = grid;
+        self.clip()
+    }
+
+    /// This document as a pattern file holds it: a board becomes the matching Golly grid.
+    pub(super) fn in_golly_terms(
+        &self,
+        warnings: &mut Vec<String>,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let mut document = self.clone();
+        let Some(board) = self.topology.area().filter(|_| self.topology.is_board()) else {
+            return Ok(document);
+        };
+        if board.is_empty() {
+            warnings.push("a grid cannot have a side of 0, so the board's size is lost".into());
+            document.topology = Topology::PLANE;
+            return Ok(document);
+        }
+        if self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead) {
+            warnings.push(format!(
+                "under {}, a pattern file has the background beyond its edges where this board \
+                 has dead cells, so it will run differently; a matrix format keeps the board",
+                self.rule
+            ));
+        }
+        document.centre_board(&board, budget)?;
+        document.topology = self.topology.as_golly_grid();
+        Ok(document)
+    }
+
+    fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {
+        self.switch_convention(board, budget)?;
+        self.pattern = self.pattern.translate(-(board.width() >> 1), -(board.height() >> 1))?;
+        Ok(())
+    }
+
+    /// Turns true states into relative ones, or back, within `area`, which holds all the cells.
+    pub(super) fn switch_convention(&mut self, area: &Rect, budget: &Budget) -> Result<()> {
+        if !self.background_is_live() || area.is_empty() {
+            return Ok(());
+        }
+        let cells = self.pattern.bitmap(area, budget)?;
+        let mut inverse = Bitmap::new(cells.width(), cells.height(), 1, budget)?;
+        let last_word_mask = cells.last_word_mask();
+        for y in 0..cells.height() {
+            let row = inverse.row_mut(0, y);
+            row.iter_mut().zip(cells.row(0, y)).for_each(|(new, old)| *new = !old);
+            row[row.len() - 1] &= last_word_mask;
+        }
+        self.pattern = Pattern::from_bitmap(inverse, area.x().clone(), area.y().clone());
+        Ok(())
+    }
+}

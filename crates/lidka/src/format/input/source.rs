@@ -1,0 +1,153 @@
+//! The bytes of a file after gzip and UTF-16 are undone. Both are recognised by their first bytes.
+
+use crate::format::limits::{GZIP_ALLOWANCE_BYTES, MAX_GZIP_RATIO};
+use crate::{CancelFlag, Error, ErrorKind, Result};
+use flate2::read::MultiGzDecoder;
+use std::io::{self, Cursor, Read};
+
+const SNIFFED_BYTES: u64 = 64;
+
+type Bytes<'a> = Box<dyn Read + 'a>;
+
+pub(super) struct Source<'a> {
+    bytes: Bytes<'a>,
+    pub(super) is_compressed: bool,
+    pub(super) is_binary_pbm: bool,
+}
+
+impl<'a> Source<'a> {
+    pub(super) fn open(bytes: impl Read + 'a, flag: Option<CancelFlag>) -> Result<Self> {
+        let (mut start, mut bytes) = sniff(Box::new(Cancellable { bytes, flag }))?;
+        let is_compressed = start.starts_with(&[0x1F, 0x8B]);
+        if is_compressed {
+            let decoder = MultiGzDecoder::new(Counted { bytes, count: 0, has_failed: false });
+            (start, bytes) = sniff(Box::new(Gunzip { decoder, expanded_bytes: 0 }))?;
+        }
+        let is_binary_pbm = is_binary_pbm(&start);
+        if !is_binary_pbm && let Some(decode_unit) = utf16_byte_order(&start) {
+            bytes = Box::new(Utf16 {
+                bytes,
+                decode_unit,
+                pending: Vec::new(),
+                ready: Cursor::default(),
+            });
+        }
+        Ok(Self { bytes, is_compressed, is_binary_pbm })
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.bytes.read(buffer)
+    }
+}
+
+/// The first bytes, and a reader that still begins with them.
+fn sniff(mut bytes: Bytes<'_>) -> Result<(Vec<u8>, Bytes<'_>)> {
+    let mut start = Vec::with_capacity(SNIFFED_BYTES as usize);
+    bytes.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start)?;
+    // A terminal reports the end only once, so it is not asked again.
+    let rest_bytes = if start.len() < SNIFFED_BYTES as usize { 0 } else { u64::MAX };
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes.take(rest_bytes)))))
+}
+
+/// A size or a comment must follow the magic number, since a post may begin "P4 oscillator".
+fn is_binary_pbm(start: &[u8]) -> bool {
+    start.strip_prefix(b"P4").is_some_and(|rest| {
+        matches!(rest.first(), Some(b' ' | b'\t' | b'\r' | b'\n' | b'#'))
+            && matches!(rest.trim_ascii_start().first(), Some(b'0'..=b'9' | b'#'))
+    })
+}
+
+/// Without a byte-order mark, UTF-16 shows as a zero beside nearly every character.
+fn utf16_byte_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    let units = start.as_chunks::<2>().0;
+    [u16::from_le_bytes, u16::from_be_bytes].into_iter().find(|decode| {
+        let is_ascii = |unit: &&[u8; 2]| matches!(decode(**unit), 9..=126);
+        units.first().is_some_and(|&unit| decode(unit) == 0xFEFF)
+            || 2 * units.iter().filter(is_ascii).count() > units.len()
+    })
+}
+
+struct Cancellable<R> {
+    bytes: R,
+    flag: Option<CancelFlag>,
+}
+
+impl<R: Read> Read for Cancellable<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.flag.as_ref().is_some_and(CancelFlag::is_cancelled) {
+            return Err(io::Error::other(Error::new(ErrorKind::Cancelled, "interrupted")));
+        }
+        self.bytes.read(buffer)
+    }
+}
+
+struct Counted<'a> {
+    bytes: Bytes<'a>,
+    count: u64,
+    /// Tells an error of the file from an error in the compressed data.
+    has_failed: bool,
+}
+
+impl Read for Counted<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let outcome = self.bytes.read(buffer);
+        self.has_failed = outcome.is_err();
+        outcome.inspect(|&count| self.count += count as u64)
+    }
+}
+
+struct Gunzip<'a> {
+    decoder: MultiGzDecoder<Counted<'a>>,
+    expanded_bytes: u64,
+}
+
+impl Read for Gunzip<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| match error.kind() {
+            _ if self.decoder.get_ref().has_failed => error,
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other(Error::invalid("the gzip data is cut short"))
+            }
+            _ => io::Error::other(Error::invalid(format!("the gzip data is damaged: {error}"))),
+        })?;
+        self.expanded_bytes += count as u64;
+        if self.expanded_bytes
+            > GZIP_ALLOWANCE_BYTES + MAX_GZIP_RATIO * self.decoder.get_ref().count
+        {
+            return Err(io::Error::other(Error::limit(format!(
+                "the gzip data expands to more than {} MiB plus {MAX_GZIP_RATIO} times its size; \
+                 if that is intended, decompress it first",
+                GZIP_ALLOWANCE_BYTES >> 20
+            ))));
+        }
+        Ok(count)
+    }
+}
+
+struct Utf16<'a> {
+    bytes: Bytes<'a>,
+    decode_unit: fn([u8; 2]) -> u16,
+    /// Half of a unit, or of a surrogate pair.
+    pending: Vec<u8>,
+    ready: Cursor<Vec<u8>>,
+}
+
+impl Read for Utf16<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.ready.position() == self.ready.get_ref().len() as u64 {
+            let count = self.bytes.read(buffer)?;
+            if count == 0 {
+                return Ok(0);
+            }
+            self.pending.extend_from_slice(&buffer[..count]);
+            let mut units: Vec<u16> =
+                self.pending.as_chunks().0.iter().copied().map(self.decode_unit).collect();
+            units.pop_if(|unit| (0xD800..0xDC00).contains(unit));
+            self.pending.drain(..2 * units.len());
+            self.ready = Cursor::new(String::from_utf16_lossy(&units).into_bytes());
+        }
+        self.ready.read(buffer)
+    }
+}

@@ -1,0 +1,215 @@
+//! Golly's macrocell format: the squares of a quadtree, one a line and children first.
+//!
+//! Squares are numbered from 1 in file order, 0 is empty, and the last is the root. A line is an
+//! 8x8 leaf such as `.*$..*$***$`, or a level and four quarters: NW, NE, SW, SE. At level 1 the
+//! quarters are states. Either kind of leaf is read under any rule.
+
+mod write;
+
+pub(super) use write::write;
+
+use super::document::missing_state;
+use super::draft::{Cells, Draft};
+use super::input::{Input, Line, Trailer, first_character};
+use crate::budget::Lease;
+use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder};
+use crate::{Error, Pattern, Result, Rule};
+
+#[derive(Clone, Copy)]
+struct Square {
+    /// The builder's id or, below the leaves' level, an index into `small`.
+    id: u32,
+    level: u16,
+    is_used: bool,
+}
+
+struct Squares {
+    builder: TreeBuilder,
+    all: Vec<Square>,
+    /// Squares of 2x2 and 4x4 cells, in the top-left corner of a block.
+    small: Vec<Block>,
+    rule: Rule,
+    plane_count: usize,
+    lease: Lease,
+}
+
+pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
+    input.advance(preamble_bytes);
+    input.next_line()?;
+    let mut squares = None;
+    let (mut trailer, mut has_timeline, mut ends_with_line) = (Trailer::default(), false, true);
+    while let Some(line) = input.next_line()? {
+        match line.text {
+            [] => {}
+            [b'#', b'R', rule @ ..]
+                if squares.is_none() && rule.first().is_none_or(u8::is_ascii_whitespace) =>
+            {
+                draft.read_rule(&line, rule);
+            }
+            [b'#', b'G', b' ' | b'\t', generation @ ..] => {
+                draft.read_generation(&line, generation)?
+            }
+            [b'#', rest @ ..] if rest.starts_with(b"FRAME") => has_timeline = true,
+            [b'#', ..] => draft.read_note(&line)?,
+            [b'.' | b'*' | b'$' | b'0'..=b'9', ..] => {
+                trailer.check()?;
+                let squares = match &mut squares {
+                    Some(squares) => squares,
+                    None => squares.insert(Squares::new(draft)?),
+                };
+                squares.add(&line)?;
+                ends_with_line = line.is_complete;
+            }
+            _ => trailer.note_prose(&line),
+        }
+    }
+    let Some(squares) = squares else {
+        // Golly writes no squares for an empty pattern.
+        return trailer.check().map(|()| Cells::Placed(Pattern::default()));
+    };
+    // A whole file uses every square but its root, and a cut one nearly always leaves some over.
+    let unused_count = squares.all.iter().filter(|square| !square.is_used).count() - 1;
+    if unused_count > 0 && !has_timeline {
+        let fact = "not every square is part of the last one, which is the root";
+        if !ends_with_line {
+            return Err(input.invalid(format!("the file is cut short: {fact}")));
+        }
+        draft.warnings.push(format!("the file may be cut short: {fact}"));
+    }
+    squares.finish().map(Cells::Placed)
+}
+
+impl Squares {
+    fn new(draft: &mut Draft) -> Result<Self> {
+        let rule = draft.rule()?;
+        let plane_count = (rule.states() - 1).ilog2() as usize + 1;
+        Ok(Self {
+            builder: TreeBuilder::new(plane_count, &draft.budget),
+            all: Vec::new(),
+            small: Vec::new(),
+            rule,
+            plane_count,
+            lease: draft.budget.lease(),
+        })
+    }
+
+    fn add(&mut self, line: &Line) -> Result<()> {
+        let (level, id) = match line.text[0] {
+            b'0'..=b'9' => self.add_branch(line)?,
+            _ => (LEAF_LEVEL, self.builder.leaf(&[leaf_bits(line)?])?),
+        };
+        self.lease.reserve(&mut self.all, 1)?;
+        self.all.push(Square { id, level: level as u16, is_used: false });
+        Ok(())
+    }
+
+    fn add_branch(&mut self, line: &Line) -> Result<(u32, u32)> {
+        let [(level, _), quarters @ ..] = five_numbers(line)?;
+        if level == 0 {
+            return Err(line.invalid(line.text, "levels start at 1"));
+        } else if level > MAX_LEVEL {
+            let message = format!("a tree may have at most {MAX_LEVEL} levels");
+            return Err(line.position(line.text).locate(Error::limit(message)));
+        }
+        let mut children = [None; 4];
+        for (child, (number, offset)) in children.iter_mut().zip(quarters) {
+            let fail = |message: String| line.invalid(&line.text[offset..], message);
+            if level == 1 && number >= self.rule.states().into() {
+                return Err(fail(missing_state(number.into(), &self.rule)));
+            } else if level > 1 && number > 0 {
+                let Some(square) = self.all.get_mut(number as usize - 1) else {
+                    return Err(fail(format!("square {number} is not defined above this line")));
+                };
+                if u32::from(square.level) != level - 1 {
+                    let (found, wanted) = (square.level, level - 1);
+                    return Err(fail(format!("square {number} has level {found}, not {wanted}")));
+                }
+                square.is_used = true;
+                *child = Some(square.id);
+            }
+        }
+        if level > LEAF_LEVEL {
+            return Ok((level, self.builder.branch(level, children.map(|id| id.unwrap_or(0)))?));
+        }
+
+        let mut block = Block::default();
+        for (index, (child, (state, _))) in children.into_iter().zip(quarters).enumerate() {
+            let shift = (index % 2 + 8 * (index / 2)) << (level - 1);
+            for (plane, bits) in block.iter_mut().enumerate().take(self.plane_count) {
+                *bits |= match child {
+                    Some(id) => self.small[id as usize][plane],
+                    None => u64::from(state >> plane & 1),
+                } << shift;
+            }
+        }
+        if level == LEAF_LEVEL {
+            return Ok((level, self.builder.leaf(&block[..self.plane_count])?));
+        }
+        self.lease.reserve(&mut self.small, 1)?;
+        self.small.push(block);
+        Ok((level, self.small.len() as u32 - 1))
+    }
+
+    fn finish(mut self) -> Result<Pattern> {
+        let root = self.all[self.all.len() - 1];
+        let level = u32::from(root.level);
+        if level >= LEAF_LEVEL {
+            return self.builder.finish(root.id, level);
+        }
+        let margin = 4 - (1 << (level - 1));
+        let centred = self.small[root.id as usize].map(|bits| bits << (9 * margin));
+        let leaf = self.builder.leaf(&centred[..self.plane_count])?;
+        self.builder.finish(leaf, LEAF_LEVEL)
+    }
+}
+
+fn leaf_bits(line: &Line) -> Result<u64> {
+    // `.` and `*` take one path, since which comes next cannot be predicted.
+    let (mut bits, mut x, mut y) = (0u64, 0u32, 0u32);
+    for (index, &byte) in line.text.iter().enumerate() {
+        let (is_cell, is_break) = (byte | 4 == b'.', byte == b'$');
+        if !(is_break | (is_cell & ((x | y) < 8))) {
+            let rest = &line.text[index..];
+            return Err(line.invalid(
+                rest,
+                match is_cell {
+                    true => "a leaf has only 8 rows of 8 cells".into(),
+                    false => format!("`{}` cannot be part of a leaf", first_character(rest)),
+                },
+            ));
+        }
+        bits |= u64::from(byte == b'*').wrapping_shl(8 * y + x);
+        x = (x + 1) * u32::from(is_cell);
+        y += u32::from(is_break);
+    }
+    if x > 0 && !line.is_complete {
+        return Err(
+            line.invalid(&line.text[line.text.len()..], "the file is cut short inside a leaf")
+        );
+    }
+    Ok(bits)
+}
+
+/// Each number of a branch's line, with its offset.
+fn five_numbers(line: &Line) -> Result<[(u32, usize); 5]> {
+    let text = line.text;
+    let fail =
+        |offset: usize| line.invalid(&text[offset..], "a square is a level and four numbers");
+    let mut numbers = [(0, 0); 5];
+    let mut offset = 0;
+    for number in &mut numbers {
+        while let Some(b' ' | b'\t') = text.get(offset) {
+            offset += 1;
+        }
+        let (start, mut value) = (offset, 0u64);
+        while let Some(digit @ b'0'..=b'9') = text.get(offset) {
+            value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            offset += 1;
+        }
+        if offset == start || offset - start > 19 {
+            return Err(fail(start));
+        }
+        *number = (u32::try_from(value).unwrap_or(u32::MAX), start);
+    }
+    if offset < text.len() { Err(fail(offset)) } else { Ok(numbers) }
+}

@@ -1,0 +1,114 @@
+//! The macrocell writer. It uses the kind of leaf that Golly's algorithm for the rule expects.
+
+use crate::format::notes::HASH_MARKS;
+use crate::format::writer::{Job, push_decimal};
+use crate::pattern::{LEAF_LEVEL, Tree};
+use crate::rule::Family;
+use crate::{Int, Result};
+use hashbrown::HashMap;
+use std::io::{self, Write};
+
+pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
+    let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
+    let tree = document.pattern.tree(&job.budget)?;
+    let mut lease = job.budget.lease();
+    let mut leaf_numbers = lease.filled(tree.leaf_ids().max(1), 0)?;
+    let mut branch_numbers = lease.filled(tree.branch_ids().max(1), 0)?;
+
+    let output = &mut *job.output;
+    writeln!(output, "[M2] (lidka)\n#R {}{}", document.rule, document.topology)?;
+    if document.generation != Int::ZERO {
+        writeln!(output, "#G {}", document.generation)?;
+    }
+    document.notes.write(output, &HASH_MARKS)?;
+
+    let has_bit_leaves = matches!(document.rule.family(), Family::Window { states: 2, .. });
+    let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: HashMap::new() };
+    let mut path = Vec::from_iter((tree.root() != 0).then_some(tree.root()));
+    while let Some(&id) = path.last() {
+        let level = tree.level() + 1 - path.len() as u32;
+        let children = tree.children(id);
+        let numbers = if level == LEAF_LEVEL + 1 { &mut leaf_numbers } else { &mut branch_numbers };
+        match children.into_iter().find(|&child| child != 0 && numbers[child as usize] == 0) {
+            Some(leaf) if level == LEAF_LEVEL + 1 => {
+                numbers[leaf as usize] = lines.leaf(&tree, leaf, has_bit_leaves)?;
+            }
+            Some(branch) => path.push(branch),
+            None => {
+                let quarters = children.map(|child| numbers[child as usize]);
+                branch_numbers[id as usize] = lines.branch(level, quarters)?;
+                path.pop();
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Writes squares, and gives each its number.
+struct Lines<'a> {
+    output: &'a mut dyn Write,
+    text: Vec<u8>,
+    count: u32,
+    /// The squares below the leaves' level that have been written.
+    small_numbers: HashMap<(u32, [u32; 4]), u32>,
+}
+
+impl Lines<'_> {
+    fn end_line(&mut self) -> io::Result<u32> {
+        self.text.push(b'\n');
+        self.output.write_all(&self.text)?;
+        self.text.clear();
+        self.count += 1;
+        Ok(self.count)
+    }
+
+    fn branch(&mut self, level: u32, quarters: [u32; 4]) -> io::Result<u32> {
+        push_decimal(&mut self.text, level.into());
+        for quarter in quarters {
+            self.text.push(b' ');
+            push_decimal(&mut self.text, quarter.into());
+        }
+        self.end_line()
+    }
+
+    fn leaf(&mut self, tree: &Tree, id: u32, as_bits: bool) -> io::Result<u32> {
+        let planes = tree.leaf(id);
+        if !as_bits {
+            return self.square_of_states(planes, LEAF_LEVEL, 0);
+        }
+        let mut rows = planes[0];
+        while rows != 0 {
+            let row = rows as u8;
+            let end = self.text.len() + 8 - row.leading_zeros() as usize;
+            self.text.extend(std::array::from_fn::<u8, 8, _>(|x| b".*"[usize::from(row >> x & 1)]));
+            self.text.truncate(end);
+            self.text.push(b'$');
+            rows >>= 8;
+        }
+        self.end_line()
+    }
+
+    /// The square of a block whose corner is at `first_bit`. At level 0 that is a state.
+    fn square_of_states(&mut self, planes: &[u64], level: u32, first_bit: u32) -> io::Result<u32> {
+        if level == 0 {
+            return Ok(planes
+                .iter()
+                .rfold(0, |state, bits| state << 1 | (bits >> first_bit & 1) as u32));
+        }
+        let mut quarters = [0; 4];
+        for (quarter, offset) in quarters.iter_mut().zip([0, 1, 8, 9]) {
+            *quarter =
+                self.square_of_states(planes, level - 1, first_bit + (offset << (level - 1)))?;
+        }
+        if quarters == [0; 4] {
+            return Ok(0);
+        } else if let Some(&number) = self.small_numbers.get(&(level, quarters)) {
+            return Ok(number);
+        }
+        let number = self.branch(level, quarters)?;
+        if level < LEAF_LEVEL {
+            self.small_numbers.insert((level, quarters), number);
+        }
+        Ok(number)
+    }
+}

@@ -1,0 +1,139 @@
+//! Matrices: nested lists, tables and PBM. Each is a board of exactly its own size.
+
+mod nested;
+mod pbm;
+mod table;
+mod write;
+
+pub(super) use nested::{find_opening_bracket, read_nested};
+pub(super) use pbm::{is_plain_pbm, read_pbm};
+pub(super) use table::{is_table_row, read_table};
+pub(super) use write::{Area, write};
+
+use super::canvas::Canvas;
+use super::document::missing_state;
+use super::draft::{Cells, Draft};
+use super::input::{parse, quote};
+use super::limits::MAX_LINE_BYTES;
+use crate::{Error, Result, Rule};
+
+fn unquoted(field: &[u8]) -> &[u8] {
+    match field.trim_ascii() {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
+        field => field,
+    }
+}
+
+/// The number that a field spells: `1`, `1.`, `1.000e+00`, `1,0`, `"1"` or `True`.
+fn value(field: &[u8]) -> Option<f64> {
+    match unquoted(field) {
+        [digit @ b'0'..=b'9'] => Some((digit - b'0').into()),
+        word if word.eq_ignore_ascii_case(b"true") => Some(1.0),
+        word if word.eq_ignore_ascii_case(b"false") => Some(0.0),
+        number if !number.iter().any(u8::is_ascii_digit) => None,
+        number => parse(number)
+            .or_else(|| String::from_utf8_lossy(number).replacen(',', ".", 1).parse().ok()),
+    }
+}
+
+/// A board that is being read, a row at a time. Its errors have no position yet.
+struct Board {
+    canvas: Canvas,
+    rule: Rule,
+    /// The states of the current row.
+    row: Vec<u8>,
+    width: Option<usize>,
+}
+
+impl Board {
+    fn new(draft: &mut Draft) -> Result<Self> {
+        Ok(Self {
+            canvas: Canvas::new(&draft.budget),
+            rule: draft.rule()?,
+            row: Vec::new(),
+            width: None,
+        })
+    }
+
+    fn push(&mut self, field: &[u8]) -> Result<()> {
+        let cause = match value(field) {
+            Some(number) if number >= 0.0 && number.fract() == 0.0 => {
+                if number < self.rule.states().into() {
+                    self.row.push(number as u8);
+                    return self.check_length();
+                }
+                missing_state(number as u64, &self.rule)
+            }
+            _ if field.starts_with(b"...") || field == "…".as_bytes() => {
+                "cells were left out at this `...`; print the whole array, as with `array.tolist()`"
+                    .into()
+            }
+            _ if unquoted(field).is_empty() => "the cell is empty: write 0 for a dead one".into(),
+            _ => format!("{} is not a state such as 0 or 1", quote(field)),
+        };
+        let (row, cell) = (self.canvas.y() + 1, self.row.len() + 1);
+        Err(Error::invalid(format!("row {row}, cell {cell}: {cause}")))
+    }
+
+    fn check_length(&self) -> Result<()> {
+        match self.row.len() {
+            ..=MAX_LINE_BYTES => Ok(()),
+            _ => Err(Error::limit(format!("a row may have at most {MAX_LINE_BYTES} cells"))),
+        }
+    }
+
+    /// Takes the cells that `text` starts with, as long as each is a valid digit and then
+    /// `separator`. Says how many bytes that was.
+    fn push_digits(&mut self, text: &[u8], separator: &[u8]) -> usize {
+        let states = self.rule.states().min(10) as u8;
+        match *separator {
+            [] => push_groups(&mut self.row, text, states, |[_]| true),
+            [only] => push_groups(&mut self.row, text, states, |[_, a]| a == only),
+            [first, second] => {
+                push_groups(&mut self.row, text, states, |[_, a, b]| (a == first) & (b == second))
+            }
+            _ => 0,
+        }
+    }
+
+    fn end_row(&mut self) -> Result<()> {
+        let (cells, width) = (self.row.len(), *self.width.get_or_insert(self.row.len()));
+        if cells != width {
+            let (row, plural) = (self.canvas.y() + 1, if cells == 1 { "" } else { "s" });
+            return Err(Error::invalid(format!(
+                "row {row} has {cells} cell{plural}, but the first row has {width}"
+            )));
+        }
+        self.canvas.cells(&self.row)?;
+        self.row.clear();
+        self.canvas.move_down(1)
+    }
+
+    fn finish(self) -> Cells {
+        Cells::Board {
+            width: self.width.unwrap_or(0) as u64,
+            height: self.canvas.y(),
+            canvas: self.canvas,
+        }
+    }
+}
+
+fn push_groups<const BYTES: usize>(
+    row: &mut Vec<u8>,
+    text: &[u8],
+    states: u8,
+    is_separated: impl Fn([u8; BYTES]) -> bool,
+) -> usize {
+    let is_cell =
+        |group: &[u8; BYTES]| (group[0].wrapping_sub(b'0') < states) & is_separated(*group);
+    let groups = text.as_chunks().0;
+    if !groups.first().is_some_and(is_cell) {
+        return 0;
+    }
+    // Without an early exit, the test of a batch is a few vector instructions.
+    let are_cells = |batch: &&[_; 32]| batch.iter().fold(true, |all, group| all & is_cell(group));
+    let whole = 32 * groups.as_chunks().0.iter().take_while(are_cells).count();
+    let count = whole + groups[whole..].iter().take_while(|group| is_cell(group)).count();
+    row.extend(groups[..count].iter().map(|group| group[0] - b'0'));
+    count * BYTES
+}

@@ -1,0 +1,165 @@
+//! Netpbm bitmaps, plain (`P1`) and raw (`P4`). Black, 1, is live.
+//!
+//! A comment such as `# lidka rule=B3/S23:T64,64 generation=100` carries the rule and the
+//! generation, which makes a PBM file a checkpoint whose rows lie at known offsets.
+
+use super::{Area, Board};
+use crate::format::canvas::Canvas;
+use crate::format::draft::{Cells, Draft};
+use crate::format::input::{Input, Line, parse, words};
+use crate::format::limits::MAX_EXTENT;
+use crate::format::notes::PBM_MARKS;
+use crate::format::writer::Job;
+use crate::{Edges, Result};
+
+/// Whether `text` starts with the magic number of plain PBM, and then a comment or a size.
+pub(in crate::format) fn is_plain_pbm(text: &[u8]) -> bool {
+    text.trim_ascii_start().strip_prefix(b"P1").is_some_and(|rest| {
+        let mut words =
+            words(rest).map(|word| word.iter().all(u8::is_ascii_digit) || word.contains(&b'#'));
+        rest.first().is_some_and(|byte| b" \t\n#".contains(byte))
+            && (rest.trim_ascii_start().starts_with(b"#")
+                || (words.next(), words.next()) == (Some(true), Some(true)))
+    })
+}
+
+pub(in crate::format) fn read_pbm(
+    input: &mut Input,
+    preamble_bytes: usize,
+    draft: &mut Draft,
+) -> Result<Cells> {
+    input.advance(preamble_bytes);
+    input.advance(input.window().len() - input.window().trim_ascii_start().len());
+    input.fill(2)?;
+    input.advance(2);
+    let (width, height) = (read_side(input, draft)?, read_side(input, draft)?);
+    let canvas = match (width, input.is_binary_pbm()) {
+        (0, _) => Canvas::new(&draft.budget),
+        (_, true) => read_raw_rows(input, draft, width, height)?,
+        (_, false) => read_plain_rows(input, draft, width, height)?,
+    };
+    Ok(Cells::Board { canvas, width, height })
+}
+
+fn read_side(input: &mut Input, draft: &mut Draft) -> Result<u64> {
+    while let Some(byte @ (b'#' | b' ' | b'\t' | b'\r' | b'\n')) = input.peek()? {
+        if byte != b'#' {
+            input.advance(1);
+        } else if let Some(line) = input.next_line()? {
+            read_comment(&line, draft)?;
+        }
+    }
+    let text = input.fill(21)?;
+    let length = text.iter().take(21).take_while(|byte| byte.is_ascii_digit()).count();
+    let side = parse(&text[..length]).filter(|&side| side <= MAX_EXTENT);
+    let side = side.ok_or_else(|| input.invalid("a PBM file has its width and height here"))?;
+    input.advance(length);
+    Ok(side)
+}
+
+fn read_comment(line: &Line, draft: &mut Draft) -> Result<()> {
+    let Some(fields) = line.text.strip_prefix(b"# lidka ") else { return draft.read_note(line) };
+    for field in words(fields) {
+        if let Some(rule) = field.strip_prefix(b"rule=") {
+            draft.read_rule(line, rule);
+        } else if let Some(generation) = field.strip_prefix(b"generation=") {
+            draft.read_generation(line, generation)?;
+        }
+    }
+    Ok(())
+}
+
+fn cut_short(rows: u64, height: u64) -> String {
+    format!("the picture is cut short: it has {rows} of its {height} rows")
+}
+
+/// PBM has the leftmost cell in the top bit of each byte.
+fn mirror_bytes(mut word: u64) -> u64 {
+    for (shift, mask) in
+        [(1, 0x5555_5555_5555_5555), (2, 0x3333_3333_3333_3333), (4, 0x0F0F_0F0F_0F0F_0F0F)]
+    {
+        word = (word >> shift & mask) | (word & mask) << shift;
+    }
+    word
+}
+
+fn read_raw_rows(input: &mut Input, draft: &mut Draft, width: u64, height: u64) -> Result<Canvas> {
+    const PIECE_CELLS: u64 = 1 << 17;
+    draft.rule()?;
+    // Exactly one blank ends the header, since the first byte of the cells may look like another.
+    let blank_bytes = input.fill(1)?.len().min(1);
+    input.advance(blank_bytes);
+    let mut canvas = Canvas::new(&draft.budget);
+    while canvas.y() < height {
+        let cells = (width - canvas.x()).min(PIECE_CELLS);
+        let byte_count = cells.div_ceil(8) as usize;
+        let Some(bytes) = input.fill(byte_count)?.get(..byte_count) else {
+            return Err(crate::Error::invalid(cut_short(canvas.y(), height)));
+        };
+        let word_count = byte_count.div_ceil(8);
+        let (planes, first_bit) = canvas.room(word_count, 1)?;
+        let words = &mut planes[0][(first_bit / 64) as usize..][..word_count];
+        bytemuck::cast_slice_mut(words)[..byte_count].copy_from_slice(bytes);
+        words.iter_mut().for_each(|word| *word = mirror_bytes(u64::from_le(*word)));
+        words[word_count - 1] &= u64::MAX >> (cells.wrapping_neg() % 64);
+        canvas.commit(cells)?;
+        input.advance(byte_count);
+        if canvas.x() == width {
+            canvas.move_down(1)?;
+        }
+    }
+    Ok(canvas)
+}
+
+fn read_plain_rows(
+    input: &mut Input,
+    draft: &mut Draft,
+    width: u64,
+    height: u64,
+) -> Result<Canvas> {
+    let mut board = Board::new(draft)?;
+    while board.canvas.y() < height {
+        match input.peek()? {
+            None => return Err(input.invalid(cut_short(board.canvas.y(), height))),
+            Some(b' ' | b'\t' | b'\n') => input.advance(1),
+            Some(b'#') => drop(input.next_line()?),
+            Some(digit @ (b'0' | b'1')) => {
+                board.push(&[digit])?;
+                input.advance(1);
+            }
+            Some(_) => return Err(input.invalid("a cell of a PBM file is 0 or 1")),
+        }
+        if board.row.len() as u64 == width {
+            board.end_row()?;
+        }
+    }
+    let rest = input.fill(64)?;
+    let blank_bytes = rest.len() - rest.trim_ascii_start().len();
+    if rest.get(blank_bytes).is_some_and(u8::is_ascii_digit) {
+        let message = format!("there are more cells than the header's {width} by {height}");
+        return Err(input.position(blank_bytes).invalid(message));
+    }
+    Ok(board.canvas)
+}
+
+/// Writes raw PBM.
+pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
+    let (document, output) = (job.document, &mut *job.output);
+    write!(output, "P4\n# lidka rule={}", document.rule)?;
+    // A matrix has dead edges unless it says otherwise.
+    if document.topology.area().is_some_and(|area| !area.is_empty())
+        && document.topology.edges() != Some(Edges::Dead)
+    {
+        write!(output, "{}", document.topology)?;
+    }
+    writeln!(output, " generation={}", document.generation)?;
+    document.notes.write(output, &PBM_MARKS)?;
+    writeln!(output, "{} {}", area.width(), area.height())?;
+    let mut words = Vec::new();
+    for y in (0..area.height()).take_while(|_| area.width() > 0) {
+        words.clear();
+        words.extend(area.words(y).map(|word| mirror_bytes(word).to_le()));
+        output.write_all(&bytemuck::cast_slice(&words)[..area.width().div_ceil(8)])?;
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Writing a rectangle of cells, dead ones included.
+
+use super::pbm;
+use crate::format::limits::{MAX_PBM_CELLS, MAX_TEXT_CELLS};
+use crate::format::writer::{Job, push_decimal};
+use crate::pattern::Bitmap;
+use crate::{Error, Format, Int, Pattern, Rect, Result};
+use std::io::{self, Write};
+use std::sync::Arc;
+
+/// How many words of a row are turned into text at a time.
+const PIECE_WORDS: usize = 64;
+
+/// The cells of a rectangle that is small enough for the job's format.
+pub(in crate::format) struct Area {
+    bitmap: Arc<Bitmap>,
+    /// Whether the true states are the opposite of the stored ones.
+    is_inverted: bool,
+}
+
+impl Area {
+    pub(in crate::format) fn new(pattern: &Pattern, region: &Rect, job: &Job) -> Result<Self> {
+        let limit = if job.format == Format::Pbm { MAX_PBM_CELLS } else { MAX_TEXT_CELLS };
+        if region.width().max(&Int::from(1)) * region.height() > Int::from(limit) {
+            return Err(Error::limit(format!(
+                "{} by {} cells is too large for the {} format, which may have 2^{}; write RLE or macrocell (mc) instead",
+                region.width(),
+                region.height(),
+                job.format,
+                limit.ilog2()
+            )));
+        }
+        Ok(Self { bitmap: pattern.bitmap(region, &job.budget)?, is_inverted: false })
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.bitmap.width()
+    }
+
+    pub(in crate::format) fn height(&self) -> usize {
+        self.bitmap.height()
+    }
+
+    /// A two-state row.
+    pub(super) fn words(&self, y: usize) -> impl Iterator<Item = u64> {
+        let (flip, row) = (u64::from(self.is_inverted).wrapping_neg(), self.bitmap.row(0, y));
+        let (body, last) = row.split_at(row.len().saturating_sub(1));
+        let last = last.iter().map(move |word| (word ^ flip) & self.bitmap.last_word_mask());
+        body.iter().map(move |word| word ^ flip).chain(last)
+    }
+
+    /// Writes a row in pieces, which `spell` turns from states into text.
+    pub(in crate::format) fn write_row(
+        &self,
+        y: usize,
+        output: &mut dyn Write,
+        mut spell: impl FnMut(&[u8], &mut Vec<u8>),
+    ) -> io::Result<()> {
+        let (mut states, mut text) = (Vec::new(), Vec::new());
+        for start in (0..self.bitmap.words_per_row()).step_by(PIECE_WORDS) {
+            let cells = (self.width() - 64 * start).min(64 * PIECE_WORDS);
+            states.clear();
+            states.resize(cells.next_multiple_of(8), u8::from(self.is_inverted));
+            for plane in 0..self.bitmap.planes() {
+                let bytes =
+                    self.bitmap.row(plane, y)[start..].iter().flat_map(|word| word.to_le_bytes());
+                for (eight, byte) in states.as_chunks_mut().0.iter_mut().zip(bytes) {
+                    *eight = (u64::from_le_bytes(*eight) ^ spread(byte) << plane).to_le_bytes();
+                }
+            }
+            text.clear();
+            spell(&states[..cells], &mut text);
+            output.write_all(&text)?;
+        }
+        Ok(())
+    }
+}
+
+/// Each bit in a byte of its own.
+fn spread(bits: u8) -> u64 {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    (((u64::from(bits) * ONES) & 0x8040_2010_0804_0201) + 0x7F * ONES) >> 7 & ONES
+}
+
+pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
+    let document = job.document;
+    let mut area = Area::new(&document.pattern, &document.extent(), job)?;
+    area.is_inverted = !document.topology.is_board() && document.background_is_live();
+    if area.is_inverted && document.topology.area().is_none() {
+        job.warnings.push("the cells all around this matrix are live, which it cannot show".into());
+    }
+    if job.format == Format::Pbm {
+        return pbm::write(job, &area);
+    }
+
+    let has_long_states = document.rule.states() > 10 && document.pattern.max_state() > 9;
+    let separator = match job.format {
+        Format::Text => has_long_states.then_some(b' '),
+        _ => Some(b','),
+    };
+    let (start, row_start, between, row_end, end): (&[u8], &[u8], &[u8], &[u8], &[u8]) =
+        match job.format {
+            Format::Json => (b"[", b"[", b",", b"]", b"]\n"),
+            // Alone on its line, 12 would be read back as two cells.
+            _ if has_long_states && area.width() == 1 => (b"", b"", b"", b".0\n", b""),
+            _ => (b"", b"", b"", b"\n", b""),
+        };
+    job.output.write_all(start)?;
+    for y in 0..area.height() {
+        job.output.write_all(if y == 0 { b"" } else { between })?;
+        job.output.write_all(row_start)?;
+        let mut cells_left = area.width();
+        area.write_row(y, job.output, |states, text| {
+            spell(states, separator, has_long_states, text);
+            cells_left -= states.len();
+            if cells_left == 0 && separator.is_some() {
+                text.pop();
+            }
+        })?;
+        job.output.write_all(row_end)?;
+    }
+    Ok(job.output.write_all(end)?)
+}
+
+/// Each state, followed by the separator.
+fn spell(states: &[u8], separator: Option<u8>, has_long_states: bool, text: &mut Vec<u8>) {
+    match separator {
+        None => text.extend(states.iter().map(|state| b'0' + state)),
+        Some(separator) if has_long_states => states.iter().for_each(|&state| {
+            push_decimal(text, state.into());
+            text.push(separator);
+        }),
+        Some(separator) => text.extend(states.iter().flat_map(|state| [b'0' + state, separator])),
+    }
+}

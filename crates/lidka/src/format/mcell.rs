@@ -1,0 +1,108 @@
+//! The format of Mirek's Cellebration: `#KEY value` lines, of which the `#L` lines join into one
+//! body much like that of RLE. A `#BOARD` makes a bounded grid with the pattern in its middle.
+
+use super::draft::{Cells, Draft};
+use super::input::{Input, Line, Position, Trailer, parse, quote, words};
+use super::rle::{Body, Dialect};
+use crate::{Int, Result};
+
+/// The families whose rules are written as Golly writes them.
+const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
+
+#[derive(Default)]
+struct Header {
+    rule: Option<(Vec<u8>, Position)>,
+    is_golly_rule: bool,
+    foreign_game: Option<(String, Position)>,
+    board: Option<((u32, u32), Position)>,
+    wraps: bool,
+}
+
+pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
+    input.advance(preamble_bytes);
+    let (mut header, mut body, mut trailer) = (Header::default(), None, Trailer::default());
+    while let Some(line) = input.next_line()? {
+        let Some(key) = words(line.text).next() else { continue };
+        let value = line.text[key.len()..].trim_ascii_start();
+        match key.to_ascii_uppercase().as_slice() {
+            b"#L" => {
+                trailer.check()?;
+                let body = match &mut body {
+                    Some(body) => body,
+                    None => {
+                        header.set_rule(draft)?;
+                        body.insert(Body::new(Dialect::MCell, Some(draft.rule()?), draft))
+                    }
+                };
+                let locate = |(offset, error)| line.position(&value[offset..]).locate(error);
+                body.read_piece(value).map_err(locate)?;
+            }
+            b"#D" | b"#N" => draft.read_note(&line)?,
+            key @ [b'#', ..] => header.read_line(key, value, &line)?,
+            _ => trailer.note_prose(&line),
+        }
+    }
+    let mut body = body.ok_or_else(|| input.invalid("the file is cut short: it has no #L line"))?;
+    body.end().map_err(|error| input.position(0).locate(error))?;
+    header.set_rule(draft)?;
+    let (canvas, size) = body.finish();
+    let Some(((width, height), _)) = header.board else {
+        return Ok(Cells::Rows { canvas, size, corner: None });
+    };
+    let pattern = canvas.finish(Int::ZERO, Int::ZERO, None)?;
+    let Some(bounds) = pattern.bounds() else { return Ok(Cells::Placed(pattern)) };
+    let shift =
+        |side: u32, cells: &Int| ((Int::from(side) + 1 - cells) >> 1).max(Int::ZERO) - side / 2;
+    pattern
+        .translate(shift(width, bounds.width()), shift(height, bounds.height()))
+        .map(Cells::Placed)
+}
+
+impl Header {
+    fn read_line(&mut self, key: &[u8], value: &[u8], line: &Line) -> Result<()> {
+        match key {
+            b"#GAME" if !GAMES.iter().any(|game| game.as_bytes().eq_ignore_ascii_case(value)) => {
+                self.foreign_game = Some((quote(value), line.position(value)));
+            }
+            b"#RULE" if self.is_golly_rule => {}
+            b"#RULE" | b"#GOLLY" => {
+                self.rule = Some((value.to_vec(), line.position(value)));
+                self.is_golly_rule = key == b"#GOLLY";
+            }
+            b"#BOARD" => {
+                let mut sides = value
+                    .splitn(2, |byte| b"xX".contains(byte))
+                    .map(|side| parse(side.trim_ascii()));
+                let size = sides.next().flatten().zip(sides.next().flatten());
+                let size = size
+                    .ok_or_else(|| line.invalid(value, "a board's size is written like 100x80"))?;
+                self.board = Some((size, line.position(value)));
+            }
+            b"#WRAP" => self.wraps = value == b"1",
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn set_rule(&self, draft: &mut Draft) -> Result<()> {
+        if let Some((game, position)) = &self.foreign_game
+            && !self.is_golly_rule
+            && draft.reader.rule.is_none()
+        {
+            return Err(position.invalid(format!(
+                "MCell's {game} rules are not supported; give a rule to use instead"
+            )));
+        }
+        let rule =
+            self.rule.clone().or(self.board.map(|(_, position)| (b"B3/S23".to_vec(), position)));
+        if let Some((mut text, position)) = rule {
+            if let Some(((width, height), _)) = self.board {
+                text.extend(
+                    format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' }).bytes(),
+                );
+            }
+            draft.set_rule(&text, position);
+        }
+        Ok(())
+    }
+}

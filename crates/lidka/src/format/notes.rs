@@ -1,0 +1,94 @@
+//! A pattern's name, author and comments, and the lines that carry them.
+
+use super::input::after_prefix;
+use super::limits::MAX_NOTE_BYTES;
+use crate::{Error, Result};
+use std::io::{self, Write};
+
+/// Golly reads the rest of a line of more than 20,000 bytes as cells.
+const MAX_WRITTEN_LINE_BYTES: usize = 16_000;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Notes {
+    pub(super) name: Option<String>,
+    pub(super) author: Option<String>,
+    pub(super) comments: Vec<String>,
+    read_bytes: usize,
+}
+
+/// How a format starts the lines for name, author and comments.
+pub(super) struct Marks([&'static str; 3]);
+
+pub(super) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
+pub(super) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
+pub(super) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
+
+impl Notes {
+    /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
+    pub(super) fn read_line(&mut self, line: &[u8]) -> Result<()> {
+        self.read_bytes += line.len();
+        if self.read_bytes > MAX_NOTE_BYTES {
+            let mebibytes = MAX_NOTE_BYTES >> 20;
+            return Err(Error::limit(format!("comments may take at most {mebibytes} MiB")));
+        }
+        let (field, text) = match line {
+            [b'#', letter] => (Some(*letter), &[][..]),
+            [b'#', letter @ (b'N' | b'O' | b'C' | b'c' | b'D'), b' ' | b'\t', text @ ..] => {
+                (Some(*letter), text)
+            }
+            [b'#', b' ', text @ ..] | [_, text @ ..] => {
+                let name = after_prefix(text, "Name:").map(|name| (Some(b'N'), name));
+                let author = after_prefix(text, "Author:").map(|author| (Some(b'O'), author));
+                name.or(author).unwrap_or((None, text))
+            }
+            [] => return Ok(()),
+        };
+        let text = String::from_utf8_lossy(text);
+        match field {
+            Some(b'N' | b'O') if text.trim().is_empty() => {}
+            Some(b'N') if self.name.is_none() => self.name = Some(text.trim().to_owned()),
+            Some(b'O') if self.author.is_none() => self.author = Some(text.trim().to_owned()),
+            _ => self.comments.push(text.into_owned()),
+        }
+        Ok(())
+    }
+
+    /// Whatever the notes hold, every line written starts with one of the marks.
+    pub(super) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
+        let Marks([name_mark, author_mark, comment_mark]) = marks;
+        for (mark, text) in [(name_mark, &self.name), (author_mark, &self.author)] {
+            if let Some(text) = text {
+                let text = printable(text);
+                writeln!(
+                    output,
+                    "{mark}{}",
+                    &text[..text.floor_char_boundary(MAX_WRITTEN_LINE_BYTES)]
+                )?;
+            }
+        }
+        for comment in self.comments.iter().flat_map(|comment| comment.split('\n')) {
+            let comment = printable(comment);
+            let mut rest = comment.trim_end();
+            loop {
+                let line;
+                (line, rest) = rest.split_at(rest.floor_char_boundary(MAX_WRITTEN_LINE_BYTES));
+                // A space keeps a comment from being read back as a field.
+                let is_like_field = ["Name:", "Author:", "lidka "]
+                    .iter()
+                    .any(|key| after_prefix(line.as_bytes(), key).is_some());
+                let space = if is_like_field && *comment_mark != "#C " { " " } else { "" };
+                writeln!(output, "{}", format!("{comment_mark}{space}{line}").trim_end())?;
+                if rest.is_empty() {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `text` with a space for anything that could end a line or steer a terminal.
+fn printable(text: &str) -> String {
+    let is_unsafe = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}');
+    text.replace(is_unsafe, " ")
+}

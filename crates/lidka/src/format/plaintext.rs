@@ -1,0 +1,183 @@
+//! Pictures of cells, as in LifeWiki's `.cells` files and as people draw them.
+//!
+//! `!` starts a comment, rows may be ragged, and an empty line is an empty row. The first rows
+//! show what a space means: in a picture that has a character for dead cells it only indents or
+//! separates, and in any other it is a dead cell.
+
+use super::canvas::Canvas;
+use super::draft::{Cells, Draft};
+use super::input::{Input, Line, Trailer, is_mostly};
+use super::matrix::Area;
+use super::notes::PLAINTEXT_MARKS;
+use super::recognise::{is_comment, lines};
+use super::writer::Job;
+use crate::Result;
+
+/// The state that a character draws.
+pub(super) fn state_of(character: char) -> Option<u8> {
+    match character {
+        '.' | '_' | '-' | '·' | '⋅' | '□' | '░' | '○' | '⬜' | '◻' => Some(0),
+        'O' | 'o' | '*' | 'X' | 'x' | '#' | '@' | '•' | '■' | '█' | '●' | '⬛' | '◼' => {
+            Some(1)
+        }
+        _ => None,
+    }
+}
+
+/// The characters of a line, of which the last may have been cut.
+fn characters(line: &[u8]) -> impl Iterator<Item = char> {
+    line.utf8_chunks().flat_map(|chunk| chunk.valid().chars())
+}
+
+pub(super) fn is_row(line: &[u8]) -> bool {
+    characters(line).all(|c| c.is_ascii_whitespace() || state_of(c).is_some())
+}
+
+/// Whether a line is in David Bell's dialect, which Golly reads: `3.2O` is `...OO`.
+pub(super) fn is_counted_row(line: &[u8]) -> bool {
+    line.iter().all(|byte| matches!(byte, b'.' | b'O' | b'0'..=b'9'))
+        && line.ends_with(b"O")
+        && !line.starts_with(b"0")
+        && !line.windows(2).any(|pair| pair[1] == b'0' && !pair[0].is_ascii_digit())
+}
+
+pub(super) fn is_mostly_cells(line: &[u8]) -> bool {
+    is_mostly(line, |character| state_of(character).is_some())
+}
+
+pub(super) fn has_live_cell(line: &[u8]) -> bool {
+    characters(line).any(|character| state_of(character) == Some(1))
+}
+
+/// How a picture uses spaces.
+#[derive(Clone, Copy)]
+struct Layout {
+    /// The blanks before each row that are not cells.
+    margin: usize,
+    /// Whether a blank stands between each cell and the next.
+    is_spaced: bool,
+}
+
+impl Layout {
+    fn of(text: &[u8]) -> Self {
+        let rows = || {
+            let ends =
+                |line: &[u8]| !line.is_empty() && !is_comment(line) && !is_mostly_cells(line);
+            lines(text)
+                .take(200)
+                .take_while(move |(_, line)| !ends(line))
+                .filter(|(_, line)| !line.is_empty() && is_row(line))
+        };
+        let indent =
+            |(start, _): (usize, _)| text[start..].len() - text[start..].trim_ascii_start().len();
+        let draws_dead = rows().any(|(_, row)| characters(row).any(|c| state_of(c) == Some(0)));
+        let alternates = |(_, row): (_, &[u8])| {
+            characters(row)
+                .enumerate()
+                .all(|(index, c)| c.is_ascii_whitespace() == (index % 2 == 1))
+        };
+        Self {
+            margin: if draws_dead { usize::MAX } else { rows().map(indent).min().unwrap_or(0) },
+            is_spaced: draws_dead && rows().all(alternates),
+        }
+    }
+}
+
+pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
+    // Empty lines are rows only below a `!` comment or another row.
+    let mut empty_rows = None;
+    input.read_preamble(preamble_bytes, |line| {
+        empty_rows = match line.text {
+            [] => empty_rows.map(|count| count + 1),
+            [b'!', ..] => Some(0),
+            _ => None,
+        };
+        if is_comment(line.text) { draft.read_note(line) } else { Ok(()) }
+    })?;
+    let layout = Layout::of(input.window());
+    let mut canvas = Canvas::new(&draft.budget);
+    canvas.move_down(empty_rows.unwrap_or(0))?;
+    let (mut size, mut states, mut trailer) = ((0, 0), Vec::new(), Trailer::default());
+    while let Some(line) = input.next_line()? {
+        if line.text.starts_with(b"!") {
+            draft.read_note(&line)?;
+            continue;
+        }
+        if !line.text.is_empty() {
+            match read_row(&line, layout, &mut states, &mut canvas) {
+                Ok(()) => trailer.check()?,
+                // A stray character in a row of the full width is damage, not prose.
+                Err(error) if is_mostly_cells(line.text) || line.text.len() as u64 == size.0 => {
+                    return Err(error);
+                }
+                Err(_) => {
+                    trailer.note_prose(&line);
+                    continue;
+                }
+            }
+            size = (size.0.max(canvas.x()), canvas.y() + 1);
+        }
+        canvas.move_down(1)?;
+    }
+    Ok(Cells::Rows { canvas, size, corner: None })
+}
+
+fn read_row(line: &Line, layout: Layout, states: &mut Vec<u8>, canvas: &mut Canvas) -> Result<()> {
+    let indent = line.whole.len() - line.whole.trim_ascii_start().len();
+    let is_usual =
+        line.text.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == b'O')));
+    states.clear();
+    states.resize(indent.saturating_sub(layout.margin), 0);
+    if is_usual {
+        states.extend(line.text.iter().map(|&byte| u8::from(byte == b'O')));
+    } else if is_counted_row(line.text) {
+        return read_counted_row(line, canvas);
+    } else {
+        for (offset, character) in String::from_utf8_lossy(line.text).char_indices() {
+            match state_of(character) {
+                Some(state) => states.push(state),
+                None if character.is_ascii_whitespace() => {
+                    states.extend((!layout.is_spaced).then_some(0))
+                }
+                None => {
+                    let message = format!(
+                        "`{character}` is not a cell: draw dead cells as . and live ones as O"
+                    );
+                    return Err(line.invalid(&line.text[offset..], message));
+                }
+            }
+        }
+    }
+    canvas.cells(states)
+}
+
+fn read_counted_row(line: &Line, canvas: &mut Canvas) -> Result<()> {
+    for run in line.text.split_inclusive(|byte| !byte.is_ascii_digit()) {
+        let (digits, letter) = run.split_at(run.len() - 1);
+        let count =
+            if digits.is_empty() { 1 } else { super::input::parse(digits).unwrap_or(u64::MAX) };
+        canvas
+            .run(count, u8::from(letter == b"O"))
+            .map_err(|error| line.position(run).locate(error))?;
+    }
+    Ok(())
+}
+
+pub(super) fn write(job: &mut Job) -> Result<()> {
+    // A huge grid would be nearly all dots, so only a board is drawn whole.
+    let document = job.document;
+    let region = match document.topology.is_board() {
+        true => Some(document.extent()).filter(|board| !board.is_empty()),
+        false => document.pattern.bounds(),
+    };
+    let region = region.unwrap_or_else(|| crate::Rect::new(0, 0, 1, 1));
+    let area = Area::new(&document.pattern, &region, job)?;
+    document.notes.write(job.output, &PLAINTEXT_MARKS)?;
+    for y in 0..area.height() {
+        area.write_row(y, job.output, |states, text| {
+            text.extend(states.iter().map(|&state| if state == 0 { b'.' } else { b'O' }));
+        })?;
+        job.output.write_all(b"\n")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Reading a document from a stream, a file or a name.
+
+use super::draft::Draft;
+use super::input::Input;
+use super::recognise::recognise;
+use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
+use crate::{CancelFlag, Edges, Options, Result};
+use std::fs::File;
+use std::io::{BufRead, Read};
+use std::path::{Path, PathBuf};
+
+/// Reads patterns in any [`Format`], which it recognises from the content.
+///
+/// ```
+/// use lidka::{Edges, Reader};
+///
+/// let reader = Reader::new().rule("HighLife").edges(Edges::Wrap);
+/// let document = reader.read("board = [[0, 1, 0], [1, 1, 1]]".as_bytes())?;
+/// assert_eq!(document.topology().to_string(), ":T3,2");
+/// # Ok::<(), lidka::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    pub(super) rule: Option<String>,
+    pub(super) edges: Option<Edges>,
+    pub(super) rule_dirs: Vec<PathBuf>,
+    pub(super) options: Options,
+    flag: Option<CancelFlag>,
+}
+
+impl Reader {
+    /// A reader that takes rule and grid from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads as if the file named this rule, whatever it does name. A grid suffix is part of the
+    /// rule; a matrix stays a board of its own size if there is none.
+    #[must_use]
+    pub fn rule(mut self, rule: &str) -> Self {
+        self.rule = Some(rule.to_owned());
+        self
+    }
+
+    /// Applies [`Document::with_edges`] to what is read.
+    #[must_use]
+    pub fn edges(mut self, edges: Edges) -> Self {
+        self.edges = Some(edges);
+        self
+    }
+
+    /// Adds a folder to those in which `.rule` files are looked for.
+    #[must_use]
+    pub fn rule_dir(mut self, folder: PathBuf) -> Self {
+        self.rule_dirs.push(folder);
+        self
+    }
+
+    /// Uses the memory limit and instruction set of `options`.
+    #[must_use]
+    pub fn options(mut self, options: &Options) -> Self {
+        self.options = options.clone();
+        self
+    }
+
+    /// Stops reading soon after `flag` is raised.
+    #[must_use]
+    pub fn cancel_flag(mut self, flag: &CancelFlag) -> Self {
+        self.flag = Some(flag.clone());
+        self
+    }
+
+    /// Reads a stream.
+    ///
+    /// # Errors
+    /// If it is not a pattern, is damaged or cut short, or exceeds a limit. The error has a line
+    /// and a column where the fault has a place.
+    pub fn read(&self, mut bytes: impl BufRead) -> Result<Document> {
+        self.read_bytes(&mut bytes)
+    }
+
+    /// Reads a file, and looks for its rule in its own folder first.
+    ///
+    /// # Errors
+    /// As for [`read`](Self::read), or if the file cannot be opened.
+    pub fn read_path(&self, path: &Path) -> Result<Document> {
+        let mut reader = self.clone();
+        reader.rule_dirs.splice(0..0, path.parent().map(Path::to_path_buf));
+        reader.read_bytes(&mut File::open(path)?)
+    }
+
+    /// The [built-in pattern](super::builtins) or the apgcode of that name, if it is either.
+    ///
+    /// # Errors
+    /// If it starts like an apgcode and is not one, or the reader's rule is not valid.
+    pub fn read_name(&self, name: &str) -> Result<Option<Document>> {
+        let name = name.trim();
+        if let Some(builtin) = builtin::find(name) {
+            self.read(builtin.to_rle().as_bytes()).map(Some)
+        } else if apgcode::is_code(name.as_bytes()) {
+            self.read(name.as_bytes()).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
+    fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
+        let mut input = Input::open(bytes, self.flag.clone())?;
+        let mut draft = Draft::new(self);
+        let (format, preamble_bytes) = recognise(&mut input)?;
+        let read = match format {
+            Format::Rle => rle::read,
+            Format::Macrocell => macrocell::read,
+            Format::Plaintext => plaintext::read,
+            Format::Life105 | Format::Life106 => life::read,
+            Format::MCell => mcell::read,
+            Format::Json => matrix::read_nested,
+            Format::Csv | Format::Text => matrix::read_table,
+            Format::Pbm => matrix::read_pbm,
+            Format::Apgcode => apgcode::read,
+        };
+        let cells = read(&mut input, preamble_bytes, &mut draft);
+        // Damaged gzip data may look like a fault in the pattern, but is the cause to report.
+        let cells = match cells {
+            Err(error) if error.line().is_none() => return Err(error),
+            cells => input.finish().and(cells)?,
+        };
+        draft.finish(cells, format)
+    }
+}

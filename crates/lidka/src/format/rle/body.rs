@@ -1,0 +1,213 @@
+//! The body of RLE and of MCell. This is the careful path, which reads a byte at a time and
+//! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
+
+use super::expand::{Letters, expand};
+use crate::format::canvas::Canvas;
+use crate::format::document::missing_state;
+use crate::format::draft::Draft;
+use crate::format::input::{Input, first_character};
+use crate::simd::Level;
+use crate::{Error, Result, Rule};
+
+/// The fast path is worth its start when it gets this far.
+const WORTHWHILE_BYTES: usize = 24;
+const MAX_BACK_OFF_RUNS: u32 = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::format) enum Dialect {
+    /// States above 24 have the prefixes `p` to `y`.
+    Golly,
+    /// The prefixes are `a` to `j`, and a state that the rule lacks is 1.
+    MCell,
+}
+
+enum Stop {
+    /// All the bytes were used.
+    More,
+    Bang,
+    Comment,
+}
+
+pub(in crate::format) struct Body {
+    canvas: Canvas,
+    dialect: Dialect,
+    /// `None` while the rule is unknown.
+    rule: Option<Rule>,
+    states: u32,
+    level: Level,
+    count: Option<u64>,
+    /// What a prefix letter adds to the state that follows, or 0.
+    prefix: u32,
+    /// Whether the last cell was written as `b` or `o`, which never mix with `...`.
+    uses_lower_case: bool,
+    width: u64,
+    /// How many runs to read carefully before the fast path is tried again, and the last such wait.
+    wait_runs: u32,
+    back_off_runs: u32,
+}
+
+impl Body {
+    pub(in crate::format) fn new(dialect: Dialect, rule: Option<Rule>, draft: &Draft) -> Self {
+        Self {
+            canvas: Canvas::new(&draft.budget),
+            dialect,
+            states: rule.as_ref().map_or(256, |rule| rule.states().into()),
+            rule,
+            level: draft.reader.options.level(),
+            count: None,
+            prefix: 0,
+            uses_lower_case: false,
+            width: 0,
+            wait_runs: 0,
+            back_off_runs: 0,
+        }
+    }
+
+    /// Reads to the `!` or the end of the input, and says whether it was the `!`.
+    pub(super) fn read(&mut self, input: &mut Input) -> Result<bool> {
+        while !input.fill(1)?.is_empty() {
+            let mut used = 0;
+            let stop = self.feed(input.window(), &mut used);
+            let stop = stop.map_err(|error| input.position(used).locate(error))?;
+            input.advance(used);
+            match stop {
+                Stop::More => {}
+                Stop::Bang => return Ok(true),
+                Stop::Comment => drop(input.next_line()?),
+            }
+        }
+        self.end().map_err(|error| input.position(0).locate(error))?;
+        Ok(false)
+    }
+
+    /// Reads one piece of a body. An error comes with its offset in `text`.
+    pub(in crate::format) fn read_piece(&mut self, text: &[u8]) -> Result<(), (usize, Error)> {
+        let mut used = 0;
+        self.feed(text, &mut used).map(drop).map_err(|error| (used, error))
+    }
+
+    /// Checks that the body does not end in the middle of a run.
+    pub(in crate::format) fn end(&mut self) -> Result<()> {
+        self.end_prefix()?;
+        match self.count {
+            Some(_) => Err(Error::invalid("the pattern is cut short: it ends in a count")),
+            None => Ok(()),
+        }
+    }
+
+    /// The cells, and the width and height of the text, dead cells included.
+    pub(in crate::format) fn finish(self) -> (Canvas, (u64, u64)) {
+        let size =
+            (self.width.max(self.canvas.x()), self.canvas.y() + u64::from(self.canvas.x() > 0));
+        (self.canvas, size)
+    }
+
+    /// Leaves `used` at the byte where it stopped or failed.
+    fn feed(&mut self, text: &[u8], used: &mut usize) -> Result<Stop> {
+        while let Some(&byte) = text.get(*used) {
+            if self.prefix > 0 && !matches!(byte, b'A'..=b'X' | b'\n') {
+                self.end_prefix()?;
+            }
+            match (byte, self.dialect) {
+                (b'0'..=b'9', _) => self.add_digit(byte - b'0')?,
+                (b'a'..=b'j', Dialect::MCell) => self.prefix = 24 * u32::from(byte - b'a' + 1),
+                (b'p'..=b'y', Dialect::Golly) => self.prefix = 24 * u32::from(byte - b'p' + 1),
+                (b'b' | b'o' | b'z', _) => {
+                    self.uses_lower_case = true;
+                    self.run(u32::from(byte != b'b'))?;
+                    *used += self.hurry(text, *used + 1)?;
+                }
+                (b'.' | b'A'..=b'X', _) => {
+                    self.capital(byte, &text[*used..])?;
+                    *used += self.hurry(text, *used + 1)?;
+                }
+                (b'$', _) => {
+                    self.width = self.width.max(self.canvas.x());
+                    self.canvas.move_down(self.count.take().unwrap_or(1).max(1))?;
+                }
+                (b' ' | b'\t' | b'\n', _) => {}
+                (b'!', _) if self.count.is_some() => {
+                    return Err(Error::invalid("a count needs a letter or `$` after it"));
+                }
+                (b'!', _) => {
+                    *used += 1;
+                    return Ok(Stop::Bang);
+                }
+                (b'#', Dialect::Golly) if self.count.is_none() => return Ok(Stop::Comment),
+                _ => return Err(unexpected(first_character(&text[*used..]))),
+            }
+            *used += 1;
+        }
+        Ok(Stop::More)
+    }
+
+    #[inline]
+    fn add_digit(&mut self, digit: u8) -> Result<()> {
+        let count =
+            self.count.unwrap_or(0).checked_mul(10).and_then(|tens| tens.checked_add(digit.into()));
+        self.count =
+            Some(count.ok_or_else(|| Error::invalid("this count does not fit in 64 bits"))?);
+        Ok(())
+    }
+
+    /// Reads `.` or a capital, with which `text` starts.
+    #[inline]
+    fn capital(&mut self, byte: u8, text: &[u8]) -> Result<()> {
+        let mut state = if byte == b'.' { 0 } else { u32::from(byte - b'A') + 1 };
+        state += std::mem::take(&mut self.prefix);
+        if std::mem::take(&mut self.uses_lower_case) {
+            if text.starts_with(b"...") && self.states == 2 {
+                return Err(unexpected('…'));
+            }
+        }
+        if state >= self.states && self.dialect == Dialect::MCell {
+            state = 1;
+        }
+        self.run(state)
+    }
+
+    /// Synthesis files mark live cells with letters that would otherwise be prefixes.
+    fn end_prefix(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.prefix) > 0 { self.run(1) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn run(&mut self, state: u32) -> Result<()> {
+        if state >= self.states {
+            return Err(Error::invalid(match &self.rule {
+                Some(rule) => missing_state(state.into(), rule),
+                None => format!("there is no state {state}"),
+            }));
+        }
+        self.canvas.run(self.count.take().unwrap_or(1).max(1), state as u8)
+    }
+
+    /// Tries the fast path at `start`, just after a run, and says how many bytes it read.
+    #[inline]
+    fn hurry(&mut self, text: &[u8], start: usize) -> Result<usize> {
+        if self.wait_runs > 0 {
+            self.wait_runs -= 1;
+            return Ok(0);
+        }
+        let letters = match self.uses_lower_case {
+            true if self.dialect == Dialect::MCell => return Ok(0),
+            true => Letters::LowerCase,
+            false => Letters::Capitals { count: (self.states - 1).min(24) as u8 },
+        };
+        let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.level)?;
+        self.back_off_runs = match bytes {
+            WORTHWHILE_BYTES.. => 0,
+            _ => (2 * self.back_off_runs + 1).min(MAX_BACK_OFF_RUNS),
+        };
+        self.wait_runs = self.back_off_runs;
+        Ok(bytes)
+    }
+}
+
+#[cold]
+fn unexpected(character: char) -> Error {
+    Error::invalid(match character {
+        '…' => "the pattern is cut short by an ellipsis".into(),
+        _ => format!("`{character}` cannot be part of a pattern in RLE"),
+    })
+}

@@ -1,0 +1,180 @@
+//! The fast path of the RLE reader: blocks of text become bits with no branch on the content.
+//!
+//! The idea is that each *byte* stands for at most 8 cells of the state of its run's letter. The
+//! letter stands for 1, and a digit `d` before it for `d - 1`. In the counts 10 to 17, the `1`
+//! stands for 8 and the second digit for `d + 1`. A line end stands for none. So a byte's cells
+//! depend only on its neighbours, and all the bytes of a block are worked out at once, in loops
+//! that the compiler vectorises. Those pieces are joined by fours and by eights with lane shifts,
+//! which leaves one scalar append for every 8 bytes of text.
+//!
+//! Any other byte stops the fast path, at the start of its run.
+
+use crate::Result;
+use crate::format::canvas::Canvas;
+use crate::simd::Level;
+use std::array::from_fn;
+
+const BLOCK_BYTES: usize = 128;
+/// A block, with the byte before it and the two after it.
+type Window = [u8; BLOCK_BYTES + 3];
+/// More than the 17 words that a block can touch, and a power of two to mask indices with.
+const ROOM_WORDS: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Letters {
+    /// `b` and `o`.
+    LowerCase,
+    /// `.` and this many letters from `A` on.
+    Capitals { count: u8 },
+}
+
+/// Reads the runs after `text[0]`, which ends a run, and says how many bytes they took.
+pub(super) fn expand(
+    text: &[u8],
+    letters: Letters,
+    canvas: &mut Canvas,
+    level: Level,
+) -> Result<usize> {
+    level.enabled(
+        #[inline(always)]
+        || match letters {
+            Letters::LowerCase => {
+                let is_letter = |byte| (byte == b'b') | (byte == b'o');
+                expand_blocks(text, is_letter, |letter| letter & 1, 1, canvas)
+            }
+            Letters::Capitals { count } => {
+                let is_letter = |byte: u8| (byte == b'.') | (byte.wrapping_sub(b'A') < count);
+                let state = |letter: u8| letter.saturating_sub(b'A' - 1);
+                expand_blocks(text, is_letter, state, count.ilog2() as usize + 1, canvas)
+            }
+        },
+    )
+}
+
+#[inline(always)]
+fn expand_blocks(
+    text: &[u8],
+    is_letter: impl Fn(u8) -> bool + Copy,
+    state_of: impl Fn(u8) -> u8 + Copy,
+    plane_count: usize,
+    canvas: &mut Canvas,
+) -> Result<usize> {
+    let mut used = 0;
+    while let Some(window) = text[used..].first_chunk() {
+        let block = Block::classify(window, is_letter, state_of);
+        let (planes, first_bit) = canvas.room(ROOM_WORDS, plane_count)?;
+        let mut cells = 0;
+        for (plane, words) in planes.iter_mut().enumerate().take(plane_count) {
+            let room = words[(first_bit / 64) as usize..].first_chunk_mut();
+            cells = block.append(1 << plane, room.expect("the room was asked for"), first_bit % 64);
+        }
+        canvas.commit(cells)?;
+        used += block.usual_bytes;
+        if block.usual_bytes < BLOCK_BYTES {
+            return Ok(used);
+        }
+    }
+    // The last block may have ended inside a run, which the careful path must not see half of.
+    match text[used..] {
+        [b'1', units @ b'0'..=b'7', letter, ..] => {
+            canvas.run(u64::from(units - b'0') + 2, state_of(letter))?;
+            Ok(used + 2)
+        }
+        _ => Ok(used),
+    }
+}
+
+/// For each byte of text, how many cells it stands for and their state.
+struct Block {
+    lengths: [u8; BLOCK_BYTES],
+    states: [u8; BLOCK_BYTES],
+    /// The lengths from here on are 0.
+    usual_bytes: usize,
+}
+
+#[inline(always)]
+fn mask(condition: bool) -> u8 {
+    u8::from(condition).wrapping_neg()
+}
+
+impl Block {
+    #[inline(always)]
+    fn classify(
+        window: &Window,
+        is_letter: impl Fn(u8) -> bool,
+        state_of: impl Fn(u8) -> u8,
+    ) -> Self {
+        let (mut lengths, mut states) = ([0; BLOCK_BYTES], [0; BLOCK_BYTES]);
+        let mut usual_bytes = u8::MAX;
+        for index in 0..BLOCK_BYTES {
+            let [before, byte, next, after] = from_fn(|offset| window[index + offset]);
+            let digit = byte.wrapping_sub(b'0');
+            let letter = mask(is_letter(byte));
+            let tens = mask((byte == b'1') & (next.wrapping_sub(b'0') < 8) & is_letter(after));
+            let digit_cells =
+                digit.wrapping_sub(1).wrapping_add(mask(before.wrapping_sub(b'0') < 10) & 2);
+            let units = mask((digit < 10) & is_letter(next) & (digit_cells <= 8));
+            lengths[index] = (letter & 1) | (tens & 8) | (units & digit_cells);
+            states[index] = state_of((letter & byte) | (tens & after) | (units & next));
+            usual_bytes =
+                usual_bytes.min(index as u8 | letter | tens | units | mask(byte == b'\n'));
+        }
+        if usual_bytes != u8::MAX {
+            for (index, length) in lengths.iter_mut().enumerate() {
+                *length &= mask((index as u8) < usual_bytes);
+            }
+        }
+        Self { lengths, states, usual_bytes: usize::from(usual_bytes).min(BLOCK_BYTES) }
+    }
+
+    /// Writes one plane's bits from bit `first_bit` of `room` on, and gives their number.
+    #[inline(always)]
+    fn append(&self, state_bit: u8, room: &mut [u64; ROOM_WORDS], first_bit: u64) -> u64 {
+        let mut pieces = [0; BLOCK_BYTES];
+        for index in 0..BLOCK_BYTES {
+            pieces[index] =
+                low_bits(self.lengths[index]) & mask(self.states[index] & state_bit != 0);
+        }
+        let (mut fours, mut four_lengths) = ([0; BLOCK_BYTES / 4], [0; BLOCK_BYTES / 4]);
+        for index in 0..BLOCK_BYTES / 4 {
+            let bits = u32::from_le_bytes(pieces.as_chunks().0[index]);
+            // Each byte of the product is the sum of the lengths up to it.
+            let ends =
+                u32::from_le_bytes(self.lengths.as_chunks().0[index]).wrapping_mul(0x0101_0101);
+            fours[index] = (bits & 0xFF)
+                | (bits >> 8 & 0xFF) << (ends & 31)
+                | (bits >> 16 & 0xFF) << (ends >> 8 & 31)
+                | (bits >> 24) << (ends >> 16 & 31);
+            four_lengths[index] = ends >> 24;
+        }
+        let (mut eights, mut eight_lengths) = ([0; BLOCK_BYTES / 8], [0; BLOCK_BYTES / 8]);
+        for index in 0..BLOCK_BYTES / 8 {
+            let pair = |all: &[u32; BLOCK_BYTES / 4]| {
+                u64::from(all[2 * index]) | u64::from(all[2 * index + 1]) << 32
+            };
+            let (bits, lengths) = (pair(&fours), pair(&four_lengths));
+            eights[index] = (bits & 0xFFFF_FFFF) | (bits >> 32) << (lengths & 63);
+            eight_lengths[index] = (lengths & 0xFF) + (lengths >> 32);
+        }
+
+        let (mut word, mut bit) = (room[0], first_bit);
+        for (bits, length) in eights.into_iter().zip(eight_lengths) {
+            word |= bits << (bit % 64);
+            room[(bit / 64) as usize % ROOM_WORDS] = word;
+            let overflow = bits >> 1 >> (!bit % 64);
+            word = std::hint::select_unpredictable(bit % 64 + length >= 64, overflow, word);
+            bit += length;
+        }
+        room[(bit / 64) as usize % ROOM_WORDS] = word;
+        bit - first_bit
+    }
+}
+
+/// `(1 << count) - 1` for a count up to 8. Few processors shift each byte of a vector by its own count.
+#[inline(always)]
+fn low_bits(count: u8) -> u8 {
+    let mut power = (count & 1) + 1;
+    power = if count & 2 != 0 { power << 2 } else { power };
+    power = if count & 4 != 0 { power << 4 } else { power };
+    (power - 1) | mask(count == 8)
+}

@@ -1,0 +1,197 @@
+//! A pattern's live cells in reading order, for the writers that list them.
+//!
+//! Positions are counted from the corner of the pattern's bounds. Cost follows the cells and not
+//! the bounds: a sparse tree is listed as its occupied blocks, sorted into rows.
+
+use super::limits::{MAX_EXPANDED_BLOCKS, MAX_EXTENT};
+use crate::budget::{Budget, Lease};
+use crate::pattern::Bitmap;
+use crate::{Error, Int, Pattern, Rect, Result};
+use std::io;
+
+/// A tree is drawn into a bitmap if at least one block in this many is occupied.
+const CROWDED_RATIO: u64 = 8;
+
+pub(super) enum Rows {
+    Dense(DenseRows),
+    Sparse(SparseRows),
+}
+
+impl Rows {
+    pub(super) fn new(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> Result<Self> {
+        if pattern.as_bitmap().is_some() && !bounds.is_empty() {
+            return Ok(Self::Dense(DenseRows::new(pattern.clone(), bounds)?));
+        }
+        let block_count = pattern.block_count();
+        if block_count > MAX_EXPANDED_BLOCKS {
+            return Err(too_large(&format!("has {} live cells", pattern.population())));
+        }
+        if *bounds.width().max(bounds.height()) > Int::from(MAX_EXTENT) {
+            return Err(too_large("is more than 2^61 cells across"));
+        }
+        let blocks_across = |cells: &Int| cells.saturating_u64().div_ceil(8);
+        let all_blocks =
+            blocks_across(bounds.width()).saturating_mul(blocks_across(bounds.height()));
+        if block_count > 0 && all_blocks <= CROWDED_RATIO * block_count {
+            let bitmap = std::sync::Arc::into_inner(pattern.bitmap(bounds, budget)?);
+            if let Some(bitmap) = bitmap {
+                let drawn = Pattern::from_bitmap(bitmap, bounds.x().clone(), bounds.y().clone());
+                return Ok(Self::Dense(DenseRows::new(drawn, bounds)?));
+            }
+        }
+        SparseRows::new(pattern, bounds, budget).map(Self::Sparse)
+    }
+
+    /// Visits x, y, length and state of each longest run of one live state.
+    pub(super) fn for_each_run(
+        &self,
+        visit: impl FnMut(u64, u64, u64, u8) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut joiner = Joiner { x: 0, y: 0, length: 0, state: 0, visit };
+        match self {
+            Self::Dense(rows) => rows.feed(&mut joiner)?,
+            Self::Sparse(rows) => rows.feed(&mut joiner)?,
+        }
+        joiner.flush()
+    }
+}
+
+pub(super) fn too_large(fact: &str) -> Error {
+    Error::limit(format!(
+        "the pattern {fact}, which is too large for this format; write macrocell (mc) instead"
+    ))
+}
+
+/// A rectangle inside a pattern that is a bitmap.
+pub(super) struct DenseRows {
+    pattern: Pattern,
+    left: usize,
+    top: usize,
+    height: usize,
+}
+
+impl DenseRows {
+    fn new(pattern: Pattern, bounds: &Rect) -> Result<Self> {
+        let (_, x, y) = pattern.as_bitmap().expect("the caller has checked");
+        let (left, top) = ((&(bounds.x() - x)).try_into()?, (&(bounds.y() - y)).try_into()?);
+        Ok(Self { pattern, left, top, height: bounds.height().try_into()? })
+    }
+
+    fn bitmap(&self) -> &Bitmap {
+        self.pattern.as_bitmap().expect("checked when made").0
+    }
+
+    pub(super) fn height(&self) -> usize {
+        self.height
+    }
+
+    pub(super) fn copy_row(&self, plane: usize, y: usize, words: &mut Vec<u64>) {
+        let row = &self.bitmap().row(plane, self.top + y)[self.left / 64..];
+        let shift = self.left % 64;
+        words.clear();
+        words.extend(
+            row.iter().zip(&row[1..]).map(|(low, high)| low >> shift | high << 1 << (63 - shift)),
+        );
+        words.extend(row.last().map(|last| last >> shift));
+    }
+
+    fn feed(
+        &self,
+        joiner: &mut Joiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
+    ) -> io::Result<()> {
+        let mut rows = vec![Vec::new(); self.bitmap().planes()];
+        let mut words = vec![0; rows.len()];
+        for y in 0..self.height {
+            rows.iter_mut().enumerate().for_each(|(plane, row)| self.copy_row(plane, y, row));
+            for index in 0..rows[0].len() {
+                words.iter_mut().zip(&rows).for_each(|(word, row)| *word = row[index]);
+                joiner.add(64 * index as i64, y as i64, &words)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) struct SparseRows {
+    /// y, x, and where the block's planes start in `words`. Blocks share one lattice.
+    blocks: Vec<(i64, i64, usize)>,
+    words: Vec<u64>,
+    plane_count: usize,
+    _lease: Lease,
+}
+
+impl SparseRows {
+    fn new(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> Result<Self> {
+        let (mut blocks, mut words, mut lease) = (Vec::new(), Vec::new(), budget.lease());
+        let (block_count, plane_count) = (pattern.block_count() as usize, pattern.planes());
+        lease.reserve(&mut blocks, block_count)?;
+        lease.reserve(&mut words, block_count * plane_count)?;
+        pattern.for_each_block(bounds.x(), bounds.y(), |x, y, planes| {
+            blocks.push((y, x, words.len()));
+            words.extend_from_slice(planes);
+            Ok(())
+        })?;
+        blocks.sort_unstable();
+        Ok(Self { blocks, words, plane_count, _lease: lease })
+    }
+
+    fn feed(
+        &self,
+        joiner: &mut Joiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
+    ) -> io::Result<()> {
+        let mut bytes = vec![0; self.plane_count];
+        for band in self.blocks.chunk_by(|a, b| a.0 == b.0) {
+            for row in 0..8 {
+                for &(y, x, start) in band {
+                    for (byte, word) in bytes.iter_mut().zip(&self.words[start..]) {
+                        *byte = word >> (8 * row) & 0xFF;
+                    }
+                    joiner.add(x, y + row, &bytes)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Holds back the latest run, in case the next word goes on with it.
+struct Joiner<F> {
+    x: u64,
+    y: u64,
+    length: u64,
+    state: u8,
+    visit: F,
+}
+
+impl<F: FnMut(u64, u64, u64, u8) -> io::Result<()>> Joiner<F> {
+    /// Takes a word of each plane. Only dead cells may lie at negative positions.
+    #[inline]
+    fn add(&mut self, x: i64, y: i64, planes: &[u64]) -> io::Result<()> {
+        let live = planes.iter().fold(0, |live, word| live | word);
+        let changes = planes.iter().fold(0, |changes, word| changes | (word ^ word << 1));
+        let mut starts = live & changes;
+        while starts != 0 {
+            let start = starts.trailing_zeros();
+            starts &= starts - 1;
+            let length = u64::from((changes >> start >> 1).trailing_zeros().min(63 - start)) + 1;
+            let state =
+                planes.iter().rfold(0, |state, word| state << 1 | (word >> start & 1) as u8);
+            let (x, y) = ((x + i64::from(start)) as u64, y as u64);
+            if (state != self.state) | (x != self.x + self.length) | (y != self.y) {
+                self.flush()?;
+                (self.x, self.y, self.length, self.state) = (x, y, 0, state);
+            }
+            self.length += length;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn flush(&mut self) -> io::Result<()> {
+        if self.length == 0 {
+            Ok(())
+        } else {
+            (self.visit)(self.x, self.y, self.length, self.state)
+        }
+    }
+}
