@@ -28,6 +28,7 @@ mod x86;
 pub(crate) use level::{Job, Level};
 pub use level::{check_instruction_set, instruction_sets};
 pub(crate) use logic::{Logic, Strip};
+pub(crate) use tile_ops::{Line, Sheet};
 
 /// The most 64-bit lanes that any word has.
 pub(crate) const MAX_LANES: usize = 8;

@@ -1,1 +1,246 @@
-//! The tiles engine.
+//! The sparse engine, whose cost follows the activity on the plane and not its extent.
+//!
+//! The plane is cut into square tiles, of which only those near cells exist. There are two grids of
+//! them, the *phases*, one a little to the south-east of the other. A step goes from one phase to
+//! the other, so a tile depends on only four tiles instead of nine. A tile that comes out as it was
+//! two steps ago wakes nobody, and so whatever is still or has a short period sleeps.
+//!
+//! - [`field`] steps the tiles, with [`mesh`] for their links and [`agenda`] for the work list.
+//! - [`kind`] hides the two kinds of cell, [`bits`] and [`bytes`].
+//! - [`fleet`] takes escaping [`ship`]s out of the field, and [`crew`] adds threads.
+
+mod agenda;
+mod area;
+mod bits;
+mod blocks;
+mod bytes;
+mod crew;
+mod field;
+mod fleet;
+mod kind;
+mod load;
+mod mesh;
+mod ship;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use field::Field;
+
+use super::{Engine, Setup};
+use crate::budget::Budget;
+use crate::pattern::block::{Block, live};
+use crate::pattern::{BlockBuilder, Operation, Raster};
+use crate::{Control, Error, Int, Pattern, Rect, Result};
+use area::{Area, MAX_OFFSET};
+use crew::Crew;
+use fleet::Fleet;
+use ship::{Cluster, PERIOD};
+use std::collections::BTreeMap;
+
+/// The work of one thread between two reports.
+const WORK_PER_SPELL: u64 = 2_000_000;
+
+/// The most generations that the field is asked for at once, which keeps its counter small. Every
+/// period that sleeps divides it.
+const LONGEST_RUN: u64 = 24 << 12;
+
+pub(crate) struct Tiles {
+    field: Field,
+    fleet: Fleet,
+    crew: Crew,
+    /// The position of the field's (0, 0).
+    origin: [Int; 2],
+    /// The even number of generations that the field has not counted.
+    uncounted: Int,
+    /// How many of those the parked ships have flown, in periods.
+    coasted_periods: Int,
+    budget: Budget,
+}
+
+impl Tiles {
+    /// Declines a pattern that is too large for the memory limit, or too spread out.
+    pub(crate) fn boxed(
+        pattern: &Pattern,
+        generation: &Int,
+        setup: &Setup,
+    ) -> Result<Box<dyn Engine>> {
+        Ok(Box::new(Self::new(pattern, generation, setup)?))
+    }
+
+    fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
+        let mut field = Field::new(setup)?;
+        field.generation = u64::from(generation.is_odd());
+        let bounds = pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
+        // With this origin the blocks of a tree are blocks of tiles.
+        let origin = [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1];
+        check_range(&bounds, &origin)?;
+        field.load(pattern, &origin, &setup.budget)?;
+        Ok(Self {
+            fleet: Fleet::new(setup, &field),
+            crew: Crew::new(setup.threads),
+            origin,
+            uncounted: generation - field.generation,
+            coasted_periods: Int::ZERO,
+            budget: setup.budget.clone(),
+            field,
+        })
+    }
+
+    /// Runs up to `generations`, or for a little more than `allowance` work.
+    fn run(&mut self, generations: u64, allowance: u64) -> Result<()> {
+        let (safe_generations, work_to_survey) = self.fleet.keep_watch(&mut self.field)?;
+        let generation = self.field.generation + generations.min(safe_generations);
+        if !self.crew.run(&mut self.field, generation, allowance)? {
+            self.field.run_to(generation, allowance.min(work_to_survey))?;
+        }
+        Ok(())
+    }
+
+    /// Jumps over most of `generations` if nothing is left but sleeping tiles and parked ships.
+    fn coast(&mut self, generations: &Int) {
+        if self.field.is_asleep() && self.fleet.is_safe_for_ever() {
+            let jump = generations.div_mod_floor(&Int::from(LONGEST_RUN)).0 * LONGEST_RUN;
+            if !self.fleet.parked().is_empty() {
+                self.coasted_periods += &jump >> PERIOD.ilog2();
+            }
+            self.uncounted += jump;
+        }
+    }
+
+    /// The parked ships, in groups that each have an origin from which `i64` offsets reach them.
+    /// The first is the field's, and is the only one unless they have coasted.
+    fn frames(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
+        let mut frames = BTreeMap::from([(None, Vec::new())]);
+        for ship in self.fleet.parked() {
+            let velocity = (!self.coasted_periods.is_zero()).then(|| ship.velocity());
+            frames.entry(velocity).or_default().push(ship.cells(self.field.generation));
+        }
+        let origin = |velocity: [i64; 2]| {
+            [0, 1].map(|axis| &self.origin[axis] + &self.coasted_periods * velocity[axis])
+        };
+        frames
+            .into_iter()
+            .map(|(velocity, ships)| (origin(velocity.unwrap_or_default()), ships))
+            .collect()
+    }
+
+    /// Visits at least those blocks of a frame that meet `area`.
+    fn for_each_block(
+        &self,
+        area: Area,
+        with_field: bool,
+        ships: &[Cluster],
+        mut visit: impl FnMut(i64, i64, &[u64]),
+    ) {
+        if with_field {
+            for (id, _) in self.field.tiles_in(area) {
+                self.field.for_each_block_of(id, &mut visit);
+            }
+        }
+        ships.iter().for_each(|ship| visit(ship.x, ship.y, &ship.planes[..self.field.kind.planes]));
+    }
+
+    /// Gives the ships positions in the field again, if they have not flown out of its range.
+    fn end_coasting(&mut self) -> Result<()> {
+        if !self.coasted_periods.is_zero() {
+            self.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
+            self.fleet.skip(i64::try_from(&self.coasted_periods)?);
+            self.coasted_periods = Int::ZERO;
+        }
+        Ok(())
+    }
+}
+
+fn check_range(bounds: &Rect, origin: &[Int; 2]) -> Result<()> {
+    let range = Area { start: [-MAX_OFFSET; 2], end: [MAX_OFFSET; 2] };
+    if range.contains(Area::of_region(bounds, origin)) {
+        Ok(())
+    } else {
+        Err(Error::limit("the pattern is too spread out for the tiles engine"))
+    }
+}
+
+impl Engine for Tiles {
+    fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        loop {
+            let mut remaining = generation - self.generation();
+            if remaining.saturating_u64() >= LONGEST_RUN {
+                self.coast(&remaining);
+                remaining = generation - self.generation();
+            }
+            let end = self.field.generation + remaining.saturating_u64().min(LONGEST_RUN);
+            if self.field.generation == end {
+                return Ok(());
+            }
+            while self.field.generation < end {
+                let work_before = self.field.work;
+                self.run(end - self.field.generation, control.work_left().min(WORK_PER_SPELL))?;
+                control
+                    .spend(self.field.work.wrapping_sub(work_before) + 50, || self.generation())?;
+            }
+        }
+    }
+
+    fn generation(&self) -> Int {
+        &self.uncounted + self.field.generation
+    }
+
+    fn population(&self) -> Int {
+        let ships = self.fleet.parked().iter().map(|ship| ship.cells(self.field.generation));
+        let ship_cells: u64 = ships.map(|cells| u64::from(live(&cells.planes).count_ones())).sum();
+        Int::from(self.field.population() + ship_cells)
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        let frames = self.frames().into_iter().filter_map(|(origin, ships)| {
+            let field = if origin == self.origin { self.field.bounds() } else { Area::EMPTY };
+            let area = ships.iter().fold(field, |area, ship| area.union(ship.area()));
+            (area != Area::EMPTY).then(|| area.to_rect(&origin))
+        });
+        frames.reduce(|first, second| first.union(&second))
+    }
+
+    fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
+        let mut copy = Pattern::default();
+        for (origin, ships) in self.frames() {
+            let area = region.map_or(Area::ALL, |region| Area::of_region(region, &origin));
+            let mut builder = BlockBuilder::new(origin[0].clone(), origin[1].clone(), &self.budget);
+            let mut outcome = Ok(());
+            self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
+                let (mask, mut inside) = (area.mask(x, y), Block::default());
+                inside.iter_mut().zip(planes).for_each(|(inside, plane)| *inside = plane & mask);
+                if outcome.is_ok() && live(&inside) != 0 {
+                    outcome = builder.add_block(x, y, &inside[..planes.len()]);
+                }
+            });
+            outcome?;
+            copy = copy.combine(&builder.finish()?, Operation::Union, &self.budget)?;
+        }
+        Ok(copy)
+    }
+
+    fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        let pattern = pattern.inside(region, &self.budget)?;
+        pattern.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
+        self.field.check_size(&pattern, &self.budget)?;
+        self.end_coasting()?;
+        self.field.settle()?;
+        self.fleet.recall(&mut self.field)?;
+        // Making every tile first means that no cell has changed if memory runs out.
+        let (field, [x, y]) = (&mut self.field, &self.origin);
+        pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;
+        field.erase_area(Area::of_region(region, &self.origin))?;
+        pattern.for_each_block(x, y, |x, y, planes| field.add_block(x, y, planes))
+    }
+
+    fn draw(&self, raster: &mut Raster) -> Result<()> {
+        for (origin, ships) in self.frames() {
+            raster.set_origin(&origin[0], &origin[1]);
+            let area = Area::of_region(&raster.region(), &origin);
+            self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
+                raster.add_block(x, y, planes)
+            });
+        }
+        Ok(())
+    }
+}

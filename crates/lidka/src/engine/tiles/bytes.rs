@@ -1,0 +1,193 @@
+//! Tiles of one byte a cell, in rows, for rule tables and Larger than Life. A step is one
+//! generation.
+
+use super::kind::{Batch, MAX_BATCH, Stepper};
+use super::mesh::{Change, change_at};
+use crate::kernel::{ByteKernel, ByteScratch};
+use crate::pattern::Block;
+use crate::simd::{Level, Line};
+
+/// The unit in which rows are copied and compared. A side is a multiple of it.
+type Piece = [u8; PIECE];
+const PIECE: usize = 32;
+
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+
+/// Smaller tiles follow activity more closely, and larger ones spend less on their border.
+pub(super) fn side(reach: usize) -> usize {
+    match reach {
+        0..=2 => PIECE,
+        _ => (2 * reach).max((4 * reach).min(256)).next_multiple_of(2 * PIECE),
+    }
+}
+
+pub(super) fn stepper(kernel: &ByteKernel, level: Level) -> Box<dyn Stepper> {
+    let (side, border) = (side(kernel.reach()), 2 * kernel.reach());
+    let row_pieces = side / PIECE;
+    let border_columns = [side - border..side, 0..border].map(|columns| {
+        let byte = |x| if columns.contains(&x) { 0xff } else { 0 };
+        (0..row_pieces).map(|piece| std::array::from_fn(|x| byte(piece * PIECE + x))).collect()
+    });
+    Box::new(ByteStepper {
+        kernel: kernel.clone(),
+        scratch: ByteScratch::default(),
+        level,
+        side,
+        window: vec![[0; PIECE]; 2 * row_pieces * (side + border)],
+        result: vec![[0; PIECE]; row_pieces * side],
+        border_columns,
+    })
+}
+
+struct ByteStepper {
+    kernel: ByteKernel,
+    scratch: ByteScratch,
+    level: Level,
+    side: usize,
+    /// Whole rows of two tiles side by side, which are faster to copy than parts of rows.
+    window: Vec<Piece>,
+    result: Vec<Piece>,
+    /// By phase, a row with ones in the columns that the neighbour beside depends on.
+    border_columns: [Vec<Piece>; 2],
+}
+
+impl Stepper for ByteStepper {
+    fn step(&mut self, mut batch: Batch, changes: &mut [Change; MAX_BATCH]) {
+        self.level.enabled(
+            #[inline(always)]
+            || match self.side / PIECE {
+                // Constant lengths let the loops over a row unroll.
+                1 => self.step_batch(&mut batch, changes, 1),
+                2 => self.step_batch(&mut batch, changes, 2),
+                row_pieces => self.step_batch(&mut batch, changes, row_pieces),
+            },
+        );
+    }
+
+    fn work_per_visit(&self) -> u64 {
+        let cells = self.side * (self.side + self.kernel.reach());
+        (cells as f32 * (self.kernel.work_per_cell() + 0.05)) as u64
+    }
+}
+
+impl ByteStepper {
+    #[inline(always)]
+    fn step_batch(&mut self, batch: &mut Batch, changes: &mut [Change], row_pieces: usize) {
+        let (side, border, phase) = (row_pieces * PIECE, 2 * self.kernel.reach(), batch.phase);
+        let tile_lines = side * side / size_of::<Line>();
+        for (&id, change) in batch.ids.iter().zip(changes) {
+            let [own, beside, vertical, diagonal] = batch.sources(id, tile_lines);
+            let (bands, first_column) = if phase == 0 {
+                ([(own, beside, 0..side), (vertical, diagonal, 0..border)], 0)
+            } else {
+                ([(diagonal, vertical, side - border..side), (beside, own, 0..side)], side - border)
+            };
+            let mut window_rows = self.window.chunks_exact_mut(2 * row_pieces);
+            for (west, east, rows) in bands {
+                let pieces = rows.start * row_pieces..rows.end * row_pieces;
+                let west = bytemuck::cast_slice(west)[pieces.clone()].chunks_exact(row_pieces);
+                let east = bytemuck::cast_slice(east)[pieces].chunks_exact(row_pieces);
+                for ((west, east), row) in west.zip(east).zip(&mut window_rows) {
+                    row[..row_pieces].copy_from_slice(west);
+                    row[row_pieces..].copy_from_slice(east);
+                }
+            }
+            let source = &self.window.as_flattened()[first_column..];
+            let result = self.result.as_flattened_mut();
+            self.kernel.step(source, 2 * side, result, side, side, side, &mut self.scratch);
+
+            let target: &mut [Piece] = bytemuck::cast_slice_mut(batch.target(id, tile_lines));
+            let split = row_pieces * if phase == 0 { side - border } else { border };
+            *change = 0;
+            for (pieces, in_end_border) in
+                [(0..split, phase == 1), (split..target.len(), phase == 0)]
+            {
+                let (new, old) = (&self.result[pieces.clone()], &mut target[pieces]);
+                let columns = &self.border_columns[phase][..row_pieces];
+                let (anywhere, in_side_border) = replace(old, new, columns);
+                *change |= change_at(phase, false, in_end_border) * Change::from(anywhere);
+                *change |= change_at(phase, true, in_end_border) * Change::from(in_side_border);
+            }
+        }
+    }
+}
+
+/// Copies rows, and says whether any cell has changed, and whether one in `columns` has.
+#[inline(always)]
+fn replace(old: &mut [Piece], new: &[Piece], columns: &[Piece]) -> (bool, bool) {
+    let (mut anywhere, mut in_columns) = (0, 0);
+    for (piece, mask) in columns.iter().enumerate() {
+        let mut difference = [0; PIECE];
+        for (old, new) in old.chunks_exact_mut(columns.len()).zip(new.chunks_exact(columns.len())) {
+            let (old, new) = (std::mem::replace(&mut old[piece], new[piece]), new[piece]);
+            for x in 0..PIECE {
+                difference[x] |= old[x] ^ new[x];
+            }
+        }
+        for x in 0..PIECE {
+            anywhere |= difference[x];
+            in_columns |= difference[x] & mask[x];
+        }
+    }
+    (anywhere != 0, in_columns != 0)
+}
+
+/// The indices of the eight lanes that hold a block's rows.
+fn lanes_of(side: usize, column: usize, row: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..8).map(move |y| (8 * y, (8 * row + y) * (side / 8) + column))
+}
+
+/// Bit `x` of the result is the lowest bit of byte `x`.
+fn pack(bytes: u64) -> u64 {
+    (u64::from_le(bytes) & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+/// The reverse of [`pack`], for the low 8 bits.
+fn unpack(bits: u64) -> u64 {
+    let spread = ((bits & 0xff) * LOW_BITS) & 0x8040_2010_0804_0201;
+    ((spread + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le()
+}
+
+pub(super) fn occupied(tile: &[Line], side: usize, column: usize, row: usize) -> u64 {
+    let lanes: &[u64] = bytemuck::cast_slice(tile);
+    lanes_of(side, column, row).fold(0, |block, (shift, lane)| {
+        let nonzero = ((lanes[lane] & (0x7f * LOW_BITS)) + 0x7f * LOW_BITS) | lanes[lane];
+        block | pack(nonzero >> 7) << shift
+    })
+}
+
+pub(super) fn read(tile: &[Line], side: usize, planes: usize, column: usize, row: usize) -> Block {
+    let lanes: &[u64] = bytemuck::cast_slice(tile);
+    let mut block = [0; 8];
+    for (shift, lane) in lanes_of(side, column, row) {
+        for (digit, plane) in block[..planes].iter_mut().enumerate() {
+            *plane |= pack(lanes[lane] >> digit) << shift;
+        }
+    }
+    block
+}
+
+pub(super) fn add(tile: &mut [Line], side: usize, column: usize, row: usize, planes: &[u64]) {
+    let lanes: &mut [u64] = bytemuck::cast_slice_mut(tile);
+    for (shift, lane) in lanes_of(side, column, row) {
+        for (digit, plane) in planes.iter().enumerate() {
+            lanes[lane] |= unpack(plane >> shift) << digit;
+        }
+    }
+}
+
+pub(super) fn erase(tile: &mut [Line], side: usize, column: usize, row: usize, cells: u64) {
+    let lanes: &mut [u64] = bytemuck::cast_slice_mut(tile);
+    for (shift, lane) in lanes_of(side, column, row) {
+        lanes[lane] &= !(unpack(cells >> shift) * 0xff);
+    }
+}
+
+#[inline(always)]
+pub(super) fn population(tiles: &[Line]) -> u64 {
+    let mut count = 0;
+    for line in bytemuck::cast_slice::<_, [u8; 64]>(tiles) {
+        count += u64::from(line.iter().map(|&state| u8::from(state != 0)).sum::<u8>());
+    }
+    count
+}

@@ -1,0 +1,313 @@
+//! Stepping a field on several threads.
+//!
+//! For a spell of some steps, each thread owns a range of ids: it writes their cells and keeps
+//! their agenda, and reads the other phase of any tile. Wakes for other ranges go by mail. Between
+//! two steps all wait while the first thread makes the new tiles. Every tile gets the same cells as
+//! on one thread.
+
+use super::agenda::Agenda;
+use super::field::{Field, NEW_TILE_WORK, this_and_other};
+use super::kind::{Batch, MAX_BATCH, Shard, Stepper};
+use super::mesh::{Change, Mesh};
+use crate::simd::Line;
+use crate::{Result, parallel};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, RwLock};
+
+/// With less to do in a step, a thread mostly waits.
+const LEAST_STEP_WORK: u64 = 10_000;
+
+/// With less to do in a spell, a thread is not worth starting.
+const LEAST_SPELL_WORK: u64 = 300_000;
+
+const UNPOISONED: &str = "no thread of the crew panics";
+
+struct Worker {
+    stepper: Box<dyn Stepper>,
+    agendas: [Agenda; 2],
+}
+
+pub(super) struct Crew {
+    max_threads: usize,
+    workers: Vec<Worker>,
+    pub(super) least_work: (u64, u64),
+}
+
+/// What the threads share during a spell.
+struct Spell<'a> {
+    /// Thread `t` owns the ids from `first_ids[t]` up to those of the next.
+    first_ids: Vec<usize>,
+    /// By phase and thread.
+    shards: [Vec<RwLock<&'a mut [Line]>>; 2],
+    mail: [Vec<Mutex<Vec<u32>>>; 2],
+    mesh: RwLock<&'a mut Mesh>,
+    frontier: Mutex<&'a mut Vec<(u32, Change)>>,
+    barrier: Barrier,
+    stop: AtomicBool,
+    work: AtomicU64,
+    allowance: u64,
+    max_steps: u64,
+    first_phase: usize,
+    first_generation: u64,
+    stride: usize,
+    work_per_visit: u64,
+}
+
+impl Crew {
+    pub(super) fn new(max_threads: usize) -> Self {
+        Self { max_threads, workers: Vec::new(), least_work: (LEAST_STEP_WORK, LEAST_SPELL_WORK) }
+    }
+
+    #[cfg(test)]
+    pub(super) fn has_worked(&self) -> bool {
+        !self.workers.is_empty()
+    }
+
+    /// Runs some whole steps toward `generation` if threads would pay, and says whether it has.
+    /// Each thread does about `allowance` work, or one step.
+    pub(super) fn run(
+        &mut self,
+        field: &mut Field,
+        generation: u64,
+        allowance: u64,
+    ) -> Result<bool> {
+        if self.threads_for(field, generation, allowance) < 2 {
+            return Ok(false);
+        }
+        field.settle()?;
+        field.prepare_step(generation - field.generation);
+        let threads = self.threads_for(field, generation, allowance);
+        // Without the memory for threads there may still be enough for one.
+        Ok(threads > 1
+            && self.hire(field, threads).is_ok()
+            && self.run_spell(field, generation, allowance, threads))
+    }
+
+    fn threads_for(&self, field: &Field, generation: u64, allowance: u64) -> usize {
+        let step_work = field.awake_tiles() as u64 * field.work_per_visit;
+        let steps = (generation - field.generation).div_ceil(field.stride as u64);
+        if allowance.max(step_work) < self.least_work.1 {
+            return 1;
+        }
+        let threads = (step_work / self.least_work.0)
+            .min(step_work.saturating_mul(steps) / self.least_work.1);
+        threads.min(self.max_threads.min(field.awake_tiles()) as u64) as usize
+    }
+
+    fn hire(&mut self, field: &mut Field, threads: usize) -> Result<()> {
+        field.make_room(field.awake_tiles() / 16 + 64 / field.kind.tile_lines + 3)?;
+        while self.workers.len() < threads {
+            self.workers
+                .push(Worker { stepper: field.kind.stepper(), agendas: Default::default() });
+        }
+        let mut agendas = self.workers[..threads].iter_mut().flat_map(|worker| &mut worker.agendas);
+        agendas.try_for_each(|agenda| agenda.grow(field.mesh.capacity(), &mut field.lease))
+    }
+
+    fn run_spell(
+        &mut self,
+        field: &mut Field,
+        generation: u64,
+        allowance: u64,
+        threads: usize,
+    ) -> bool {
+        let first_ids = fair_shares(field.agendas[1 - field.phase].ids(), threads);
+        let workers = &mut self.workers[..threads];
+        for (phase, agenda) in field.agendas.iter_mut().enumerate() {
+            for &id in agenda.pop(usize::MAX) {
+                workers[owner(&first_ids, id)].agendas[phase].wake(id);
+            }
+        }
+        let spell = Spell {
+            shards: field
+                .cells
+                .each_mut()
+                .map(|cells| split(cells, &first_ids, field.kind.tile_lines)),
+            first_ids,
+            mail: [0, 1].map(|_| (0..threads).map(|_| Mutex::default()).collect()),
+            mesh: RwLock::new(&mut field.mesh),
+            frontier: Mutex::new(&mut field.frontier),
+            barrier: Barrier { threads, arrivals: AtomicUsize::new(0) },
+            stop: AtomicBool::new(false),
+            work: AtomicU64::new(0),
+            allowance: allowance.saturating_mul(threads as u64),
+            max_steps: (generation - field.generation) / field.stride as u64,
+            first_phase: field.phase,
+            first_generation: field.generation,
+            stride: field.stride,
+            work_per_visit: field.work_per_visit,
+        };
+        let steps = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
+            spell.work(thread, worker)
+        });
+        field.work = field.work.wrapping_add(spell.work.into_inner());
+        for worker in workers {
+            for (own, common) in worker.agendas.iter_mut().zip(&mut field.agendas) {
+                own.pop(usize::MAX).iter().for_each(|&id| common.wake(id));
+            }
+        }
+        let Some(steps) = steps else {
+            self.max_threads = 1;
+            return false;
+        };
+        (0..steps[0]).for_each(|_| field.finish_step());
+        field.frontier_phase = 1 - field.phase;
+        true
+    }
+}
+
+/// The first ids of ranges that each hold about as many of `ids`.
+fn fair_shares(ids: &[u32], threads: usize) -> Vec<usize> {
+    let mut sample: Vec<_> = ids.iter().step_by(ids.len() / (512 * threads) | 1).copied().collect();
+    sample.sort_unstable();
+    let first_id = |thread| if thread == 0 { 0 } else { sample[sample.len() * thread / threads] };
+    (0..threads).map(|thread| first_id(thread) as usize).collect()
+}
+
+fn owner(first_ids: &[usize], id: u32) -> usize {
+    first_ids.partition_point(|&first| first <= id as usize) - 1
+}
+
+fn split<'a>(
+    mut lines: &'a mut [Line],
+    first_ids: &[usize],
+    tile_lines: usize,
+) -> Vec<RwLock<&'a mut [Line]>> {
+    let mut shards = Vec::new();
+    for first_id in first_ids.iter().rev() {
+        let (before, shard) = lines.split_at_mut(first_id * tile_lines);
+        shards.push(RwLock::new(shard));
+        lines = before;
+    }
+    shards.reverse();
+    shards
+}
+
+impl Spell<'_> {
+    /// One thread's part. Gives the number of steps.
+    fn work(&self, thread: usize, worker: &mut Worker) -> u64 {
+        let _alarm = self.barrier.alarm();
+        let mut steps = 0;
+        loop {
+            let phase = self.first_phase ^ (steps & 1) as usize;
+            self.step(thread, worker, phase, self.first_generation + steps * self.stride as u64);
+            steps += 1;
+            self.barrier.wait();
+            if thread == 0 {
+                let is_settled = self.settle(phase);
+                let is_used_up = self.work.load(Ordering::Relaxed) > self.allowance;
+                // Counting a least share for each step ends a spell whose work has dwindled.
+                self.work.fetch_add(LEAST_STEP_WORK / 8, Ordering::Relaxed);
+                self.stop
+                    .store(!is_settled || is_used_up || steps == self.max_steps, Ordering::Relaxed);
+            }
+            self.barrier.wait();
+            for id in self.mail[phase][thread].lock().expect(UNPOISONED).drain(..) {
+                worker.agendas[phase].wake(id);
+            }
+            if self.stop.load(Ordering::Relaxed) {
+                return steps;
+            }
+        }
+    }
+
+    fn step(&self, thread: usize, worker: &mut Worker, phase: usize, generation: u64) {
+        let mesh = self.mesh.read().expect(UNPOISONED);
+        let guards: Vec<_> =
+            self.shards[phase].iter().map(|shard| shard.read().expect(UNPOISONED)).collect();
+        let sources = guards.iter().zip(&self.first_ids);
+        let sources: Vec<_> = sources.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
+        let mut target = self.shards[1 - phase][thread].write().expect(UNPOISONED);
+        let (next_agenda, agenda) = this_and_other(&mut worker.agendas, phase);
+        self.work.fetch_add(agenda.len() as u64 * self.work_per_visit, Ordering::Relaxed);
+
+        let (links, mut changes, mut frontier) =
+            (&mesh.links[phase][..], [0; MAX_BATCH], Vec::new());
+        while agenda.len() > 0 {
+            let ids = agenda.pop(MAX_BATCH);
+            let batch = Batch {
+                ids,
+                phase,
+                generations: self.stride,
+                from_odd_generation: generation % 2 == 1,
+                links,
+                source: sources[thread],
+                all_sources: &sources,
+                target: &mut target,
+            };
+            worker.stepper.step(batch, &mut changes);
+            next_agenda.spread(phase, links, ids, &changes, &mut frontier);
+        }
+
+        let own_ids =
+            self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
+        let mut foreign = Vec::new();
+        next_agenda.retain(|id| {
+            own_ids.contains(&(id as usize)) || {
+                foreign.push(id);
+                false
+            }
+        });
+        self.post(phase, foreign);
+        self.frontier.lock().expect(UNPOISONED).append(&mut frontier);
+    }
+
+    fn post(&self, phase: usize, mut ids: Vec<u32>) {
+        ids.sort_unstable();
+        let owner = |id: &u32| owner(&self.first_ids, *id);
+        for ids in ids.chunk_by(|first, second| owner(first) == owner(second)) {
+            self.mail[phase][owner(&ids[0])].lock().expect(UNPOISONED).extend_from_slice(ids);
+        }
+    }
+
+    /// Makes the tiles that the frontier calls for, and says whether there was room for all.
+    fn settle(&self, phase: usize) -> bool {
+        let mut frontier = self.frontier.lock().expect(UNPOISONED);
+        let mut mesh = self.mesh.write().expect(UNPOISONED);
+        self.work.fetch_add(frontier.len() as u64 * NEW_TILE_WORK, Ordering::Relaxed);
+        // Ids, and so later work counts, must not depend on which thread was first.
+        frontier.sort_unstable();
+        let mut woken = Vec::new();
+        while let Some(change) = frontier.pop_if(|_| mesh.room() >= 3) {
+            mesh.extend(phase, change, |id| woken.push(id));
+        }
+        self.post(phase, woken);
+        frontier.is_empty()
+    }
+}
+
+/// A barrier that spins, because waking a sleeping thread takes longer than many a step.
+struct Barrier {
+    threads: usize,
+    arrivals: AtomicUsize,
+}
+
+/// The count of arrivals at a barrier that a thread will never reach.
+const BROKEN: usize = usize::MAX / 2;
+
+impl Barrier {
+    fn wait(&self) {
+        let arrival = self.arrivals.fetch_add(1, Ordering::AcqRel);
+        let complete = (arrival + 1).next_multiple_of(self.threads);
+        let mut spins = 0_u64;
+        while self.arrivals.load(Ordering::Acquire) < complete.min(BROKEN) {
+            spins += 1;
+            if spins < 1000 { std::hint::spin_loop() } else { std::thread::yield_now() }
+        }
+        assert!(self.arrivals.load(Ordering::Relaxed) < BROKEN, "{UNPOISONED}");
+    }
+
+    /// Turns a panic on this thread into one on all, instead of a hang.
+    fn alarm(&self) -> impl Drop {
+        struct Alarm<'a>(&'a AtomicUsize);
+
+        impl Drop for Alarm<'_> {
+            fn drop(&mut self) {
+                if std::thread::panicking() {
+                    self.0.store(BROKEN, Ordering::Relaxed);
+                }
+            }
+        }
+        Alarm(&self.arrivals)
+    }
+}

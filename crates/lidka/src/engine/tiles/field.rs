@@ -1,0 +1,281 @@
+//! The tiles of one plane, and stepping them.
+//!
+//! Every tile has cells for two *phases*. A step reads one phase and writes the other, so a step
+//! that stops half way leaves the present generation whole.
+//!
+//! Invariants, once the frontier has been [settled](Field::settle):
+//! - A tile that is not on the agenda of a phase has the cells that a step into that phase would
+//!   give it.
+//! - A missing tile has an empty window in both phases.
+
+use super::agenda::Agenda;
+use super::kind::{Batch, Kind, MAX_BATCH, Shard, Stepper, is_empty};
+use super::mesh::{Change, Mesh};
+use crate::budget::Lease;
+use crate::engine::Setup;
+use crate::simd::Line;
+use crate::{ErrorKind, Result};
+
+/// Empty tiles are not worth looking for among fewer than this.
+const FIRST_SWEEP_TILES: usize = 256;
+
+/// A batch should take no longer than this.
+const BATCH_WORK: u64 = 200_000;
+const STEP_WORK: u64 = 15;
+pub(super) const NEW_TILE_WORK: u64 = 60;
+
+/// An unbounded plane of cells with `i64` coordinates, which must stay within ±2^58.
+pub(crate) struct Field {
+    pub(super) kind: Kind,
+    pub(super) stepper: Box<dyn Stepper>,
+    pub(super) mesh: Mesh,
+    /// By phase, the cells of every id.
+    pub(super) cells: [Vec<Line>; 2],
+    /// By phase, the tiles whose cells may be out of date.
+    pub(super) agendas: [Agenda; 2],
+    /// Changes that the last step made and that missing tiles depend on.
+    pub(super) frontier: Vec<(u32, Change)>,
+    /// The phase from which that step started.
+    pub(super) frontier_phase: usize,
+    /// The phase that holds the present generation.
+    pub(super) phase: usize,
+    /// The generations in one step. The agendas hold only for this stride.
+    pub(super) stride: usize,
+    pub(super) generation: u64,
+    pub(super) work_per_visit: u64,
+    pub(super) batch_len: usize,
+    /// All the work done so far, wrapping around.
+    pub(super) work: u64,
+    pub(super) next_sweep_tiles: usize,
+    pub(super) lease: Lease,
+}
+
+impl Field {
+    pub(crate) fn new(setup: &Setup) -> Result<Self> {
+        let kind = Kind::new(setup);
+        let stepper = kind.stepper();
+        let work_per_visit = stepper.work_per_visit().max(1);
+        let mut field = Self {
+            stride: kind.longest_stride,
+            kind,
+            stepper,
+            mesh: Mesh::new(),
+            cells: Default::default(),
+            agendas: Default::default(),
+            frontier: Vec::with_capacity(MAX_BATCH),
+            frontier_phase: 0,
+            phase: 0,
+            generation: 0,
+            work_per_visit,
+            batch_len: (BATCH_WORK / work_per_visit).clamp(1, MAX_BATCH as u64) as usize,
+            work: 0,
+            next_sweep_tiles: FIRST_SWEEP_TILES,
+            lease: setup.budget.lease(),
+        };
+        field.grow(1)?;
+        Ok(field)
+    }
+
+    /// Goes back to an empty generation 0, and keeps the memory.
+    pub(crate) fn reset(&mut self) {
+        let used_lines = self.mesh.id_limit() * self.kind.tile_lines;
+        for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
+            cells[..used_lines].fill(Line::default());
+            agenda.pop(usize::MAX);
+        }
+        self.mesh.clear();
+        self.frontier.clear();
+        (self.phase, self.generation, self.stride) = (0, 0, self.kind.longest_stride);
+        self.next_sweep_tiles = FIRST_SWEEP_TILES;
+    }
+
+    pub(crate) fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// The number of tiles that the next step would visit. With none, the whole field repeats
+    /// after two steps.
+    pub(crate) fn awake_tiles(&self) -> usize {
+        self.agendas[1 - self.phase].len()
+    }
+
+    /// Runs `generations` more, and gives the work done.
+    pub(crate) fn advance(&mut self, generations: u64) -> Result<u64> {
+        let work_before = self.work;
+        self.run_to(self.generation + generations, u64::MAX)?;
+        Ok(self.work.wrapping_sub(work_before))
+    }
+
+    /// Runs to `generation`, but stops as soon as it has done more than `allowance` work.
+    pub(super) fn run_to(&mut self, generation: u64, allowance: u64) -> Result<()> {
+        let work_before = self.work;
+        let mut changes = [0; MAX_BATCH];
+        self.settle()?;
+        while self.generation < generation {
+            self.prepare_step(generation - self.generation);
+            if self.is_asleep() {
+                let period = 2 * self.stride as u64;
+                let skipped = (generation - self.generation) / period * period;
+                if skipped > 0 {
+                    self.generation += skipped;
+                    continue;
+                }
+            }
+            loop {
+                self.step_batch(&mut changes);
+                let finished = self.awake_tiles() == 0;
+                if finished {
+                    self.finish_step();
+                }
+                self.settle()?;
+                if self.work.wrapping_sub(work_before) > allowance {
+                    return Ok(());
+                }
+                if finished {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_asleep(&self) -> bool {
+        self.agendas[0].len() + self.agendas[1].len() == 0
+    }
+
+    /// Chooses a stride of at most `generations`, and frees empty tiles when that is due. The
+    /// frontier must be settled.
+    #[inline]
+    pub(super) fn prepare_step(&mut self, generations: u64) {
+        if self.mesh.tile_count() >= self.next_sweep_tiles {
+            self.sweep();
+        }
+        let longest = self.kind.longest_stride;
+        if self.stride != longest || generations < longest as u64 {
+            self.choose_stride(generations);
+        }
+    }
+
+    /// A new stride wakes every tile, so a short one is kept for a few steps that fit it.
+    fn choose_stride(&mut self, generations: u64) {
+        let steps = generations / self.stride as u64;
+        let visits = steps.saturating_mul(self.awake_tiles() as u64);
+        if generations.is_multiple_of(self.stride as u64)
+            && (steps <= 4 || visits <= 4 * self.mesh.tile_count() as u64)
+        {
+            return;
+        }
+        self.stride = generations.min(self.kind.longest_stride as u64) as usize;
+        for (id, _) in self.mesh.tiles() {
+            self.agendas.iter_mut().for_each(|agenda| agenda.wake(id));
+        }
+    }
+
+    #[inline]
+    fn step_batch(&mut self, changes: &mut [Change; MAX_BATCH]) {
+        let phase = self.phase;
+        let (source, target) = this_and_other(&mut self.cells, phase);
+        let (next_agenda, agenda) = this_and_other(&mut self.agendas, phase);
+        let (ids, links) = (agenda.pop(self.batch_len), &self.mesh.links[phase][..]);
+        let batch = Batch {
+            ids,
+            phase,
+            generations: self.stride,
+            from_odd_generation: self.generation % 2 == 1,
+            links,
+            source: Shard { first_id: 0, lines: source },
+            all_sources: &[],
+            target,
+        };
+        self.stepper.step(batch, changes);
+        next_agenda.spread(phase, links, ids, changes, &mut self.frontier);
+        self.frontier_phase = phase;
+        self.work = self.work.wrapping_add(STEP_WORK + ids.len() as u64 * self.work_per_visit);
+    }
+
+    #[inline]
+    pub(super) fn finish_step(&mut self) {
+        self.phase ^= 1;
+        self.generation += self.stride as u64;
+    }
+
+    /// Makes and wakes the tiles that the frontier calls for. After an error it can be tried again.
+    #[inline]
+    pub(super) fn settle(&mut self) -> Result<()> {
+        while let Some(&change) = self.frontier.last() {
+            self.make_room(3).or_else(|error| self.sweep_for_room(3).ok_or(error))?;
+            let agenda = &mut self.agendas[self.frontier_phase];
+            self.mesh.extend(self.frontier_phase, change, |id| agenda.wake(id));
+            self.frontier.pop();
+            self.work = self.work.wrapping_add(NEW_TILE_WORK);
+        }
+        Ok(())
+    }
+
+    /// The last resort when memory is short. Insisting on a good yield keeps sweeps rare.
+    #[cold]
+    fn sweep_for_room(&mut self, tiles: usize) -> Option<()> {
+        self.sweep();
+        (self.mesh.room() >= tiles + self.mesh.tile_count() / 64).then_some(())
+    }
+
+    #[inline]
+    pub(super) fn make_room(&mut self, tiles: usize) -> Result<()> {
+        if self.mesh.room() >= tiles {
+            return Ok(());
+        }
+        let capacity = self.mesh.capacity();
+        let needed = capacity + tiles - self.mesh.room();
+        match self.grow(needed.max(capacity + capacity / 8 + 64 / self.kind.tile_lines)) {
+            Err(error) if error.kind() == ErrorKind::Memory => self.grow(needed),
+            outcome => outcome,
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, capacity: usize) -> Result<()> {
+        let lines = capacity.saturating_mul(self.kind.tile_lines);
+        for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
+            let more = lines.saturating_sub(cells.len());
+            self.lease.reserve(cells, more)?;
+            cells.resize(cells.len() + more, Line::default());
+            agenda.grow(capacity, &mut self.lease)?;
+        }
+        self.mesh.grow(capacity, &mut self.lease)
+    }
+
+    #[inline]
+    pub(super) fn tile(&self, phase: usize, id: u32) -> &[Line] {
+        &self.cells[phase][id as usize * self.kind.tile_lines..][..self.kind.tile_lines]
+    }
+
+    /// Frees the tiles that read only empty ones, in both phases.
+    #[cold]
+    pub(super) fn sweep(&mut self) {
+        // Going down leaves the lowest ids to be used again first.
+        for id in (1..self.mesh.id_limit() as u32).rev() {
+            let reads_nothing = |phase: usize| {
+                let neighbours = self.mesh.links[phase][id as usize].neighbours;
+                is_empty(self.tile(phase, id))
+                    && neighbours.iter().all(|&id| is_empty(self.tile(phase, id)))
+            };
+            if self.mesh.place(id).is_some() && reads_nothing(0) && reads_nothing(1) {
+                self.mesh.remove(id);
+            }
+        }
+        self.work = self.work.wrapping_add(self.mesh.id_limit() as u64 * 20);
+        self.postpone_sweep();
+    }
+
+    /// Waits for so many new tiles that their cost hides that of the sweep.
+    pub(super) fn postpone_sweep(&mut self) {
+        let tiles = self.mesh.tile_count();
+        let next = (tiles + tiles / 2).max(self.mesh.id_limit() * 3 / 4);
+        self.next_sweep_tiles = next.max(FIRST_SWEEP_TILES);
+    }
+}
+
+#[inline(always)]
+pub(super) fn this_and_other<T>([first, second]: &mut [T; 2], phase: usize) -> (&mut T, &mut T) {
+    if phase == 0 { (first, second) } else { (second, first) }
+}

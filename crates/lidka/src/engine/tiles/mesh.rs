@@ -1,0 +1,195 @@
+//! Which tiles exist, where they are, and which are next to which.
+//!
+//! A tile is a `u32` id. Id 0 stands for every missing tile, and is always empty. Ids that have
+//! been freed are empty too and linked to nothing, so stepping one does no harm.
+
+use crate::budget::Lease;
+use crate::{Error, Result};
+use hashbrown::HashMap;
+
+/// A tile's column and row.
+pub(super) type Place = (i64, i64);
+
+/// Where a tile has changed: bit `4 * row + column` for six rows and three columns of patches. The
+/// outer column, and the outer two rows, are those that a neighbour's window takes in.
+pub(super) type Change = u32;
+
+/// By phase, the patches that the neighbours beside, above or below, and diagonally depend on.
+pub(super) const BORDERS: [[Change; 3]; 2] =
+    [[0x44_4444, 0x77_0000, 0x44_0000], [0x11_1111, 0x00_0077, 0x00_0011]];
+
+/// The change of the patch that is (or is not) in the two borders that face the links of `phase`.
+pub(super) fn change_at(phase: usize, in_side_border: bool, in_end_border: bool) -> Change {
+    let column = if in_side_border { [2, 0][phase] } else { 1 };
+    let row = if in_end_border { [4, 0][phase] } else { 2 };
+    1 << (4 * row + column)
+}
+
+/// The neighbours that a step from one phase reads, and then wakes: those to the east, south and
+/// south-east from phase 0, and the opposite ones from phase 1.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+pub(super) struct Links {
+    pub(super) neighbours: [u32; 3],
+    /// The borders of the neighbours that are missing.
+    pub(super) unlinked: Change,
+}
+
+impl Links {
+    #[inline]
+    fn new(phase: usize, neighbours: [u32; 3]) -> Self {
+        let missing = |side: usize| if neighbours[side] == 0 { BORDERS[phase][side] } else { 0 };
+        Self { neighbours, unlinked: missing(0) | missing(1) | missing(2) }
+    }
+
+    #[inline]
+    fn set(&mut self, phase: usize, side: usize, id: u32) {
+        let mut neighbours = self.neighbours;
+        neighbours[side] = id;
+        *self = Self::new(phase, neighbours);
+    }
+}
+
+#[inline]
+pub(super) fn neighbour((column, row): Place, phase: usize, side: usize) -> Place {
+    let (across, down) = [(1, 0), (0, 1), (1, 1)][side];
+    if phase == 0 { (column + across, row + down) } else { (column - across, row - down) }
+}
+
+const NOWHERE: Place = (i64::MIN, i64::MIN);
+
+pub(super) struct Mesh {
+    pub(super) links: [Vec<Links>; 2],
+    places: Vec<Place>,
+    index: HashMap<Place, u32>,
+    free: Vec<u32>,
+    /// The number of ids that the field has cells for.
+    capacity: usize,
+}
+
+impl Mesh {
+    pub(super) fn new() -> Self {
+        Self {
+            links: [0, 1].map(|phase| vec![Links::new(phase, [0; 3])]),
+            places: vec![NOWHERE],
+            index: HashMap::new(),
+            free: Vec::new(),
+            capacity: 1,
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.links.iter_mut().for_each(|links| links.truncate(1));
+        self.places.truncate(1);
+        self.index.clear();
+        self.free.clear();
+    }
+
+    /// One more than the highest id handed out.
+    pub(super) fn id_limit(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub(super) fn tile_count(&self) -> usize {
+        self.id_limit() - 1 - self.free.len()
+    }
+
+    /// How many more tiles fit.
+    pub(super) fn room(&self) -> usize {
+        self.capacity - 1 - self.tile_count()
+    }
+
+    pub(super) fn grow(&mut self, capacity: usize, lease: &mut Lease) -> Result<()> {
+        if u32::try_from(capacity).is_err() {
+            return Err(Error::limit("the pattern needs more than 2^32 tiles"));
+        }
+        let more = capacity - self.id_limit();
+        for links in &mut self.links {
+            lease.reserve(links, more)?;
+        }
+        lease.reserve(&mut self.places, more)?;
+        let more_free = capacity - self.free.len();
+        lease.reserve(&mut self.free, more_free)?;
+        lease.grow((capacity - self.capacity) * 48)?;
+        self.index.reserve(capacity - self.index.len());
+        self.capacity = capacity;
+        Ok(())
+    }
+
+    /// `None` for a free id.
+    #[inline]
+    pub(super) fn place(&self, id: u32) -> Option<Place> {
+        Some(self.places[id as usize]).filter(|place| place.0 != NOWHERE.0)
+    }
+
+    pub(super) fn tiles(&self) -> impl Iterator<Item = (u32, Place)> {
+        (1..self.id_limit() as u32).filter_map(|id| Some((id, self.place(id)?)))
+    }
+
+    /// 0 if there is no tile there.
+    #[inline]
+    pub(super) fn find(&self, place: Place) -> u32 {
+        self.index.get(&place).copied().unwrap_or(0)
+    }
+
+    /// Adds a tile where there is none. There must be [`room`](Self::room).
+    pub(super) fn insert(&mut self, place: Place) -> u32 {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.places.push(NOWHERE);
+            self.links.iter_mut().for_each(|links| links.push(links[0]));
+            self.places.len() as u32 - 1
+        });
+        self.places[id as usize] = place;
+        self.index.insert(place, id);
+        for phase in 0..2 {
+            let neighbours = [0, 1, 2].map(|side| self.find(neighbour(place, phase, side)));
+            self.links[phase][id as usize] = Links::new(phase, neighbours);
+            self.link_back(phase, neighbours, id);
+        }
+        id
+    }
+
+    pub(super) fn remove(&mut self, id: u32) {
+        self.index.remove(&std::mem::replace(&mut self.places[id as usize], NOWHERE));
+        for phase in 0..2 {
+            let unlinked = Links::new(phase, [0; 3]);
+            let links = std::mem::replace(&mut self.links[phase][id as usize], unlinked);
+            self.link_back(phase, links.neighbours, 0);
+        }
+        self.free.push(id);
+    }
+
+    /// Points the neighbours in the direction of `phase` back at `id`.
+    #[inline]
+    fn link_back(&mut self, phase: usize, neighbours: [u32; 3], id: u32) {
+        let links = &mut self.links[1 - phase];
+        // Spoiling the links of id 0 and restoring them is faster than three branches.
+        for (side, neighbour) in neighbours.into_iter().enumerate() {
+            links[neighbour as usize].set(1 - phase, side, id);
+        }
+        links[0] = Links::new(1 - phase, [0; 3]);
+    }
+
+    /// Makes the missing neighbours that depend on `change`, and hands each to `wake`. There must
+    /// be room for three.
+    #[inline]
+    pub(super) fn extend(
+        &mut self,
+        phase: usize,
+        (id, change): (u32, Change),
+        mut wake: impl FnMut(u32),
+    ) {
+        for (side, border) in BORDERS[phase].into_iter().enumerate() {
+            if change & border != 0 {
+                wake(match self.links[phase][id as usize].neighbours[side] {
+                    0 => self.insert(neighbour(self.places[id as usize], phase, side)),
+                    existing => existing,
+                });
+            }
+        }
+    }
+}

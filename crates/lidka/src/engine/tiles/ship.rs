@@ -1,0 +1,194 @@
+//! Small spaceships: recognising one, and knowing where it will be.
+//!
+//! A ship fits in a block and comes back moved after [`PERIOD`] generations, as gliders and most
+//! other natural ships do. Nothing about it is known in advance: it is stepped alone to find out.
+
+use super::area::{Area, dilated};
+use super::field::Field;
+use crate::Result;
+use crate::engine::Setup;
+use crate::pattern::block::{Block, live, shifted};
+use std::sync::Arc;
+
+pub(super) const PERIOD: u64 = 4;
+
+/// Cells further apart than this have no neighbour in common.
+const CONTACT: i64 = 2;
+
+/// A rule with more kinds of ship than this has the rest stepped in the field.
+const MAX_SHAPES: usize = 256;
+
+/// Cells that touch the top and left of their block, with the block's position.
+#[derive(Clone, Copy)]
+pub(super) struct Cluster {
+    pub(super) x: i64,
+    pub(super) y: i64,
+    pub(super) planes: Block,
+}
+
+impl Cluster {
+    /// The cells in contact with the live one at (`x`, `y`), as far as a block holds them.
+    pub(super) fn around(field: &Field, x: i64, y: i64) -> Self {
+        let mut found = Self { x, y, planes: [1, 0, 0, 0, 0, 0, 0, 0] };
+        // The first look may be too far to one side.
+        for _ in 0..2 {
+            let area = found.area();
+            let [x, y] = [0, 1].map(|axis| (area.start[axis] + area.end[axis] - 7) >> 1);
+            let planes = field.states(x, y);
+            let (mut cells, mut before) =
+                (shifted(live(&found.planes), found.x - x, found.y - y), 0);
+            while cells != before {
+                (cells, before) = (dilated(dilated(cells)) & live(&planes), cells);
+            }
+            let [left, top] = Area::of_block(0, 0, cells).start;
+            let planes = planes.map(|plane| (plane & cells) >> (8 * top + left));
+            found = Self { x: x + left, y: y + top, planes };
+        }
+        found
+    }
+
+    /// All the cells of `field`, if they fit.
+    fn whole(field: &Field) -> Option<Self> {
+        let bounds = field.bounds();
+        let [x, y] = bounds.start;
+        (bounds != Area::EMPTY && Area::square((x, y), 8).contains(bounds)).then(|| Self {
+            x,
+            y,
+            planes: field.states(x, y),
+        })
+    }
+
+    pub(super) fn area(&self) -> Area {
+        Area::of_block(self.x, self.y, live(&self.planes))
+    }
+}
+
+pub(super) struct Shape {
+    /// One period, starting at (0, 0).
+    phases: Vec<Cluster>,
+    from_odd_generation: bool,
+    /// Cells a period, along x and y.
+    velocity: [i64; 2],
+    /// Holds every phase if it moves smoothly. It is measured in cells times `PERIOD`.
+    envelope: Area,
+}
+
+/// The kinds of ship met so far, and a field in which to try others.
+pub(super) struct Shapes {
+    known: Vec<Arc<Shape>>,
+    trial: Field,
+}
+
+impl Shapes {
+    pub(super) fn new(setup: &Setup) -> Result<Self> {
+        Ok(Self { known: Vec::new(), trial: Field::new(setup)? })
+    }
+
+    /// The ship that `cluster` is, if it is left alone from `generation` on.
+    pub(super) fn identify(&mut self, cluster: &Cluster, generation: u64) -> Option<Ship> {
+        let odd = generation % 2 == 1;
+        let fits = |shape: &&Arc<Shape>| {
+            shape.phases[0].planes == cluster.planes && shape.from_odd_generation == odd
+        };
+        let shape = match self.known.iter().find(fits) {
+            Some(shape) => shape.clone(),
+            None if self.known.len() == MAX_SHAPES => return None,
+            None => {
+                let shape = Arc::new(self.try_out(cluster.planes, odd)?);
+                self.known.push(shape.clone());
+                shape
+            }
+        };
+        Some(Ship { shape, start: [cluster.x, cluster.y], start_generation: generation })
+    }
+
+    fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<Shape> {
+        let mut after = |generations| {
+            self.trial.reset();
+            self.trial.generation = u64::from(from_odd_generation);
+            self.trial.add_block(8, 8, &planes).ok()?;
+            self.trial.advance(generations).ok()?;
+            let cluster = Cluster::whole(&self.trial)?;
+            Some(Cluster { x: cluster.x - 8, y: cluster.y - 8, ..cluster })
+        };
+        let last =
+            after(PERIOD).filter(|last| last.planes == planes && (last.x, last.y) != (0, 0))?;
+        let velocity = [last.x, last.y];
+        let phases = (0..PERIOD).map(after).collect::<Option<Vec<_>>>()?;
+        let envelope =
+            phases.iter().zip(0..).fold(Area::EMPTY, |envelope, (phase, generations)| {
+                let scaled = |edges: [i64; 2]| {
+                    [0, 1].map(|axis| edges[axis] * PERIOD as i64 - velocity[axis] * generations)
+                };
+                envelope.union(Area {
+                    start: scaled(phase.area().start),
+                    end: scaled(phase.area().end),
+                })
+            });
+        Some(Shape { phases, from_odd_generation, velocity, envelope })
+    }
+}
+
+pub(super) struct Ship {
+    shape: Arc<Shape>,
+    start: [i64; 2],
+    start_generation: u64,
+}
+
+impl Ship {
+    pub(super) fn velocity(&self) -> [i64; 2] {
+        self.shape.velocity
+    }
+
+    pub(super) fn skip(&mut self, periods: i64) {
+        self.start = [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * periods);
+    }
+
+    pub(super) fn cells(&self, generation: u64) -> Cluster {
+        let age = generation - self.start_generation;
+        let phase = self.shape.phases[(age % PERIOD) as usize];
+        let [x, y] =
+            [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * (age / PERIOD) as i64);
+        Cluster { x: x + phase.x, y: y + phase.y, ..phase }
+    }
+
+    /// Where the ship is heading from `generation` on.
+    pub(super) fn course(&self, generation: u64) -> Course {
+        let (age, velocity) = ((generation - self.start_generation) as i64, self.velocity());
+        let moved = |edges: [i64; 2]| {
+            [0, 1].map(|axis| edges[axis] + self.start[axis] * PERIOD as i64 + velocity[axis] * age)
+        };
+        let Area { start, end } = self.shape.envelope;
+        Course { envelope: Area { start: moved(start), end: moved(end) }, velocity }
+    }
+}
+
+/// A rectangle that moves smoothly and always holds a ship, in cells times `PERIOD`.
+#[derive(Clone, Copy)]
+pub(super) struct Course {
+    envelope: Area,
+    velocity: [i64; 2],
+}
+
+impl Course {
+    /// Something that stays in `area`.
+    pub(super) fn at_rest(area: Area) -> Self {
+        let scaled = |edges: [i64; 2]| edges.map(|edge| edge * PERIOD as i64);
+        Self {
+            envelope: Area { start: scaled(area.start), end: scaled(area.end) },
+            velocity: [0; 2],
+        }
+    }
+
+    /// The number of cells by which the two will always be clear of contact. It is negative if
+    /// they may meet.
+    #[inline]
+    pub(super) fn clearance(&self, other: &Self) -> i64 {
+        let ahead = |first: &Self, second: &Self, axis: usize| {
+            let gap = first.envelope.start[axis] - second.envelope.end[axis];
+            if first.velocity[axis] >= second.velocity[axis] { gap } else { -1 }
+        };
+        let along = |axis| ahead(self, other, axis).max(ahead(other, self, axis));
+        along(0).max(along(1)).div_euclid(PERIOD as i64) - CONTACT
+    }
+}
