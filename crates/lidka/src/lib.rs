@@ -11,12 +11,10 @@ mod parallel;
 mod rule;
 mod simd;
 
-#[cfg(any())]
 mod kernel;
 mod pattern;
 
 pub mod board;
-#[cfg(any())]
 mod engine;
 mod format;
 

@@ -1,7 +1,7 @@
 //! A rule, compiled once into the kernels that suit it.
 
 use super::gates::Gates;
-use super::totalistic::Totalistic;
+use super::totalistic::{Counts, Totalistic};
 use super::{Ageing, ByteKernel, Circuit, Life};
 use crate::Rule;
 use crate::rule::{Family, WindowTable};
@@ -44,7 +44,7 @@ impl Plan {
 #[derive(Clone)]
 pub(crate) enum Circuits {
     Life,
-    Totalistic(Box<[Totalistic<false>; 2]>),
+    Totalistic(Box<[Totalistic; 2]>),
     Gates([Gates; 2]),
 }
 
@@ -74,8 +74,8 @@ impl BitPlan {
         });
         let circuits = if tables == [life; 2] {
             Circuits::Life
-        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Totalistic::new) {
-            Circuits::Totalistic(Box::new([even, odd]))
+        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Counts::new) {
+            Circuits::Totalistic(Box::new([even, odd].map(Totalistic::new)))
         } else {
             let even = Gates::new(&tables[0]);
             let odd = if alternates { Gates::new(&tables[1]) } else { even.clone() };

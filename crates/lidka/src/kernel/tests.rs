@@ -34,8 +34,7 @@ fn life_like(birth: u32, survival: u32) -> WindowTable {
 fn every_circuit_matches_its_table_on_every_window() {
     let mut random = fastrand::Rng::with_seed(2);
     let mut tables = vec![life_like(1 << 3, 1 << 2 | 1 << 3)];
-    // Every target of the jump is reached.
-    tables.extend((0..256).map(|birth| life_like(birth | random.u32(..2) << 8, random.u32(..512))));
+    tables.extend((0..512).map(|birth| life_like(birth, random.u32(..512))));
     tables.extend((1..20).map(|share| WindowTable::from_fn(|_| random.u32(..20) < share)));
     tables.extend((0..9).map(|cell| WindowTable::from_fn(|window| window >> cell & 1 == 1)));
     for table in &tables {

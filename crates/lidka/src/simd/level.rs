@@ -40,40 +40,52 @@ pub(crate) trait Job {
 impl Level {
     /// Every level of this CPU, best first.
     pub(crate) fn all() -> Vec<Self> {
-        let mut levels = Vec::new();
-        let mut add = |set, name| levels.push(Self { set, name });
+        Self::available().collect()
+    }
+
+    /// The CPU's best level, found without allocating, and so without the environment.
+    pub(crate) fn detected() -> Self {
+        Self::available().next().expect("every target has a baseline")
+    }
+
+    fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
-        {
-            macro_rules! has {
-                ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
-            }
-            if has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt") {
-                if has!("avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c") {
-                    add(Set::Avx512, "avx512");
-                }
-                add(Set::Avx2, "avx2");
-            }
-            add(Set::Sse2, "sse2");
+        macro_rules! has {
+            ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
         }
-        #[cfg(target_arch = "aarch64")]
-        add(Set::Neon, "neon");
-        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-        add(Set::Wasm128, "wasm128");
-        #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
-        add(Set::Portable, "portable");
-        levels
+        #[cfg(target_arch = "x86_64")]
+        let has_avx2 = has!("avx2" "bmi1" "bmi2" "lzcnt" "popcnt");
+        let sets = [
+            #[cfg(target_arch = "x86_64")]
+            (
+                Set::Avx512,
+                "avx512",
+                has_avx2 && has!("avx512f" "avx512bw" "avx512dq" "avx512vl" "fma" "f16c"),
+            ),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Avx2, "avx2", has_avx2),
+            #[cfg(target_arch = "x86_64")]
+            (Set::Sse2, "sse2", true),
+            #[cfg(target_arch = "aarch64")]
+            (Set::Neon, "neon", true),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            (Set::Wasm128, "wasm128", true),
+            #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
+            (Set::Portable, "portable", true),
+        ];
+        sets.into_iter().filter_map(|(set, name, present)| present.then_some(Self { set, name }))
     }
 
     /// The best level, or the one that the environment asks for.
     pub(crate) fn best() -> Self {
-        Self::chosen().unwrap_or_else(|_| Self::all()[0])
+        Self::chosen().unwrap_or_else(|_| Self::detected())
     }
 
     fn chosen() -> Result<Self> {
         match std::env::var_os(OVERRIDE).filter(|name| !name.is_empty()) {
             Some(name) => Self::named(&name.to_string_lossy())
                 .map_err(|error| Error::invalid(format!("{OVERRIDE}: {error}"))),
-            None => Ok(Self::all()[0]),
+            None => Ok(Self::detected()),
         }
     }
 

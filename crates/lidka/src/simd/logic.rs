@@ -73,17 +73,33 @@ unsafe impl<L: Logic, const N: usize> bytemuck::Zeroable for Strip<L, N> {}
 // SAFETY: as above.
 unsafe impl<L: Logic, const N: usize> bytemuck::Pod for Strip<L, N> {}
 
+/// A strip with each word from an expression. A circuit inlines thousands of these, and a loop or
+/// a closure in each would make it take minutes to compile.
+macro_rules! unrolled {
+    (|$index:ident| $word:expr) => {{
+        let $index = 0;
+        let mut words = [$word; N];
+        unrolled!(words, $index, $word, 1 2 3 4 5 6 7);
+        if const { N > 8 } {
+            for ($index, word) in words.iter_mut().enumerate().skip(8) {
+                *word = $word;
+            }
+        }
+        Strip(words)
+    }};
+    ($words:ident, $index:ident, $word:expr, $($position:literal)*) => {$(
+        if const { N > $position } {
+            let $index = const { $position % N };
+            $words[$index] = $word;
+        }
+    )*};
+}
+
 impl<L: Logic, const N: usize> Strip<L, N> {
     /// Like `array::from_fn`, which is not always inlined.
     #[inline(always)]
     pub(crate) fn from_fn(mut word: impl FnMut(usize) -> L) -> Self {
-        let mut words = [L::zero(); N];
-        let mut index = 0;
-        while index < N {
-            words[index] = word(index);
-            index += 1;
-        }
-        Self(words)
+        unrolled!(|index| word(index))
     }
 }
 
@@ -94,7 +110,7 @@ macro_rules! strip_operators {
 
             #[inline(always)]
             fn $op(self, other: Self) -> Self {
-                Self::from_fn(#[inline(always)] |index| self.0[index].$op(other.0[index]))
+                unrolled!(|index| self.0[index].$op(other.0[index]))
             }
         }
     )*};
@@ -120,9 +136,6 @@ impl<L: Logic, const N: usize> Logic for Strip<L, N> {
 
     #[inline(always)]
     fn ternary<const TABLE: i32>(a: Self, b: Self, c: Self) -> Self {
-        Self::from_fn(
-            #[inline(always)]
-            |index| L::ternary::<TABLE>(a.0[index], b.0[index], c.0[index]),
-        )
+        unrolled!(|index| L::ternary::<TABLE>(a.0[index], b.0[index], c.0[index]))
     }
 }

@@ -1,1 +1,153 @@
-//! The universe module.
+//! A pattern that is being run: one engine at a time, and the policy for changing it.
+
+mod contest;
+mod driver;
+mod fence;
+mod recurrence;
+
+use crate::engine::Setup;
+use crate::pattern::Raster;
+use crate::{Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology};
+use driver::Driver;
+use std::fmt;
+
+/// A pattern under a rule, on a grid, at some generation.
+///
+/// ```
+/// use lidka::{Options, Universe};
+///
+/// let mut universe = Universe::new("acorn".parse()?, &Options::new())?;
+/// universe.advance(5206)?;
+/// assert_eq!(universe.population(), 633.into());
+/// # Ok::<(), lidka::Error>(())
+/// ```
+pub struct Universe {
+    driver: Driver,
+    /// Everything but the cells and the generation, which the engine holds.
+    description: Document,
+}
+
+impl Universe {
+    /// Starts from a document's cells, rule, grid and generation.
+    ///
+    /// # Errors
+    /// If the cells do not fit in the memory limit, or the chosen engine cannot run them.
+    pub fn new(mut document: Document, options: &Options) -> Result<Self> {
+        let generation = document.generation().clone();
+        let pattern = document.replace_cells(Pattern::default(), generation.clone());
+        let (rule, topology) = (document.rule(), document.topology());
+        let setup = Setup::new(rule, topology.is_board(), options);
+        let flashes = topology.is_board() && (rule.background_is_live(false) || rule.background_is_live(true));
+        let fills_space = flashes || rule.fills_empty_space();
+        let driver = Driver::new(&pattern, &generation, topology, setup, options.engine, fills_space)?;
+        Ok(Self { driver, description: document })
+    }
+
+    /// Steps exactly this many generations.
+    ///
+    /// # Errors
+    /// As [`advance_to`](Self::advance_to).
+    pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
+        self.advance_to(&(self.generation() + generations), &mut Control::new())
+    }
+
+    /// Steps to exactly this generation, under a [`Control`].
+    ///
+    /// # Errors
+    /// If `generation` is past, `control` stops the run, or a limit is reached. The universe then
+    /// stands at a whole [`generation`](Self::generation), and calling again goes on from there.
+    pub fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        if *generation < self.generation() {
+            return Err(Error::invalid(format!("cannot go back from generation {} to {generation}", self.generation())));
+        }
+        match self.driver.advance_to(generation, control) {
+            // A stop that comes with the last generation stops nothing.
+            Err(_) if self.generation() == *generation => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    /// The generation that the cells are at.
+    pub fn generation(&self) -> Int {
+        self.driver.engine().generation()
+    }
+
+    /// The number of cells in any state but 0.
+    pub fn population(&self) -> Int {
+        self.driver.engine().population()
+    }
+
+    /// The smallest rectangle that holds every such cell, if there is one.
+    pub fn bounds(&self) -> Option<Rect> {
+        self.driver.engine().bounds()
+    }
+
+    /// The rule.
+    pub fn rule(&self) -> &Rule {
+        self.description.rule()
+    }
+
+    /// The grid.
+    pub fn topology(&self) -> &Topology {
+        self.description.topology()
+    }
+
+    /// The engine at work now; never [`EngineKind::Auto`].
+    pub fn engine(&self) -> EngineKind {
+        self.driver.kind()
+    }
+
+    /// The cells in `region`, or all of them.
+    ///
+    /// # Errors
+    /// If they do not fit in the memory limit.
+    pub fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
+        self.driver.engine().copy(region)
+    }
+
+    /// Replaces the cells in `region` by those that `pattern` has there. Any part of the region
+    /// that lies outside the grid is left out.
+    ///
+    /// # Errors
+    /// If the pattern has a state that the rule lacks, or a limit is reached.
+    pub fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        let (state, rule) = (pattern.max_state(), self.rule());
+        if u16::from(state) >= rule.states() {
+            return Err(Error::invalid(format!("the rule {rule} has no state {state}")));
+        }
+        self.driver.paste(region, pattern)
+    }
+
+    /// The present generation as a document, with the name and comments it started with.
+    ///
+    /// # Errors
+    /// If the cells do not fit in the memory limit.
+    pub fn document(&self) -> Result<Document> {
+        let mut document = self.description.clone();
+        document.replace_cells(self.copy(None)?, self.generation());
+        Ok(document)
+    }
+
+    /// Like [`document`](Self::document), and frees the engine's memory.
+    ///
+    /// # Errors
+    /// If the cells do not fit in the memory limit.
+    pub fn into_document(self) -> Result<Document> {
+        self.document()
+    }
+
+    pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {
+        self.driver.engine().draw(raster)
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Universe")
+            .field("rule", self.rule())
+            .field("topology", self.topology())
+            .field("generation", &self.generation())
+            .field("engine", &self.engine())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,232 @@
+//! A board of one byte a cell, for Larger than Life and rule tables.
+//!
+//! Two buffers take turns. Each has a border as wide as the rule's reach, filled before each step.
+
+use super::{Area, Board, Joins, Stepped, generations_within, seam};
+use crate::budget::{Budget, Lease};
+use crate::engine::Setup;
+use crate::kernel::{ByteKernel, ByteScratch};
+use crate::pattern::Bitmap;
+use crate::{Result, parallel};
+
+const WORK_PER_BATCH: f64 = 500_000.0;
+/// Threads start anew in every generation, which takes about 50 µs.
+const WORK_PER_THREAD: f64 = 300_000.0;
+const GENERATIONS_PER_COMPARISON: u64 = 2;
+
+struct ByteBoard {
+    cells: Vec<u8>,
+    next: Vec<u8>,
+    width: usize,
+    height: usize,
+    reach: usize,
+    stride: usize,
+    planes: usize,
+    wraps: [bool; 2],
+    /// On a twisted grid, the index of each border cell and of the cell it shows.
+    stitches: Vec<(usize, usize)>,
+    kernel: ByteKernel,
+    scratches: Vec<ByteScratch>,
+    snapshot: Option<(Vec<u8>, Lease)>,
+    /// The row where the last comparison found a difference.
+    telling_row: usize,
+    _lease: Lease,
+}
+
+pub(super) fn boxed(
+    width: usize,
+    height: usize,
+    joins: &Joins,
+    kernel: &ByteKernel,
+    setup: &Setup,
+) -> Result<Box<dyn Board>> {
+    let (reach, mut lease) = (kernel.reach(), setup.budget.lease());
+    let stride = width + 2 * reach;
+    let size = stride.saturating_mul(height + 2 * reach);
+    let (cells, next) = (lease.filled(size, 0)?, lease.filled(size, 0)?);
+    let (mut wraps, mut stitches) = ([false; 2], Vec::new());
+    match joins {
+        Joins::Straight(straight) => wraps = *straight,
+        Joins::Twisted(topology) => {
+            let index = |[x, y]: [usize; 2]| y * stride + x;
+            lease.reserve(&mut stitches, 2 * (width + height + 2))?;
+            stitches.extend(
+                seam(topology, width, height)
+                    .filter_map(|(target, source)| Some((index(target), index(source?)))),
+            );
+        }
+    }
+    let work = width as f64 * height as f64 * f64::from(kernel.work_per_cell());
+    let threads =
+        setup.threads.min((work / WORK_PER_THREAD) as usize).min(height / (4 * reach)).max(1);
+    Ok(Box::new(ByteBoard {
+        cells,
+        next,
+        width,
+        height,
+        reach,
+        stride,
+        planes: (setup.states - 1).ilog2() as usize + 1,
+        wraps,
+        stitches,
+        kernel: kernel.clone(),
+        scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
+        snapshot: None,
+        telling_row: 0,
+        _lease: lease,
+    }))
+}
+
+impl ByteBoard {
+    fn row_start(&self, y: usize) -> usize {
+        (y + self.reach) * self.stride + self.reach
+    }
+
+    fn row(&self, y: usize) -> &[u8] {
+        &self.cells[self.row_start(y)..][..self.width]
+    }
+
+    /// Fills outward, so that a border wider than the board goes round it more than once.
+    fn fill_border(&mut self) {
+        let Self { width, height, reach, stride, .. } = *self;
+        if self.wraps[0] {
+            for row in self.cells.chunks_exact_mut(stride).skip(reach).take(height) {
+                for out in 0..reach {
+                    row[reach - 1 - out] = row[reach - 1 - out + width];
+                    row[reach + width + out] = row[reach + out];
+                }
+            }
+        }
+        if self.wraps[1] {
+            for out in 0..reach {
+                for (from, to) in [
+                    (reach - 1 - out + height, reach - 1 - out),
+                    (reach + out, reach + height + out),
+                ] {
+                    self.cells.copy_within(from * stride..(from + 1) * stride, to * stride);
+                }
+            }
+        }
+        for &(target, source) in &self.stitches {
+            self.cells[target] = self.cells[source];
+        }
+    }
+
+    fn step_once(&mut self) {
+        self.fill_border();
+        let Self { width, height, reach, stride, .. } = *self;
+        let (cells, kernel) = (&self.cells, &self.kernel);
+        let band_rows = height.div_ceil(self.scratches.len());
+        let step_band = |((index, band), scratch): ((usize, &mut [u8]), &mut ByteScratch)| {
+            let rows = band.len() / stride;
+            kernel.step(
+                &cells[index * band_rows * stride..],
+                stride,
+                &mut band[reach..],
+                stride,
+                width,
+                rows,
+                scratch,
+            );
+        };
+        let next = &mut self.next[reach * stride..(reach + height) * stride];
+        if parallel::together(
+            next.chunks_mut(band_rows * stride).enumerate().zip(&mut self.scratches),
+            step_band,
+        )
+        .is_none()
+        {
+            step_band(((0, next), &mut self.scratches[0]));
+        }
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+
+    fn repeats(&mut self) -> bool {
+        let Some((snapshot, _)) = &self.snapshot else {
+            return false;
+        };
+        let mut rows = (self.telling_row..self.height).chain(0..self.telling_row);
+        let differing = rows.find(|&y| self.row(y) != &snapshot[self.row_start(y)..][..self.width]);
+        self.telling_row = differing.unwrap_or(0);
+        differing.is_none()
+    }
+}
+
+fn is_blank(cells: &[u8]) -> bool {
+    cells.iter().fold(0, |any, cell| any | cell) == 0
+}
+
+impl Board for ByteBoard {
+    fn step(&mut self, generations: u64, _: bool, compare: bool) -> Stepped {
+        for done in 1..=generations {
+            self.step_once();
+            if compare && done % GENERATIONS_PER_COMPARISON == 0 && self.repeats() {
+                return Stepped { generations: done, repeat_after: Some(done) };
+            }
+        }
+        Stepped { generations, repeat_after: None }
+    }
+
+    fn work_per_generation(&self) -> f64 {
+        self.cells.len() as f64 * f64::from(self.kernel.work_per_cell()) + 50.0
+    }
+
+    fn batch_generations(&self) -> u64 {
+        generations_within(WORK_PER_BATCH, self.work_per_generation(), GENERATIONS_PER_COMPARISON)
+    }
+
+    fn remember(&mut self, budget: &Budget) -> Result<()> {
+        self.forget();
+        let (mut copy, mut lease) = (Vec::new(), budget.lease());
+        lease.reserve(&mut copy, self.cells.len())?;
+        copy.extend_from_slice(&self.cells);
+        self.snapshot = Some((copy, lease));
+        Ok(())
+    }
+
+    fn forget(&mut self) {
+        self.snapshot = None;
+    }
+
+    fn population(&self) -> u64 {
+        (0..self.height).map(|y| self.row(y).iter().filter(|&&cell| cell != 0).count() as u64).sum()
+    }
+
+    fn bounds(&self) -> Option<Area> {
+        let top = (0..self.height).find(|&y| !is_blank(self.row(y)))?;
+        let bottom = (0..self.height).rfind(|&y| !is_blank(self.row(y)))? + 1;
+        let (mut left, mut right) = (self.width, 0);
+        for row in (top..bottom).map(|y| self.row(y)) {
+            if !is_blank(&row[..left]) {
+                left = row.iter().position(|&cell| cell != 0)?;
+            }
+            if !is_blank(&row[right..]) {
+                right = row.iter().rposition(|&cell| cell != 0)? + 1;
+            }
+        }
+        Some(Area { x: left, y: top, width: right - left, height: bottom - top })
+    }
+
+    fn read(&self, area: Area, budget: &Budget) -> Result<Bitmap> {
+        let mut bitmap = Bitmap::new(area.width, area.height, self.planes, budget)?;
+        let (mut states, mut lease) = (Vec::new(), budget.lease());
+        lease.reserve(&mut states, area.width * area.height)?;
+        for y in area.y..area.y + area.height {
+            states.extend_from_slice(&self.row(y)[area.x..][..area.width]);
+        }
+        bitmap.pack(&states);
+        Ok(bitmap)
+    }
+
+    fn write(&mut self, area: Area, cells: &Bitmap, _: &Budget) -> Result<()> {
+        // The other buffer is free between generations, but its dead border must stay dead.
+        let states = &mut self.next[..area.width * area.height];
+        cells.unpack(states);
+        for (y, row) in states.chunks_mut(area.width).enumerate() {
+            let start = (area.y + y + self.reach) * self.stride + self.reach + area.x;
+            self.cells[start..][..area.width].copy_from_slice(row);
+            row.fill(0);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,140 @@
+//! Filling the ghost rows of slabs from their neighbours, and the border of a twisted grid.
+
+use super::slab::{Seams, Slab};
+use crate::simd::Word;
+use std::cell::Cell;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+/// Fills one slab's ghost rows when all slabs belong to this thread.
+pub(super) fn fill_ghosts<W: Word>(
+    slabs: &mut [Slab<W>],
+    index: usize,
+    seams: &Seams<W>,
+    depth: usize,
+) {
+    let (before, rest) = slabs.split_at_mut(index);
+    let (own, after) = rest.split_first_mut().expect("the index is in range");
+    let own = own.ring();
+    let mut others = after.iter_mut().chain(before).map(Slab::ring);
+    let south = others.next().unwrap_or(own);
+    let north = others.next_back().unwrap_or(south);
+    W::enabled(
+        #[inline(always)]
+        || {
+            own.fill_north(
+                seams,
+                depth,
+                #[inline(always)]
+                |above| north.row((north.rows - 1 - above) as isize),
+            );
+            own.fill_south(
+                seams,
+                depth,
+                #[inline(always)]
+                |below| south.row(below as isize),
+            );
+        },
+    );
+}
+
+/// A thread's channels to the threads above and below it. Buffers go round and are used again.
+pub(super) struct Links<W> {
+    to: [Sender<Vec<W>>; 2],
+    from: [Receiver<Vec<W>>; 2],
+    buffers: [Vec<W>; 2],
+}
+
+/// Waking a sleeping thread takes longer than a neighbour is usually late.
+const POLLS_BEFORE_SLEEP: usize = 2000;
+
+impl<W: Word> Links<W> {
+    pub(super) fn ring(count: usize) -> impl Iterator<Item = Self> {
+        let (to_north, mut from_south): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
+        let (to_south, mut from_north): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
+        from_south.rotate_left(1);
+        from_north.rotate_right(1);
+        let to = to_north.into_iter().zip(to_south);
+        let from = from_north.into_iter().zip(from_south);
+        to.zip(from).map(|(to, from)| Self {
+            to: to.into(),
+            from: from.into(),
+            buffers: Default::default(),
+        })
+    }
+
+    pub(super) fn swap_ghosts(&mut self, slab: &mut Slab<W>, seams: &Seams<W>, depth: usize) {
+        let [mut top, mut bottom] = std::mem::take(&mut self.buffers);
+        top.clear();
+        bottom.clear();
+        (0..depth).for_each(|row| top.extend_from_slice(slab.row(row)));
+        // Short patches end one row sooner.
+        (0..slab.rows)
+            .rev()
+            .take(depth + 1)
+            .for_each(|row| bottom.extend_from_slice(slab.row(row)));
+        for (to, rows) in self.to.iter().zip([top, bottom]) {
+            to.send(rows).expect("neighbours run as many passes");
+        }
+        self.buffers = self.from.each_ref().map(|from| {
+            let poll = |_| from.try_recv().inspect_err(|_| std::thread::yield_now()).ok();
+            (0..POLLS_BEFORE_SLEEP)
+                .find_map(poll)
+                .or_else(|| from.recv().ok())
+                .expect("neighbours run as many passes")
+        });
+        let [north, south] =
+            self.buffers.each_mut().map(|rows| Cell::from_mut(&mut rows[..]).as_slice_of_cells());
+        let (ring, row_words) = (slab.ring(), seams.layout.row_words());
+        W::enabled(
+            #[inline(always)]
+            || {
+                ring.fill_north(
+                    seams,
+                    depth,
+                    #[inline(always)]
+                    |above| &north[above * row_words..],
+                );
+                ring.fill_south(
+                    seams,
+                    depth,
+                    #[inline(always)]
+                    |below| &south[below * row_words..],
+                );
+            },
+        );
+    }
+}
+
+/// A cell of the border and the cell it shows, as `BitCells::locate` gives them.
+pub(super) type Stitch = ((usize, usize), Option<(usize, usize)>);
+
+/// Makes the border's live plane show the cells it is joined to.
+pub(super) fn stitch<W: Word>(slab: &mut Slab<W>, seams: &Seams<W>, stitches: &[Stitch]) {
+    for &((row, bit), source) in stitches {
+        let value = source.map_or(0, |(row, bit)| {
+            bytemuck::cast_slice::<W, u64>(slab.row(row))[bit / 64] >> (bit % 64) & 1
+        });
+        let lane = &mut bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row))[bit / 64];
+        *lane = *lane & !(1 << (bit % 64)) | value << (bit % 64);
+    }
+    let ring = slab.ring();
+    W::enabled(
+        #[inline(always)]
+        || {
+            for row in 0..ring.rows {
+                seams.fill_side_ghosts(ring.row(row as isize));
+            }
+        },
+    );
+}
+
+/// Empties the border.
+pub(super) fn unstitch<W: Word>(slab: &mut Slab<W>, seams: &Seams<W>, stitches: &[Stitch]) {
+    for plane in 0..seams.layout.planes {
+        let offset = (seams.layout.plane_start(plane) - 1) * W::LANES;
+        for &((row, bit), _) in stitches {
+            bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row))[offset + bit / 64] &=
+                !(1 << (bit % 64));
+        }
+    }
+}

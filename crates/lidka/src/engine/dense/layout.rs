@@ -1,0 +1,275 @@
+//! Where each cell of a bit board lives.
+//!
+//! The board is cut into as many *patches* as a word has bits, and each bit position steps one
+//! patch. A cell's neighbours are then the same bit of neighbouring words, so the kernel needs no
+//! shifts. Only the *ghosts* around a patch, which copy cells of the next patch, move between bits.
+//!
+//! Along each [`Axis`] the patches differ in length by at most one cell, so any size fills the
+//! words well. A short patch keeps its ghost where a long one has its last cell.
+
+use crate::simd::{MAX_LANES, Word};
+
+/// How one direction of the board is spread over lanes and bits. Consecutive patches take
+/// consecutive lanes, and go on to the next bit when the lanes run out.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub(super) cells: usize,
+    lanes: usize,
+    lane_stride: usize,
+    bits: usize,
+    bit_stride: usize,
+    /// The length of a long patch.
+    pub(super) length: usize,
+    /// The long patches come first.
+    long_patches: usize,
+}
+
+/// One patch's stretch of an axis.
+#[derive(Clone, Copy)]
+pub(super) struct Span {
+    pub(super) start: usize,
+    pub(super) length: usize,
+    pub(super) lane: usize,
+    pub(super) bit: usize,
+}
+
+impl Axis {
+    fn new(
+        cells: usize,
+        (lanes, lane_stride): (usize, usize),
+        (bits, bit_stride): (usize, usize),
+    ) -> Self {
+        let length = cells.div_ceil(lanes * bits);
+        let long_patches = cells - lanes * bits * (length - 1);
+        Self { cells, lanes, lane_stride, bits, bit_stride, length, long_patches }
+    }
+
+    pub(super) fn patches(&self) -> usize {
+        self.lanes * self.bits
+    }
+
+    /// The length of the last patch, which no other falls short of.
+    pub(super) fn shortest(&self) -> usize {
+        self.length - usize::from(self.long_patches < self.patches())
+    }
+
+    pub(super) fn span(&self, patch: usize) -> Span {
+        Span {
+            start: patch * (self.length - 1) + patch.min(self.long_patches),
+            length: self.length - usize::from(patch >= self.long_patches),
+            lane: patch % self.lanes * self.lane_stride,
+            bit: patch / self.lanes * self.bit_stride,
+        }
+    }
+
+    pub(super) fn spans(&self) -> impl DoubleEndedIterator<Item = Span> {
+        (0..self.patches()).map(|patch| self.span(patch))
+    }
+
+    pub(super) fn span_of_cell(&self, cell: usize) -> Span {
+        match cell.checked_sub(self.long_patches * self.length) {
+            None => self.span(cell / self.length),
+            Some(beyond) => self.span(self.long_patches + beyond / (self.length - 1)),
+        }
+    }
+
+    /// The bits of every patch that has one of the places `patches` along this axis.
+    pub(super) fn mask<W: Word>(&self, other: &Self, patches: std::ops::Range<usize>) -> W {
+        let mut lanes = [0; MAX_LANES];
+        let others = other.bit_comb();
+        for span in patches.map(|patch| self.span(patch)) {
+            for lane in 0..other.lanes {
+                lanes[span.lane + lane * other.lane_stride] |= others << span.bit;
+            }
+        }
+        W::load(&lanes)
+    }
+
+    pub(super) fn long_mask<W: Word>(&self, other: &Self) -> W {
+        self.mask(other, 0..self.long_patches)
+    }
+
+    fn bit_comb(&self) -> u64 {
+        (0..self.bits).map(|bit| 1 << (bit * self.bit_stride)).sum()
+    }
+
+    /// Gives each patch the bit of the one before it, or of the one after it.
+    pub(super) fn hop<W: Word>(&self, other: &Self, from_before: bool, wraps: bool) -> Hop<W> {
+        let [mut sources, mut up, mut up_mask, mut down, mut down_mask] = [[0; MAX_LANES]; 5];
+        let (patches, others) = (self.patches(), other.bit_comb());
+        for patch in 0..patches {
+            let at_edge = patch == if from_before { 0 } else { patches - 1 };
+            let neighbour = (patch + if from_before { patches - 1 } else { 1 }) % patches;
+            let (to, from) = (self.span(patch), self.span(neighbour));
+            for offset in (0..other.lanes).map(|lane| lane * other.lane_stride) {
+                let lane = to.lane + offset;
+                sources[lane] = (from.lane + offset) as u64;
+                let (shift, mask) = if to.bit >= from.bit {
+                    (&mut up, &mut up_mask)
+                } else {
+                    (&mut down, &mut down_mask)
+                };
+                shift[lane] = to.bit.abs_diff(from.bit) as u64;
+                mask[lane] |= if at_edge && !wraps { 0 } else { others << to.bit };
+            }
+        }
+        let [up, up_mask, down, down_mask] =
+            [up, up_mask, down, down_mask].map(|lanes| W::load(&lanes));
+        Hop { permutation: W::permutation(sources), up, up_mask, down, down_mask }
+    }
+}
+
+/// Moves every patch's bit to a neighbouring patch.
+#[derive(Clone, Copy)]
+pub(super) struct Hop<W> {
+    permutation: W,
+    up: W,
+    up_mask: W,
+    down: W,
+    down_mask: W,
+}
+
+impl<W: Word> Hop<W> {
+    #[inline(always)]
+    pub(super) fn apply(&self, word: W) -> W {
+        let word = word.permute(self.permutation);
+        (word.shl_each(self.up) & self.up_mask) | (word.shr_each(self.down) & self.down_mask)
+    }
+}
+
+/// What a layout is chosen for.
+#[derive(Clone, Copy)]
+pub(super) struct Demand {
+    pub(super) width: usize,
+    pub(super) height: usize,
+    pub(super) lanes: usize,
+    pub(super) planes: usize,
+    /// The kernel computes this many words of a row at a time.
+    pub(super) chunk_words: usize,
+    pub(super) operations_per_word: u64,
+    pub(super) max_depth: usize,
+    pub(super) threads: usize,
+}
+
+/// A row of words is a west ghost, `padded_length` words of live cells and one more for the east
+/// ghost (which directly follows the cells), then `padded_length` words for each age plane.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    /// Whether the board's columns are stored as rows, which suits one that is wide and low.
+    pub(super) transposed: bool,
+    pub(super) across: Axis,
+    pub(super) down: Axis,
+    pub(super) planes: usize,
+    pub(super) padded_length: usize,
+    /// The generations in one pass over memory, and so the ghost rows on each side of a slab.
+    pub(super) depth: usize,
+    /// The runs of rows that threads step side by side.
+    pub(super) slabs: usize,
+    /// An estimate, in vector operations for each generation.
+    pub(super) cost: f64,
+}
+
+const FIRST_CACHE_BYTES: usize = 44 << 10;
+const SECOND_CACHE_BYTES: usize = 512 << 10;
+const THIRD_CACHE_BYTES: usize = 16 << 20;
+
+/// A thread needs this many operations a generation to outweigh swapping rows with its neighbours.
+const OPERATIONS_PER_THREAD: f64 = 30_000.0;
+
+impl Layout {
+    /// The cheapest layout for a board with at least one cell.
+    pub(super) fn choose(demand: &Demand) -> Self {
+        let mut best = Self::candidates(demand, 1)
+            .min_by(|a, b| a.cost.total_cmp(&b.cost))
+            .expect("one patch always fits");
+        let slabs = demand.threads.min((best.cost / OPERATIONS_PER_THREAD) as usize);
+        if slabs > 1 {
+            let serial_cost = best.cost;
+            let shared = Self::candidates(demand, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
+            best = shared.filter(|shared| shared.cost < 0.8 * serial_cost).unwrap_or(best);
+        }
+        best
+    }
+
+    pub(super) fn candidates(demand: &Demand, slabs: usize) -> impl Iterator<Item = Self> {
+        let shapes = [false, true].into_iter().flat_map(|transposed| {
+            (0..=demand.lanes.ilog2()).flat_map(move |lanes| {
+                (1..=64).rev().map(move |bits| (transposed, 1 << lanes, bits))
+            })
+        });
+        shapes.flat_map(move |(transposed, lanes, bits)| {
+            [1, 2, 4, 8, 16]
+                .into_iter()
+                .filter_map(move |depth| Self::new(demand, transposed, lanes, bits, depth, slabs))
+        })
+    }
+
+    fn new(
+        demand: &Demand,
+        transposed: bool,
+        lanes: usize,
+        bits: usize,
+        depth: usize,
+        slabs: usize,
+    ) -> Option<Self> {
+        let (width, height) =
+            if transposed { (demand.height, demand.width) } else { (demand.width, demand.height) };
+        if lanes * bits > width || depth > demand.max_depth {
+            return None;
+        }
+        let across = Axis::new(width, (lanes, 1), (bits, 1));
+        let lanes_down = (demand.lanes / lanes).min(height);
+        let down =
+            Axis::new(height, (lanes_down, lanes), ((64 / bits).min(height / lanes_down), bits));
+        if depth > down.shortest() / slabs {
+            return None;
+        }
+        let padded_length = across.length.next_multiple_of(demand.chunk_words);
+        let mut layout = Self {
+            transposed,
+            across,
+            down,
+            planes: demand.planes,
+            padded_length,
+            depth,
+            slabs,
+            cost: 0.0,
+        };
+        layout.cost = layout.estimate(demand);
+        Some(layout)
+    }
+
+    fn estimate(&self, demand: &Demand) -> f64 {
+        let rows = self.down.length.div_ceil(self.slabs);
+        let row_bytes = self.row_words() * demand.lanes * 8;
+        let transfer = |bytes: usize| {
+            let per_lane = match bytes {
+                0..FIRST_CACHE_BYTES => 0.0,
+                FIRST_CACHE_BYTES..SECOND_CACHE_BYTES => 0.5,
+                SECOND_CACHE_BYTES..THIRD_CACHE_BYTES => 1.5,
+                _ => 5.0,
+            };
+            per_lane * (demand.lanes * self.row_words()) as f64
+        };
+        let row = (self.padded_length as u64 * demand.operations_per_word) as f64
+            + 50.0
+            + transfer(row_bytes.saturating_mul(2 * self.depth + 2))
+            + transfer(row_bytes.saturating_mul(rows)) / self.depth as f64;
+        let ghosts = (self.row_words() * if self.slabs > 1 { 60 } else { 16 }) as f64;
+        let swap = if self.slabs > 1 { 20_000.0 / self.depth as f64 } else { 0.0 };
+        let cost = row * (rows + self.depth - 1) as f64 + ghosts + swap;
+        // Transposing slows every load and copy, so it has to gain something.
+        if self.transposed { cost * 1.1 } else { cost }
+    }
+
+    #[inline(always)]
+    pub(super) fn row_words(&self) -> usize {
+        self.padded_length * self.planes + 2
+    }
+
+    /// Where a plane's cells start within a row.
+    #[inline(always)]
+    pub(super) fn plane_start(&self, plane: usize) -> usize {
+        plane * self.padded_length + if plane == 0 { 1 } else { 2 }
+    }
+}

@@ -1,0 +1,328 @@
+//! A run of rows of a bit board, and stepping it several generations in one pass.
+//!
+//! Each new row overwrites the old row above it, which nothing needs any more. So one buffer is
+//! enough, used as a ring that turns by one row a generation. A pass sweeps down as a wavefront,
+//! each generation one row behind the one before, and so works within the first-level cache.
+
+use super::layout::{Hop, Layout};
+use crate::Result;
+use crate::budget::Lease;
+use crate::kernel::{Ageing, Circuit, MAX_PLANES};
+use crate::simd::{Strip, Word};
+use std::cell::Cell;
+
+/// The layout, with the masks and moves that fill ghosts.
+pub(super) struct Seams<W> {
+    pub(super) layout: Layout,
+    pub(super) ageing: Ageing,
+    from_west: Hop<W>,
+    from_east: Hop<W>,
+    from_north: Hop<W>,
+    from_south: Hop<W>,
+    used: W,
+    wide: W,
+    tall: W,
+    /// The patches beside the top and the bottom edge, if those are dead.
+    dead_edges: Option<[W; 2]>,
+}
+
+impl<W: Word> Seams<W> {
+    pub(super) fn new(
+        layout: Layout,
+        ageing: Ageing,
+        [wraps_across, wraps_down]: [bool; 2],
+    ) -> Self {
+        let Layout { across, down, .. } = &layout;
+        let bands = down.patches();
+        Self {
+            layout,
+            ageing,
+            from_west: across.hop(down, true, wraps_across),
+            from_east: across.hop(down, false, wraps_across),
+            from_north: down.hop(across, true, wraps_down),
+            from_south: down.hop(across, false, wraps_down),
+            used: down.mask(across, 0..bands),
+            wide: across.long_mask(down),
+            tall: down.long_mask(across),
+            dead_edges: (!wraps_down)
+                .then(|| [down.mask(across, 0..1), down.mask(across, bands - 1..bands)]),
+        }
+    }
+
+    /// The bits of a word that are cells of the board.
+    #[inline(always)]
+    pub(super) fn cells_at(&self, row: usize, column: usize) -> W {
+        let in_row = if row + 1 == self.layout.down.length { self.tall } else { self.used };
+        if column + 1 == self.layout.across.length { in_row & self.wide } else { in_row }
+    }
+
+    #[inline(always)]
+    pub(super) fn fill_side_ghosts(&self, row: &[Cell<W>]) {
+        let length = self.layout.across.length;
+        let row = &row[..length + 2];
+        let (east, last) = (self.from_east.apply(row[1].get()), row[length].get());
+        let west = self.from_west.apply(self.wide.select(last, row[length - 1].get()));
+        row[0].set(west);
+        row[length].set(self.wide.select(last, east));
+        row[length + 1].set(east);
+    }
+}
+
+pub(super) struct Slab<W> {
+    words: Vec<W>,
+    row_words: usize,
+    /// The ring's slot for the slab's first row.
+    head: usize,
+    pub(super) first_row: usize,
+    pub(super) rows: usize,
+}
+
+/// A slab's rows, ghosts included, open for reading and writing at once.
+#[derive(Clone, Copy)]
+pub(super) struct Ring<'a, W> {
+    words: &'a [Cell<W>],
+    row_words: usize,
+    head: usize,
+    pub(super) first_row: usize,
+    pub(super) rows: usize,
+}
+
+/// The start of a row, given as an offset from the start of the first, in a ring of `len` words.
+#[inline(always)]
+fn wrap(start: isize, len: usize) -> usize {
+    let start = if start < 0 { start + len as isize } else { start } as usize;
+    if start >= len { start - len } else { start }
+}
+
+impl<W: Word> Slab<W> {
+    pub(super) fn new(layout: &Layout, index: usize, lease: &mut Lease) -> Result<Self> {
+        let start = |index: usize| {
+            (layout.down.length as u64 * index as u64 / layout.slabs as u64) as usize
+        };
+        let (first_row, rows) = (start(index), start(index + 1) - start(index));
+        let row_words = layout.row_words();
+        let words = lease.filled((rows + 2 * layout.depth).saturating_mul(row_words), W::zero())?;
+        Ok(Self { words, row_words, head: 0, first_row, rows })
+    }
+
+    #[inline(always)]
+    pub(super) fn row(&self, row: usize) -> &[W] {
+        &self.words[wrap((self.head + row * self.row_words) as isize, self.words.len())..]
+            [..self.row_words]
+    }
+
+    #[inline(always)]
+    pub(super) fn row_mut(&mut self, row: usize) -> &mut [W] {
+        let start = wrap((self.head + row * self.row_words) as isize, self.words.len());
+        &mut self.words[start..][..self.row_words]
+    }
+
+    #[inline(always)]
+    pub(super) fn ring(&mut self) -> Ring<'_, W> {
+        let Self { row_words, head, first_row, rows, .. } = *self;
+        Ring {
+            words: Cell::from_mut(&mut self.words[..]).as_slice_of_cells(),
+            row_words,
+            head,
+            first_row,
+            rows,
+        }
+    }
+
+    /// Steps `depth` generations; that many ghost rows must be filled on both sides.
+    /// `circuits[0]` steps the first generation.
+    #[inline(always)]
+    pub(super) fn pass<C: Circuit>(
+        &mut self,
+        seams: &Seams<W>,
+        depth: usize,
+        circuits: [&C; 2],
+        scratch: &mut Scratch<W, C>,
+    ) {
+        let ring = self.ring();
+        let (rows, depth) = (ring.rows as isize, depth as isize);
+        let top_ghost = -1 - ring.first_row as isize;
+        let bottom_ghost = (seams.layout.down.shortest() - ring.first_row) as isize;
+        let (len, row_words) = (ring.words.len(), ring.row_words);
+        let before = |start: usize| if start == 0 { len } else { start } - row_words;
+        for lead in 1 - depth..rows + depth - 1 {
+            let mut south = ring.start(lead + 1);
+            for step in 0..depth.min((lead + depth + 1) / 2) {
+                let middle = before(south);
+                let north = before(middle);
+                let window = [ring.at(north), ring.at(middle), ring.at(south)];
+                step_row(seams, circuits[step as usize & 1], scratch, window);
+                let row = lead - step;
+                if (row == top_ghost || row == bottom_ghost)
+                    && let Some(edges) = &seams.dead_edges
+                {
+                    let inside = !edges[usize::from(row == bottom_ghost)];
+                    for word in window[0] {
+                        word.set(word.get() & inside);
+                    }
+                }
+                south = north;
+            }
+        }
+        self.head = self.ring().start(-depth);
+    }
+}
+
+impl<'a, W: Word> Ring<'a, W> {
+    #[inline(always)]
+    fn start(self, row: isize) -> usize {
+        wrap(self.head as isize + row * self.row_words as isize, self.words.len())
+    }
+
+    #[inline(always)]
+    fn at(self, start: usize) -> &'a [Cell<W>] {
+        &self.words[start..start + self.row_words]
+    }
+
+    #[inline(always)]
+    pub(super) fn row(self, row: isize) -> &'a [Cell<W>] {
+        self.at(self.start(row))
+    }
+
+    /// `source(n)` is the row of the slab before this one that lies `n` above its last.
+    #[inline(always)]
+    pub(super) fn fill_north<'b>(
+        self,
+        seams: &Seams<W>,
+        depth: usize,
+        source: impl Fn(usize) -> &'b [Cell<W>],
+    ) {
+        let uneven = usize::from(seams.layout.down.shortest() < seams.layout.down.length);
+        let (hop, tall) = (seams.from_north, seams.tall);
+        for above in 0..depth {
+            let ghosts = self.row(-1 - above as isize).iter().zip(source(above));
+            if self.first_row > 0 {
+                for (ghost, word) in ghosts {
+                    ghost.set(word.get());
+                }
+                continue;
+            }
+            for ((ghost, of_tall), of_short) in ghosts.zip(source(above + uneven)) {
+                ghost.set(hop.apply(tall.select(of_tall.get(), of_short.get())));
+            }
+        }
+    }
+
+    /// `source(n)` is row `n` of the slab after this one.
+    #[inline(always)]
+    pub(super) fn fill_south<'b>(
+        self,
+        seams: &Seams<W>,
+        depth: usize,
+        source: impl Fn(usize) -> &'b [Cell<W>],
+    ) {
+        let is_last = self.first_row + self.rows == seams.layout.down.length;
+        let (hop, tall) = (seams.from_south, seams.tall);
+        for below in 0..depth {
+            let row = (self.rows + below) as isize;
+            let ghosts = self.row(row).iter().zip(source(below));
+            if !is_last {
+                for (ghost, word) in ghosts {
+                    ghost.set(word.get());
+                }
+                continue;
+            }
+            for ((of_tall, word), of_short) in ghosts.zip(self.row(row - 1)) {
+                let moved = hop.apply(word.get());
+                of_tall.set(moved);
+                of_short.set(tall.select(of_short.get(), moved));
+            }
+        }
+    }
+}
+
+/// Working memory for a circuit, for words and for strips of them.
+pub(super) struct Scratch<W: Word, C: Circuit>(C::Scratch<Strip<W, 2>>);
+
+impl<W: Word, C: Circuit> Scratch<W, C> {
+    pub(super) fn new() -> Self {
+        Self(C::scratch())
+    }
+}
+
+/// The words of a row that [`step_row`] computes at a time.
+pub(super) const CHUNK_WORDS: usize = 4;
+
+/// Replaces the north row by the next generation of the middle one.
+///
+/// The walk runs along the rows, so a circuit's "rows" are columns here: it must be transposed.
+#[inline(always)]
+fn step_row<W: Word, C: Circuit>(
+    seams: &Seams<W>,
+    circuit: &C,
+    scratch: &mut Scratch<W, C>,
+    [north, middle, south]: [&[Cell<W>]; 3],
+) {
+    let length = seams.layout.padded_length;
+    let (north_live, middle_live, south_live) =
+        (&north[..length + 2], &middle[..length + 2], &south[..length + 2]);
+    macro_rules! column {
+        ($index:expr) => {
+            C::row(north_live[$index].get(), middle_live[$index].get(), south_live[$index].get())
+        };
+    }
+    let (mut a, mut b) = (column!(0), column!(1));
+    let chunks = north_live[2..]
+        .as_chunks::<CHUNK_WORDS>()
+        .0
+        .iter()
+        .zip(middle_live[2..].as_chunks::<CHUNK_WORDS>().0)
+        .zip(south_live[2..].as_chunks::<CHUNK_WORDS>().0)
+        .zip(north_live[1..].as_chunks::<CHUNK_WORDS>().0);
+    for (((north_live, middle_live), south_live), targets) in chunks {
+        macro_rules! ahead {
+            ($index:expr) => {
+                C::row(
+                    north_live[$index].get(),
+                    middle_live[$index].get(),
+                    south_live[$index].get(),
+                )
+            };
+        }
+        let (c, d, e, f) = (ahead!(0), ahead!(1), ahead!(2), ahead!(3));
+        macro_rules! both {
+            ($first:ident, $second:ident) => {
+                [
+                    Strip([$first[0], $second[0]]),
+                    Strip([$first[1], $second[1]]),
+                    Strip([$first[2], $second[2]]),
+                ]
+            };
+        }
+        let [even, odd] =
+            circuit.pair(&mut scratch.0, [both!(a, c), both!(b, d), both!(c, e), both!(d, f)]);
+        targets[0].set(even.0[0]);
+        targets[1].set(odd.0[0]);
+        targets[2].set(even.0[1]);
+        targets[3].set(odd.0[1]);
+        (a, b) = (e, f);
+    }
+    match seams.layout.planes - 1 {
+        0 => {}
+        1 => age_row(seams, 1, north, middle),
+        2 => age_row(seams, 2, north, middle),
+        planes => age_row(seams, planes, north, middle),
+    }
+    seams.fill_side_ghosts(north);
+}
+
+/// Applies the dying states to `new`, whose live plane holds the circuit's result for `old`.
+#[inline(always)]
+fn age_row<W: Word>(seams: &Seams<W>, planes: usize, new: &[Cell<W>], old: &[Cell<W>]) {
+    let (layout, ageing) = (seams.layout, seams.ageing);
+    let ages = &mut [W::zero(); MAX_PLANES - 1][..planes];
+    for column in 0..layout.across.length {
+        for (plane, age) in ages.iter_mut().enumerate() {
+            *age = old[layout.plane_start(plane + 1) + column].get();
+        }
+        new[column + 1].set(ageing.step(old[column + 1].get(), new[column + 1].get(), ages));
+        for (plane, &age) in ages.iter().enumerate() {
+            new[layout.plane_start(plane + 1) + column].set(age);
+        }
+    }
+}

@@ -1,0 +1,233 @@
+use super::layout::{Demand, Layout};
+use super::*;
+use crate::simd::Level;
+use crate::{Control, ErrorKind, Options, Rule};
+use fastrand::Rng;
+use lidka_reference as reference;
+
+fn setup(rule: &str, level: Level, threads: usize) -> Setup {
+    let rule: Rule = rule.parse().unwrap();
+    let plan = Plan::new(&rule, true, level);
+    Setup { plan, level, ..Setup::new(&rule, true, &Options::new().threads(threads)) }
+}
+
+fn soup(random: &mut Rng, cells: usize, states: u16) -> Vec<u8> {
+    (0..cells)
+        .map(|_| if random.u8(..4) > 0 { random.u8(..2) } else { random.u16(..states) as u8 })
+        .collect()
+}
+
+fn random_rule(random: &mut Rng) -> String {
+    let mut counts = |from| {
+        (from..9u8).filter(|_| random.bool()).map(|count| count.to_string()).collect::<String>()
+    };
+    let (birth, survival, without_b0) = (counts(0), counts(0), counts(1));
+    match random.u8(..8) {
+        0..3 => "B3/S23".into(),
+        3 | 4 => format!("B{birth}/S{survival}"),
+        5 => format!(
+            "{survival}/{without_b0}/{}",
+            random.choice([3, 4, 5, 9, 10, 130, 256]).unwrap()
+        ),
+        6 => "B2/S34H".into(),
+        // No symmetry at all, so that a transposed window shows.
+        _ => format!("MAP{}A", (0..85).map(|_| random.alphanumeric()).collect::<String>()),
+    }
+}
+
+fn bytes(engine: &dyn Engine, width: usize, height: usize) -> Vec<u8> {
+    let mut cells = vec![0; width * height];
+    engine.copy(None).unwrap().to_bytes(&Rect::new(0, 0, width, height), &mut cells).unwrap();
+    cells
+}
+
+fn engine(cells: &[u8], width: usize, height: usize, wrap: bool, setup: &Setup) -> Box<dyn Engine> {
+    let topology =
+        Topology::board(width as u64, height as u64, if wrap { Edges::Wrap } else { Edges::Dead });
+    boxed(&Pattern::from_bytes(cells, width, height).unwrap(), &Int::ZERO, &topology, setup)
+        .unwrap()
+}
+
+fn check_board(random: &mut Rng, rule: &str, width: usize, height: usize, generations: u64) {
+    let (wrap, plain_rule) = (random.bool(), reference::Rule::parse(rule));
+    let cells = soup(random, width * height, plain_rule.states());
+    let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, generations);
+    let pattern = Pattern::from_bytes(&expected, width, height).unwrap();
+    for level in Level::all() {
+        let mut engine = engine(&cells, width, height, wrap, &setup(rule, level, 1));
+        engine.advance_to(&random.u64(..=generations).into(), &mut Control::new()).unwrap();
+        engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
+        let case = format!("{rule} on {width}x{height}, wrap {wrap}, {level:?}");
+        assert!(bytes(&*engine, width, height) == expected, "{case}");
+        assert_eq!(
+            (engine.population(), engine.bounds()),
+            (pattern.population(), pattern.bounds()),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn boards_on_and_beside_every_word_and_vector_size_match_the_reference() {
+    let mut random = Rng::with_seed(3);
+    let sizes =
+        [2, 4, 8, 16, 32, 64, 128, 256, 512, 1024].into_iter().flat_map(|size| size - 1..=size + 1);
+    for long in sizes {
+        for short in [1, 2, 3, 8, 17] {
+            for (width, height) in [(long, short), (short, long)] {
+                let rule = random_rule(&mut random);
+                check_board(&mut random, &rule, width, height, 5);
+            }
+        }
+    }
+    for size in [63, 64, 65, 127, 128, 129] {
+        check_board(&mut random, "B3/S23", size, size, 19);
+    }
+}
+
+#[test]
+fn byte_boards_match_the_reference_even_when_narrower_than_the_range() {
+    let mut random = Rng::with_seed(4);
+    for (width, height) in [(1, 1), (2, 30), (30, 2), (33, 31), (70, 12)] {
+        check_board(&mut random, "R3,C3,M1,S8..30,B9..22,NM", width, height, 4);
+    }
+}
+
+/// The layouts that small boards never choose: deep passes, many slabs, lanes across.
+#[test]
+fn every_layout_gives_the_same_cells() {
+    let mut random = Rng::with_seed(5);
+    for case in 0..150 {
+        let (width, height) =
+            (random.usize(1..if case % 4 == 0 { 600 } else { 90 }), random.usize(1..70));
+        let (rule, wrap, generations) =
+            (random_rule(&mut random), random.bool(), random.u64(1..20));
+        let plain_rule = reference::Rule::parse(&rule);
+        let cells = soup(&mut random, width * height, plain_rule.states());
+        let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, generations);
+        let area = Area { x: 0, y: 0, width, height };
+        for level in Level::all() {
+            let setup = setup(&rule, level, 1);
+            let Plan::Bits(plan) = &setup.plan else { unreachable!() };
+            let (slabs, depth, pick) = (random.usize(1..4), 1 << random.u8(..5), random.usize(..));
+            let choose = |demand: &Demand| {
+                let mut layouts: Vec<_> = Layout::candidates(demand, slabs)
+                    .chain(Layout::candidates(demand, 1))
+                    .collect();
+                let fit = |layout: &Layout| (layout.slabs, layout.depth.min(depth));
+                let best = layouts.iter().map(fit).max().unwrap();
+                layouts.retain(|layout| fit(layout) == best);
+                // The cost decides whether threads are used.
+                Layout {
+                    cost: if case % 2 == 0 { 1e9 } else { 1.0 },
+                    ..layouts[pick % layouts.len()]
+                }
+            };
+            let mut board = bit_board::boxed_with(
+                width,
+                height,
+                &Joins::Straight([wrap; 2]),
+                plan,
+                &setup,
+                &choose,
+            )
+            .unwrap();
+            let mut bitmap =
+                Bitmap::new(width, height, plan.ageing.state_planes(), &setup.budget).unwrap();
+            bitmap.pack(&cells);
+            board.write(area, &bitmap, &setup.budget).unwrap();
+            board.step(generations, false, false);
+            let mut result = vec![0; cells.len()];
+            board.read(area, &setup.budget).unwrap().unpack(&mut result);
+            assert!(result == expected, "case {case}: {rule} on {width}x{height}, {level:?}");
+        }
+    }
+}
+
+#[test]
+fn threads_change_nothing_and_find_cycles() {
+    let mut random = Rng::with_seed(6);
+    let (width, height) = (2049, 1023);
+    let cells = soup(&mut random, width * height, 2);
+    // Nothing is ever born, so the board is soon still.
+    for (rule, generations) in [("B3/S23", 201u64), ("B/S1234", 1 << 60)] {
+        let results = [1, 2, 3].map(|threads| {
+            let mut engine =
+                engine(&cells, width, height, true, &setup(rule, Level::best(), threads));
+            engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
+            bytes(&*engine, width, height)
+        });
+        assert!(results.iter().all(|result| *result == results[0]), "{rule}");
+    }
+}
+
+#[test]
+fn a_cycle_is_skipped_exactly() {
+    let mut random = Rng::with_seed(7);
+    for _ in 0..40 {
+        let (width, height, wrap, rule) =
+            (random.usize(1..5), random.usize(1..4), random.bool(), random_rule(&mut random));
+        let plain_rule = reference::Rule::parse(&rule);
+        let mut history = vec![soup(&mut random, width * height, plain_rule.states())];
+        let start = loop {
+            let next =
+                reference::step_board(history.last().unwrap(), width, height, &plain_rule, wrap, 1);
+            match history.iter().position(|earlier| *earlier == next) {
+                Some(start) => break start,
+                None => history.push(next),
+            }
+        };
+        let generation = 10usize.pow(18) + random.usize(..1000);
+        let expected = &history[start + (generation - start) % (history.len() - start)];
+        for level in Level::all() {
+            let mut engine = engine(&history[0], width, height, wrap, &setup(&rule, level, 1));
+            engine.advance_to(&generation.into(), &mut Control::new()).unwrap();
+            assert_eq!(&bytes(&*engine, width, height), expected, "{rule} on {width}x{height}");
+        }
+    }
+}
+
+#[test]
+fn any_region_can_be_copied_and_replaced() {
+    let mut random = Rng::with_seed(8);
+    for rule in ["B3/S23", "345/2/6", "R2,C3,M1,S5..12,B6..9,NM"].repeat(8) {
+        let (width, height, plain_rule) =
+            (random.usize(1..300), random.usize(1..40), reference::Rule::parse(rule));
+        let [mut cells, other] =
+            [(); 2].map(|()| soup(&mut random, width * height, plain_rule.states()));
+        let mut engine = engine(&cells, width, height, true, &setup(rule, Level::best(), 1));
+        let (x, y) = (random.usize(..width), random.usize(..height));
+        let (right, bottom) = (random.usize(x..width + 9), random.usize(y..height + 9));
+        let (region, pasted) = (
+            Rect::new(x, y, right - x, bottom - y),
+            Pattern::from_bytes(&other, width, height).unwrap(),
+        );
+        engine.paste(&region, &pasted).unwrap();
+        assert_eq!(engine.copy(Some(&region)).unwrap(), pasted.crop(&region).unwrap());
+        for index in (0..cells.len()).filter(|index| {
+            (x..right).contains(&(index % width)) && (y..bottom).contains(&(index / width))
+        }) {
+            cells[index] = other[index];
+        }
+        engine.advance_to(&1.into(), &mut Control::new()).unwrap();
+        assert!(
+            bytes(&*engine, width, height)
+                == reference::step_board(&cells, width, height, &plain_rule, true, 1)
+        );
+    }
+}
+
+#[test]
+fn a_board_beyond_the_memory_limit_is_refused() {
+    let setup = Setup::new(&Rule::default(), true, &Options::new().memory_limit(1 << 20));
+    for side in [3000, 2_000_000_000] {
+        let error = boxed(
+            &Pattern::default(),
+            &Int::ZERO,
+            &Topology::board(side, side, Edges::Dead),
+            &setup,
+        )
+        .err();
+        assert_eq!(error.unwrap().kind(), ErrorKind::Memory);
+    }
+}

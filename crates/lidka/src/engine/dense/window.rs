@@ -1,0 +1,136 @@
+//! A finite grid that follows the pattern along the infinite sides of a topology.
+//!
+//! It is exact while the pattern keeps clear of the window's edges, so it steps no further than
+//! light could travel to one, then looks again, and moves to a new window when it must.
+
+use super::{Grid, Joins};
+use crate::engine::{Engine, Setup};
+use crate::kernel::Plan;
+use crate::pattern::Raster;
+use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
+
+pub(super) struct Window {
+    grid: Grid,
+    topology: Topology,
+    setup: Setup,
+}
+
+/// The room to leave around a pattern. Bit boards step fast, so for them moving costs more.
+fn margin(bounds: &Rect, setup: &Setup) -> Int {
+    let size = bounds.width().min(bounds.height());
+    match &setup.plan {
+        Plan::Bits(_) => (size >> 5).max(40.into()),
+        Plan::Bytes(kernel) => (size >> 6).max((3 * kernel.reach() + 8).into()),
+    }
+}
+
+/// The window for a pattern with these bounds.
+pub(super) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect {
+    let open = bounds.grown(&margin(bounds, setup));
+    let (left, top) = topology.corner();
+    let side = |size: Option<u64>, corner: i64, start: &Int, length: &Int| {
+        size.map_or_else(|| (start.clone(), length.clone()), |size| (corner.into(), size.into()))
+    };
+    let (x, width) = side(topology.width(), left, open.x(), open.width());
+    let (y, height) = side(topology.height(), top, open.y(), open.height());
+    Rect::new(x, y, width, height)
+}
+
+impl Window {
+    pub(super) fn new(
+        pattern: &Pattern,
+        generation: &Int,
+        topology: &Topology,
+        setup: &Setup,
+    ) -> Result<Self> {
+        let grid = Self::grid(pattern, pattern.bounds(), generation, topology, setup)?;
+        Ok(Self { grid, topology: topology.clone(), setup: setup.clone() })
+    }
+
+    fn grid(
+        pattern: &Pattern,
+        bounds: Option<Rect>,
+        generation: &Int,
+        topology: &Topology,
+        setup: &Setup,
+    ) -> Result<Grid> {
+        let area = bounds.map_or(Rect::new(0, 0, 0, 0), |bounds| fitted(&bounds, topology, setup));
+        let wraps = [topology.width(), topology.height()]
+            .map(|side| side.is_some() && topology.edges() == Some(Edges::Wrap));
+        Grid::new(pattern, generation, area, &Joins::Straight(wraps), setup)
+    }
+
+    fn move_to(&mut self, bounds: Rect) -> Result<()> {
+        self.grid = Self::grid(
+            &self.copy(None)?,
+            Some(bounds),
+            &self.generation(),
+            &self.topology,
+            &self.setup,
+        )?;
+        Ok(())
+    }
+
+    /// The cells between the pattern and the nearest edge that is only the window's.
+    fn clearance(&self, bounds: &Rect) -> Int {
+        let area = self.grid.area();
+        let across = (bounds.x() - area.x()).min(area.right() - bounds.right());
+        let down = (bounds.y() - area.y()).min(area.bottom() - bounds.bottom());
+        match (self.topology.width(), self.topology.height()) {
+            (Some(_), _) => down,
+            (_, Some(_)) => across,
+            _ => across.min(down),
+        }
+    }
+}
+
+impl Engine for Window {
+    fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        let reach = Int::from(self.setup.plan.reach());
+        while self.generation() < *generation {
+            let Some(bounds) = self.bounds() else {
+                self.grid.skip_to(generation);
+                break;
+            };
+            let cramped =
+                self.clearance(&bounds) < (margin(&bounds, &self.setup) >> 2).max(reach.clone());
+            if cramped
+                || self.grid.area().area() > fitted(&bounds, &self.topology, &self.setup).area() * 2
+            {
+                self.move_to(bounds.clone())?;
+            }
+            let safe = self.clearance(&bounds).div_mod_floor(&reach).0;
+            self.grid.advance_to(&(self.generation() + safe).min(generation.clone()), control)?;
+        }
+        Ok(())
+    }
+
+    fn generation(&self) -> Int {
+        self.grid.generation()
+    }
+
+    fn population(&self) -> Int {
+        self.grid.population()
+    }
+
+    fn bounds(&self) -> Option<Rect> {
+        self.grid.bounds()
+    }
+
+    fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
+        self.grid.copy(region)
+    }
+
+    fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        if let Some(added) = pattern.bounds().and_then(|bounds| bounds.intersection(region))
+            && !self.grid.area().contains(&added)
+        {
+            self.move_to(self.bounds().map_or(added.clone(), |bounds| bounds.union(&added)))?;
+        }
+        self.grid.paste(region, pattern)
+    }
+
+    fn draw(&self, raster: &mut Raster) -> Result<()> {
+        self.grid.draw(raster)
+    }
+}

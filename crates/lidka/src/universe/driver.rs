@@ -1,0 +1,88 @@
+//! Running on any topology: an engine of the plane gets edges from the fence, and repeats that no
+//! engine skips by itself are skipped here.
+
+use super::contest::Contest;
+use super::fence;
+use super::recurrence::Recurrence;
+use crate::engine::{Engine, Setup};
+use crate::{Control, EngineKind, Error, Int, Pattern, Rect, Result, Topology};
+
+/// Shorter runs are not watched for repeats.
+const SHORTEST_WATCHED_RUN: f64 = 100_000.0;
+
+pub(super) struct Driver {
+    contest: Contest,
+    recurrence: Option<Recurrence>,
+    /// Generations run by calls that have ended. A viewer's many short calls are likely to go on.
+    past_generations: f64,
+}
+
+impl Driver {
+    /// `fills_space` says that dead cells among dead cells come alive.
+    pub(super) fn new(pattern: &Pattern, generation: &Int, topology: &Topology, setup: Setup, wanted: EngineKind, fills_space: bool) -> Result<Self> {
+        let refusal = |reason| Err(Error::unsupported(format!("the {wanted} engine {reason}; use the auto or dense engine")));
+        let wanted = match wanted {
+            EngineKind::Tiles | EngineKind::HashLife if fills_space => {
+                return refusal("needs empty space to stay empty, and on this grid the rule fills it");
+            }
+            EngineKind::HashLife if *topology != Topology::PLANE => return refusal("runs only on the unbounded plane"),
+            _ if fills_space => EngineKind::Dense,
+            _ => wanted,
+        };
+        let contest = Contest::new(pattern, generation, topology, setup, wanted)?;
+        Ok(Self { contest, recurrence: None, past_generations: 0.0 })
+    }
+
+    pub(super) fn engine(&self) -> &dyn Engine {
+        self.contest.engine()
+    }
+
+    pub(super) fn kind(&self) -> EngineKind {
+        self.contest.kind()
+    }
+
+    pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        self.recurrence = None;
+        let region = fence::extent(&self.contest.topology, region).intersection(region);
+        region.map_or(Ok(()), |region| self.contest.paste(&region, pattern))
+    }
+
+    pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        let distance = (generation - self.engine().generation()).to_f64();
+        loop {
+            let now = self.engine().generation();
+            let remaining = (generation - &now).to_f64();
+            if now == *generation {
+                self.past_generations += distance;
+                return Ok(());
+            }
+            let mut stop = generation.clone();
+            if self.contest.skips_repeats() || remaining < SHORTEST_WATCHED_RUN {
+                self.recurrence = None;
+            } else {
+                let recurrence = self.recurrence.get_or_insert_with(|| Recurrence::new(&now));
+                if now >= *recurrence.next_look() {
+                    recurrence.look(&mut self.contest, generation);
+                    continue;
+                }
+                stop = stop.min(recurrence.next_look().clone());
+            }
+            self.advance_toward(stop, remaining + self.past_generations, control)?;
+        }
+    }
+
+    fn advance_toward(&mut self, stop: Int, horizon: f64, control: &mut Control) -> Result<()> {
+        let contest = &mut self.contest;
+        let is_fenced = contest.kind() != EngineKind::Dense && contest.topology != Topology::PLANE;
+        let Some(bounds) = is_fenced.then(|| contest.engine().bounds()).flatten() else {
+            return contest.advance_toward(&stop, horizon, control);
+        };
+        let (topology, reach) = (contest.topology.clone(), contest.setup.plan.reach());
+        let safe = fence::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
+        if safe.is_zero() {
+            let work = contest.with_tiles(horizon, |tiles| fence::step_at_edge(tiles, &topology, &bounds, reach))?;
+            return control.spend(work, || contest.engine().generation());
+        }
+        contest.advance_toward(&stop.min(contest.engine().generation() + safe), horizon, control)
+    }
+}

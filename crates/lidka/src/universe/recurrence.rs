@@ -1,0 +1,129 @@
+//! Skipping ahead when the whole pattern comes back, perhaps in another place.
+//!
+//! This is Brent's method, looking only now and then: one pattern is kept for a while that doubles,
+//! and the looks come at even strides, so a period is found as one of its multiples.
+
+use super::contest::Contest;
+use super::fence;
+use crate::budget::Budget;
+use crate::pattern::Operation;
+use crate::{Edges, Int, Pattern, Rect, Result, Topology};
+
+const FIRST_LIFETIME_EXPONENT: u32 = 8;
+
+struct Sighting {
+    generation: Int,
+    population: Int,
+    bounds: Rect,
+    pattern: Pattern,
+}
+
+pub(super) struct Recurrence {
+    kept: Option<Sighting>,
+    lifetime_exponent: u32,
+    expiry: Int,
+    next_look: Int,
+}
+
+impl Recurrence {
+    pub(super) fn new(generation: &Int) -> Self {
+        Self { kept: None, lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1, expiry: generation.clone(), next_look: generation.clone() }
+    }
+
+    pub(super) fn next_look(&self) -> &Int {
+        &self.next_look
+    }
+
+    /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Lack of
+    /// memory only means that nothing is skipped.
+    pub(super) fn look(&mut self, contest: &mut Contest, goal: &Int) {
+        if self.kept.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false)) {
+            *self = Self::new(&contest.engine().generation());
+        }
+        let engine = contest.engine();
+        let generation = engine.generation();
+        if generation >= self.expiry {
+            self.lifetime_exponent += 1;
+            self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
+            self.kept = engine.bounds().zip(engine.copy(None).ok()).map(|(bounds, pattern)| Sighting {
+                generation: generation.clone(),
+                population: engine.population(),
+                bounds,
+                pattern,
+            });
+        }
+        // Ever more looks, to catch any period, and ever fewer for each generation.
+        let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
+        self.next_look = if self.kept.is_some() { generation + Int::power_of_two(stride_exponent) } else { goal.clone() };
+    }
+}
+
+fn skip(kept: &Sighting, contest: &mut Contest, goal: &Int) -> Result<bool> {
+    let (engine, budget) = (contest.engine(), &contest.setup.budget);
+    let same_size = |bounds: &Rect| (bounds.width(), bounds.height()) == (kept.bounds.width(), kept.bounds.height());
+    let Some(bounds) = engine.bounds().filter(|bounds| same_size(bounds) && engine.population() == kept.population) else {
+        return Ok(false);
+    };
+    let period = engine.generation() - &kept.generation;
+    let shift = [bounds.x() - kept.bounds.x(), bounds.y() - kept.bounds.y()];
+    let mut periods = (goal - &kept.generation).div_mod_floor(&period).0;
+    let swept = kept.bounds.grown(&(&period * contest.setup.plan.reach()));
+    if let Some(most) = periods_clear_of_edges(&contest.topology, &swept, &shift) {
+        periods = periods.min(most);
+    }
+    if periods < 3.into() || kept.pattern.moved(&shift[0], &shift[1], budget)? != engine.copy(None)? {
+        return Ok(false);
+    }
+    let pattern = carried(&kept.pattern, &kept.bounds, shift.map(|shift| shift * &periods), &contest.topology, budget)?;
+    contest.restart(&pattern, &(&kept.generation + period * periods))?;
+    Ok(true)
+}
+
+/// How many periods a moving pattern is sure to repeat, if an edge limits that. In the first one it
+/// keeps within `swept`.
+fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -> Option<Int> {
+    if topology.edges() == Some(Edges::Wrap) || shift.iter().all(Int::is_zero) {
+        return None;
+    }
+    let grid = fence::extent(topology, swept);
+    let sides = [
+        topology.width().map(|_| (swept.x() - grid.x(), grid.right() - swept.right())),
+        topology.height().map(|_| (swept.y() - grid.y(), grid.bottom() - swept.bottom())),
+    ];
+    let limit = |(side, shift): (Option<(Int, Int)>, &Int)| {
+        let (before, after) = side?;
+        // Moving along a dead edge changes nothing, but a twisted edge mixes the directions.
+        if shift.is_zero() && topology.edges().is_some() {
+            return None;
+        }
+        if before.is_negative() || after.is_negative() {
+            return Some(Int::ZERO);
+        }
+        let room = if shift.is_negative() { before } else { after };
+        (!shift.is_zero()).then(|| room.div_mod_floor(&shift.abs()).0)
+    };
+    sides.into_iter().zip(shift).filter_map(limit).min()
+}
+
+/// The pattern moved by `shift`, going round the sides of a torus.
+fn carried(pattern: &Pattern, bounds: &Rect, shift: [Int; 2], topology: &Topology, budget: &Budget) -> Result<Pattern> {
+    if topology.edges() != Some(Edges::Wrap) {
+        return pattern.moved(&shift[0], &shift[1], budget);
+    }
+    let choices = |side: Option<u64>, shift: &Int| match side {
+        None => vec![shift.clone()],
+        Some(side) => {
+            let shift = shift.div_mod_floor(&side.into()).1;
+            vec![&shift - side, shift]
+        }
+    };
+    let mut result = Pattern::default();
+    for dx in choices(topology.width(), &shift[0]) {
+        for dy in choices(topology.height(), &shift[1]) {
+            let moved = Rect::new(bounds.x() + &dx, bounds.y() + &dy, bounds.width(), bounds.height());
+            let part = pattern.moved(&dx, &dy, budget)?.inside(&fence::extent(topology, &moved), budget)?;
+            result = result.combine(&part, Operation::Union, budget)?;
+        }
+    }
+    Ok(result)
+}
