@@ -53,7 +53,7 @@ fn cannot_fit(error: &Error) -> bool {
 
 fn build(kind: EngineKind, pattern: &Pattern, generation: &Int, topology: &Topology, setup: &Setup) -> Result<Box<dyn Engine>> {
     match kind {
-        EngineKind::Tiles => Err(Error::unsupported("no tiles yet")),
+        EngineKind::Tiles => tiles::Tiles::boxed(pattern, generation, setup),
         EngineKind::HashLife => hashlife::HashLife::boxed(pattern, generation, setup),
         _ => dense::boxed(pattern, generation, topology, setup),
     }
