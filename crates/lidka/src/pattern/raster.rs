@@ -26,6 +26,7 @@ pub(crate) struct Raster {
     /// From the region's corner to the origin of `add_block`, where a pixel is `2^shift` wide.
     origin: (i128, i128),
     shift: u32,
+    densest: f32,
     densities: Vec<f32>,
     states: Vec<u8>,
     _lease: Lease,
@@ -46,6 +47,8 @@ impl Raster {
     ) -> Result<Self> {
         let (left, top) = ((x >> scale) << scale, (((y - 1) >> scale) << scale) + 1);
         let (mut lease, len) = (budget.lease(), width.saturating_mul(height));
+        // Zeroed allocations cost only the pages that get written, which are often few.
+        lease.grow(len.saturating_mul(size_of::<f32>() + 1))?;
         Ok(Self {
             region: Rect::new(left, top, Int::from(width) << scale, Int::from(height) << scale),
             scale,
@@ -54,8 +57,9 @@ impl Raster {
             cell_weight: cell_weight(scale),
             origin: (0, 0),
             shift: scale.min(LARGEST_SHIFT),
-            densities: lease.filled(len, 0.0)?,
-            states: lease.filled(len, 0)?,
+            densest: 0.0,
+            densities: vec![0.0; len],
+            states: vec![0; len],
             _lease: lease,
         })
     }
@@ -69,6 +73,11 @@ impl Raster {
     pub(crate) fn row(&self, y: usize) -> (&[f32], &[u8]) {
         let span = y * self.width..(y + 1) * self.width;
         (&self.densities[span.clone()], &self.states[span])
+    }
+
+    /// The highest density of any pixel.
+    pub(crate) fn densest(&self) -> f32 {
+        self.densest
     }
 
     /// Makes [`add_block`](Self::add_block) measure from this cell instead of the region's corner.
@@ -95,6 +104,9 @@ impl Raster {
             let index = y as usize * self.width + x as usize;
             self.densities[index] += density;
             self.states[index] = state;
+            if self.densities[index] > self.densest {
+                self.densest = self.densities[index];
+            }
         }
     }
 

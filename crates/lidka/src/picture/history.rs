@@ -1,0 +1,109 @@
+//! The way back to earlier generations.
+//!
+//! Life cannot be run backward, so a viewer goes back to a snapshot and runs forward from it. That
+//! gives the right cells as long as no edit lies in between. Hence a snapshot of an edit is dropped
+//! only together with everything before it, while the others only save time and may be thinned.
+
+use crate::{Document, Int, Result, Universe};
+
+/// More snapshots than this would only slow the choice of one to drop.
+const MAX_SNAPSHOTS: usize = 256;
+
+#[derive(Clone, Debug)]
+struct Snapshot {
+    document: Document,
+    is_edit: bool,
+}
+
+/// Snapshots of a universe, in bounded memory, from which its past can be run again.
+///
+/// ```
+/// use lidka::{Control, Options, Universe, picture::History};
+///
+/// let mut universe = Universe::new("2o!".parse()?, &Options::new())?;
+/// let mut history = History::new(64 << 20);
+/// history.record_edit(&universe)?;
+/// universe.advance(1)?;
+///
+/// let before = universe.generation() - 1;
+/// universe = Universe::new(history.rewind(&before).unwrap(), &Options::new())?;
+/// universe.advance_to(&before, &mut Control::new())?;
+/// assert_eq!(universe.population(), 2.into());
+/// # Ok::<(), lidka::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct History {
+    /// By rising generation.
+    snapshots: Vec<Snapshot>,
+    limit_bytes: usize,
+}
+
+impl History {
+    /// No snapshots yet. They will take at most `limit_bytes`, unless a single one is larger.
+    pub fn new(limit_bytes: usize) -> Self {
+        Self { snapshots: Vec::new(), limit_bytes }
+    }
+
+    /// Takes a snapshot of a new universe, or of one whose cells, rule or edges were just changed.
+    ///
+    /// # Errors
+    /// If memory runs out. The history is then empty.
+    pub fn record_edit(&mut self, universe: &Universe) -> Result<()> {
+        let document = universe.document().inspect_err(|_| self.snapshots.clear())?;
+        self.push(Snapshot { document, is_edit: true });
+        Ok(())
+    }
+
+    /// Takes a snapshot of a universe that has only advanced. This is never needed, but makes going
+    /// back quicker; about once a second suits a viewer.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn record(&mut self, universe: &Universe) -> Result<()> {
+        let generation = universe.generation();
+        if self.snapshots.last().is_none_or(|last| *last.document.generation() < generation) {
+            self.push(Snapshot { document: universe.document()?, is_edit: false });
+        }
+        Ok(())
+    }
+
+    /// The earliest generation that can be reached.
+    pub fn earliest(&self) -> Option<&Int> {
+        self.snapshots.first().map(|first| first.document.generation())
+    }
+
+    /// The latest snapshot at or before `generation`, from which to advance to it. Later ones are
+    /// forgotten. If there is none, nothing changes.
+    pub fn rewind(&mut self, generation: &Int) -> Option<Document> {
+        let count = self.snapshots.partition_point(|s| s.document.generation() <= generation);
+        let document = self.snapshots[..count].last()?.document.clone();
+        self.snapshots.truncate(count);
+        Some(document)
+    }
+
+    fn push(&mut self, snapshot: Snapshot) {
+        self.snapshots.retain(|old| old.document.generation() < snapshot.document.generation());
+        self.snapshots.push(snapshot);
+        while self.snapshots.len() > 1 && self.is_too_large() {
+            self.snapshots.remove(self.least_useful());
+        }
+    }
+
+    fn is_too_large(&self) -> bool {
+        let bytes = self.snapshots.iter().map(|snapshot| snapshot.document.pattern().size_bytes());
+        self.snapshots.len() > MAX_SNAPSHOTS || bytes.sum::<usize>() > self.limit_bytes
+    }
+
+    /// The snapshot that leaves the smallest gap for its age; failing that the newest, so that the
+    /// start stays within reach; failing that the oldest.
+    fn least_useful(&self) -> usize {
+        let last = self.snapshots.len() - 1;
+        let generation = |index: usize| self.snapshots[index].document.generation();
+        let cost = |&index: &usize| {
+            let gap = generation(index + 1) - generation(index - 1);
+            (gap << 16).div_mod_floor(&(generation(last) - generation(index))).0
+        };
+        let is_spare = |&index: &usize| !self.snapshots[index].is_edit;
+        (1..last).filter(is_spare).min_by_key(cost).or(Some(last).filter(is_spare)).unwrap_or(0)
+    }
+}
