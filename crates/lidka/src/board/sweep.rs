@@ -1,0 +1,173 @@
+//! The two solutions, as sweeps down the rows of a checked board, in loops that vectorise.
+//!
+//! Both find the new states of a *band* of six rows at once. With the rows above and below it, a
+//! column of the band is eight cells, which are packed into a byte and counted bit by bit. At most
+//! `SPAN` columns are held at a time, on the stack.
+//!
+//! In place, a cell holds its old state in bit 0 and its new one in bit 1. A band's old states are
+//! last needed by the next band, so the pass that drops them follows one band behind, while those
+//! rows are still in the cache.
+//!
+//! A row beyond the board is an empty slice.
+
+use super::Cell;
+use crate::simd::Level;
+use std::array;
+use std::ops::Range;
+
+const BAND_ROWS: usize = 6;
+const SPAN: usize = 1024;
+
+/// A span's columns start this far into their buffer, which aligns them for any vector.
+const MARGIN: usize = 64;
+
+/// A span of a band, a byte for each column. Bit 0 is the row above the band.
+#[repr(C, align(64))]
+struct Columns<T> {
+    new: [u8; SPAN],
+    /// With one more column on either side.
+    old: [u8; MARGIN + SPAN + 1],
+    dead_row: [T; SPAN],
+}
+
+impl<T: Cell> Columns<T> {
+    fn new() -> Self {
+        Self { new: [0; _], old: [0; _], dead_row: [T::from_byte(0); _] }
+    }
+
+    /// Finds the new states in `span`. A band's spans must come in order.
+    #[inline(always)]
+    fn step(&mut self, above: &[T], band: [&[T]; BAND_ROWS], below: &[T], span: Range<usize>) {
+        let length = span.len();
+        let mut rows = [above; BAND_ROWS + 2];
+        rows[1..=BAND_ROWS].copy_from_slice(&band);
+        rows[BAND_ROWS + 1] = below;
+
+        let old_state = |row: &&[T]| row.get(span.end).map_or(0, |cell| cell.low_byte() & 1);
+        self.old[MARGIN - 1] = if span.start == 0 { 0 } else { self.old[MARGIN + SPAN - 1] };
+        self.old[MARGIN + length] =
+            rows.iter().rfold(0, |column, row| column << 1 | old_state(row));
+        for row in &mut rows {
+            *row = &row.get(span.clone()).unwrap_or(&self.dead_row)[..length];
+        }
+        pack(&rows, &mut self.old[MARGIN..][..length]);
+
+        let from = |offset: usize| &self.old[offset..][..length];
+        let neighbourhoods = from(MARGIN - 1).iter().zip(from(MARGIN)).zip(from(MARGIN + 1));
+        for (new, ((&west, &centre), &east)) in self.new.iter_mut().zip(neighbourhoods) {
+            *new = next_column(west, centre, east);
+        }
+    }
+
+    /// For each cell of the span in row `y` of the band, whether it will be live.
+    #[inline(always)]
+    fn new_states(&self, y: usize) -> impl Iterator<Item = bool> {
+        self.new.iter().map(move |column| column & (2 << y) != 0)
+    }
+}
+
+/// Only the first row may already hold new states.
+#[inline(always)]
+fn pack<T: Cell>(rows: &[&[T]; BAND_ROWS + 2], columns: &mut [u8]) {
+    let mut rows = *rows;
+    for row in &mut rows {
+        *row = &row[..columns.len()];
+    }
+    #[expect(clippy::needless_range_loop, reason = "only this form loses its bounds checks")]
+    for x in 0..columns.len() {
+        let mut column = 0u8;
+        for row in rows[1..].iter().rev() {
+            column = (column << 1).wrapping_add(row[x].low_byte());
+        }
+        columns[x] = column << 1 | rows[0][x].low_byte() & 1;
+    }
+}
+
+/// B3/S23 for the six inner bits of `centre`. Each bit position does its own sum.
+#[inline(always)]
+fn next_column(west: u8, centre: u8, east: u8) -> u8 {
+    let add = |a: u8, b: u8, c: u8| (a ^ b ^ c, (a & b) | (c & (a ^ b)));
+    let (row_ones, row_twos) = add(west, centre, east);
+    let (ones, carried_twos) = add(row_ones << 1, west ^ east, row_ones >> 1);
+    let (twos, fours) = add(row_twos << 1, west & east, row_twos >> 1);
+    (twos ^ carried_twos) & !fours & (ones | centre)
+}
+
+fn spans(width: usize) -> impl Iterator<Item = Range<usize>> {
+    (0..width).step_by(SPAN).map(move |start| start..width.min(start + SPAN))
+}
+
+pub(super) fn into_second<'a, T: Cell + 'a>(
+    level: Level,
+    rows: impl Iterator<Item = &'a [T]>,
+    mut next_rows: impl Iterator<Item = &'a mut [T]>,
+) {
+    let mut columns = Columns::new();
+    let mut rows = rows.peekable();
+    let mut above: &[T] = &[];
+    while rows.peek().is_some() {
+        let band: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
+        let mut next_band: [_; BAND_ROWS] =
+            array::from_fn(|_| next_rows.next().unwrap_or_default());
+        let below = rows.peek().copied().unwrap_or_default();
+        level.enabled(
+            #[inline(always)]
+            || {
+                for span in spans(band[0].len()) {
+                    columns.step(above, band, below, span.clone());
+                    for (y, row) in next_band.iter_mut().enumerate() {
+                        let cells = row.get_mut(span.clone()).unwrap_or_default();
+                        for (cell, is_live) in cells.iter_mut().zip(columns.new_states(y)) {
+                            *cell = T::from_byte(is_live.into());
+                        }
+                    }
+                }
+            },
+        );
+        above = band[BAND_ROWS - 1];
+    }
+}
+
+pub(super) fn in_place<'a, T: Cell + 'a>(level: Level, rows: impl Iterator<Item = &'a mut [T]>) {
+    let mut columns = Columns::new();
+    let mut rows = rows.peekable();
+    let mut previous: [&mut [T]; BAND_ROWS] = Default::default();
+    loop {
+        let mut band: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
+        let below = rows.peek().map_or(&[][..], |below| below);
+        level.enabled(
+            #[inline(always)]
+            || {
+                for span in spans(band[0].len()) {
+                    let above = &*previous[BAND_ROWS - 1];
+                    columns.step(above, array::from_fn(|y| &*band[y]), below, span.clone());
+                    for (y, row) in band.iter_mut().enumerate() {
+                        let cells = row.get_mut(span.clone()).unwrap_or_default();
+                        park_new_states(cells, columns.new_states(y));
+                    }
+                }
+                for row in &mut previous {
+                    drop_old_states(row);
+                }
+            },
+        );
+        if band[0].is_empty() {
+            return;
+        }
+        previous = band;
+    }
+}
+
+#[inline(always)]
+fn park_new_states<T: Cell>(cells: &mut [T], new_states: impl Iterator<Item = bool>) {
+    for (cell, is_live) in cells.iter_mut().zip(new_states) {
+        *cell = T::from_byte(cell.low_byte() | u8::from(is_live) << 1);
+    }
+}
+
+#[inline(always)]
+fn drop_old_states<T: Cell>(cells: &mut [T]) {
+    for cell in cells {
+        *cell = T::from_byte(cell.low_byte() >> 1);
+    }
+}
