@@ -1,3 +1,5 @@
 //! The `lidka` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    lidka_cli::main()
+}

@@ -1,0 +1,91 @@
+//! The table of subcommands, and the way from the arguments to an exit code.
+
+use crate::{Failure, Outcome, catch_interrupts, exit_code, print};
+use crate::{identify, info, patterns, render, run, search, soup, view};
+use clap::{CommandFactory, Parser, Subcommand};
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  lidka view gosper-gun                    Watch a built-in pattern
+  lidka info acorn -g 5206                 Its population 5,206 generations on
+  lidka run pattern.rle -g 2^40 -o far.mc  Run a file and save the result
+  lidka identify r-pentomino               What does it settle into?
+  echo '[[0,1,0],[0,1,0],[0,1,0]]' | lidka run
+
+`lidka COMMAND --help` has the options and more examples.";
+
+/// Runs Conway's Game of Life and its relatives, exactly and fast
+#[derive(Parser)]
+#[command(name = "lidka", bin_name = "lidka", after_help = EXAMPLES)]
+#[command(arg_required_else_help = true, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Print the version and the instruction set in use, which LIDKA_SIMD can lower
+    #[arg(short = 'V', long)]
+    version: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a pattern and write the result
+    Run(run::RunArgs),
+    /// Advance a pattern and report its population and bounds
+    Info(info::InfoArgs),
+    /// Write a random pattern
+    Soup(soup::SoupArgs),
+    /// Say what a pattern is, or what it settles into
+    Identify(identify::IdentifyArgs),
+    /// Run random soups and count the objects they leave
+    Search(search::SearchArgs),
+    /// Draw a pattern as PNG, SVG or animated GIF
+    Render(render::RenderArgs),
+    /// Play a pattern in the terminal
+    View(view::ViewArgs),
+    /// List the built-in patterns
+    Patterns(patterns::PatternsArgs),
+    /// Write a completion script for a shell
+    #[command(after_help = "Example:\n  source <(lidka completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    exit_code(dispatch(Arguments::parse()))
+}
+
+fn dispatch(arguments: Arguments) -> Outcome {
+    let instruction_set = lidka::check_instruction_set().map_err(Failure::usage)?;
+    let Some(command) = arguments.command else {
+        return print(format_args!("lidka {} ({instruction_set})", env!("CARGO_PKG_VERSION")));
+    };
+    // The viewer has a terminal to restore, so it takes its signals itself.
+    if !matches!(command, Command::View(_)) {
+        catch_interrupts();
+    }
+    match command {
+        Command::Run(command) => command.run(),
+        Command::Info(command) => command.run(),
+        Command::Soup(command) => command.run(),
+        Command::Identify(command) => command.run(),
+        Command::Search(command) => command.run(),
+        Command::Render(command) => command.run(),
+        Command::View(command) => command.run(),
+        Command::Patterns(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "lidka", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
+        }
+    }
+}
+
+#[test]
+fn the_options_are_consistent() {
+    Arguments::command().debug_assert();
+}

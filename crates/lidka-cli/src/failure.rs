@@ -1,0 +1,110 @@
+//! Why a command stopped: a message for a person and an exit code for a script.
+
+use crate::output::tell;
+use lidka::ErrorKind;
+use std::error::Error as _;
+use std::fmt::{self, Display};
+use std::io;
+use std::process::ExitCode;
+
+/// What a command, or a step of one, comes to.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+pub(crate) const INTERRUPTED_CODE: u8 = 130;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    /// Whoever read the output has seen enough.
+    ClosedPipe,
+    BadInput,
+    Usage,
+    Limit,
+    Interrupted,
+}
+
+/// A reason to stop.
+#[derive(Debug)]
+pub struct Failure {
+    cause: Cause,
+    message: String,
+}
+
+impl Failure {
+    fn new(cause: Cause, message: impl Display) -> Self {
+        Self { cause, message: message.to_string() }
+    }
+
+    /// Bad input, or a file that could not be read or written.
+    pub fn input(message: impl Display) -> Self {
+        Self::new(Cause::BadInput, message)
+    }
+
+    /// Arguments that make no sense.
+    pub fn usage(message: impl Display) -> Self {
+        Self::new(Cause::Usage, message)
+    }
+
+    /// Ctrl-C.
+    pub fn interrupted(message: impl Display) -> Self {
+        Self::new(Cause::Interrupted, message)
+    }
+
+    /// Puts the file or option at fault before the message.
+    #[must_use]
+    pub fn about(self, subject: impl Display) -> Self {
+        Self::new(self.cause, format_args!("{subject}: {}", self.message))
+    }
+
+    /// The process's exit code.
+    pub fn code(&self) -> u8 {
+        match self.cause {
+            Cause::ClosedPipe => 0,
+            Cause::BadInput => 1,
+            Cause::Usage => 2,
+            Cause::Limit => 3,
+            Cause::Interrupted => INTERRUPTED_CODE,
+        }
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl From<lidka::Error> for Failure {
+    fn from(error: lidka::Error) -> Self {
+        let io_error = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+        if io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return Self::new(Cause::ClosedPipe, error);
+        }
+        match error.kind() {
+            ErrorKind::Memory => {
+                Self::new(Cause::Limit, format_args!("{error}; --memory sets the limit"))
+            }
+            ErrorKind::Limit => Self::new(Cause::Limit, error),
+            ErrorKind::Cancelled => Self::interrupted(error),
+            _ => Self::input(error),
+        }
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        lidka::Error::from(error).into()
+    }
+}
+
+/// Says on standard error what went wrong, if anything did, and gives the exit code.
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    let Err(failure) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    match failure.cause {
+        Cause::ClosedPipe => {}
+        Cause::Interrupted => tell(&failure),
+        _ => tell(format_args!("error: {failure}")),
+    }
+    failure.code().into()
+}

@@ -1,0 +1,128 @@
+//! `lidka info`: advance a pattern and report its rule, generation, population and bounds.
+
+use crate::progress::advance;
+use crate::series::SeriesArgs;
+use crate::text::{grouped, json_number, printable};
+use crate::{InputArgs, Outcome, parse_generations, print};
+use lidka::{Edges, Int, Rect, Rule, Topology, Universe};
+use serde_json::json;
+
+const EXAMPLES: &str = "\
+Examples:
+  lidka info acorn -g 5206
+  lidka info glider -g 2^200 --json
+  lidka soup 512x512 | lidka info -g 1000 --edges wrap";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct InfoArgs {
+    /// Advance this many generations first, such as 1000, 1e6 or 2^100
+    #[arg(short, long, value_name = "N", default_value = "0")]
+    #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
+    generations: Int,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    series: SeriesArgs,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+impl InfoArgs {
+    pub(crate) fn run(self) -> Outcome {
+        let document = self.input.load()?;
+        let name = document.name().map(str::to_owned);
+        let (rule, topology) = (document.rule().clone(), document.topology().clone());
+        let (generation, population, bounds) =
+            if self.generations.is_zero() && !self.series.is_wanted() {
+                let pattern = document.pattern();
+                (document.generation().clone(), pattern.population(), pattern.bounds())
+            } else {
+                let mut universe = Universe::new(document, &self.input.options())?;
+                if self.series.is_wanted() {
+                    return self.series.run(&mut universe, &self.generations);
+                }
+                advance(&mut universe, &self.generations)?;
+                (universe.generation(), universe.population(), universe.bounds())
+            };
+        Report { name, rule, topology, generation, population, bounds }.print(self.json)
+    }
+}
+
+/// What `info` says about a pattern.
+#[derive(Debug)]
+pub struct Report {
+    /// The name that the file gave.
+    pub name: Option<String>,
+    /// The rule.
+    pub rule: Rule,
+    /// The plane, grid or board.
+    pub topology: Topology,
+    /// The generation reached.
+    pub generation: Int,
+    /// The number of cells that are not in state 0.
+    pub population: Int,
+    /// The smallest rectangle around those cells, if there are any.
+    pub bounds: Option<Rect>,
+}
+
+impl Report {
+    /// Prints it for a person, or as one JSON object.
+    ///
+    /// # Errors
+    /// If standard output fails.
+    pub fn print(&self, as_json: bool) -> Outcome {
+        print(if as_json { self.json() } else { self.table() })
+    }
+
+    fn json(&self) -> String {
+        let bounds = self.bounds.as_ref().map(|bounds| {
+            json!({
+                "x": json_number(bounds.x()),
+                "y": json_number(bounds.y()),
+                "width": json_number(bounds.width()),
+                "height": json_number(bounds.height()),
+            })
+        });
+        json!({
+            "rule": rule_with_grid(&self.rule, &self.topology),
+            "generation": json_number(&self.generation),
+            "population": json_number(&self.population),
+            "bounds": bounds,
+        })
+        .to_string()
+    }
+
+    fn table(&self) -> String {
+        let board = self.topology.area().filter(|_| self.topology.is_board()).map(|area| {
+            let wraps = self.topology.edges() == Some(Edges::Wrap);
+            format!("{}, {} edges", size(&area), if wraps { "wrapped" } else { "dead" })
+        });
+        let bounds = self.bounds.as_ref().map_or("none".into(), |bounds| {
+            format!("{} at x = {}, y = {}", size(bounds), grouped(bounds.x()), grouped(bounds.y()))
+        });
+        let rows = [
+            ("name", self.name.clone()),
+            ("rule", Some(rule_with_grid(&self.rule, &self.topology))),
+            ("board", board),
+            ("generation", Some(grouped(&self.generation))),
+            ("population", Some(grouped(&self.population))),
+            ("bounds", Some(bounds)),
+        ];
+        let line = |(label, value): (_, Option<String>)| Some(format!("{label:<12}{}", value?));
+        printable(&rows.into_iter().filter_map(line).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The rule as `--rule` takes it. A board's size comes from its cells, so it has no suffix.
+pub(crate) fn rule_with_grid(rule: &Rule, topology: &Topology) -> String {
+    if topology.is_board() { rule.to_string() } else { format!("{rule}{topology}") }
+}
+
+fn size(rectangle: &Rect) -> String {
+    format!("{} x {}", grouped(rectangle.width()), grouped(rectangle.height()))
+}

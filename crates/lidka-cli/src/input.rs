@@ -1,0 +1,164 @@
+//! The options that name a pattern and say how to step it, and the loading of that pattern.
+
+use crate::values::{EDGES, ENGINE, parse_memory, parse_threads};
+use crate::{Failure, Outcome, warn};
+use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Universe};
+use std::io::{self, BufReader, IsTerminal};
+use std::path::{Path, PathBuf};
+
+const STANDARD_INPUT_BUFFER_BYTES: usize = 1 << 16;
+
+const NO_PATTERN: &str = "\
+no pattern was given
+Name a file, a built-in pattern such as `glider` (`lidka patterns` lists them) or an apgcode,
+or pipe a pattern in. To type or paste one, give `-` and end with Ctrl-D.";
+
+/// Threads and memory.
+#[derive(clap::Args, Debug)]
+pub struct ResourceArgs {
+    /// Use at most this many threads [default: all cores]
+    #[arg(long, value_name = "N", value_parser = parse_threads, help_heading = "Resources")]
+    threads: Option<usize>,
+
+    /// Use at most this much memory, such as 500M or 4G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Resources")]
+    memory: Option<u64>,
+}
+
+impl ResourceArgs {
+    /// The same, for the library.
+    pub fn options(&self) -> Options {
+        let options = Options::new().threads(self.threads.unwrap_or(0));
+        match self.memory {
+            Some(bytes) => options.memory_limit(bytes),
+            None => options,
+        }
+    }
+}
+
+/// A pattern, and the options of every command that steps one.
+#[derive(clap::Args, Debug)]
+pub struct InputArgs {
+    /// A file, a built-in name or an apgcode; `-` or nothing reads standard input
+    pub pattern: Option<PathBuf>,
+
+    /// Replace the pattern's rule, such as B36/S23, HighLife or B3/S23:T512,512
+    #[arg(long, help_heading = "Rule and edges")]
+    pub rule: Option<String>,
+
+    /// Make the pattern a board of its own size, or put it on the unbounded plane (open)
+    #[arg(long, value_parser = EDGES, help_heading = "Rule and edges")]
+    pub edges: Option<Edges>,
+
+    /// Look here for .rule files, after the pattern's own folder
+    #[arg(long = "rule-dir", value_name = "DIR", help_heading = "Rule and edges")]
+    #[arg(value_hint = clap::ValueHint::DirPath)]
+    pub rule_dirs: Vec<PathBuf>,
+
+    /// Changes the time taken, never the result
+    #[arg(long, value_parser = ENGINE, default_value = "auto", help_heading = "Resources")]
+    engine: EngineKind,
+
+    #[command(flatten)]
+    resources: ResourceArgs,
+}
+
+impl InputArgs {
+    /// Threads, memory and engine, for the library.
+    pub fn options(&self) -> Options {
+        self.resources.options().engine(self.engine)
+    }
+
+    /// Whether no pattern was named and none is piped in.
+    pub fn is_missing(&self) -> bool {
+        self.pattern.is_none() && io::stdin().is_terminal()
+    }
+
+    /// Reads the pattern, and prints the reader's warnings.
+    ///
+    /// # Errors
+    /// If there is none, or it cannot be read. The message names the file.
+    pub fn load(&self) -> Outcome<Document> {
+        if self.is_missing() {
+            return Err(Failure::usage(NO_PATTERN));
+        }
+        let path = self.pattern.as_deref().filter(|path| *path != Path::new("-"));
+        let source = path.map_or("standard input".into(), Path::to_string_lossy);
+        let read = match path {
+            Some(path) => self.read_named(path),
+            None => {
+                let input =
+                    BufReader::with_capacity(STANDARD_INPUT_BUFFER_BYTES, io::stdin().lock());
+                self.reader().read(input).map_err(Failure::from)
+            }
+        };
+        let document =
+            read.map_err(|failure| self.fault_in_rule().unwrap_or_else(|| failure.about(&source)))?;
+        for warning in document.warnings() {
+            warn(format_args!("{source}: {warning}"));
+        }
+        Ok(document)
+    }
+
+    /// Reads the pattern and hands it to an engine.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load), or if the engine declines.
+    pub fn universe(&self) -> Outcome<Universe> {
+        Ok(Universe::new(self.load()?, &self.options())?)
+    }
+
+    /// A reader that applies these options.
+    pub(crate) fn reader(&self) -> Reader {
+        let mut reader = Reader::new().options(&self.options());
+        if let Some(rule) = &self.rule {
+            reader = reader.rule(rule);
+        }
+        if let Some(edges) = self.edges {
+            reader = reader.edges(edges);
+        }
+        self.rule_dirs.iter().cloned().fold(reader, Reader::rule_dir)
+    }
+
+    fn read_named(&self, path: &Path) -> Outcome<Document> {
+        let is_absent = matches!(path.try_exists(), Ok(false));
+        if is_absent || path.is_dir() {
+            let name = path.to_string_lossy();
+            if let Some(document) = self.reader().read_name(&name)? {
+                return Ok(document);
+            }
+            return Err(if is_absent {
+                not_found(&name)
+            } else {
+                Failure::input("it is a folder")
+            });
+        }
+        Ok(self.reader().read_path(path)?)
+    }
+
+    /// What is wrong with `--rule`, so that the file is not blamed for it.
+    fn fault_in_rule(&self) -> Option<Failure> {
+        let rule = self.rule.as_ref()?;
+        let own_folder = self.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
+        let folders: Vec<_> = own_folder.into_iter().chain(self.rule_dirs.clone()).collect();
+        Rule::with_grid(rule, &folders).err().map(|error| Failure::from(error).about("--rule"))
+    }
+}
+
+fn not_found(name: &str) -> Failure {
+    const LEAST_LIKENESS: f64 = 0.8;
+    if name.contains(['.', '/', '\\']) {
+        return Failure::input("no such file");
+    }
+    let name = name.to_lowercase();
+    let nearest = lidka::builtins()
+        .iter()
+        .map(|builtin| (strsim::jaro(&name, builtin.name()), builtin.name()))
+        .filter(|&(likeness, _)| likeness >= LEAST_LIKENESS)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let advice = match nearest {
+        Some((_, nearest)) => format!("did you mean `{nearest}`?"),
+        None => "`lidka patterns` lists those".into(),
+    };
+    Failure::input(format_args!("no such file or built-in pattern; {advice}"))
+}

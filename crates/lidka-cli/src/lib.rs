@@ -1,0 +1,34 @@
+//! The `lidka` command, and the parts of it that the project's other commands share: options,
+//! loading, output, messages and exit codes. Programs that embed Life want the `lidka` crate.
+//!
+//! Each subcommand is a module with an options struct and a `run` method that returns an
+//! [`Outcome`]. Results go through [`print()`] or [`OutputArgs`], and everything else through
+//! [`warn`] or a [`Failure`], so that a closed pipe never panics.
+
+mod command;
+mod failure;
+mod input;
+mod interrupt;
+mod output;
+mod progress;
+mod text;
+mod values;
+
+mod identify;
+mod info;
+mod patterns;
+mod render;
+mod run;
+mod search;
+mod series;
+mod soup;
+mod view;
+
+pub use command::main;
+pub use failure::{Failure, Outcome, exit_code};
+pub use info::Report;
+pub use input::{InputArgs, ResourceArgs};
+pub use interrupt::{DeferredInterrupt, catch_interrupts};
+pub use output::{OutputArgs, print, warn};
+pub use progress::watched;
+pub use values::{parse_count, parse_density, parse_generations, parse_seed, parse_size};

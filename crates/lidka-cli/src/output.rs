@@ -1,0 +1,148 @@
+//! The two streams, and the options that say where a pattern goes and in which format.
+
+use crate::interrupt::pressed_twice;
+use crate::text::printable;
+use crate::values::OUTPUT_FORMAT;
+use crate::{DeferredInterrupt, Failure, Outcome};
+use lidka::{Document, ErrorKind, Format};
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+const STANDARD_OUTPUT_BUFFER_BYTES: usize = 1 << 16;
+
+/// Writes a result and a line feed to standard output.
+///
+/// # Errors
+/// If the write fails. A closed pipe is a failure that ends the command quietly.
+pub fn print(result: impl Display) -> Outcome {
+    to_standard_output(|output| Ok(writeln!(output, "{result}")?))
+}
+
+/// Writes a warning to standard error.
+pub fn warn(message: impl Display) {
+    tell(format_args!("warning: {message}"));
+}
+
+/// Writes a line to standard error. If that fails there is nowhere left to say so.
+pub(crate) fn tell(message: impl Display) {
+    let _ = io::stderr().write_all(printable(&format!("{message}\n")).as_bytes());
+}
+
+/// Lends `write` a buffered standard output, and flushes it.
+pub(crate) fn to_standard_output<T>(
+    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
+) -> Outcome<T> {
+    let mut output = BufWriter::with_capacity(STANDARD_OUTPUT_BUFFER_BYTES, io::stdout().lock());
+    let written = write(&mut output).and_then(|value| Ok(output.flush().map(|()| value)?));
+    written.map_err(|error| match error.kind() {
+        ErrorKind::Io => Failure::from(error).about("standard output"),
+        _ => error.into(),
+    })
+}
+
+/// Replaces the file at `path` with what `write` writes, or leaves it as it was. One Ctrl-C lets
+/// the write finish, and a second abandons it.
+pub(crate) fn to_file<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
+) -> Outcome<T> {
+    let _interrupt = DeferredInterrupt::begin();
+    lidka::write_atomically(path, |file| write(&mut Abandonable(file)))
+        .map_err(|error| Failure::from(error).about(path.display()))
+}
+
+/// Finds out before a long run, rather than after it, that its result cannot be saved.
+pub(crate) fn check_writable(path: &Path) -> Outcome {
+    let problem = if path.is_dir() {
+        "it is a folder".into()
+    } else if path.exists() && !path.is_file() {
+        return Ok(());
+    } else {
+        let real_path = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = real_path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        match tempfile::tempfile_in(folder.unwrap_or(Path::new("."))) {
+            Ok(_) => return Ok(()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => "no such folder".into(),
+            Err(error) => error.kind().to_string(),
+        }
+    };
+    Err(Failure::input(format_args!("cannot write {}: {problem}", path.display())))
+}
+
+struct Abandonable<'a>(&'a mut dyn Write);
+
+impl Write for Abandonable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if pressed_twice() {
+            let error = lidka::Error::new(ErrorKind::Cancelled, "interrupted before it was saved");
+            return Err(io::Error::other(error));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Where a pattern goes, and in which format.
+#[derive(clap::Args, Debug)]
+pub struct OutputArgs {
+    /// Write to this file, in the format of its extension; .gz compresses [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write this format, whatever the extension
+    #[arg(long, value_name = "FORMAT", value_parser = OUTPUT_FORMAT)]
+    to: Option<Format>,
+}
+
+impl OutputArgs {
+    /// The file to write, unless the pattern goes to standard output.
+    pub fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// Checks that the file can be written.
+    ///
+    /// # Errors
+    /// If it cannot.
+    pub fn check(&self) -> Outcome {
+        self.file().map_or(Ok(()), check_writable)
+    }
+
+    /// The format from `--to`, else the extension's, else the input's, else RLE.
+    pub fn format(&self, input: Option<Format>) -> Format {
+        [self.to, self.file().and_then(Format::from_path), input]
+            .into_iter()
+            .flatten()
+            .find(|format| format.is_writable())
+            .unwrap_or(Format::Rle)
+    }
+
+    /// Writes `document`, and prints the writer's warnings.
+    ///
+    /// # Errors
+    /// If the format cannot hold it, or the write fails. An older file is then left whole.
+    pub fn write(&self, document: &Document, format: Format) -> Outcome {
+        let warnings = match self.file() {
+            None => to_standard_output(|output| document.write(output, format))?,
+            Some(path) if has_extension(path, &["gz"]) => {
+                to_file(path, |file| document.write_gzip(file, format))?
+            }
+            Some(path) => {
+                if has_extension(path, &["png", "svg", "gif"]) {
+                    warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
+                }
+                to_file(path, |file| document.write(file, format))?
+            }
+        };
+        warnings.iter().for_each(warn);
+        Ok(())
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|e| found.eq_ignore_ascii_case(e)))
+}
