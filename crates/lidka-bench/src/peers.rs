@@ -1,0 +1,153 @@
+//! The other programs: finding or installing them, and reading what they print.
+//!
+//! Each is a separate process, built for this CPU. One that is missing gives a contender with no
+//! ways, and so "not measured".
+
+use crate::bench::{Bench, cargo};
+use crate::process::{Finished, Program};
+use crate::race::{Contender, Reading};
+use anyhow::Result;
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+const LIFELIB_POPULATION_MODULUS: u128 = (1 << 30) + 3;
+
+/// The peers that the benchmark may install, each on first use.
+#[derive(Default)]
+pub struct Peers {
+    folder: PathBuf,
+    may_install: bool,
+    python: OnceCell<Option<PathBuf>>,
+    lifelib: OnceCell<Option<PathBuf>>,
+    gol_engines: OnceCell<Option<PathBuf>>,
+}
+
+/// A file in this crate's `peers` folder.
+pub fn source(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("peers").join(name)
+}
+
+/// The command that compiles one of those files for this CPU.
+pub fn compiler(name: &str, program: &Path) -> Program {
+    let compiler = Program::new("g++").args("-std=c++11 -O3 -march=native -pthread -w");
+    compiler.arg(source(name)).arg("-o").arg(program)
+}
+
+impl Peers {
+    pub fn new(folder: PathBuf, may_install: bool) -> Self {
+        Self { folder, may_install, ..Self::default() }
+    }
+
+    fn provide(
+        &self,
+        name: &str,
+        install: impl FnOnce(&Path) -> Result<Finished>,
+    ) -> Option<PathBuf> {
+        let path = self.folder.join(name);
+        if !path.exists() && self.may_install {
+            eprintln!("installing {}", path.display());
+            install(&path).inspect_err(|error| eprintln!("warning: {error:#}")).ok()?;
+        }
+        path.exists().then_some(path)
+    }
+
+    /// A Python that has NumPy.
+    pub fn python(&self) -> Option<Program> {
+        let python = self.python.get_or_init(|| {
+            self.provide("venv/bin/python", |python| {
+                let environment = self.folder.join("venv");
+                Program::new("python3").args("-m venv").arg(&environment).run()?;
+                let pip = Program::new(python).args("-m pip install numpy python-lifelib==2.5.6");
+                // Half an installation must not pass for a whole one next time.
+                pip.run().inspect_err(|_| drop(std::fs::remove_dir_all(environment)))
+            })
+        });
+        python.as_ref().map(Program::new)
+    }
+
+    /// lifelib, with the best of the given engines of `lifelib_driver.cpp`.
+    pub fn lifelib(&self, engines: &[&str], file: &Path, generations: u64) -> Contender {
+        let driver = self.lifelib.get_or_init(|| {
+            self.provide("lifelib-driver", |driver| {
+                let prepare =
+                    "import lifelib; lifelib.set_rules('b3s23'); print(lifelib.lifelib_dir)";
+                let python = self.python().ok_or(anyhow::anyhow!("lifelib needs Python"))?;
+                let headers = python.arg("-c").arg(prepare).run()?;
+                compiler("lifelib_driver.cpp", driver).arg("-I").arg(headers.last_line()).run()
+            })
+        });
+        let way = |engine| {
+            Some(Program::new(driver.as_ref()?).arg(engine).arg(file).arg(generations.to_string()))
+        };
+        Contender::new(engines.iter().filter_map(way), |run| Some(Reading::result(run.last_line())))
+            .counting_modulo(LIFELIB_POPULATION_MODULUS)
+    }
+
+    /// gol_engines' HashLife. Its `seconds` leave out the clearing of its table, which cannot be
+    /// made smaller than 800 MB, and the writing of `output`, which cannot be turned off.
+    pub fn gol_engines(&self, file: &Path, generations_log2: u32, output: &Path) -> Contender {
+        let program = self.gol_engines.get_or_init(|| {
+            self.provide("gol_engines/bin/gol_engines_cli", |_| {
+                let install = cargo().env("RUSTFLAGS", "-C target-cpu=native");
+                let install = install.args("install gol_engines@0.2.0 --features cli_deps");
+                install
+                    .args("--bin gol_engines_cli --root")
+                    .arg(self.folder.join("gol_engines"))
+                    .run()
+            })
+        });
+        let way = program.as_ref().map(|program| {
+            let flags = format!("update -e hashlife-st -m 1 -p -g {generations_log2} -o");
+            Program::new(program).args(flags).arg(output).arg(file)
+        });
+        Contender::new(way, |run| {
+            let ((table_ready, _), (counted, line)) = (run.lines.first()?, run.lines.last()?);
+            Some(Reading {
+                seconds: Some((*counted - *table_ready).as_secs_f64()),
+                result: Some(line.strip_prefix("Population: ")?.replace('_', "")),
+            })
+        })
+    }
+}
+
+impl Bench {
+    /// `bgolly` with no file yet, if it is installed.
+    pub fn bgolly(&self, algorithm: &str) -> Option<Program> {
+        let folders = std::env::var_os("PATH")?;
+        let path = std::env::split_paths(&folders)
+            .map(|folder| folder.join("bgolly"))
+            .find(|path| path.exists())?;
+        let rules = self.settings.golly.join("Rules/");
+        Some(Program::new(path).args("-M 4000 -a").arg(algorithm).arg("-s").arg(rules))
+    }
+
+    /// Golly with the best of `algorithms`, and of its own step size and `steps`. With those it
+    /// runs silently, since it would otherwise count the cells after every step.
+    pub fn golly(
+        &self,
+        algorithms: &[&str],
+        steps: &[u64],
+        file: &Path,
+        generations: u64,
+    ) -> Contender {
+        let silent = steps.iter().map(|step| {
+            assert_eq!(generations % step, 0, "bgolly would overshoot");
+            format!("-q -q -i {step}")
+        });
+        let step_flags: Vec<_> = [String::new()].into_iter().chain(silent).collect();
+        let programs = algorithms.iter().filter_map(|algorithm| self.bgolly(algorithm));
+        let ways = programs.flat_map(|program| {
+            let program = program.args(format!("-m {generations}"));
+            step_flags.iter().map(move |flags| program.clone().args(flags).arg(file))
+        });
+        Contender::new(ways, read_bgolly)
+    }
+}
+
+/// The population from a last line such as `1,000: 1,057`, unless the run was silent.
+pub fn read_bgolly(run: &Finished) -> Option<Reading> {
+    if run.last_line().starts_with("- ") {
+        return Some(Reading::default());
+    }
+    Some(Reading::result(run.last_line().split_once(": ")?.1.replace(',', "")))
+}

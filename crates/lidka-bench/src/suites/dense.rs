@@ -1,0 +1,154 @@
+//! Boards on which every cell is computed.
+
+use super::Suite;
+use crate::bench::Bench;
+use crate::process::{Finished, Program};
+use crate::race::{Contender, Reading, Sample};
+use crate::report::Target::{AtLeast, Unset};
+use crate::report::{Report, figure, speed_up};
+use anyhow::Result;
+
+pub const SUITE: Suite = Suite {
+    name: "dense",
+    title: "Dense boards",
+    method: "Billions of cell updates a second on half-full soup with dead edges, stepping alone. \
+             Every cell is computed: a run starts on fresh soup and ends before the engine may \
+             jump a cycle.",
+    run,
+};
+
+/// The engine may jump cycles from generation 1024 on.
+const MOST_GENERATIONS: u64 = 1000;
+const MOST_UPDATES_A_REPEAT: u64 = 1 << 36;
+const UPDATES_A_PROCESS: u64 = 1 << 34;
+
+#[derive(Clone, Copy)]
+struct Board {
+    width: u64,
+    height: u64,
+}
+
+const YARDSTICK: Board = Board { width: 4096, height: 4096 };
+
+impl Board {
+    fn name(self) -> String {
+        format!("{}x{}", self.width, self.height)
+    }
+
+    fn generations(self) -> u64 {
+        MOST_GENERATIONS.min(MOST_UPDATES_A_REPEAT / (self.width * self.height))
+    }
+
+    fn updates(self) -> u64 {
+        self.width * self.height * self.generations()
+    }
+
+    fn repeats(self) -> u64 {
+        UPDATES_A_PROCESS.div_ceil(self.updates())
+    }
+
+    fn rate(self, sample: Option<Sample>) -> Option<f64> {
+        sample.map(|sample| self.updates() as f64 / sample.seconds / 1e9)
+    }
+
+    fn program(self, bench: &Bench, flags: &str) -> Program {
+        let (generations, repeats) = (self.generations(), self.repeats());
+        bench.worker(format!("step {} {} {generations} {repeats} {flags}", self.width, self.height))
+    }
+
+    fn lidka(self, bench: &Bench, flags: &str) -> Contender {
+        Contender::new([self.program(bench, flags)], Reading::self_timed)
+    }
+
+    /// lifealg keeps its first and last rows dead. It computes every cell whatever they hold, so
+    /// for its repeats it simply goes on.
+    fn lifealg(self, bench: &Bench) -> Result<Contender> {
+        let Some(path) = &bench.settings.lifealg else {
+            return Ok(Contender::new([], read_lifealg));
+        };
+        let (width, height, step) = (self.width, self.height + 2, self.generations());
+        let flags =
+            format!("-v -v -w {width} -h {height} -i {step} -m {} -f", step * self.repeats());
+        let program =
+            Program::new(path).args(flags).arg(bench.soup(width, self.height, "B3/S23")?);
+        Ok(Contender::new(["avx23", "avx22"].map(|name| program.clone().arg(name)), read_lifealg))
+    }
+}
+
+/// The best interval and the first population, from lines of `SECONDS GENERATION POPULATION`.
+fn read_lifealg(run: &Finished) -> Option<Reading> {
+    let (mut previous, mut best, mut result) = (0.0, f64::INFINITY, None);
+    for (_, line) in &run.lines {
+        if let [seconds, _, population] = line.split(' ').collect::<Vec<_>>()[..] {
+            let seconds: f64 = seconds.parse().ok()?;
+            best = best.min(seconds - previous);
+            previous = seconds;
+            result.get_or_insert_with(|| population.to_owned());
+        }
+    }
+    result.is_some().then_some(Reading { seconds: Some(best), result })
+}
+
+fn run(bench: &Bench, report: &mut Report) -> Result<()> {
+    for (side, target, thread_target) in
+        [(256, 1.3, 1.0), (1024, 2.5, 1.0), (4096, 2.5, 1.8), (16384, 2.5, 1.8)]
+    {
+        against_lifealg(bench, report, Board { width: side, height: side }, target, thread_target)?;
+    }
+    for (width, height) in [(1000, 1000), (4097, 4097), (100, 100_000)] {
+        let board = Board { width, height };
+        against_yardstick(bench, report, &board.name(), board, "", 0.7)?;
+    }
+    against_yardstick(bench, report, "torus", YARDSTICK, "--edges wrap", 0.7)?;
+    for rule in ["B36/S23", "B3678/S34678", "B1357/S02468", "B0247/S1368"] {
+        against_yardstick(bench, report, rule, YARDSTICK, &format!("--rule {rule}"), 0.5)?;
+    }
+    Ok(())
+}
+
+fn against_lifealg(
+    bench: &Bench,
+    report: &mut Report,
+    board: Board,
+    target: f64,
+    thread_target: f64,
+) -> Result<()> {
+    let row = board.name();
+    if !report.starts(&row) {
+        return Ok(());
+    }
+    let has_avx2 = lidka::instruction_sets().contains(&"avx2");
+    let on_avx2 = has_avx2.then(|| board.program(bench, "").env("LIDKA_SIMD", "avx2"));
+    let [one, avx2, two, lifealg] = bench.race([
+        board.lidka(bench, ""),
+        Contender::new(on_avx2, Reading::self_timed),
+        board.lidka(bench, "--threads 2"),
+        board.lifealg(bench)?,
+    ])?;
+    let columns = [("Lidka", one), ("on AVX2", avx2), ("two threads", two), ("lifealg", lifealg)];
+    report
+        .measured(&row, columns.map(|(heading, sample)| (heading, board.rate(sample).map(figure))));
+    report.ratio(format!("{row}: Lidka / lifealg"), speed_up(one, lifealg), AtLeast(target));
+    report.ratio(format!("{row}: on AVX2 / lifealg"), speed_up(avx2, lifealg), Unset);
+    report.ratio(format!("{row}: two threads / one"), speed_up(two, one), AtLeast(thread_target));
+    Ok(())
+}
+
+fn against_yardstick(
+    bench: &Bench,
+    report: &mut Report,
+    row: &str,
+    board: Board,
+    flags: &str,
+    target: f64,
+) -> Result<()> {
+    if report.starts(row) {
+        let [ours, yardstick] =
+            bench.race([board.lidka(bench, flags), YARDSTICK.lidka(bench, "").on_another_job()])?;
+        let (rate, usual_rate) = (board.rate(ours), YARDSTICK.rate(yardstick));
+        report.measured(row, [("Lidka", rate.map(figure))]);
+        let share = rate.zip(usual_rate).map(|(rate, usual_rate)| rate / usual_rate);
+        report.ratio(format!("{row} / B3/S23 on {}", YARDSTICK.name()), share, AtLeast(target));
+    }
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! The soup search.
+
+use super::Suite;
+use crate::bench::{Bench, json};
+use crate::process::{Finished, Program};
+use crate::race::{Contender, Reading, Sample};
+use crate::report::Target::{AtLeast, AtMost};
+use crate::report::{MEGABYTE, Report, speed_up};
+use anyhow::Result;
+
+pub const SUITE: Suite = Suite {
+    name: "search",
+    title: "Soup search",
+    method: "Whole processes on 16x16 soups of B3/S23 with no symmetry: soups a second and peak \
+             memory. The censuses must be equal.",
+    run,
+};
+
+const SEED: &str = "lidka_a";
+const SOUPS: u64 = 20_000;
+const MANY_SOUPS: u64 = 1_000_000;
+
+fn run(bench: &Bench, report: &mut Report) -> Result<()> {
+    let lidka = |soups, threads| {
+        let flags = format!("search --json --seed {SEED} --soups {soups} --threads {threads}");
+        Contender::new([bench.lidka(flags)], read_lidka)
+    };
+    let row = "20,000 soups";
+    if report.starts(row) {
+        let apgsearch = bench.settings.apgsearch.as_ref();
+        let apgsearch = apgsearch.map(|path| Program::new(path).args(format!("{SEED} {SOUPS}")));
+        let [one, two, apgsearch] = bench.race([
+            lidka(SOUPS, 1),
+            lidka(SOUPS, 2),
+            Contender::new(apgsearch, read_apgsearch),
+        ])?;
+        let columns = [("Lidka", one), ("two threads", two), ("apgsearch", apgsearch)];
+        report.measured(row, columns.map(|(heading, sample)| (heading, cell(SOUPS, sample))));
+        report.ratio("Lidka / apgsearch", speed_up(one, apgsearch), AtLeast(3.0));
+        report.ratio("two threads / one", speed_up(two, one), AtLeast(1.9));
+    }
+    let row = "1,000,000 soups";
+    if report.starts(row) {
+        let [many, fewer] =
+            bench.race([lidka(MANY_SOUPS, 2), lidka(MANY_SOUPS / 10, 2).on_another_job()])?;
+        report.measured(row, [("two threads", cell(MANY_SOUPS, many))]);
+        let growth = many.zip(fewer).map(|(many, fewer)| many.peak_bytes / fewer.peak_bytes);
+        report.ratio("memory for 1,000,000 soups / for 100,000", growth, AtMost(1.5));
+    }
+    Ok(())
+}
+
+fn cell(soups: u64, sample: Option<Sample>) -> Option<String> {
+    sample.map(|sample| {
+        format!("{:.0}, {:.0} MB", soups as f64 / sample.seconds, sample.peak_bytes / MEGABYTE)
+    })
+}
+
+fn read_lidka(run: &Finished) -> Option<Reading> {
+    let report = json(run)?;
+    let counts = report.get("census")?.as_object()?;
+    Some(census(counts.iter().map(|(apgcode, count)| format!("{apgcode}\t{count}")).collect()))
+}
+
+fn read_apgsearch(run: &Finished) -> Option<Reading> {
+    Some(census(run.lines.iter().map(|(_, line)| line.clone()).collect()))
+}
+
+fn census(mut lines: Vec<String>) -> Reading {
+    lines.sort();
+    Reading::result(lines.join(", "))
+}
