@@ -111,12 +111,15 @@ impl ByteKernel {
 
 #[inline(always)]
 fn chunk<T, const N: usize>(values: &[T], start: usize) -> &[T; N] {
-    values[start..start + N].try_into().expect("the length is N")
+    // One comparison, of which half is the same throughout a loop, replaces the usual two.
+    assert!(values.len() >= N && start <= values.len() - N);
+    values[start..][..N].try_into().expect("the length is N")
 }
 
 #[inline(always)]
 fn chunk_mut<T, const N: usize>(values: &mut [T], start: usize) -> &mut [T; N] {
-    (&mut values[start..start + N]).try_into().expect("the length is N")
+    assert!(values.len() >= N && start <= values.len() - N);
+    (&mut values[start..][..N]).try_into().expect("the length is N")
 }
 
 /// The first `length` values of a buffer that never shrinks.

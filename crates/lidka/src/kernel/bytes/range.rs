@@ -229,25 +229,26 @@ fn is_among<C: Count>(counts: &[C; LANES], intervals: &[RangeInclusive<u32>]) ->
 /// dead. Each is the one `LANES` earlier plus a sum of `LANES` cells, so no lane waits for another.
 #[inline(always)]
 fn sum_prefixes<C: Count>(band: &[u8], fours: &mut [u8], prefixes: &mut [C]) {
-    for (index, sums) in
-        fours[..prefixes.len() + LANES].as_chunks_mut::<LANES>().0.iter_mut().enumerate()
-    {
-        let cells: &[u8; LANES + 3] = chunk(band, index * LANES);
+    // A compiler that sees the loads overlap rebuilds them with shuffles, at five times the cost.
+    let [one, four] = std::hint::black_box([1_u8, 4]).map(usize::from);
+    let chunks = prefixes.len() / LANES;
+    let views = shifted::<4>(band, one, chunks + 1);
+    for (index, sums) in (0..chunks + 1).zip(fours.as_chunks_mut::<LANES>().0) {
         let mut live = [0_u8; LANES];
-        for offset in 0..4 {
+        for view in views {
             for lane in 0..LANES {
-                live[lane] = live[lane].wrapping_sub(mask(cells[lane + offset] == 1));
+                live[lane] = live[lane].wrapping_sub(mask(view[index][lane] == 1));
             }
         }
         *sums = live;
     }
+    let views = shifted::<{ LANES / 4 }>(fours, four, chunks);
     let mut running = [C::zeroed(); LANES];
-    for (index, prefixes) in prefixes.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-        let fours: &[u8; 2 * LANES] = chunk(fours, index * LANES);
+    for (index, prefixes) in (0..chunks).zip(prefixes.as_chunks_mut::<LANES>().0) {
         let mut live = [0_u8; LANES];
-        for four in 0..LANES / 4 {
+        for view in views {
             for lane in 0..LANES {
-                live[lane] = live[lane].wrapping_add(fours[lane + 4 * four]);
+                live[lane] = live[lane].wrapping_add(view[index][lane]);
             }
         }
         for lane in 0..LANES {
@@ -255,6 +256,16 @@ fn sum_prefixes<C: Count>(band: &[u8], fours: &mut [u8], prefixes: &mut [C]) {
         }
         *prefixes = running;
     }
+}
+
+/// `N` views of `bytes`, each `step` further along than the last.
+#[inline(always)]
+fn shifted<const N: usize>(bytes: &[u8], step: usize, chunks: usize) -> [&[[u8; LANES]]; N] {
+    let mut views = [&[][..]; N];
+    for (index, view) in views.iter_mut().enumerate() {
+        *view = &bytes[index * step..].as_chunks().0[..chunks];
+    }
+    views
 }
 
 /// Writes the row of `totals` at `start`, from the one at `above`.

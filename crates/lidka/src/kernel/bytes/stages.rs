@@ -58,8 +58,10 @@ impl ChunkKernel for Stages {
                         nodes[lane].wrapping_mul(self.states).wrapping_add(u32::from(cells[lane]));
                 }
             }
+            let last = u32::try_from(stage.children.len().saturating_sub(1)).unwrap_or(u32::MAX);
+            let children = &stage.children[..=last as usize];
             for node in &mut nodes {
-                *node = stage.children.get(*node as usize).copied().unwrap_or(0);
+                *node = children[(*node).min(last) as usize];
             }
         }
         let mut next = [0; CHUNK];
