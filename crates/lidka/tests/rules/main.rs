@@ -1,0 +1,6 @@
+//! Every family of rules on every grid, against Golly and the reference stepper.
+
+mod collections;
+mod oracle;
+mod random;
+mod soups;
