@@ -9,6 +9,7 @@
 
 #![allow(unsafe_code)]
 
+mod byte_ops;
 mod leaf_ops;
 mod level;
 mod logic;
@@ -40,7 +41,9 @@ pub(crate) const LEAN: usize = match option_env!("LIDKA_LEAN") {
 pub(crate) const MAX_LANES: usize = 8;
 
 /// A vector register of two to eight 64-bit lanes. The default shifts and permutation are for two.
-pub(crate) trait Word: Logic + leaf_ops::LeafOps + tile_ops::TileOps {
+pub(crate) trait Word:
+    Logic + byte_ops::ByteOps + leaf_ops::LeafOps + tile_ops::TileOps
+{
     const LANES: usize;
 
     /// Runs `kernel` in a function of its own that is compiled with this word's instructions.

@@ -6,6 +6,7 @@
 mod boundary;
 mod range;
 mod runs;
+mod shuffles;
 mod stages;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use range::{RangeKernel, RangeScratch};
 use runs::RunScratch;
+use shuffles::Shuffles;
 use stages::Stages;
 
 use crate::Rule;
@@ -33,6 +35,7 @@ pub(crate) struct ByteKernel {
 #[derive(Clone)]
 enum Method {
     Range(Arc<RangeKernel>),
+    Shuffles(Arc<Shuffles>),
     Stages(Arc<Stages>),
     Matcher(Arc<Matcher>),
 }
@@ -60,7 +63,15 @@ impl ByteKernel {
         let method = match rule.family() {
             Family::Window { .. } => return None,
             Family::Range(rule) => Method::Range(Arc::new(RangeKernel::new(rule))),
-            Family::Table(TableRule::Graph(graph)) => Method::Stages(Arc::new(Stages::new(graph))),
+            Family::Table(TableRule::Graph(graph)) => {
+                let stages = Stages::new(graph);
+                match Shuffles::new(graph, level) {
+                    Some(shuffles) if shuffles.work_per_cell() < stages.work_per_cell() => {
+                        Method::Shuffles(Arc::new(shuffles))
+                    }
+                    _ => Method::Stages(Arc::new(stages)),
+                }
+            }
             Family::Table(TableRule::Matcher(matcher)) => Method::Matcher(matcher.clone()),
         };
         Some(Self { method, level, reach: rule.reach(), is_quiescent: !rule.fills_empty_space() })
@@ -74,6 +85,7 @@ impl ByteKernel {
     pub(crate) fn work_per_cell(&self) -> f32 {
         match &self.method {
             Method::Range(kernel) => kernel.work_per_cell(),
+            Method::Shuffles(shuffles) => shuffles.work_per_cell(),
             Method::Stages(stages) => stages.work_per_cell(),
             Method::Matcher(matcher) => matcher.work_per_cell(),
         }
@@ -98,6 +110,9 @@ impl ByteKernel {
         let block = Block { source, source_stride, target, target_stride, width, height };
         match &self.method {
             Method::Range(kernel) => kernel.step(block, self.level, &mut scratch.range),
+            Method::Shuffles(shuffles) => {
+                shuffles.step(self.is_quiescent, block, self.level, &mut scratch.runs)
+            }
             Method::Stages(stages) => self.level.enabled(
                 #[inline(always)]
                 || runs::step(&**stages, self.is_quiescent, block, &mut scratch.runs),

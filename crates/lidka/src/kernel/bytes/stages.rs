@@ -12,11 +12,12 @@ const MAX_MERGED_ENTRIES: usize = 1 << 15;
 
 struct Stage {
     places: Vec<Place>,
+    /// Where each child starts in the next stage, or the new state in the last stage.
     children: Vec<u32>,
 }
 
 pub(super) struct Stages {
-    states: u32,
+    states: u16,
     stages: Vec<Stage>,
 }
 
@@ -38,11 +39,15 @@ impl Stages {
                     .push(Stage { places: vec![level.place], children: level.children.clone() }),
             }
         }
-        Self { states: states as u32, stages }
+        for index in 1..stages.len() {
+            let entries_per_node = states.pow(stages[index].places.len() as u32) as u32;
+            stages[index - 1].children.iter_mut().for_each(|child| *child *= entries_per_node);
+        }
+        Self { states: states as u16, stages }
     }
 
     pub(super) fn work_per_cell(&self) -> f32 {
-        0.2 + 0.4 * self.stages.len() as f32
+        0.3 + 0.55 * self.stages.len() as f32
     }
 }
 
@@ -51,17 +56,18 @@ impl ChunkKernel for Stages {
     fn next(&self, windows: Windows) -> Chunk {
         let mut nodes = [0_u32; CHUNK];
         for stage in &self.stages {
+            let mut digits = [0_u16; CHUNK];
             for &place in &stage.places {
                 let cells = windows.at(place);
                 for lane in 0..CHUNK {
-                    nodes[lane] =
-                        nodes[lane].wrapping_mul(self.states).wrapping_add(u32::from(cells[lane]));
+                    digits[lane] =
+                        digits[lane].wrapping_mul(self.states).wrapping_add(u16::from(cells[lane]));
                 }
             }
             let last = u32::try_from(stage.children.len().saturating_sub(1)).unwrap_or(u32::MAX);
             let children = &stage.children[..=last as usize];
-            for node in &mut nodes {
-                *node = children[(*node).min(last) as usize];
+            for (node, digits) in nodes.iter_mut().zip(digits) {
+                *node = children[node.wrapping_add(u32::from(digits)).min(last) as usize];
             }
         }
         let mut next = [0; CHUNK];
