@@ -50,7 +50,7 @@ impl Side {
         } else if across % 2 == 0 {
             position
         } else {
-            self.mirror(position) + i64::from(self.shift != 0 && self.length % 2 == 0)
+            self.mirror(position) - i64::from(self.shift != 0 && self.length % 2 == 0)
         }
     }
 

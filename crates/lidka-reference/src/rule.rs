@@ -34,10 +34,15 @@ impl Rule {
     }
 
     /// Reads `B3/S23` (with Hensel's letters, `V` or `H`), `23/3`, `345/2/4`, `B2/S345/C4`, `MAP…`,
-    /// `R5,C0,M1,S34..58,B34..45,NM` or `R5,C2,S33-57,B34-45`.
+    /// `W30`, `R5,C0,M1,S34..58,B34..45,NM` or `R5,C2,S33-57,B34-45`.
     pub fn parse(text: &str) -> Self {
         if let Some(map) = text.strip_prefix("MAP") {
             Self::parse_map(map)
+        } else if let Some(number) = text.strip_prefix('W') {
+            let number: u8 = number.parse().unwrap();
+            Self::ageing(2, 1, move |at| {
+                at(0, 0) == 1 || number >> (4 * at(-1, -1) + 2 * at(0, -1) + at(1, -1)) & 1 == 1
+            })
         } else if text.contains(',') {
             Self::parse_range(text)
         } else {

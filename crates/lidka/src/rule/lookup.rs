@@ -56,7 +56,7 @@ fn looks_like_notation(mut cursor: Cursor) -> bool {
     if RangeRule::is_spelled_at(cursor.clone()) || cursor.rest().starts_with("MAP") {
         return true;
     }
-    let _ = cursor.eat("b") || cursor.eat("s") || cursor.eat("g");
+    let _ = ["b", "s", "g", "w"].iter().any(|letter| cursor.eat(letter));
     cursor.at_digit() || cursor.peek() == Some('/')
 }
 

@@ -15,6 +15,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod wolfram;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -64,8 +65,9 @@ impl Rule {
     }
 
     fn from_window(table: WindowTable, states: u16) -> Self {
-        let name =
-            birth_survival::spell(&table, states).unwrap_or_else(|| map::spell(&table, states));
+        let name = birth_survival::spell(&table, states)
+            .or_else(|| wolfram::spell(&table, states))
+            .unwrap_or_else(|| map::spell(&table, states));
         Self::new(name, Family::Window { table, states })
     }
 
@@ -79,8 +81,13 @@ impl Rule {
             return Ok(Self(Arc::new(Definition { min_grid_side, ..definition })));
         }
         let start = cursor.clone();
-        let (table, states) =
-            if cursor.eat("MAP") { map::parse(cursor)? } else { birth_survival::parse(cursor)? };
+        let (table, states) = if cursor.eat("MAP") {
+            map::parse(cursor)?
+        } else if cursor.eat("W") {
+            (wolfram::parse(cursor)?, 2)
+        } else {
+            birth_survival::parse(cursor)?
+        };
         if states > 2 && table.get(0) {
             return Err(start.error("a Generations rule cannot have B0"));
         }

@@ -100,7 +100,8 @@ impl Side {
     fn join(&self, offset: i64, laps: i64) -> i64 {
         let Some(length) = self.length.map(|length| length as i64) else { return offset };
         let offset = match (self.twisted, laps % 2 != 0) {
-            (true, true) => length - 1 - offset + self.shift,
+            // Golly's Help draws the shift the other way, but this is what Golly computes.
+            (true, true) => length - 1 - offset - self.shift,
             (true, false) => offset,
             (false, _) => offset + laps * self.shift,
         };

@@ -94,7 +94,9 @@ impl Soup {
         let cells = printed.lines().filter_map(|line| {
             let (position, state) = line.strip_prefix("At ")?.split_once(" -> ")?;
             let (x, y) = position.split_once(',')?;
-            Some(((x.parse().unwrap(), y.parse().unwrap()), state.parse().unwrap()))
+            // Larger than Life answers -1 beyond its grid.
+            let state = if state == "-1" { 0 } else { state.parse().unwrap() };
+            Some(((x.parse().unwrap(), y.parse().unwrap()), state))
         });
         Some(cells.filter(|&(_, state)| state != 0).collect())
     }

@@ -41,6 +41,14 @@ fn two_state_rules() {
 }
 
 #[test]
+fn wolfram_rules() {
+    let mut rng = Rng::with_seed(8);
+    for rule in ["W22", "W30", "W110", "W254"] {
+        check_notation(&mut rng, rule, "", "QuickLife");
+    }
+}
+
+#[test]
 fn b0_rules() {
     check_window_rules(2, &[2], true, "QuickLife");
 }
