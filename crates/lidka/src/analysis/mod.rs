@@ -1,1 +1,80 @@
-//! The analysis module.
+//! What a pattern is or turns into ([`identify`]), and what random soups leave ([`search`]).
+//!
+//! Every verdict is established on the cells. Where that cannot be done within the [`Limits`], the
+//! answer is [`Kind::Unknown`].
+
+mod apgcode;
+mod ash;
+mod cells;
+mod fate;
+mod grid;
+mod growth;
+mod identify;
+mod json;
+mod names;
+mod object;
+mod report;
+mod run;
+mod search;
+mod split;
+mod stepper;
+
+pub use identify::identify;
+pub use names::object_name;
+pub use report::{Identification, Kind};
+pub use search::{Census, Search, Symmetry, search};
+
+/// How far a pattern is followed before its fate counts as unknown.
+///
+/// ```
+/// let limits = lidka::analysis::Limits::new().generations(10_000_000);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    generations: u64,
+    population: u64,
+}
+
+impl Limits {
+    /// The limits that suit one pattern: 1,000,000 generations and 500,000 cells.
+    pub const fn new() -> Self {
+        Self { generations: 1_000_000, population: 500_000 }
+    }
+
+    /// The limits of a new [`Search`]: 120,000 generations and 30,000 cells.
+    pub const fn for_soups() -> Self {
+        Self { generations: 120_000, population: 30_000 }
+    }
+
+    /// Gives up after this many generations, or 2^40 if that is fewer. A proof that has begun by
+    /// then may look further.
+    #[must_use]
+    pub fn generations(mut self, generations: u64) -> Self {
+        self.generations = generations.min(1 << 40);
+        self
+    }
+
+    /// Gives up when a pattern on an unbounded grid has more cells than this, and more than twice
+    /// as many as it started with.
+    #[must_use]
+    pub fn population(mut self, cells: u64) -> Self {
+        self.population = cells;
+        self
+    }
+
+    /// The limit on generations.
+    pub const fn max_generations(&self) -> u64 {
+        self.generations
+    }
+
+    /// The limit on cells.
+    pub const fn max_population(&self) -> u64 {
+        self.population
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}

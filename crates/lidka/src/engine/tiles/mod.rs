@@ -23,6 +23,7 @@ mod mesh;
 mod ship;
 #[cfg(test)]
 mod tests;
+mod view;
 
 pub(crate) use field::Field;
 

@@ -1,0 +1,163 @@
+//! The community's name for any object: the shortest spelling of its phases and orientations in
+//! extended Wechsler format.
+
+use super::cells::{Cell, Extent};
+use super::object::Motion;
+use super::stepper::Stepper;
+use crate::Rule;
+use crate::rule::{Family, WindowTable};
+
+/// An object with no spelling this short is *oversized*, and its code holds no shape.
+const MAX_SHAPE_CHARACTERS: usize = 1280;
+/// A character spells one column of a strip of this many rows.
+const STRIP_ROWS: usize = 5;
+pub(super) const MAX_SHAPE_CELLS: usize = MAX_SHAPE_CHARACTERS * STRIP_ROWS;
+/// So is an object whose phases have more cells than this between them.
+const MAX_CELLS_IN_ALL_PHASES: u64 = 1 << 26;
+const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
+pub(super) type Orientation = [i64; 4];
+
+#[rustfmt::skip]
+const SQUARE: [Orientation; 8] = [
+    [1, 0, 0, 1], [-1, 0, 0, 1], [1, 0, 0, -1], [-1, 0, 0, -1],
+    [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, -1, 0], [0, -1, -1, 0],
+];
+/// The symmetries of the hexagonal grid that the square grid lacks.
+#[rustfmt::skip]
+const SKEWED: [Orientation; 8] = [
+    [1, -1, 1, 0], [-1, 1, -1, 0], [-1, 1, 0, 1], [1, -1, 0, -1],
+    [0, 1, -1, 1], [0, -1, 1, -1], [1, 0, 1, -1], [-1, 0, -1, 1],
+];
+
+/// The code of an object with no shape in it.
+pub(super) fn oversized(motion: Motion, population: impl std::fmt::Display) -> String {
+    format!("ov_{}", prefix(motion, population))
+}
+
+fn prefix(motion: Motion, population: impl std::fmt::Display) -> String {
+    match (motion.moves(), motion.period) {
+        (true, period) => format!("q{period}"),
+        (false, 1) => format!("s{population}"),
+        (false, period) => format!("p{period}"),
+    }
+}
+
+/// The code of the object whose phase at an even generation is `first`.
+pub(super) fn apgcode(stepper: &Stepper, first: &[Cell], motion: Motion) -> String {
+    if motion.period.saturating_mul(first.len() as u64) > MAX_CELLS_IN_ALL_PHASES {
+        return oversized(motion, first.len());
+    }
+    let rule = stepper.rule();
+    let mut candidates: Vec<(Orientation, Option<String>)> =
+        stepper.orientations().iter().map(|&orientation| (orientation, None)).collect();
+    let is_symmetry_known = matches!(rule.family(), Family::Window { .. });
+    let mut cells = first.to_vec();
+    for time in 0..motion.period {
+        let next = stepper.step(&cells, time % 2 == 1);
+        if !is_symmetry_known {
+            candidates.retain(|&(orientation, _)| {
+                stepper.step(&turned(&cells, orientation), false) == turned(&next, orientation)
+            });
+        }
+        for (orientation, best) in candidates.iter_mut().filter(|_| time % stepper.beat() == 0) {
+            let longest = best.as_ref().map_or(MAX_SHAPE_CHARACTERS, String::len);
+            if cells.len() <= longest * STRIP_ROWS {
+                let shape = spell(rule, &turned(&cells, *orientation), longest);
+                *best = first_in_order(best.take().into_iter().chain(shape));
+            }
+        }
+        cells = next;
+    }
+    match first_in_order(candidates.into_iter().filter_map(|(_, shape)| shape)) {
+        Some(shape) => format!("x{}_{shape}", prefix(motion, first.len())),
+        None => oversized(motion, first.len()),
+    }
+}
+
+fn first_in_order(shapes: impl Iterator<Item = String>) -> Option<String> {
+    shapes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
+}
+
+/// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
+pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
+    let Family::Window { table, .. } = rule.family() else {
+        return SQUARE.to_vec();
+    };
+    let is_hexagonal = table.depends_only_on(WindowTable::HEXAGONAL)
+        && !table.depends_only_on(WindowTable::VON_NEUMANN);
+    let (skewed, ignored) = if is_hexagonal { (&SKEWED[..], 0b001_000_100) } else { (&[][..], 0) };
+    let keeps_rule = |&[a, b, c, d]: &Orientation| {
+        (0..512).filter(|window| window & ignored == 0).all(|window| {
+            let places =
+                (0..9).filter(|bit| window >> bit & 1 == 1).map(|bit| (1 - bit % 3, 1 - bit / 3));
+            let bits = places.map(|(x, y)| 1 << (4 - (a * x + b * y) - 3 * (c * x + d * y)));
+            table.get(bits.sum()) == table.get(window)
+        })
+    };
+    SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
+}
+
+fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
+    let turn = |&Cell { y, x, state }| Cell { x: a * x + b * y, y: c * x + d * y, state };
+    let mut cells: Vec<Cell> = cells.iter().map(turn).collect();
+    cells.sort_unstable();
+    cells
+}
+
+/// The bits of a state, one for each layer of the code. Generations rules follow lifelib: a layer
+/// of live cells, one of dying cells, and then the generations that each has left.
+fn layers(rule: &Rule, state: u8) -> u16 {
+    match rule.family() {
+        Family::Window { .. } | Family::Range(_) if state > 1 => {
+            4 * (rule.states() - u16::from(state)) - 2
+        }
+        _ => state.into(),
+    }
+}
+
+/// `None` if it takes more than `longest` characters.
+fn spell(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
+    let Extent { min: [left, top], max: [right, bottom] } = Extent::of(cells);
+    if right - left > 20 * longest as i64 || bottom - top > (STRIP_ROWS * longest) as i64 {
+        return None;
+    }
+    let used_layers = cells.iter().fold(1, |used, cell| used | layers(rule, cell.state));
+    let spell_layer = |layer| {
+        let in_layer = cells.iter().filter(|cell| layers(rule, cell.state) >> layer & 1 == 1);
+        let place = |cell: &Cell| {
+            let (x, y) = ((cell.x - left) as usize, (cell.y - top) as usize);
+            (y / STRIP_ROWS, x, 1 << (y % STRIP_ROWS))
+        };
+        wechsler(in_layer.map(place).collect())
+    };
+    let shape = (0..=used_layers.ilog2()).map(spell_layer).collect::<Vec<_>>().join("_");
+    (shape.len() <= longest).then_some(shape)
+}
+
+/// Spells cells that are given as strip, column and value.
+fn wechsler(mut cells: Vec<(usize, usize, usize)>) -> String {
+    cells.sort_unstable();
+    let mut text = String::new();
+    let (mut current_strip, mut next_x) = (0, 0);
+    for column in cells.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (strip, x, _) = column[0];
+        if strip != current_strip {
+            text.extend(std::iter::repeat_n('z', strip - current_strip));
+            (current_strip, next_x) = (strip, 0);
+        }
+        let mut zeros = x - next_x;
+        while zeros >= 40 {
+            text.push_str("yz");
+            zeros -= 39;
+        }
+        match zeros {
+            0..=3 => text.push_str(["", "0", "w", "x"][zeros]),
+            _ => text.extend(['y', DIGITS[zeros - 4].into()]),
+        }
+        text.push(DIGITS[column.iter().map(|cell| cell.2).sum::<usize>()].into());
+        next_x = x + 1;
+    }
+    if text.is_empty() { "0".to_owned() } else { text }
+}

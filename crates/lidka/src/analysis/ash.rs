@@ -1,0 +1,257 @@
+//! Ash: the proof that a pattern has settled for good.
+//!
+//! The cells are dealt into objects, each of which is seen to repeat when alone. Objects that move
+//! alike must have envelopes out of contact, which then stay so. Objects that move differently are
+//! close only for a bounded stretch of time, and each generation of that stretch is computed.
+//! So the pattern is, for ever, the sum of its objects.
+
+use super::cells::{Cell, Extent, Groups, Point, for_each_near, moved, sum};
+use super::object::{Catalogue, Object};
+use super::stepper::Stepper;
+use crate::{Control, Int, Result};
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::rc::Rc;
+
+/// Pieces are first given this long to return, before anything dearer is tried.
+const SHORT_PERIOD: u64 = 8;
+/// Roughly the nanoseconds that stepping and sorting one listed cell takes.
+const WORK_PER_CELL: u64 = 50;
+/// Later than any meeting of objects whose coordinates fit.
+const FOR_EVER: i64 = 1 << 60;
+
+/// An object whose first phase has its origin at `origin` in generation `epoch`.
+#[derive(Clone)]
+pub(super) struct Placed {
+    pub(super) object: Rc<Object>,
+    pub(super) origin: Point,
+    pub(super) epoch: i64,
+}
+
+impl Placed {
+    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
+        self.object.at(time - self.epoch).map(|cell| cell.moved(self.origin))
+    }
+
+    /// Holds the object's cells in that generation.
+    pub(super) fn extent_at(&self, time: i64) -> Extent {
+        self.object.extent.moved(sum(self.origin, self.object.motion.drift(time - self.epoch)))
+    }
+
+    /// The generations among `times` in which the two may be within `distance` of each other.
+    pub(super) fn encounter(
+        &self,
+        other: &Self,
+        distance: i64,
+        times: RangeInclusive<i64>,
+    ) -> Option<RangeInclusive<i64>> {
+        let (mut first, mut last) = (i128::from(*times.start()), i128::from(*times.end()));
+        let [own, their] = [self, other].map(|placed| placed.object.extent.moved(placed.origin));
+        let [own_period, their_period] = [self, other].map(|p| i128::from(p.object.motion.period));
+        // Lengths below are in units of 1/scale cell. Rounding the drifts costs one cell of slack.
+        let scale = own_period * their_period;
+        for axis in 0..2 {
+            let own_speed = i128::from(self.object.motion.shift[axis]) * their_period;
+            let their_speed = i128::from(other.object.motion.shift[axis]) * own_period;
+            let lag = own_speed * i128::from(self.epoch) - their_speed * i128::from(other.epoch);
+            let low = i128::from(their.min[axis] - own.max[axis] - distance - 1) * scale + lag + 1;
+            let high = i128::from(their.max[axis] - own.min[axis] + distance + 1) * scale + lag - 1;
+            let (speed, low, high) = match own_speed - their_speed {
+                speed if speed < 0 => (-speed, -high, -low),
+                speed => (speed, low, high),
+            };
+            if speed * last < low || speed * first > high {
+                return None;
+            }
+            if speed != 0 {
+                first = first.max((low + speed - 1).div_euclid(speed));
+                last = last.min(high.div_euclid(speed));
+            }
+        }
+        (first <= last).then_some(first as i64..=last as i64)
+    }
+}
+
+/// Objects that never disturb each other from generation `time` on. Generations are counted so
+/// that `time` is even, as the true one is wherever that matters.
+pub(super) struct Ash {
+    pub(super) objects: Vec<Placed>,
+    pub(super) time: i64,
+}
+
+/// How an attempt to prove that a pattern has settled ended.
+pub(super) enum Attempt {
+    Settled(Ash),
+    /// All objects repeat, but some disturb each other by this generation.
+    Collides(i64),
+    Restless,
+}
+
+impl Ash {
+    /// Tries to see `cells`, which stand at `time`, as objects with periods up to `max_period`.
+    pub(super) fn prove(
+        catalogue: &mut Catalogue,
+        cells: &[Cell],
+        time: i64,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Attempt> {
+        let mut spend =
+            |cells: usize| control.spend(cells as u64 * WORK_PER_CELL, || Int::from(time));
+        let distance = catalogue.stepper.contact_distance();
+        let pieces = Groups::by_distance(cells, distance).gather(cells.iter().copied().enumerate());
+        let mut objects = place(catalogue, pieces, time, max_period.min(SHORT_PERIOD), &mut spend)?;
+        if objects.is_none() {
+            let pieces = pieces_over_time(&catalogue.stepper, cells, max_period, &mut spend)?;
+            objects = place(catalogue, pieces, time, max_period, &mut spend)?;
+        }
+        let Some(objects) = objects else {
+            return Ok(Attempt::Restless);
+        };
+        let ash = Self { objects, time };
+        Ok(match ash.last_disturbance(&catalogue.stepper, time..=FOR_EVER, control)? {
+            Some(time) => Attempt::Collides(time),
+            None => Attempt::Settled(ash),
+        })
+    }
+
+    /// The cells of all objects in any generation, as if they had always been there.
+    pub(super) fn at(&self, time: i64) -> Vec<Cell> {
+        cells_at(&self.objects, time)
+    }
+
+    pub(super) fn census(&self, stepper: &Stepper) -> BTreeMap<&str, u64> {
+        let mut counts = BTreeMap::new();
+        for code in self.objects.iter().flat_map(|placed| placed.object.parts(stepper)) {
+            *counts.entry(code.as_str()).or_default() += 1;
+        }
+        counts
+    }
+
+    /// The last of `times` from which the objects, put together, do not step as they do apart.
+    pub(super) fn last_disturbance(
+        &self,
+        stepper: &Stepper,
+        times: RangeInclusive<i64>,
+        control: &mut Control,
+    ) -> Result<Option<i64>> {
+        let mut spend = |work| control.spend(work, || Int::from(self.time));
+        let velocity = |&index: &usize| self.objects[index].object.motion.velocity();
+        let mut order: Vec<usize> = (0..self.objects.len()).collect();
+        order.sort_by_cached_key(velocity);
+        let mut encounters = Vec::new();
+        let mut seen = 0;
+        for alike in order.chunk_by(|a, b| velocity(a) == velocity(b)) {
+            for &a in alike {
+                for &b in &order[..seen] {
+                    let (distance, other) = (stepper.contact_distance(), &self.objects[b]);
+                    let close = self.objects[a].encounter(other, distance, times.clone());
+                    encounters.extend(close.map(|close| (*close.end(), *close.start(), [a, b])));
+                }
+                spend(seen as u64 * 10)?;
+            }
+            seen += alike.len();
+        }
+        encounters.sort_unstable();
+
+        let mut current: Vec<(i64, i64, [usize; 2])> = Vec::new();
+        let mut time = 0;
+        loop {
+            time -= 1;
+            current.retain(|&(_, first, _)| first <= time);
+            match encounters.last() {
+                Some(&(last, ..)) if current.is_empty() => time = last,
+                None if current.is_empty() => return Ok(None),
+                _ => {}
+            }
+            current.extend(std::iter::from_fn(|| encounters.pop_if(|next| next.0 == time)));
+            let mut involved: Vec<usize> =
+                current.iter().flat_map(|encounter| encounter.2).collect();
+            involved.sort_unstable();
+            involved.dedup();
+            let together =
+                |time| cells_at(involved.iter().map(|&index| &self.objects[index]), time);
+            let now = together(time);
+            let overlaps = now.windows(2).any(|two| (two[0].x, two[0].y) == (two[1].x, two[1].y));
+            if overlaps || stepper.step(&now, (time - self.time) % 2 != 0) != together(time + 1) {
+                return Ok(Some(time));
+            }
+            spend(now.len() as u64 * WORK_PER_CELL)?;
+        }
+    }
+}
+
+fn cells_at<'a>(objects: impl IntoIterator<Item = &'a Placed>, time: i64) -> Vec<Cell> {
+    let mut cells: Vec<Cell> = objects.into_iter().flat_map(|placed| placed.at(time)).collect();
+    cells.sort_unstable();
+    cells
+}
+
+/// Finds each piece's object, and joins those that move alike and touch, until none do.
+fn place(
+    catalogue: &mut Catalogue,
+    mut pieces: Vec<Vec<Cell>>,
+    epoch: i64,
+    max_period: u64,
+    spend: &mut impl FnMut(usize) -> Result<()>,
+) -> Result<Option<Vec<Placed>>> {
+    loop {
+        let mut objects = Vec::with_capacity(pieces.len());
+        let mut envelopes = Vec::new();
+        for (index, piece) in pieces.iter().enumerate() {
+            let Some((object, origin)) = catalogue.find(piece, max_period) else {
+                return Ok(None);
+            };
+            spend(piece.len())?;
+            let velocity = object.motion.velocity();
+            envelopes.extend(moved(&object.envelope, origin).map(|cell| (velocity, cell, index)));
+            objects.push(Placed { object, origin, epoch });
+        }
+        envelopes.sort_unstable();
+        let mut groups = Groups::new(pieces.len());
+        let mut has_joined = false;
+        for alike in envelopes.chunk_by(|a, b| a.0 == b.0) {
+            let cells: Vec<Cell> = alike.iter().map(|entry| entry.1).collect();
+            let mut touching = Groups::by_distance(&cells, catalogue.stepper.contact_distance());
+            for (index, entry) in alike.iter().enumerate() {
+                has_joined |= groups.join(entry.2, alike[touching.leader(index)].2);
+            }
+        }
+        if !has_joined {
+            return Ok(Some(objects));
+        }
+        let members =
+            pieces.iter().enumerate().flat_map(|(i, piece)| piece.iter().map(move |&c| (i, c)));
+        pieces = groups.gather(members);
+        pieces.iter_mut().for_each(|piece| piece.sort_unstable());
+    }
+}
+
+/// Groups the cells that have to do with each other in the next `generations`. This finds the
+/// objects that fall into distant bits in some phase, as a pentadecathlon or a shuttle does.
+fn pieces_over_time(
+    stepper: &Stepper,
+    cells: &[Cell],
+    generations: u64,
+    spend: &mut impl FnMut(usize) -> Result<()>,
+) -> Result<Vec<Vec<Cell>>> {
+    let mut groups = Groups::new(cells.len());
+    let mut now = cells.to_vec();
+    // For each cell of the present, a cell of the start from which it descends.
+    let mut ancestors: Vec<usize> = (0..cells.len()).collect();
+    for time in 0..generations {
+        for_each_near(&now, &now, stepper.contact_distance(), |a, b| {
+            if ancestors[a] != ancestors[b] {
+                groups.join(ancestors[a], ancestors[b]);
+            }
+        });
+        let next = stepper.step(&now, time % 2 == 1);
+        let mut heirs = vec![0; next.len()];
+        for_each_near(&next, &now, stepper.reach(), |child, parent| {
+            heirs[child] = ancestors[parent];
+        });
+        spend(now.len())?;
+        (now, ancestors) = (next, heirs);
+    }
+    Ok(groups.gather(cells.iter().copied().enumerate()))
+}

@@ -1,0 +1,178 @@
+//! Small patterns as lists of cells in row order, and finding which cells lie close together.
+
+use crate::{Pattern, Result};
+
+/// An x and a y.
+pub(super) type Point = [i64; 2];
+
+/// A cell that is not in state 0. The derived order is row order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Cell {
+    pub(super) y: i64,
+    pub(super) x: i64,
+    pub(super) state: u8,
+}
+
+impl Cell {
+    pub(super) fn live(x: i64, y: i64) -> Self {
+        Self { y, x, state: 1 }
+    }
+
+    pub(super) fn moved(self, [dx, dy]: Point) -> Self {
+        Self { x: self.x + dx, y: self.y + dy, ..self }
+    }
+}
+
+/// The first and last column and row of some cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Extent {
+    pub(super) min: Point,
+    pub(super) max: Point,
+}
+
+impl Extent {
+    /// Holds nothing, and leaves any extent as it is when joined with it.
+    pub(super) const EMPTY: Self = Self { min: [i64::MAX / 2; 2], max: [i64::MIN / 2; 2] };
+
+    pub(super) fn of<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Self {
+        cells.into_iter().fold(Self::EMPTY, |extent, cell| {
+            extent.joined(Self { min: [cell.x, cell.y], max: [cell.x, cell.y] })
+        })
+    }
+
+    pub(super) fn joined(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
+        }
+    }
+
+    pub(super) fn moved(self, by: Point) -> Self {
+        Self { min: sum(self.min, by), max: sum(self.max, by) }
+    }
+
+    pub(super) fn grown(self, margin: i64) -> Self {
+        Self { min: sum(self.min, [-margin; 2]), max: sum(self.max, [margin; 2]) }
+    }
+
+    pub(super) fn contains(self, cell: &Cell) -> bool {
+        (self.min[0]..=self.max[0]).contains(&cell.x)
+            && (self.min[1]..=self.max[1]).contains(&cell.y)
+    }
+}
+
+pub(super) fn sum(a: Point, b: Point) -> Point {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+pub(super) fn negated([x, y]: Point) -> Point {
+    [-x, -y]
+}
+
+pub(super) fn cells_of(pattern: &Pattern) -> Result<Vec<Cell>> {
+    Ok(pattern.cells()?.into_iter().map(|(x, y, state)| Cell { y, x, state }).collect())
+}
+
+pub(super) fn pattern_of(cells: &[Cell]) -> Result<Pattern> {
+    Pattern::from_cells(cells.iter().map(|cell| (cell.x, cell.y, cell.state)))
+}
+
+pub(super) fn moved(cells: &[Cell], by: Point) -> impl Iterator<Item = Cell> {
+    cells.iter().map(move |cell| cell.moved(by))
+}
+
+/// The move that turns `before` into `after`, if one does.
+pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
+    let (first, moved_first) = (before.first()?, after.first()?);
+    let shift = [moved_first.x - first.x, moved_first.y - first.y];
+    (before.len() == after.len() && moved(before, shift).eq(after.iter().copied())).then_some(shift)
+}
+
+/// Calls `visit` with the indices of every cell of `these` and cell of `those` that are at most
+/// `distance` king's moves apart.
+pub(super) fn for_each_near(
+    these: &[Cell],
+    those: &[Cell],
+    distance: i64,
+    mut visit: impl FnMut(usize, usize),
+) {
+    let mut cursors = vec![0; 2 * distance as usize + 1];
+    for (index, cell) in these.iter().enumerate() {
+        for (y, cursor) in (cell.y - distance..).zip(&mut cursors) {
+            let place = |index: usize| those.get(index).map(|other| (other.y, other.x));
+            while place(*cursor).is_some_and(|place| place < (y, cell.x - distance)) {
+                *cursor += 1;
+            }
+            let mut other = *cursor;
+            while place(other).is_some_and(|place| place <= (y, cell.x + distance)) {
+                visit(index, other);
+                other += 1;
+            }
+        }
+    }
+}
+
+/// A partition of the numbers below some count, which only ever gets coarser.
+pub(super) struct Groups {
+    parents: Vec<usize>,
+}
+
+impl Groups {
+    pub(super) fn new(count: usize) -> Self {
+        Self { parents: (0..count).collect() }
+    }
+
+    /// Groups the cells that are linked by steps of at most `distance`.
+    pub(super) fn by_distance(cells: &[Cell], distance: i64) -> Self {
+        let mut groups = Self::new(cells.len());
+        for_each_near(cells, cells, distance, |a, b| {
+            if a < b {
+                groups.join(a, b);
+            }
+        });
+        groups
+    }
+
+    /// The least member of `member`'s group.
+    pub(super) fn leader(&mut self, mut member: usize) -> usize {
+        while self.parents[member] != member {
+            self.parents[member] = self.parents[self.parents[member]];
+            member = self.parents[member];
+        }
+        member
+    }
+
+    /// Whether they were apart until now.
+    pub(super) fn join(&mut self, a: usize, b: usize) -> bool {
+        let (a, b) = (self.leader(a), self.leader(b));
+        self.parents[a.max(b)] = a.min(b);
+        a != b
+    }
+
+    /// Sorts items into one list for each group that gets any, keeping their order.
+    pub(super) fn gather<T>(&mut self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
+        let mut places = vec![usize::MAX; self.parents.len()];
+        let mut lists: Vec<Vec<T>> = Vec::new();
+        for (member, item) in items {
+            let place = &mut places[self.leader(member)];
+            if *place == usize::MAX {
+                *place = lists.len();
+                lists.push(Vec::new());
+            }
+            lists[*place].push(item);
+        }
+        lists
+    }
+}
+
+/// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
+pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = Cell> {
+    let mut left = planes.iter().fold(0, |any, plane| any | plane);
+    std::iter::from_fn(move || {
+        let bit = (left != 0).then(|| i64::from(left.trailing_zeros()))?;
+        left &= left - 1;
+        let state =
+            planes.iter().rev().fold(0, |state, plane| state << 1 | (plane >> bit & 1) as u8);
+        Some(Cell { x: bit % 8, y: bit / 8, state }.moved(corner))
+    })
+}

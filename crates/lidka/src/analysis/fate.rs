@@ -1,0 +1,275 @@
+//! Running a pattern until its fate is certain.
+//!
+//! The run goes in rounds that each add half to its age. A round leaps, and then watches some
+//! generations one by one. A return to the state at which watching began is a cycle. Otherwise a
+//! rhythm in the populations suggests a period, with which the proofs of settling and of growth
+//! are tried. Populations only ever suggest: every verdict rests on cells.
+
+use super::Limits;
+use super::ash::{Ash, Attempt};
+use super::cells::{Point, pattern_of};
+use super::growth::{self, Growth};
+use super::object::{Catalogue, Motion};
+use super::run::{Run, Snapshot};
+use crate::{Control, Int, Pattern, Rect, Result, Topology};
+
+const FIRST_ROUND: u64 = 32;
+/// Cells are listed for the proofs only if the pattern's sides have at most this many bits.
+const MAX_SIDE_BITS: u64 = 36;
+/// At most this many populations are kept for finding a rhythm.
+const MAX_POPULATIONS: usize = 1 << 20;
+
+pub(super) enum Fate {
+    /// The whole pattern repeats, from the run's time at the latest.
+    Cycles(Motion),
+    /// No cell is left at the run's time, and none will come.
+    Dies,
+    Settles(Ash),
+    /// With the period if the growth is linear.
+    Grows(Option<u64>),
+    Unknown(Doubt),
+}
+
+/// Why a run ended with no verdict, and the last hint that it had.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Doubt {
+    pub(super) is_too_populous: bool,
+    /// The population rose by this much in each period of this length.
+    pub(super) steady_rise: Option<(i64, u64)>,
+    /// The objects all repeated, but some were to disturb each other at this time.
+    pub(super) collision: Option<i64>,
+}
+
+/// Whether cells hold true states under a rule that fills empty space.
+fn empty_space_stays_empty(snapshot: &Snapshot) -> bool {
+    let (rule, topology) = (snapshot.document.rule(), snapshot.document.topology());
+    let has_no_cells = topology.area().is_some_and(|area| area.is_empty());
+    has_no_cells
+        || !(rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true))
+}
+
+/// Advances `run`, which stands at `first`, to a verdict or a limit.
+pub(super) fn find_fate(
+    run: &mut Run,
+    first: &Snapshot,
+    catalogue: &mut Catalogue,
+    limits: &Limits,
+    control: &mut Control,
+) -> Result<Fate> {
+    let topology = first.document.topology();
+    let is_plane = *topology == Topology::PLANE;
+    let beat = if topology.is_board() { 1 } else { catalogue.stepper.beat() };
+    let can_die = empty_space_stays_empty(first);
+    let first_population = run.population();
+    let max_population = match topology.area() {
+        Some(_) => u64::MAX,
+        None => limits.population.max(first_population.saturating_mul(2)),
+    };
+    let mut anchors = Vec::new();
+    let mut doubt = Doubt::default();
+    let mut quiet_until = 0;
+    while run.time() < limits.generations || run.time() == 0 {
+        let round = (run.time() / 2).max(FIRST_ROUND);
+        let end = limits.generations.min(run.time() + round);
+        let population = run.population().max(1);
+        let watched = if end < quiet_until.min(limits.generations) {
+            0
+        } else if population <= first_population.saturating_mul(2) {
+            round
+        } else {
+            (limits.generations.saturating_mul(64) / population).max(512)
+        };
+        // Leaps are short enough that an explosion cannot get far past the limit.
+        while run.time() + watched < end && run.population() <= max_population {
+            run.advance_to((end - watched).min(run.time() + round / 4), control)?;
+        }
+        // The pattern as given stays an anchor, so that an oscillator is known after one period.
+        anchors.truncate(1);
+        anchors.push(Anchor::new(run)?);
+        let mut populations = Vec::new();
+        loop {
+            let population = run.population();
+            if population == 0 && can_die {
+                return Ok(Fate::Dies);
+            } else if population > max_population {
+                return Ok(Fate::Unknown(Doubt { is_too_populous: true, ..doubt }));
+            }
+            for anchor in anchors.iter().rev() {
+                let period = run.time() - anchor.time;
+                if period > 0
+                    && period.is_multiple_of(beat)
+                    && anchor.population == population
+                    && let Some(shift) = anchor.shift_to(run, topology)?
+                {
+                    return Ok(Fate::Cycles(least_motion(
+                        run,
+                        Motion { period, shift },
+                        beat,
+                        topology,
+                        control,
+                    )?));
+                }
+            }
+            if is_plane && populations.len() < MAX_POPULATIONS {
+                populations.push(population.min(1 << 60) as i64);
+            }
+            if run.time() >= end {
+                break;
+            }
+            run.advance_to(run.time() + 1, control)?;
+        }
+        if watched == 0 || !is_plane || !is_listable(run, limits) {
+            if end == 0 {
+                break;
+            }
+            continue;
+        }
+
+        run.align(beat, control)?;
+        doubt = Doubt::default();
+        let recent = &populations[populations.len() / 4..];
+        let rhythm = rhythm(recent);
+        let (early, late) = recent.split_at(recent.len() / 2);
+        let max_period = match rhythm {
+            // An object can turn or flip several times while its population repeats.
+            Some((period, 1)) => (4 * period).max(watched.min(round) / 32),
+            // Many oscillators together may have a rhythm too long to see.
+            None if late.iter().max() <= early.iter().max() => populations.len() as u64 / 32,
+            _ => 0,
+        };
+        if max_period >= 4 {
+            match Ash::prove(catalogue, &run.cells()?, run.time() as i64, max_period, control)? {
+                Attempt::Settled(ash) => return Ok(Fate::Settles(ash)),
+                Attempt::Collides(time) => doubt.collision = Some(time),
+                Attempt::Restless => {}
+            }
+        }
+        if let Some((period, order @ 2..)) = rhythm {
+            let rise = recent[period as usize] - recent[0];
+            doubt.steady_rise = (order == 2 && rise > 0).then_some((rise, period));
+            let snapshot = run.snapshot()?;
+            // Gliders and the like repeat less often than their populations do.
+            for multiple in 1..=4 {
+                match growth::examine(&snapshot, num_integer::lcm(period, 4) * multiple, control)? {
+                    Some(Growth::Linear { period }) => return Ok(Fate::Grows(Some(period))),
+                    Some(Growth::Quadratic) => return Ok(Fate::Grows(None)),
+                    Some(Growth::Premature { generations }) => {
+                        quiet_until = run.time().saturating_add(generations);
+                        break;
+                    }
+                    None => {}
+                }
+            }
+        }
+        if end == 0 {
+            break;
+        }
+    }
+    Ok(Fate::Unknown(doubt))
+}
+
+/// Whether the run's cells are few and near enough to be listed with machine integers.
+pub(super) fn is_listable(run: &Run, limits: &Limits) -> bool {
+    let fits = |bounds: Rect| {
+        [bounds.x(), bounds.y(), bounds.width(), bounds.height()]
+            .iter()
+            .all(|n| n.bits() <= MAX_SIDE_BITS)
+    };
+    run.population() <= limits.population.max(Limits::new().population)
+        && run.universe().bounds().is_none_or(fits)
+}
+
+/// The shortest period over which the populations are constant (order 1), rise evenly (2) or rise
+/// ever faster (3), with that order.
+fn rhythm(populations: &[i64]) -> Option<(u64, usize)> {
+    const WEIGHTS: [&[i128]; 3] = [&[1, -1], &[1, -2, 1], &[1, -3, 3, -1]];
+    (1..).zip(WEIGHTS).find_map(|(order, weights)| {
+        let holds = |&period: &usize| {
+            (0..populations.len() - order * period).all(|start| {
+                let terms = weights.iter().zip(populations[start..].iter().step_by(period));
+                terms.map(|(weight, &count)| weight * i128::from(count)).sum::<i128>() == 0
+            })
+        };
+        Some(((1..=populations.len() / (order + 1)).find(holds)? as u64, order))
+    })
+}
+
+/// A state to which the pattern may return.
+pub(super) struct Anchor {
+    time: u64,
+    population: u64,
+    bounds: Option<Rect>,
+    pattern: Pattern,
+}
+
+impl Anchor {
+    pub(super) fn new(run: &Run) -> Result<Self> {
+        let (pattern, bounds) = (run.pattern()?, run.universe().bounds());
+        Ok(Self { time: run.time(), population: run.population(), bounds, pattern })
+    }
+
+    /// The move that turns this state into the run's. Nothing moves along a finite side of a grid.
+    pub(super) fn shift_to(&self, run: &Run, topology: &Topology) -> Result<Option<Point>> {
+        let (before, after) = match (&self.bounds, run.universe().bounds()) {
+            (Some(before), Some(after)) => (before, after),
+            (before, after) => return Ok((before.is_none() && after.is_none()).then_some([0, 0])),
+        };
+        let shift = |cells: Int, side: Option<u64>| {
+            cells.to_i64().filter(|&cells| cells == 0 || side.is_none())
+        };
+        let dx = shift(after.x() - before.x(), topology.width());
+        let dy = shift(after.y() - before.y(), topology.height());
+        let is_same_size = before.width() == after.width() && before.height() == after.height();
+        let Some((dx, dy)) = dx.zip(dy).filter(|_| is_same_size) else {
+            return Ok(None);
+        };
+        let is_same = match [dx, dy] {
+            [0, 0] => self.pattern == run.pattern()?,
+            _ => self.pattern.translate(dx, dy)? == run.pattern()?,
+        };
+        Ok(is_same.then_some([dx, dy]))
+    }
+}
+
+/// The true period, of which `seen` may be a multiple if some generations went unwatched.
+fn least_motion(
+    run: &Run,
+    seen: Motion,
+    beat: u64,
+    topology: &Topology,
+    control: &mut Control,
+) -> Result<Motion> {
+    let anchor = Anchor::new(run)?;
+    let mut run = run.snapshot()?.resume()?;
+    let small = (1..=seen.period.isqrt()).filter(|&divisor| seen.period.is_multiple_of(divisor));
+    let mut divisors: Vec<u64> =
+        small.flat_map(|divisor| [divisor, seen.period / divisor]).collect();
+    divisors.sort_unstable();
+    for period in
+        divisors.into_iter().filter(|&period| period < seen.period && period.is_multiple_of(beat))
+    {
+        run.advance_to(anchor.time + period, control)?;
+        if let Some(shift) = anchor.shift_to(&run, topology)? {
+            return Ok(Motion { period, shift });
+        }
+    }
+    Ok(seen)
+}
+
+/// The run at the first time from which the pattern that starts at `first` is just `ash`.
+pub(super) fn settling_point(
+    first: &Snapshot,
+    ash: &Ash,
+    catalogue: &Catalogue,
+    control: &mut Control,
+) -> Result<Run> {
+    // Traced back, the objects pass through each other. After the last time that they do, a
+    // pattern that equals them once does so for good.
+    let disturbance = ash.last_disturbance(&catalogue.stepper, 0..=ash.time, control)?;
+    let mut run = first.resume()?;
+    run.advance_to(disturbance.map_or(0, |time| time as u64 + 1), control)?;
+    run.snapshot()?.first_where(ash.time as u64, control, |run, _| {
+        let expected = ash.at(run.time() as i64);
+        Ok(run.population() == expected.len() as u64 && run.pattern()? == pattern_of(&expected)?)
+    })
+}

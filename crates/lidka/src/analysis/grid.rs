@@ -1,0 +1,49 @@
+//! Seeing the cells of a bounded grid as cells of the plane, so that their objects can be counted.
+
+use super::ash::Placed;
+use super::cells::Cell;
+use crate::{Edges, Topology};
+use std::ops::RangeInclusive;
+
+/// For each finite axis, the positions in which an object evolves as it does on the plane.
+pub(super) struct Interior([Option<RangeInclusive<i64>>; 2]);
+
+impl Interior {
+    pub(super) fn holds(&self, placed: &Placed) -> bool {
+        let extent = placed.extent_at(placed.epoch);
+        self.0.iter().enumerate().all(|(axis, range)| {
+            range.as_ref().is_none_or(|range| {
+                placed.object.motion.shift[axis] == 0
+                    && range.contains(&extent.min[axis])
+                    && range.contains(&extent.max[axis])
+            })
+        })
+    }
+}
+
+/// Cuts a torus open along its widest empty bands, moving the cells to match. Other grids stay as
+/// they are.
+pub(super) fn unroll(cells: &mut [Cell], topology: &Topology, reach: i64) -> Interior {
+    let corner = <[i64; 2]>::from(topology.corner());
+    let sides = [topology.width(), topology.height()];
+    let ranges = [0, 1].map(|axis| {
+        let side = sides[axis]? as i64;
+        let mut first = corner[axis];
+        if topology.edges() == Some(Edges::Wrap) && !cells.is_empty() {
+            let mut taken: Vec<i64> = cells.iter().map(|cell| [cell.x, cell.y][axis]).collect();
+            taken.sort_unstable();
+            taken.push(taken[0] + side);
+            let widest = taken.windows(2).max_by_key(|two| two[1] - two[0])?;
+            first = widest[0].midpoint(widest[1]) + 1;
+            for cell in cells.iter_mut() {
+                let position = if axis == 0 { &mut cell.x } else { &mut cell.y };
+                *position = first + (*position - first).rem_euclid(side);
+            }
+        }
+        // Beyond a dead edge nothing is born, and an object that repeats on the plane needs none.
+        let margin = if topology.edges() == Some(Edges::Dead) { 0 } else { reach };
+        Some(first + margin..=first + side - 1 - margin)
+    });
+    cells.sort_unstable();
+    Interior(ranges)
+}

@@ -1,0 +1,175 @@
+//! From a pattern's fate to the report on it.
+
+use super::Limits;
+use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
+use super::ash::{Ash, Attempt};
+use super::fate::{Anchor, Fate, find_fate, is_listable, settling_point};
+use super::grid::unroll;
+use super::object::{Catalogue, Motion};
+use super::report::{Identification, Kind};
+use super::run::{Run, Snapshot};
+use super::stepper::Stepper;
+use crate::{Control, Document, Options, Result, Topology};
+
+/// A census is taken of a cycle with at most this many cells in all its phases.
+const MAX_CENSUS_CELLS: u64 = 1 << 26;
+
+/// Says what a pattern is, or what it turns into. Generations are counted from the pattern as
+/// given, whatever number its document has for it.
+///
+/// ```
+/// use lidka::analysis::{Kind, Limits, identify};
+/// use lidka::{Control, Document, Options};
+///
+/// let r_pentomino: Document = "b2o$2o$bo!".parse()?;
+/// let report = identify(&r_pentomino, &Limits::new(), &Options::new(), &mut Control::new())?;
+/// assert_eq!((report.kind(), report.lifespan()), (Kind::Settles, Some(1103)));
+/// # Ok::<(), lidka::Error>(())
+/// ```
+///
+/// # Errors
+/// If memory runs out, or `control` stops the call; calling again starts afresh. Reaching one of
+/// `limits` is no error.
+pub fn identify(
+    document: &Document,
+    limits: &Limits,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Identification> {
+    let mut document = document.clone();
+    if let Some(bounds) =
+        document.pattern().bounds().filter(|_| *document.topology() == Topology::PLANE)
+    {
+        let at_origin = document.pattern().translate(-bounds.x(), -bounds.y())?;
+        document.replace_cells(at_origin, document.generation().clone());
+    }
+    let report = Identification::unknown(&document);
+    let catalogue = Catalogue::new(Stepper::new(document.rule(), options.level()));
+    let first = Snapshot::first(document, options);
+    let mut inquiry = Inquiry { first, catalogue, limits, report };
+    inquiry.conclude(control)?;
+    Ok(inquiry.report)
+}
+
+struct Inquiry<'a> {
+    first: Snapshot,
+    catalogue: Catalogue,
+    limits: &'a Limits,
+    report: Identification,
+}
+
+impl Inquiry<'_> {
+    fn conclude(&mut self, control: &mut Control) -> Result<()> {
+        let mut run = self.first.resume()?;
+        match find_fate(&mut run, &self.first, &mut self.catalogue, self.limits, control)? {
+            Fate::Dies => {
+                let end = self
+                    .first
+                    .clone()
+                    .first_where(run.time(), control, |run, _| Ok(run.population() == 0))?;
+                self.ends(Kind::Dies, &end);
+            }
+            Fate::Cycles(motion) => self.cycles(motion, run.time() - motion.period, control)?,
+            Fate::Settles(ash) => {
+                let end = settling_point(&self.first, &ash, &self.catalogue, control)?;
+                match common_motion(&ash).filter(|_| end.time() == 0) {
+                    Some(motion) => self.repeats(motion, end, control)?,
+                    None => {
+                        self.ends(Kind::Settles, &end);
+                        self.report.set_census(ash.census(&self.catalogue.stepper));
+                    }
+                }
+            }
+            Fate::Grows(period) => {
+                self.report.kind = Kind::Grows;
+                self.report.growth_period = period;
+            }
+            Fate::Unknown(doubt) => {
+                self.report.last_seen = Some((run.time(), run.universe().population(), doubt));
+            }
+        }
+        Ok(())
+    }
+
+    fn ends(&mut self, kind: Kind, end: &Run) {
+        self.report.kind = kind;
+        self.report.end = Some((end.time(), end.universe().population()));
+    }
+
+    /// The whole pattern repeats, from `latest` if not before.
+    fn cycles(&mut self, motion: Motion, latest: u64, control: &mut Control) -> Result<()> {
+        let topology = self.first.document.topology().clone();
+        let mut start = self.first.clone().first_where(latest, control, |run, control| {
+            let anchor = Anchor::new(run)?;
+            run.advance_to(run.time() + motion.period, control)?;
+            Ok(anchor.shift_to(run, &topology)?.is_some())
+        })?;
+        if start.time() == 0 {
+            return self.repeats(motion, start, control);
+        }
+        self.ends(Kind::Settles, &start);
+        self.report.motion = Some(motion);
+        start.align(self.catalogue.stepper.beat(), control)?;
+        let is_small = start.population().saturating_mul(motion.period) <= MAX_CENSUS_CELLS;
+        if is_small && is_listable(&start, self.limits) {
+            self.take_census(&start, motion, control)?;
+        }
+        if self.report.census.is_none() && topology == Topology::PLANE {
+            self.report
+                .set_census([(oversized(motion, start.universe().population()).as_str(), 1)]);
+        }
+        Ok(())
+    }
+
+    /// Counts the objects in a cycle, unless the grid's edges have a part in it.
+    fn take_census(&mut self, run: &Run, motion: Motion, control: &mut Control) -> Result<()> {
+        let (rule, topology) = (self.first.document.rule(), self.first.document.topology());
+        if rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true) {
+            return Ok(());
+        }
+        let mut cells = run.cells()?;
+        let reach = self.catalogue.stepper.reach();
+        let inside = unroll(&mut cells, topology, reach);
+        let attempt = Ash::prove(&mut self.catalogue, &cells, 0, motion.period, control)?;
+        if let Attempt::Settled(ash) = attempt
+            && ash.objects.iter().all(|placed| inside.holds(placed))
+        {
+            self.report.set_census(ash.census(&self.catalogue.stepper));
+        }
+        Ok(())
+    }
+
+    /// The pattern, at which `run` stands, is itself an object.
+    fn repeats(&mut self, motion: Motion, mut run: Run, control: &mut Control) -> Result<()> {
+        self.report.motion = Some(motion);
+        self.report.kind = match motion {
+            _ if motion.moves() => Kind::Spaceship,
+            Motion { period: 1, .. } => Kind::StillLife,
+            _ => Kind::Oscillator,
+        };
+        if *self.first.document.topology() == Topology::PLANE {
+            let stepper = &self.catalogue.stepper;
+            run.align(stepper.beat(), control)?;
+            // Another phase may have far fewer cells than this one.
+            let may_fit =
+                run.population() <= 4 * MAX_SHAPE_CELLS as u64 && is_listable(&run, self.limits);
+            self.report.apgcode = Some(match may_fit {
+                true => apgcode(stepper, &run.cells()?, motion),
+                false => oversized(motion, run.universe().population()),
+            });
+        }
+        Ok(())
+    }
+}
+
+/// How the objects repeat as a whole, if they all move alike and the numbers fit.
+fn common_motion(ash: &Ash) -> Option<Motion> {
+    let mut motions = ash.objects.iter().map(|placed| placed.object.motion);
+    let first = motions.next()?;
+    motions.try_fold(first, |whole, motion| {
+        let times = motion.period / num_integer::gcd(whole.period, motion.period);
+        let [dx, dy] = whole.shift.map(|cells| cells.checked_mul(times as i64));
+        let longer = Motion { period: whole.period.checked_mul(times)?, shift: [dx?, dy?] };
+        (motion.velocity() == first.velocity()).then_some(longer)
+    })
+}

@@ -1,0 +1,147 @@
+//! Objects: cells that come back, left alone, and a memory of the ones met so far.
+//!
+//! An object's first phase always stands at an even generation, so B0 rules need no more care.
+
+use super::apgcode::apgcode;
+use super::cells::{Cell, Extent, Point, moved, negated, shift_between};
+use super::split::split;
+use super::stepper::Stepper;
+use hashbrown::HashMap;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+/// The most cells, over all its phases, that one object may have.
+const MAX_OBJECT_CELLS: usize = 1 << 22;
+/// The catalogue starts afresh when it holds this many cells, which keeps a search's memory flat.
+const MAX_CATALOGUE_CELLS: usize = 1 << 17;
+
+/// A move of `shift` in `period` generations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Motion {
+    pub(super) period: u64,
+    pub(super) shift: Point,
+}
+
+impl Motion {
+    pub(super) fn moves(self) -> bool {
+        self.shift != [0, 0]
+    }
+
+    /// The same speed and direction in lowest terms.
+    pub(super) fn velocity(self) -> (Point, u64) {
+        let common =
+            self.shift.iter().fold(self.period, |a, b| num_integer::gcd(a, b.unsigned_abs()));
+        (self.shift.map(|cells| cells / common as i64), self.period / common)
+    }
+
+    /// How far steady motion carries in `generations`, rounded down.
+    pub(super) fn drift(self, generations: i64) -> Point {
+        self.shift.map(|cells| (cells * generations).div_euclid(self.period as i64))
+    }
+}
+
+/// A still life, oscillator or spaceship, or several that lie close and move alike.
+pub(super) struct Object {
+    pub(super) motion: Motion,
+    /// One for each generation of the period.
+    pub(super) phases: Vec<Vec<Cell>>,
+    /// Every place that a cell takes, seen by an observer who follows [`Motion::drift`].
+    pub(super) envelope: Vec<Cell>,
+    /// That of the envelope.
+    pub(super) extent: Extent,
+    parts: OnceCell<Vec<String>>,
+}
+
+impl Object {
+    /// The object that starts with `first`, if these cells return within `max_period`.
+    pub(super) fn find(stepper: &Stepper, first: Vec<Cell>, max_period: u64) -> Option<Self> {
+        let mut total_cells = first.len();
+        let mut phases = vec![first];
+        let motion = loop {
+            let period = phases.len() as u64;
+            let next = stepper.step(phases.last()?, period.is_multiple_of(2));
+            if period.is_multiple_of(stepper.beat())
+                && let Some(shift) = shift_between(&phases[0], &next)
+            {
+                break Motion { period, shift };
+            }
+            total_cells += next.len();
+            let is_stuck = next.is_empty() || phases.len() > 2 && next == phases[phases.len() - 2];
+            if is_stuck || period >= max_period || total_cells > MAX_OBJECT_CELLS {
+                return None;
+            }
+            phases.push(next);
+        };
+        let followed = |(time, phase)| moved(phase, negated(motion.drift(time)));
+        let cells = (0..).zip(phases.iter().map(Vec::as_slice)).flat_map(followed);
+        let mut envelope: Vec<Cell> = cells.map(|cell| Cell::live(cell.x, cell.y)).collect();
+        envelope.sort_unstable();
+        envelope.dedup();
+        envelope.shrink_to_fit();
+        let extent = Extent::of(&envelope);
+        Some(Self { motion, phases, envelope, extent, parts: OnceCell::new() })
+    }
+
+    /// The cells `time` generations after the first phase, or before it.
+    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
+        let period = self.motion.period as i64;
+        let shift = self.motion.shift.map(|cells| cells * time.div_euclid(period));
+        moved(&self.phases[time.rem_euclid(period) as usize], shift)
+    }
+
+    /// The apgcodes under which a census counts this.
+    pub(super) fn parts(&self, stepper: &Stepper) -> &[String] {
+        self.parts.get_or_init(|| {
+            let pieces = split(stepper, self);
+            if pieces.len() < 2 {
+                return vec![apgcode(stepper, &self.phases[0], self.motion)];
+            }
+            let parts_of = |cells| {
+                let piece = Self::find(stepper, cells, self.motion.period);
+                piece.expect("a piece repeats when the whole does").parts(stepper).to_vec()
+            };
+            pieces.into_iter().flat_map(parts_of).collect()
+        })
+    }
+}
+
+enum Verdict {
+    Repeats(Rc<Object>),
+    NotWithin { generations: u64 },
+}
+
+/// Remembers what shapes do. It changes the time that an answer takes, never the answer.
+pub(super) struct Catalogue {
+    pub(super) stepper: Stepper,
+    verdicts: HashMap<Vec<Cell>, Verdict>,
+    held_cells: usize,
+}
+
+impl Catalogue {
+    pub(super) fn new(stepper: Stepper) -> Self {
+        Self { stepper, verdicts: HashMap::new(), held_cells: 0 }
+    }
+
+    /// The object that `cells` are, and where its origin lies, if they return within `max_period`.
+    pub(super) fn find(&mut self, cells: &[Cell], max_period: u64) -> Option<(Rc<Object>, Point)> {
+        let corner = Extent::of(cells).min;
+        let shape: Vec<Cell> = moved(cells, negated(corner)).collect();
+        match self.verdicts.get(&shape) {
+            Some(Verdict::Repeats(object)) => {
+                return (object.motion.period <= max_period).then(|| (object.clone(), corner));
+            }
+            Some(&Verdict::NotWithin { generations }) if generations >= max_period => return None,
+            _ => {}
+        }
+        if self.held_cells > MAX_CATALOGUE_CELLS {
+            self.verdicts.clear();
+            self.held_cells = 0;
+        }
+        let object = Object::find(&self.stepper, shape.clone(), max_period).map(Rc::new);
+        let phases = object.iter().flat_map(|object| &object.phases);
+        self.held_cells += shape.len() + phases.map(Vec::len).sum::<usize>();
+        let failure = Verdict::NotWithin { generations: max_period };
+        self.verdicts.insert(shape, object.clone().map_or(failure, Verdict::Repeats));
+        Some((object?, corner))
+    }
+}

@@ -1,0 +1,268 @@
+//! The answer of [`identify`](super::identify), for programs and for people.
+
+use super::fate::Doubt;
+use super::json;
+use super::names::object_name;
+use super::object::Motion;
+use crate::{Document, Int, Rule, Topology};
+use std::cmp::Reverse;
+use std::fmt;
+
+/// What a pattern is, or what becomes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// It never changes.
+    StillLife,
+    /// It returns to its first state, in the same place.
+    Oscillator,
+    /// It returns to its first state, in another place.
+    Spaceship,
+    /// No cell is left in the end.
+    Dies,
+    /// It ends as objects that never meet again or, on a bounded grid, in a cycle.
+    Settles,
+    /// Its population rises without end.
+    Grows,
+    /// A limit was reached first.
+    Unknown,
+}
+
+impl fmt::Display for Kind {
+    /// The name that JSON has for it, such as `still-life`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::StillLife => "still-life",
+            Self::Oscillator => "oscillator",
+            Self::Spaceship => "spaceship",
+            Self::Dies => "dies",
+            Self::Settles => "settles",
+            Self::Grows => "grows",
+            Self::Unknown => "unknown",
+        })
+    }
+}
+
+/// What [`identify`](super::identify) found. It prints as a few lines for people.
+#[derive(Clone, Debug)]
+pub struct Identification {
+    rule: Rule,
+    topology: Topology,
+    population: Int,
+    pub(super) kind: Kind,
+    /// How the whole pattern repeats, from the start or from its end.
+    pub(super) motion: Option<Motion>,
+    pub(super) growth_period: Option<u64>,
+    pub(super) apgcode: Option<String>,
+    /// The lifespan, and the population then.
+    pub(super) end: Option<(u64, Int)>,
+    pub(super) census: Option<Vec<(String, u64)>>,
+    /// The generation at which a limit was reached, and the population then.
+    pub(super) last_seen: Option<(u64, Int, Doubt)>,
+}
+
+impl Identification {
+    pub(super) fn unknown(document: &Document) -> Self {
+        Self {
+            rule: document.rule().clone(),
+            topology: document.topology().clone(),
+            population: document.pattern().population(),
+            kind: Kind::Unknown,
+            motion: None,
+            growth_period: None,
+            apgcode: None,
+            end: None,
+            census: None,
+            last_seen: None,
+        }
+    }
+
+    /// The counts come in the order of their codes.
+    pub(super) fn set_census<'a>(&mut self, counts: impl IntoIterator<Item = (&'a str, u64)>) {
+        let mut census: Vec<_> =
+            counts.into_iter().map(|(code, count)| (code.to_owned(), count)).collect();
+        census.sort_by_key(|&(_, count)| Reverse(count));
+        self.census = Some(census);
+    }
+
+    /// The verdict.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// The period of a still life (1), oscillator or spaceship, of linear growth, or of the cycle
+    /// that a pattern on a bounded grid enters.
+    pub fn period(&self) -> Option<u64> {
+        let has_period = self.kind != Kind::Settles || self.topology != Topology::PLANE;
+        self.motion.filter(|_| has_period).map(|motion| motion.period).or(self.growth_period)
+    }
+
+    /// How far a still life, oscillator or spaceship moves in a period, to the right and down.
+    pub fn displacement(&self) -> Option<(i64, i64)> {
+        self.motion.filter(|_| self.kind != Kind::Settles).map(|motion| motion.shift.into())
+    }
+
+    /// A spaceship's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+    pub fn speed(&self) -> Option<String> {
+        let (shift, generations) = self.motion.filter(|_| self.kind == Kind::Spaceship)?.velocity();
+        let [dx, dy] = shift.map(i64::abs);
+        let (cells, direction) = match (dx.max(dy), dx.min(dy)) {
+            (long, short) if short != 0 && short != long => (format!("({long},{short})"), ""),
+            (long, short) => {
+                let cells = if long == 1 { String::new() } else { long.to_string() };
+                (cells, if short == 0 { " orthogonal" } else { " diagonal" })
+            }
+        };
+        let divisor = if generations == 1 { String::new() } else { format!("/{generations}") };
+        Some(format!("{cells}c{divisor}{direction}"))
+    }
+
+    /// The apgcode of a still life, oscillator or spaceship on the unbounded plane.
+    pub fn apgcode(&self) -> Option<&str> {
+        self.apgcode.as_deref()
+    }
+
+    /// The name of a common object.
+    pub fn name(&self) -> Option<&'static str> {
+        object_name(&self.rule, self.apgcode()?)
+    }
+
+    /// The first generation from which the pattern is dead or settled. On a bounded grid, that is
+    /// when it enters its cycle.
+    pub fn lifespan(&self) -> Option<u64> {
+        self.end.as_ref().map(|end| end.0)
+    }
+
+    /// The population at the [`lifespan`](Self::lifespan).
+    pub fn final_population(&self) -> Option<&Int> {
+        self.end.as_ref().map(|end| &end.1)
+    }
+
+    /// The apgcodes and counts of what a settled pattern leaves, commonest first. A cycle on a
+    /// bounded grid has none if the edges take part in it.
+    pub fn census(&self) -> Option<impl Iterator<Item = (&str, u64)>> {
+        Some(self.census.as_ref()?.iter().map(|(code, count)| (code.as_str(), *count)))
+    }
+
+    /// If the kind is unknown: which limit was reached and what was seen, in words.
+    pub fn seen(&self) -> Option<String> {
+        let (generation, population, doubt) = self.last_seen.as_ref()?;
+        let limit = if doubt.is_too_populous { "population" } else { "generations" };
+        let mut text = format!(
+            "At generation {generation} it reached the limit on {limit}, with {}.",
+            counted(population, "cell")
+        );
+        if let Some((rise, period)) = doubt.steady_rise {
+            let (rise, period) = (counted(rise, "cell"), counted(period, "generation"));
+            text += &format!(" It was gaining {rise} every {period}, which may not last.");
+        }
+        if let Some(generation) = doubt.collision {
+            text +=
+                &format!(" All its objects repeat, but some will meet by generation {generation}.");
+        }
+        Some(text)
+    }
+
+    /// One JSON object on one line, with only the fields that apply.
+    pub fn to_json(&self) -> String {
+        let number = |number: u64| number.to_string();
+        let is_bounded = self.topology != Topology::PLANE;
+        let cycle_start = self.motion.filter(|_| is_bounded).map(|_| self.lifespan().unwrap_or(0));
+        let growth = if self.growth_period.is_some() { "linear" } else { "quadratic" };
+        let seen = self.last_seen.as_ref().zip(self.seen()).map(
+            |((generation, population, doubt), text)| {
+                json::object([
+                    (
+                        "limit",
+                        json::string(if doubt.is_too_populous {
+                            "population"
+                        } else {
+                            "generations"
+                        }),
+                    ),
+                    ("generation", generation.to_string()),
+                    ("population", population.to_string()),
+                    ("text", json::string(text)),
+                ])
+            },
+        );
+        let fields = [
+            ("kind", Some(json::string(self.kind))),
+            ("rule", Some(json::string(format_args!("{}{}", self.rule, self.topology)))),
+            ("population", Some(self.population.to_string())),
+            ("growth", (self.kind == Kind::Grows).then(|| json::string(growth))),
+            ("period", self.period().map(number)),
+            ("dx", self.displacement().map(|(dx, _)| dx.to_string())),
+            ("dy", self.displacement().map(|(_, dy)| dy.to_string())),
+            ("speed", self.speed().map(json::string)),
+            ("apgcode", self.apgcode().map(json::string)),
+            ("name", self.name().map(json::string)),
+            ("lifespan", self.lifespan().map(number)),
+            ("cycle_start", cycle_start.map(number)),
+            ("final_population", self.final_population().map(Int::to_string)),
+            ("census", self.census().map(json::object)),
+            ("seen", seen),
+        ];
+        json::object(fields.into_iter().filter_map(|(key, value)| Some((key, value?))))
+    }
+
+    fn headline(&self) -> String {
+        let cells = counted(&self.population, "cell");
+        let period = self.period().unwrap_or(0);
+        let (lifespan, left) = self.end.clone().unwrap_or((0, Int::ZERO));
+        let left = counted(left, "cell");
+        match self.kind {
+            Kind::StillLife => format!("A still life of {cells}."),
+            Kind::Oscillator => format!("An oscillator of {cells}, with period {period}."),
+            Kind::Spaceship => {
+                let (dx, dy) = self.displacement().unwrap_or_default();
+                let legs = [(dx, "left", "right"), (dy, "up", "down")]
+                    .into_iter()
+                    .filter(|leg| leg.0 != 0);
+                let legs = legs.map(|(cells, back, on)| {
+                    format!("{} {}", cells.abs(), if cells < 0 { back } else { on })
+                });
+                let (speed, legs) =
+                    (self.speed().unwrap_or_default(), legs.collect::<Vec<_>>().join(" and "));
+                format!(
+                    "A spaceship of {cells}, with period {period} and speed {speed}: each period it moves {legs}."
+                )
+            }
+            Kind::Dies if lifespan == 0 => "Empty: it has no live cells.".to_owned(),
+            Kind::Dies => format!("Dies out at generation {lifespan}."),
+            Kind::Settles if period > 0 => {
+                format!("Enters a cycle of period {period} at generation {lifespan}, with {left}.")
+            }
+            Kind::Settles => format!("Settles at generation {lifespan}, with {left}."),
+            Kind::Grows if period > 0 => format!("Grows for ever, linearly, with period {period}."),
+            Kind::Grows => "Grows for ever, quadratically.".to_owned(),
+            Kind::Unknown => format!("Unknown. {}", self.seen().unwrap_or_default()),
+        }
+    }
+}
+
+impl fmt::Display for Identification {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.headline())?;
+        for (label, value) in [("name:", self.name()), ("apgcode:", self.apgcode())] {
+            if let Some(value) = value {
+                write!(f, "\n  {label:8} {value}")?;
+            }
+        }
+        let census = self.census.as_deref().unwrap_or_default();
+        let name = |code| object_name(&self.rule, code).unwrap_or_default();
+        let digits = census.first().map_or(0, |(_, count)| count.to_string().len());
+        let name_width = census.iter().map(|(code, _)| name(code).len()).max().unwrap_or(0);
+        let gap = if name_width == 0 { "" } else { "  " };
+        for (code, count) in census {
+            write!(f, "\n  {count:digits$}  {:name_width$}{gap}{code}", name(code))?;
+        }
+        Ok(())
+    }
+}
+
+/// `1 cell`, `2 cells`.
+pub(super) fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

@@ -1,0 +1,100 @@
+//! A pattern under observation: its universe, with time counted from the pattern as given.
+
+use super::cells::{Cell, cells_of};
+use crate::{Control, Document, Int, Options, Pattern, Result, Universe};
+
+pub(super) struct Run {
+    universe: Universe,
+    /// The document's generation at time 0.
+    start: Int,
+    time: u64,
+    options: Options,
+}
+
+/// A run's state, from which it can be taken up again.
+#[derive(Clone)]
+pub(super) struct Snapshot {
+    pub(super) document: Document,
+    pub(super) time: u64,
+    options: Options,
+}
+
+impl Snapshot {
+    pub(super) fn first(document: Document, options: &Options) -> Self {
+        Self { document, time: 0, options: options.clone() }
+    }
+
+    pub(super) fn resume(&self) -> Result<Run> {
+        let universe = Universe::new(self.document.clone(), &self.options)?;
+        let start = universe.generation() - self.time;
+        Ok(Run { universe, start, time: self.time, options: self.options.clone() })
+    }
+
+    /// The state at the first time, from this one to `latest`, at which `holds` is true. It must
+    /// be true at `latest`, and stay true once it is. It may advance the run that it is given.
+    pub(super) fn first_where(
+        mut self,
+        mut latest: u64,
+        control: &mut Control,
+        mut holds: impl FnMut(&mut Run, &mut Control) -> Result<bool>,
+    ) -> Result<Run> {
+        if self.time == latest || holds(&mut self.resume()?, control)? {
+            return self.resume();
+        }
+        while latest - self.time > 1 {
+            let mut run = self.resume()?;
+            run.advance_to(self.time.midpoint(latest), control)?;
+            let probe = run.snapshot()?;
+            if holds(&mut run, control)? {
+                latest = probe.time;
+            } else {
+                self = probe;
+            }
+        }
+        let mut run = self.resume()?;
+        run.advance_to(latest, control)?;
+        Ok(run)
+    }
+}
+
+impl Run {
+    pub(super) fn time(&self) -> u64 {
+        self.time
+    }
+
+    pub(super) fn universe(&self) -> &Universe {
+        &self.universe
+    }
+
+    /// Does nothing if `time` has passed.
+    pub(super) fn advance_to(&mut self, time: u64, control: &mut Control) -> Result<()> {
+        if time > self.time {
+            self.universe.advance_to(&(&self.start + time), control)?;
+            self.time = time;
+        }
+        Ok(())
+    }
+
+    /// Goes on to the next generation whose true number is a multiple of `beat`, which is 1 or 2.
+    pub(super) fn align(&mut self, beat: u64, control: &mut Control) -> Result<()> {
+        let is_off_beat = beat == 2 && self.universe.generation().is_odd();
+        self.advance_to(self.time + u64::from(is_off_beat), control)
+    }
+
+    pub(super) fn population(&self) -> u64 {
+        self.universe.population().saturating_u64()
+    }
+
+    pub(super) fn pattern(&self) -> Result<Pattern> {
+        self.universe.copy(None)
+    }
+
+    pub(super) fn cells(&self) -> Result<Vec<Cell>> {
+        cells_of(&self.pattern()?)
+    }
+
+    pub(super) fn snapshot(&self) -> Result<Snapshot> {
+        let document = self.universe.document()?;
+        Ok(Snapshot { document, time: self.time, options: self.options.clone() })
+    }
+}

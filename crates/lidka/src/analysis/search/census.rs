@@ -1,0 +1,148 @@
+//! What a search has found.
+
+use super::Search;
+use crate::{Error, Result};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// How many of the longest-lived soups, and of the first unsettled ones, a census names.
+pub(super) const LONGEST_KEPT: usize = 5;
+const UNSETTLED_KEPT: usize = 10;
+
+/// The objects that some soups of one [`Search`] left. It prints as a table for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Census {
+    pub(super) search: Search,
+    /// In order, not empty, and with gaps between them.
+    pub(super) ranges: Vec<Range<u64>>,
+    /// For each apgcode, its count and the first soup that leaves it.
+    objects: BTreeMap<String, (u64, u64)>,
+    /// Lifespans and their soups, in the order of rank.
+    longest: Vec<(Reverse<u64>, u64)>,
+    pub(super) unsettled_count: u64,
+    first_unsettled: Vec<u64>,
+}
+
+impl Census {
+    /// A census of no soups yet.
+    pub fn new(search: &Search) -> Self {
+        Self {
+            search: search.clone(),
+            ranges: Vec::new(),
+            objects: BTreeMap::new(),
+            longest: Vec::new(),
+            unsettled_count: 0,
+            first_unsettled: Vec::new(),
+        }
+    }
+
+    /// How many soups it covers.
+    pub fn soups(&self) -> u64 {
+        self.ranges.iter().map(|range| range.end - range.start).sum()
+    }
+
+    /// The number after its first unbroken run of soups, from which to go on; 0 if it has none.
+    pub fn next_soup(&self) -> u64 {
+        self.ranges.first().map_or(0, |range| range.end)
+    }
+
+    /// Each object's apgcode and count, commonest first.
+    pub fn objects(&self) -> impl Iterator<Item = (&str, u64)> {
+        let mut objects: Vec<_> =
+            self.objects.iter().map(|(code, &(count, _))| (code.as_str(), count)).collect();
+        objects.sort_by_key(|&(_, count)| Reverse(count));
+        objects.into_iter()
+    }
+
+    /// The number of the first soup that leaves this object.
+    pub fn sample_soup(&self, apgcode: &str) -> Option<u64> {
+        self.objects.get(apgcode).map(|&(_, soup)| soup)
+    }
+
+    /// The numbers and lifespans of the five soups that took longest to die or settle.
+    pub fn longest_lived(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.longest.iter().map(|&(Reverse(lifespan), soup)| (soup, lifespan))
+    }
+
+    /// How many soups reached a limit before they settled. None of their objects are counted.
+    pub fn unsettled(&self) -> u64 {
+        self.unsettled_count
+    }
+
+    /// The numbers of the first ten [`unsettled`](Self::unsettled) soups.
+    pub fn unsettled_soups(&self) -> impl Iterator<Item = u64> {
+        self.first_unsettled.iter().copied()
+    }
+
+    /// Adds the soups of another census. The result is the same in any order.
+    ///
+    /// # Errors
+    /// If the two are for different searches or have a soup in common. Nothing is changed then.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        if self.search != other.search {
+            return Err(Error::invalid("these censuses differ in rule, seed, symmetry or limits"));
+        }
+        other.ranges.iter().try_for_each(|range| self.check_is_new(range))?;
+        self.absorb(other);
+        Ok(())
+    }
+
+    pub(super) fn absorb(&mut self, other: &Self) {
+        other.ranges.iter().for_each(|range| self.add_soups(range.clone()));
+        other.objects.iter().for_each(|(code, &(count, soup))| self.add_objects(code, count, soup));
+        other.longest_lived().for_each(|(soup, lifespan)| self.add_lifespan(soup, lifespan));
+        other.unsettled_soups().for_each(|soup| self.name_unsettled(soup));
+        self.unsettled_count = self.unsettled_count.saturating_add(other.unsettled_count);
+    }
+
+    pub(super) fn check_is_new(&self, soups: &Range<u64>) -> Result<()> {
+        let common =
+            self.ranges.iter().map(|range| range.start.max(soups.start)..range.end.min(soups.end));
+        match common.into_iter().find(|range| !range.is_empty()) {
+            Some(range) => {
+                Err(Error::invalid(format!("soup {} is in the census already", range.start)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn add_soups(&mut self, soups: Range<u64>) {
+        self.ranges.extend(Some(soups).filter(|soups| !soups.is_empty()));
+        self.ranges.sort_by_key(|range| range.start);
+        self.ranges.dedup_by(|later, earlier| {
+            let touches = earlier.end == later.start;
+            if touches {
+                earlier.end = later.end;
+            }
+            touches
+        });
+    }
+
+    pub(super) fn add_objects(&mut self, apgcode: &str, count: u64, soup: u64) {
+        match self.objects.get_mut(apgcode) {
+            Some(entry) => *entry = (entry.0.saturating_add(count), entry.1.min(soup)),
+            None => _ = self.objects.insert(apgcode.to_owned(), (count, soup)),
+        }
+    }
+
+    pub(super) fn add_lifespan(&mut self, soup: u64, lifespan: u64) {
+        keep_least(&mut self.longest, (Reverse(lifespan), soup), LONGEST_KEPT);
+    }
+
+    /// The rank that a soup must beat to be among the longest-lived.
+    pub(super) fn last_rank(&self) -> (Reverse<u64>, u64) {
+        self.longest.get(LONGEST_KEPT - 1).copied().unwrap_or((Reverse(0), u64::MAX))
+    }
+
+    pub(super) fn name_unsettled(&mut self, soup: u64) {
+        keep_least(&mut self.first_unsettled, soup, UNSETTLED_KEPT);
+    }
+}
+
+fn keep_least<T: Ord>(items: &mut Vec<T>, item: T, count: usize) {
+    if let Err(place) = items.binary_search(&item) {
+        items.insert(place, item);
+        items.truncate(count);
+    }
+}

@@ -1,0 +1,85 @@
+//! A census for people and for scripts.
+
+use super::{Census, Search};
+use crate::analysis::report::counted;
+use crate::analysis::{json, object_name};
+use std::fmt;
+
+impl Census {
+    /// One JSON object on one line.
+    pub fn to_json(&self) -> String {
+        let Search { rule, seed, symmetry, .. } = &self.search;
+        let codes = || self.objects().map(|(code, _)| code);
+        let names = codes().filter_map(|code| Some((code, json::string(object_name(rule, code)?))));
+        let longest = self
+            .longest_lived()
+            .map(|(soup, lifespan)| json::object([("soup", soup), ("lifespan", lifespan)]));
+        json::object([
+            ("rule", json::string(rule)),
+            ("seed", json::string(seed)),
+            ("symmetry", json::string(symmetry)),
+            ("soups", self.soups().to_string()),
+            ("first_soup", self.ranges.first().map_or(0, |range| range.start).to_string()),
+            ("next_soup", self.next_soup().to_string()),
+            ("census", json::object(self.objects())),
+            ("names", json::object(names)),
+            (
+                "samples",
+                json::object(codes().filter_map(|code| Some((code, self.sample_soup(code)?)))),
+            ),
+            ("longest_lived", json::array(longest)),
+            ("unsettled", self.unsettled().to_string()),
+            ("unsettled_soups", json::array(self.unsettled_soups())),
+        ])
+    }
+}
+
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Search { rule, seed, symmetry, limits } = &self.search;
+        let total: u128 = self.objects().map(|(_, count)| u128::from(count)).sum();
+        let (soups, objects) = (counted(self.soups(), "soup"), counted(total, "object"));
+        write!(f, "{soups} of {rule} (seed {seed:?}, symmetry {symmetry}) left {objects}.")?;
+
+        let mut rows =
+            vec![["count", "frequency", "first soup", "name", "apgcode"].map(String::from)];
+        rows.extend(self.objects().map(|(code, count)| {
+            let share = count as f64 / total as f64;
+            let frequency = if share < 0.01 {
+                format!("1 in {:.0}", 1.0 / share)
+            } else {
+                format!("{:.1}%", 100.0 * share)
+            };
+            let soup = self.sample_soup(code).unwrap_or_default();
+            let name = object_name(rule, code).unwrap_or_default();
+            [count.to_string(), frequency, soup.to_string(), name.to_owned(), code.to_owned()]
+        }));
+        let [a, b, c, d] =
+            [0, 1, 2, 3].map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0));
+        if total > 0 {
+            writeln!(f)?;
+            for [count, frequency, soup, name, code] in rows {
+                write!(f, "\n{count:>a$}  {frequency:>b$}  {soup:>c$}  {name:d$}  {code}")?;
+            }
+        }
+
+        for (rank, (soup, lifespan)) in self.longest_lived().enumerate() {
+            let heading = if rank == 0 { "\n\nLongest-lived:" } else { "" };
+            write!(f, "{heading}\n  {} in soup {soup}", counted(lifespan, "generation"))?;
+        }
+        if self.unsettled() > 0 {
+            let numbers: Vec<String> =
+                self.unsettled_soups().map(|soup| soup.to_string()).collect();
+            let more = if self.unsettled() > numbers.len() as u64 { ", ..." } else { "" };
+            write!(
+                f,
+                "\n\n{} passed {} generations or {} cells unsettled, and added no objects: {}{more}",
+                counted(self.unsettled(), "soup"),
+                limits.generations,
+                limits.population,
+                numbers.join(", "),
+            )?;
+        }
+        Ok(())
+    }
+}

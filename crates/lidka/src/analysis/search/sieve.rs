@@ -1,0 +1,238 @@
+//! Counting the commonest kind of ash without listing its cells.
+//!
+//! Most two-state soups end with period 1 or 2. Their islands (see `split`) are then the connected
+//! parts of the two phases laid over each other. If each island fits a word and evolves alone as it
+//! does in the soup, the islands are the objects, and a table of their bits names them. Anything
+//! else is left to the general census.
+
+use crate::Result;
+use crate::analysis::cells::{Cell, cells_in_block};
+use crate::analysis::object::Object;
+use crate::analysis::stepper::Stepper;
+use crate::engine::tiles::Field;
+use hashbrown::HashMap;
+
+/// The side of the canvas in blocks. It is odd so that rows do not share cache sets.
+const SIDE: usize = 131;
+/// The cell of the canvas at which the field's origin lies, on both axes.
+const ORIGIN: i64 = 4 * SIDE as i64;
+const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
+const RIM: u64 = FIRST_COLUMN | LAST_COLUMN | 0xff | 0xff << 56;
+/// The table is emptied into the census when it has this many shapes.
+const MAX_SHAPES: usize = 1 << 14;
+
+/// A block of 8×8 cells at an even and at an odd generation.
+type Phases = [u64; 2];
+
+/// How often one shape has been met.
+struct Tally {
+    /// Empty if the shape is no object on its own.
+    apgcodes: Vec<String>,
+    count: u64,
+    first_soup: u64,
+}
+
+pub(super) struct Sieve {
+    /// Empty between soups.
+    canvas: Vec<Phases>,
+    /// Every block of the canvas that has cells, some more than once.
+    painted: Vec<usize>,
+    shapes: HashMap<Phases, usize>,
+    tallies: Vec<Tally>,
+    /// The tallies of the present soup's islands.
+    found: Vec<usize>,
+}
+
+impl Sieve {
+    pub(super) fn new() -> Self {
+        let canvas = vec![[0; 2]; SIDE * SIDE];
+        Self {
+            canvas,
+            painted: Vec::new(),
+            shapes: HashMap::new(),
+            tallies: Vec::new(),
+            found: Vec::new(),
+        }
+    }
+
+    /// Counts the objects of a two-state field, or none if they are not all simple. The field
+    /// stands at an even generation, and goes on by two.
+    pub(super) fn count(
+        &mut self,
+        field: &mut Field,
+        stepper: &Stepper,
+        soup: u64,
+    ) -> Result<bool> {
+        let mut fits = true;
+        for phase in 0..2 {
+            field.for_each_block(|x, y, planes| fits &= self.paint(x, y, phase, planes[0]));
+            field.advance(1)?;
+        }
+        self.found.clear();
+        let is_simple = fits && field.awake_tiles() == 0 && self.take_islands(stepper).is_some();
+        if is_simple {
+            for &index in &self.found {
+                let tally = &mut self.tallies[index];
+                (tally.count, tally.first_soup) = (tally.count + 1, tally.first_soup.min(soup));
+            }
+        } else {
+            self.painted.iter().for_each(|&index| self.canvas[index] = [0; 2]);
+        }
+        self.painted.clear();
+        Ok(is_simple)
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.tallies.len() >= MAX_SHAPES
+    }
+
+    /// Hands over each apgcode with a count and a first soup, and forgets them.
+    pub(super) fn drain(&mut self, mut add: impl FnMut(&str, u64, u64)) {
+        self.shapes.clear();
+        for tally in self.tallies.drain(..).filter(|tally| tally.count > 0) {
+            tally.apgcodes.iter().for_each(|code| add(code, tally.count, tally.first_soup));
+        }
+    }
+
+    /// Whether the block lies well inside the canvas.
+    #[inline]
+    fn paint(&mut self, x: i64, y: i64, phase: usize, cells: u64) -> bool {
+        let fits = x.abs().max(y.abs()) < ORIGIN - 32;
+        if fits {
+            let window = Window::at((x + ORIGIN) as usize, (y + ORIGIN) as usize);
+            for (index, part) in window.parts(cells) {
+                self.canvas[index][phase] |= part;
+                self.painted.push(index);
+                self.painted.truncate(self.painted.len() - usize::from(part == 0));
+            }
+        }
+        fits
+    }
+
+    /// Empties the canvas into `found`, unless an island is too large or no object.
+    fn take_islands(&mut self, stepper: &Stepper) -> Option<()> {
+        for position in 0..self.painted.len() {
+            let index = self.painted[position];
+            while let cells @ 1.. = self.canvas[index][0] | self.canvas[index][1] {
+                let bit = cells.trailing_zeros() as usize;
+                let shape =
+                    self.take_island(index % SIDE * 8 + bit % 8, index / SIDE * 8 + bit / 8)?;
+                let tally = *self.shapes.entry(shape).or_insert_with(|| {
+                    self.tallies.push(Tally {
+                        apgcodes: apgcodes(stepper, shape),
+                        count: 0,
+                        first_soup: u64::MAX,
+                    });
+                    self.tallies.len() - 1
+                });
+                if self.tallies[tally].apgcodes.is_empty() {
+                    return None;
+                }
+                self.found.push(tally);
+            }
+        }
+        Some(())
+    }
+
+    /// Erases the island that has a cell here, and gives it moved into the corner of a block.
+    #[inline]
+    fn take_island(&mut self, x: usize, y: usize) -> Option<Phases> {
+        let (mut left, mut top) = (x - 3, y - 2);
+        // The window moves up and left until the island is clear of those two sides.
+        for _ in 0..8 {
+            let window = Window::at(left, top);
+            let [even, odd] = window.read(&self.canvas);
+            let (mut island, mut grown) =
+                (0, 1 << (8 * y.wrapping_sub(top).min(7) + x.wrapping_sub(left).min(7)));
+            while island != grown {
+                island = grown;
+                grown = spread(island) & (even | odd);
+            }
+            let columns = island.to_le_bytes().into_iter().fold(0, |any, row| any | row);
+            let (dx, dy) =
+                (columns.trailing_zeros() as usize, island.trailing_zeros() as usize / 8);
+            if island & RIM == 0 || (dx, dy) == (1, 1) && self.ends_inside(left, top, island) {
+                for (index, part) in window.parts(island) {
+                    self.canvas[index] = self.canvas[index].map(|cells| cells & !part);
+                }
+                return Some([even, odd].map(|cells| (cells & island) >> (8 * dy + dx)));
+            }
+            (left, top) = (left + dx - 1, top + dy - 1);
+            if (dx, dy) == (1, 1) || x - left > 7 || y - top > 7 {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Whether an island that is clear of a window's first row and column stops at its last.
+    fn ends_inside(&self, left: usize, top: usize, island: u64) -> bool {
+        let is_whole = |(dx, dy): (usize, usize)| {
+            let [even, odd] = Window::at(left + dx, top + dy).read(&self.canvas);
+            let island = island >> (8 * dy + dx);
+            spread(island) & (even | odd) == island
+        };
+        [(1, 0), (0, 1), (1, 1)].into_iter().all(is_whole)
+    }
+}
+
+/// The cells and their neighbours within the block.
+#[inline]
+fn spread(cells: u64) -> u64 {
+    let row = cells | (cells & !LAST_COLUMN) << 1 | (cells & !FIRST_COLUMN) >> 1;
+    row | row << 8 | row >> 8
+}
+
+/// Any 8×8 cells of the canvas, which lie across four of its blocks.
+#[derive(Clone, Copy)]
+struct Window {
+    blocks: [usize; 4],
+    dx: usize,
+    dy: usize,
+    /// The window's columns that are in the western blocks.
+    west: u64,
+}
+
+impl Window {
+    #[inline]
+    fn at(x: usize, y: usize) -> Self {
+        let first = y / 8 * SIDE + x / 8;
+        let blocks = [first, first + 1, first + SIDE, first + SIDE + 1];
+        Self { blocks, dx: x % 8, dy: y % 8, west: FIRST_COLUMN * (0xff >> (x % 8)) }
+    }
+
+    #[inline]
+    fn read(self, canvas: &[Phases]) -> Phases {
+        let [north_west, north_east, south_west, south_east] =
+            self.blocks.map(|index| canvas[index]);
+        let joined =
+            |north: u64, south: u64| north >> (8 * self.dy) | south << 8 << (56 - 8 * self.dy);
+        [0, 1].map(|phase| {
+            let (west, east) = (
+                joined(north_west[phase], south_west[phase]),
+                joined(north_east[phase], south_east[phase]),
+            );
+            west >> self.dx & self.west | east << (8 - self.dx) & !self.west
+        })
+    }
+
+    /// The window's `cells` as each of the four blocks has them.
+    #[inline]
+    fn parts(self, cells: u64) -> [(usize, u64); 4] {
+        let (west, east) = ((cells & self.west) << self.dx, (cells & !self.west) >> (8 - self.dx));
+        let (north, south) =
+            (|cells: u64| cells << (8 * self.dy), |cells: u64| cells >> 8 >> (56 - 8 * self.dy));
+        let [a, b, c, d] = self.blocks;
+        [(a, north(west)), (b, north(east)), (c, south(west)), (d, south(east))]
+    }
+}
+
+/// What a census calls an island, if its two phases turn into each other.
+#[cold]
+fn apgcodes(stepper: &Stepper, shape: Phases) -> Vec<String> {
+    let [even, odd] = shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<Cell>>());
+    let object = Object::find(stepper, even, 2)
+        .filter(|object| !object.motion.moves() && object.at(1).eq(odd));
+    object.map_or(Vec::new(), |object| object.parts(stepper).to_vec())
+}

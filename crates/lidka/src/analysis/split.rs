@@ -1,0 +1,133 @@
+//! Telling one object from several that only lie close together.
+//!
+//! An *island* is a set of cells, over all phases, that are linked by being neighbours in one
+//! generation or in two that follow each other. An object splits if its islands can be dealt into
+//! groups that each evolve, alone, just as they do together. A bi-block splits; a snake, or a
+//! still life in which one island holds another in check, does not.
+
+use super::cells::{Cell, Groups, for_each_near};
+use super::object::Object;
+use super::stepper::Stepper;
+
+/// Every subset of islands is tried while that means stepping no more cells than this.
+const MAX_SEARCH_CELLS: usize = 1 << 25;
+const MAX_SEARCH_ISLANDS: usize = 16;
+
+/// An island's cells in each generation from the first phase to its return, both included.
+type Island = Vec<Vec<Cell>>;
+
+/// The first phases of two or more independent pieces, which may split further; or nothing.
+pub(super) fn split(stepper: &Stepper, object: &Object) -> Vec<Vec<Cell>> {
+    let islands = islands(stepper, object);
+    let count = islands.len();
+    if count == 1 {
+        return Vec::new();
+    }
+    let cells_at = |members: &[usize], time: usize| {
+        let mut cells: Vec<Cell> =
+            members.iter().flat_map(|&i| &islands[i][time]).copied().collect();
+        cells.sort_unstable();
+        cells
+    };
+    let stands_alone = |members: &[usize]| {
+        (0..object.phases.len()).all(|time| {
+            stepper.step(&cells_at(members, time), time % 2 == 1) == cells_at(members, time + 1)
+        })
+    };
+    let (free, bound): (Vec<usize>, Vec<usize>) = (0..count).partition(|&i| stands_alone(&[i]));
+    let object_cells: usize = object.phases.iter().map(Vec::len).sum();
+    let groups = if bound.is_empty() {
+        free.iter().map(|&island| vec![island]).collect()
+    } else if count <= MAX_SEARCH_ISLANDS && object_cells << count <= MAX_SEARCH_CELLS {
+        fewest_groups(count, stands_alone)
+    } else {
+        let others = |island| (0..count).filter(|&other| other != island).collect::<Vec<_>>();
+        let spare = free.iter().take(MAX_SEARCH_CELLS / object_cells);
+        let mut pairs = spare.map(|&island| vec![vec![island], others(island)]);
+        pairs.find(|pair| stands_alone(&pair[1])).unwrap_or_default()
+    };
+    groups.iter().map(|members| cells_at(members, 0)).collect()
+}
+
+/// The islands, with any two joined where one has a birth that only the other can prevent.
+fn islands(stepper: &Stepper, object: &Object) -> Vec<Island> {
+    let period = object.phases.len();
+    let phases: Vec<Vec<Cell>> =
+        (0..=period as i64).map(|time| object.at(time).collect()).collect();
+    // Cells are numbered through all phases, and the last phase shares the numbers of the first.
+    let mut starts = vec![0];
+    for phase in &phases[..period] {
+        starts.push(starts[starts.len() - 1] + phase.len());
+    }
+    let mut groups = Groups::new(std::mem::take(&mut starts[period]));
+    for time in 0..period {
+        for other in [time, time + 1] {
+            for_each_near(&phases[time], &phases[other], stepper.reach(), |a, b| {
+                groups.join(starts[time] + a, starts[other] + b);
+            });
+        }
+    }
+    loop {
+        let mut has_joined = false;
+        for (time, phase) in phases[..period].iter().enumerate() {
+            let numbered =
+                (starts[time]..).zip(phase).map(|(number, &cell)| (number, (number, cell)));
+            for island in groups.gather(numbered) {
+                let cells: Vec<Cell> = island.iter().map(|&(_, cell)| cell).collect();
+                let mut births = stepper.step(&cells, time % 2 == 1);
+                births.retain(|cell| phases[time + 1].binary_search(cell).is_err());
+                let own = groups.leader(island[0].0);
+                let mut guards = vec![Vec::new(); births.len()];
+                for_each_near(&births, phase, stepper.reach(), |birth, index| {
+                    let guard = groups.leader(starts[time] + index);
+                    if guard != own && !guards[birth].contains(&guard) {
+                        guards[birth].push(guard);
+                    }
+                });
+                for only in guards.iter().filter(|guards| guards.len() == 1) {
+                    has_joined |= groups.join(own, only[0]);
+                }
+            }
+        }
+        if !has_joined {
+            break;
+        }
+    }
+    let timed = phases.iter().enumerate().flat_map(|(time, phase)| {
+        (starts[time]..).zip(phase).map(move |(number, &cell)| (number, (time, cell)))
+    });
+    let by_time = |cells: Vec<(usize, Cell)>| {
+        let mut island = vec![Vec::new(); period + 1];
+        cells.into_iter().for_each(|(time, cell)| island[time].push(cell));
+        island
+    };
+    groups.gather(timed).into_iter().map(by_time).collect()
+}
+
+/// Deals `count` islands into as few groups as possible, but two at least, that all stand alone.
+fn fewest_groups(count: usize, stands_alone: impl Fn(&[usize]) -> bool) -> Vec<Vec<usize>> {
+    let members = |set: usize| (0..count).filter(|i| set >> i & 1 == 1).collect::<Vec<_>>();
+    let all = (1 << count) - 1;
+    let sound: Vec<usize> = (1..all).filter(|&set| stands_alone(&members(set))).collect();
+    // Breadth first over the sets dealt so far; each new group takes the first island left.
+    let mut last_group = vec![0; all + 1];
+    let mut queue = std::collections::VecDeque::from([0usize]);
+    while let Some(dealt) = queue.pop_front().filter(|_| last_group[all] == 0) {
+        for &set in &sound {
+            if set & dealt == 0
+                && set >> dealt.trailing_ones() & 1 == 1
+                && last_group[dealt | set] == 0
+            {
+                last_group[dealt | set] = set;
+                queue.push_back(dealt | set);
+            }
+        }
+    }
+    let mut groups = Vec::new();
+    let mut dealt = all;
+    while last_group[dealt] != 0 {
+        groups.push(members(last_group[dealt]));
+        dealt ^= last_group[dealt];
+    }
+    groups
+}

@@ -1,0 +1,152 @@
+//! One generation of a list of cells. Objects are tiny and short-lived, so setting up an engine
+//! for each would cost more than stepping it.
+
+use super::apgcode::{Orientation, orientations};
+use super::cells::{Cell, Extent};
+use crate::Rule;
+use crate::kernel::{ByteKernel, ByteScratch};
+use crate::rule::{Family, WindowTable};
+use crate::simd::Level;
+use std::cell::OnceCell;
+
+/// The byte kernels compute a whole rectangle, and are given none larger than this.
+const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
+
+pub(super) struct Stepper {
+    rule: Rule,
+    kernel: Option<ByteKernel>,
+    orientations: OnceCell<Vec<Orientation>>,
+}
+
+impl Stepper {
+    pub(super) fn new(rule: &Rule, level: Level) -> Self {
+        Self {
+            rule: rule.clone(),
+            kernel: ByteKernel::new(rule, level),
+            orientations: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn rule(&self) -> &Rule {
+        &self.rule
+    }
+
+    pub(super) fn orientations(&self) -> &[Orientation] {
+        self.orientations.get_or_init(|| orientations(&self.rule))
+    }
+
+    pub(super) fn reach(&self) -> i64 {
+        self.rule.reach() as i64
+    }
+
+    /// Cells that are farther apart than this share no neighbour.
+    pub(super) fn contact_distance(&self) -> i64 {
+        2 * self.reach()
+    }
+
+    /// 2 if the background blinks, so that only even generations compare with each other; else 1.
+    pub(super) fn beat(&self) -> u64 {
+        1 + u64::from(self.rule.background_is_live(false) != self.rule.background_is_live(true))
+    }
+
+    /// The generation after `cells`, which stand at an odd or an even one.
+    pub(super) fn step(&self, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
+        let mut next = Vec::with_capacity(cells.len() + 8);
+        match (self.rule.family(), &self.kernel) {
+            (Family::Window { table, .. }, _) => self.step_rows(table, cells, is_odd, &mut next),
+            (_, kernel) => {
+                let kernel = kernel.as_ref().expect("every other family has one");
+                self.step_rectangle(
+                    kernel,
+                    cells,
+                    Extent::of(cells).grown(self.reach()),
+                    &mut next,
+                );
+                next.sort_unstable();
+            }
+        }
+        next
+    }
+
+    /// Slides a 3×3 window along each row that has cells in or beside it, jumping the gaps.
+    fn step_rows(&self, table: &WindowTable, cells: &[Cell], is_odd: bool, next: &mut Vec<Cell>) {
+        let inversion = if self.rule.background_is_live(is_odd) { 511 } else { 0 };
+        let next_background = self.rule.background_is_live(!is_odd);
+        let states = self.rule.states();
+        let mut unread = cells;
+        let mut rows: [&[Cell]; 3] = [&[]; 3];
+        let mut y = 0;
+        while let Some(first) = rows[1].first().or(rows[2].first()).or(unread.first()) {
+            y = if rows[1].is_empty() && rows[2].is_empty() { first.y - 1 } else { y + 1 };
+            let south;
+            (south, unread) = unread.split_at(unread.iter().take_while(|c| c.y == y + 1).count());
+            rows = [rows[1], rows[2], south];
+
+            let mut ahead = rows;
+            let (mut x, mut window, mut east_state) = (0, 0, 0);
+            loop {
+                if window & 0b011_011_011 != 0 || east_state != 0 {
+                    x += 1;
+                } else if let Some(cell) =
+                    ahead.iter().filter_map(|row| row.first()).min_by_key(|c| c.x)
+                {
+                    x = cell.x - 1;
+                } else {
+                    break;
+                }
+                window = window << 1 & 0b110_110_110;
+                let state = std::mem::take(&mut east_state);
+                for (row, bit) in ahead.iter_mut().zip([6, 3, 0]) {
+                    if let Some(cell) = row.first().filter(|cell| cell.x == x + 1) {
+                        window |= usize::from(cell.state == 1) << bit;
+                        east_state |= if bit == 3 { cell.state } else { 0 };
+                        *row = &row[1..];
+                    }
+                }
+                if state <= 1 && table.get(window ^ inversion) != next_background {
+                    next.push(Cell::live(x, y));
+                } else if state != 0 && u16::from(state) + 1 < states {
+                    next.push(Cell { y, x, state: state + 1 });
+                }
+            }
+        }
+    }
+
+    /// Computes the cells in `target`, halving it while it is large so that gaps cost nothing.
+    fn step_rectangle(
+        &self,
+        kernel: &ByteKernel,
+        cells: &[Cell],
+        target: Extent,
+        next: &mut Vec<Cell>,
+    ) {
+        let source = target.grown(self.reach());
+        let cells: Vec<Cell> = cells.iter().copied().filter(|cell| source.contains(cell)).collect();
+        if cells.is_empty() {
+            return;
+        }
+        let [width, height] = [0, 1].map(|axis| target.max[axis] - target.min[axis] + 1);
+        let allowed = MAX_RECTANGLE_CELLS.min(1024 * self.reach().pow(2) + 64 * cells.len() as i64);
+        if width.saturating_mul(height) > allowed {
+            let axis = usize::from(height > width);
+            let (mut first, mut second) = (target, target);
+            first.max[axis] = target.min[axis].midpoint(target.max[axis] - 1);
+            second.min[axis] = first.max[axis] + 1;
+            self.step_rectangle(kernel, &cells, first, next);
+            return self.step_rectangle(kernel, &cells, second, next);
+        }
+        let (width, height, border) = (width as usize, height as usize, 2 * kernel.reach());
+        let stride = width + border;
+        let mut before = vec![0; stride * (height + border)];
+        for cell in cells {
+            let [x, y] = [cell.x - source.min[0], cell.y - source.min[1]];
+            before[y as usize * stride + x as usize] = cell.state;
+        }
+        let mut after = vec![0; width * height];
+        kernel.step(&before, stride, &mut after, width, width, height, &mut ByteScratch::default());
+        for (y, row) in (target.min[1]..).zip(after.chunks(width)) {
+            let cells = (target.min[0]..).zip(row).map(|(x, &state)| Cell { y, x, state });
+            next.extend(cells.filter(|cell| cell.state != 0));
+        }
+    }
+}
