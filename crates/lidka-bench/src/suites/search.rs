@@ -7,12 +7,14 @@ use crate::race::{Contender, Reading, Sample};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{MEGABYTE, Report, speed_up};
 use anyhow::Result;
+use std::collections::BTreeMap;
 
 pub const SUITE: Suite = Suite {
     name: "search",
     title: "Soup search",
     method: "Whole processes on 16x16 soups of B3/S23 with no symmetry: soups a second and peak \
-             memory. The censuses must be equal.",
+             memory. The censuses must be equal, but for boats and gliders, which are added \
+             together because apgsearch counts a few boats as gliders.",
     run,
 };
 
@@ -59,14 +61,22 @@ fn cell(soups: u64, sample: Option<Sample>) -> Option<String> {
 fn read_lidka(run: &Finished) -> Option<Reading> {
     let report = json(run)?;
     let counts = report.get("census")?.as_object()?;
-    Some(census(counts.iter().map(|(apgcode, count)| format!("{apgcode}\t{count}")).collect()))
+    census(counts.iter().map(|(apgcode, count)| Some((apgcode.as_str(), count.as_u64()?))))
 }
 
 fn read_apgsearch(run: &Finished) -> Option<Reading> {
-    Some(census(run.lines.iter().map(|(_, line)| line.clone()).collect()))
+    census(run.lines.iter().map(|(_, line)| {
+        let (apgcode, count) = line.split_once('\t')?;
+        Some((apgcode, count.parse().ok()?))
+    }))
 }
 
-fn census(mut lines: Vec<String>) -> Reading {
-    lines.sort();
-    Reading::result(lines.join(", "))
+fn census<'a>(rows: impl Iterator<Item = Option<(&'a str, u64)>>) -> Option<Reading> {
+    let mut counts = BTreeMap::new();
+    for row in rows {
+        let (apgcode, count) = row?;
+        let is_confused = ["xs5_253", "xq4_153"].contains(&apgcode);
+        *counts.entry(if is_confused { "boats and gliders" } else { apgcode }).or_insert(0) += count;
+    }
+    Some(Reading::result(format!("{counts:?}")))
 }

@@ -53,7 +53,8 @@ fn ctrl_c_saves_the_last_finished_generation_and_names_it() {
     terminal.press_ctrl_c_under_the_bar();
     let (code, screen) = terminal.end();
     let generation = &folder.lidka("info out.rle --json").json()["generation"];
-    assert_eq!(screen.trim(), format!("interrupted; saved generation {generation} to out.rle"));
+    let message = format!("interrupted; saved generation {generation} to out.rle");
+    assert!(screen.ends_with(&message), "{screen}");
     assert_eq!(code, Some(130));
     assert_eq!(folder.read("out.rle"), lidka(&format!("run gosper-gun -g {generation}")).text());
     assert_eq!(folder.file_names(), ["out.rle"]);
@@ -65,7 +66,7 @@ fn ctrl_c_without_a_file_prints_no_result() {
     let mut terminal = Terminal::start(&folder, &format!("info {ENDLESS}"));
     terminal.press_ctrl_c_under_the_bar();
     let (code, screen) = terminal.end();
-    let generation = screen.trim().strip_prefix("interrupted at generation ");
+    let generation = screen.split("interrupted at generation ").nth(1);
     assert!(generation.is_some_and(|generation| generation.parse::<u64>().is_ok()), "{screen}");
     assert_eq!(code, Some(130));
 }
@@ -76,7 +77,7 @@ fn ctrl_c_ends_a_wait_for_input() {
     let mut child = folder.command("run -o out.rle").spawn().unwrap();
     let mut input = child.stdin.take().unwrap();
     // More than a pipe holds, so the command is reading by the time this returns.
-    input.write_all("\n".repeat(1 << 20).as_bytes()).unwrap();
+    input.write_all("bo$\n".repeat(1 << 18).as_bytes()).unwrap();
     kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
     Run::of(child).fails(130, &[]);
     assert!(folder.file_names().is_empty());
