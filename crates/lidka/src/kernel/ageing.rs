@@ -3,6 +3,9 @@
 //! Engines keep a *live* plane (state 1), which is all that neighbours see, followed by the planes
 //! of an *age*: state − 1 for a dying cell, and 0 for any other.
 
+// Iterator adaptors are not always inlined into a kernel, so its loops use indices.
+#![allow(clippy::needless_range_loop)]
+
 use crate::simd::Logic;
 
 /// The most planes that a cell needs: the live one, and eight for the age.
@@ -34,7 +37,8 @@ impl Ageing {
     #[inline(always)]
     pub(crate) fn step<L: Logic>(self, live: L, wanted: L, ages: &mut [L]) -> L {
         let (mut dying, mut expiring) = (L::zero(), L::splat(!0));
-        for (digit, &age) in ages.iter().enumerate() {
+        for digit in 0..ages.len() {
+ let age = ages[digit];
             dying = dying | age;
             // No age exceeds the last, so only the last has all of its ones.
             expiring =
@@ -48,25 +52,33 @@ impl Ageing {
     }
 
     /// From the binary digits of states (missing ones are 0) to the live plane and the ages.
-    pub(crate) fn split(self, states: &[u64]) -> [u64; MAX_PLANES] {
-        let dying = states.iter().skip(1).fold(0, |dying, digit| dying | digit);
-        let mut planes = [0; MAX_PLANES];
-        planes[0] = states.first().map_or(0, |digit| digit & !dying);
+    #[inline(always)]
+    pub(crate) fn split<L: Logic>(self, states: &[L]) -> [L; MAX_PLANES] {
+        let mut dying = L::zero();
+        for digit in 1..states.len() {
+            dying = dying | states[digit];
+        }
+        let mut planes = [L::zero(); MAX_PLANES];
+        planes[0] = *states.first().unwrap_or(&dying) & !dying;
         let mut borrow = dying;
-        for (age, digit) in planes[1..].iter_mut().zip(states) {
-            *age = (digit ^ borrow) & dying;
-            borrow &= !digit;
+        for digit in 0..states.len().min(MAX_PLANES - 1) {
+            planes[digit + 1] = (states[digit] ^ borrow) & dying;
+            borrow = borrow & !states[digit];
         }
         planes
     }
 
     /// The reverse of [`split`](Self::split).
-    pub(crate) fn join(self, planes: &[u64]) -> [u64; 8] {
-        let mut carry = planes.iter().fold(0, |occupied, plane| occupied | plane);
-        let mut states = [0; 8];
-        for (digit, state) in states.iter_mut().enumerate().take(self.state_planes()) {
-            let age = planes.get(digit + 1).copied().unwrap_or(0);
-            (*state, carry) = (age ^ carry, age & carry);
+    #[inline(always)]
+    pub(crate) fn join<L: Logic>(self, planes: &[L]) -> [L; 8] {
+        let mut carry = L::zero();
+        for &plane in planes {
+            carry = carry | plane;
+        }
+        let mut states = [L::zero(); 8];
+        for digit in 0..self.state_planes() {
+            let age = if digit + 1 < planes.len() { planes[digit + 1] } else { L::zero() };
+            (states[digit], carry) = (age ^ carry, age & carry);
         }
         states
     }

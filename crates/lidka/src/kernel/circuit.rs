@@ -11,6 +11,9 @@ pub(crate) trait Circuit: Clone + Send + Sync + 'static {
     /// Whether a call has a fixed cost, so that `L` should be a strip of at least two words.
     const WANTS_STRIPS: bool;
 
+    /// Whether strips are a loss all the same on a CPU with only sixteen vector registers.
+    const WANTS_REGISTERS: bool = false;
+
     /// Roughly how many vector operations a word of output takes.
     fn operations(&self) -> u64;
 

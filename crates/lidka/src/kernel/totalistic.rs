@@ -180,6 +180,7 @@ impl Jumps {
 
 impl Circuit for Jumps {
     const WANTS_STRIPS: bool = true;
+    const WANTS_REGISTERS: bool = true;
 
     type Scratch<L: Logic> = ();
 

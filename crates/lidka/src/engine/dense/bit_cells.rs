@@ -39,14 +39,11 @@ fn transpose<W: Word>(block: &mut [W; 64]) {
     #[inline(always)]
     fn exchange<W: Word, const DISTANCE: usize>(block: &mut [W; 64]) {
         let low = W::splat(u64::MAX / ((1 << DISTANCE) + 1));
-        for group in block.chunks_exact_mut(2 * DISTANCE) {
-            let (upper, lower) = group.split_at_mut(DISTANCE);
-            for (a, b) in upper.iter_mut().zip(lower) {
-                (*a, *b) = (
-                    low.select(*a, b.shl(DISTANCE as u32)),
-                    low.select(a.shr(DISTANCE as u32), *b),
-                );
-            }
+        for pair in 0..32 {
+            let upper = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
+            let (a, b) = (block[upper], block[upper + DISTANCE]);
+            block[upper] = low.select(a, b.shl(DISTANCE as u32));
+            block[upper + DISTANCE] = low.select(a.shr(DISTANCE as u32), b);
         }
     }
     W::enabled(
@@ -186,7 +183,7 @@ impl<W: Word> BitCells<W> {
             block[..words.len()].copy_from_slice(words);
             transpose(block);
         }
-        self.recode(bytemuck::cast_slice_mut(blocks), |planes| self.seams.ageing.join(planes));
+        self.recode(blocks, true);
     }
 
     /// ORs `area` into a bitmap of its size.
@@ -253,7 +250,7 @@ impl<W: Word> BitCells<W> {
                         }
                     }
                 }
-                self.recode(lanes, |states| self.seams.ageing.split(states));
+                self.recode(&mut blocks, false);
                 let slab = &mut self.slabs[slab];
                 let words = slab.row_mut(row - slab.first_row);
                 for (plane, block) in blocks.iter_mut().enumerate() {
@@ -270,21 +267,30 @@ impl<W: Word> BitCells<W> {
         }
     }
 
-    /// Changes blocks between the digits of states and the live and age planes.
-    fn recode<const N: usize>(&self, lanes: &mut [u64], code: impl Fn(&[u64]) -> [u64; N]) {
-        let (planes, plane_lanes) = (self.seams.layout.planes, 64 * W::LANES);
+    /// Changes blocks from the live and age planes to the digits of states, or back.
+    fn recode(&self, blocks: &mut Blocks<W>, to_states: bool) {
+        let (planes, ageing) = (blocks.len(), self.seams.ageing);
         if planes == 1 {
             return;
         }
-        for index in 0..plane_lanes {
-            let old: [u64; MAX_PLANES] = std::array::from_fn(|plane| {
-                lanes.get(plane * plane_lanes + index).copied().unwrap_or(0)
-            });
-            let new = code(&old[..planes]);
-            for plane in 0..planes {
-                lanes[plane * plane_lanes + index] = new.get(plane).copied().unwrap_or(0);
+        W::enabled(#[inline(always)] || {
+            let mut words = [W::zero(); MAX_PLANES];
+            for index in 0..64 {
+                for plane in 0..planes {
+                    words[plane] = blocks[plane][index];
+                }
+                if to_states {
+                    let states = ageing.join(&words[..planes]);
+                    words[..8].copy_from_slice(&states);
+                    words[8] = W::zero();
+                } else {
+                    words = ageing.split(&words[..planes]);
+                }
+                for plane in 0..planes {
+                    blocks[plane][index] = words[plane];
+                }
             }
-        }
+        });
     }
 
     /// The row of a cell, and its bit among the row's live plane taken as integers.

@@ -245,14 +245,14 @@ impl Layout {
         let transfer = |bytes: usize| {
             let per_lane = match bytes {
                 0..FIRST_CACHE_BYTES => 0.0,
-                FIRST_CACHE_BYTES..SECOND_CACHE_BYTES => 0.5,
-                SECOND_CACHE_BYTES..THIRD_CACHE_BYTES => 1.5,
-                _ => 5.0,
+                FIRST_CACHE_BYTES..SECOND_CACHE_BYTES => 0.1,
+                SECOND_CACHE_BYTES..THIRD_CACHE_BYTES => 1.0,
+                _ => 4.0,
             };
             per_lane * (demand.lanes * self.row_words()) as f64
         };
         let row = (self.padded_length as u64 * demand.operations_per_word) as f64
-            + 50.0
+            + 70.0 * demand.planes as f64
             + transfer(row_bytes.saturating_mul(2 * self.depth + 2))
             + transfer(row_bytes.saturating_mul(rows)) / self.depth as f64;
         let ghosts = (self.row_words() * if self.slabs > 1 { 60 } else { 16 }) as f64;

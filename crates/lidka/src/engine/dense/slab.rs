@@ -4,12 +4,18 @@
 //! enough, used as a ring that turns by one row a generation. A pass sweeps down as a wavefront,
 //! each generation one row behind the one before, and so works within the first-level cache.
 
+// Iterator adaptors are not always inlined into a kernel, so its loops use indices.
+#![allow(clippy::needless_range_loop)]
+
 use super::layout::{Hop, Layout};
-use crate::Result;
+use crate::{Error, ErrorKind, Result};
 use crate::budget::Lease;
-use crate::kernel::{Ageing, Circuit, MAX_PLANES};
+use crate::kernel::{Ageing, Circuit, MAX_PLANES, Row};
+use crate::simd::memory::{Pages, prefetch};
 use crate::simd::{Strip, Word};
 use std::cell::Cell;
+
+const PREFETCH_FROM_BYTES: usize = 4 << 20;
 
 /// The layout, with the masks and moves that fill ghosts.
 pub(super) struct Seams<W> {
@@ -69,7 +75,7 @@ impl<W: Word> Seams<W> {
 }
 
 pub(super) struct Slab<W> {
-    words: Vec<W>,
+    words: Pages<W>,
     row_words: usize,
     /// The ring's slot for the slab's first row.
     head: usize,
@@ -94,6 +100,14 @@ fn wrap(start: isize, len: usize) -> usize {
     if start >= len { start - len } else { start }
 }
 
+pub(super) fn zeroed<W: Word>(len: usize, lease: &mut Lease) -> Result<Pages<W>> {
+    lease.grow(len.saturating_mul(size_of::<W>()))?;
+    let mut words = Pages::new();
+    // A first allocation comes zeroed.
+    words.resize(len, 0).ok_or_else(|| Error::new(ErrorKind::Memory, "the system has no more memory to give"))?;
+    Ok(words)
+}
+
 impl<W: Word> Slab<W> {
     pub(super) fn new(layout: &Layout, index: usize, lease: &mut Lease) -> Result<Self> {
         let start = |index: usize| {
@@ -101,7 +115,7 @@ impl<W: Word> Slab<W> {
         };
         let (first_row, rows) = (start(index), start(index + 1) - start(index));
         let row_words = layout.row_words();
-        let words = lease.filled((rows + 2 * layout.depth).saturating_mul(row_words), W::zero())?;
+        let words = zeroed((rows + 2 * layout.depth).saturating_mul(row_words), lease)?;
         Ok(Self { words, row_words, head: 0, first_row, rows })
     }
 
@@ -144,10 +158,19 @@ impl<W: Word> Slab<W> {
         let top_ghost = -1 - ring.first_row as isize;
         let bottom_ghost = (seams.layout.down.shortest() - ring.first_row) as isize;
         let (len, row_words) = (ring.words.len(), ring.row_words);
+        let words_per_line = 64 / size_of::<W>();
+        let is_large = size_of_val(ring.words) > PREFETCH_FROM_BYTES;
+        let prefetches_per_step = if is_large { row_words.div_ceil(words_per_line * depth as usize) } else { 0 };
         let before = |start: usize| if start == 0 { len } else { start } - row_words;
         for lead in 1 - depth..rows + depth - 1 {
             let mut south = ring.start(lead + 1);
+            let mut upcoming = ring.start((lead + 2).min(rows));
             for step in 0..depth.min((lead + depth + 1) / 2) {
+                // Only the first step reads new memory, so each step fetches its share for it.
+                for _ in 0..prefetches_per_step {
+                    prefetch(ring.words, upcoming);
+                    upcoming += words_per_line;
+                }
                 let middle = before(south);
                 let north = before(middle);
                 let window = [ring.at(north), ring.at(middle), ring.at(south)];
@@ -186,67 +209,72 @@ impl<'a, W: Word> Ring<'a, W> {
 
     /// `source(n)` is the row of the slab before this one that lies `n` above its last.
     #[inline(always)]
-    pub(super) fn fill_north<'b>(
-        self,
-        seams: &Seams<W>,
-        depth: usize,
-        source: impl Fn(usize) -> &'b [Cell<W>],
-    ) {
+    pub(super) fn fill_north<'b>(self, seams: &Seams<W>, depth: usize, source: impl Fn(usize) -> &'b [Cell<W>]) {
         let uneven = usize::from(seams.layout.down.shortest() < seams.layout.down.length);
-        let (hop, tall) = (seams.from_north, seams.tall);
+        let (hop, tall, words) = (seams.from_north, seams.tall, self.row_words);
         for above in 0..depth {
-            let ghosts = self.row(-1 - above as isize).iter().zip(source(above));
+            let (ghosts, of_tall) = (self.row(-1 - above as isize), &source(above)[..words]);
             if self.first_row > 0 {
-                for (ghost, word) in ghosts {
-                    ghost.set(word.get());
-                }
+                copy(of_tall, ghosts);
                 continue;
             }
-            for ((ghost, of_tall), of_short) in ghosts.zip(source(above + uneven)) {
-                ghost.set(hop.apply(tall.select(of_tall.get(), of_short.get())));
+            let of_short = &source(above + uneven)[..words];
+            for index in 0..words {
+                ghosts[index].set(hop.apply(tall.select(of_tall[index].get(), of_short[index].get())));
             }
         }
     }
 
     /// `source(n)` is row `n` of the slab after this one.
     #[inline(always)]
-    pub(super) fn fill_south<'b>(
-        self,
-        seams: &Seams<W>,
-        depth: usize,
-        source: impl Fn(usize) -> &'b [Cell<W>],
-    ) {
+    pub(super) fn fill_south<'b>(self, seams: &Seams<W>, depth: usize, source: impl Fn(usize) -> &'b [Cell<W>]) {
         let is_last = self.first_row + self.rows == seams.layout.down.length;
-        let (hop, tall) = (seams.from_south, seams.tall);
+        let uneven = seams.layout.down.shortest() < seams.layout.down.length;
+        let (hop, tall, words) = (seams.from_south, seams.tall, self.row_words);
         for below in 0..depth {
             let row = (self.rows + below) as isize;
-            let ghosts = self.row(row).iter().zip(source(below));
+            let (of_tall, of_short, source) = (self.row(row), self.row(row - 1), &source(below)[..words]);
             if !is_last {
-                for (ghost, word) in ghosts {
-                    ghost.set(word.get());
-                }
+                copy(source, of_tall);
                 continue;
             }
-            for ((of_tall, word), of_short) in ghosts.zip(self.row(row - 1)) {
-                let moved = hop.apply(word.get());
-                of_tall.set(moved);
-                of_short.set(tall.select(of_short.get(), moved));
+            for index in 0..words {
+                let moved = hop.apply(source[index].get());
+                of_tall[index].set(moved);
+                if uneven {
+                    of_short[index].set(tall.select(of_short[index].get(), moved));
+                }
             }
         }
     }
 }
 
+#[inline(always)]
+fn copy<W: Word>(source: &[Cell<W>], target: &[Cell<W>]) {
+    for index in 0..source.len() {
+        target[index].set(source[index].get());
+    }
+}
+
 /// Working memory for a circuit, for words and for strips of them.
-pub(super) struct Scratch<W: Word, C: Circuit>(C::Scratch<Strip<W, 2>>);
+pub(super) struct Scratch<W: Word, C: Circuit> {
+ words: C::Scratch<W>,
+ strips: C::Scratch<Strip<W, 2>>,
+}
 
 impl<W: Word, C: Circuit> Scratch<W, C> {
     pub(super) fn new() -> Self {
-        Self(C::scratch())
+        Self { words: C::scratch(), strips: C::scratch() }
     }
 }
 
 /// The words of a row that [`step_row`] computes at a time.
 pub(super) const CHUNK_WORDS: usize = 4;
+
+#[inline(always)]
+fn column<W: Word, C: Circuit>([north, middle, south]: [&[Cell<W>]; 3], index: usize) -> Row<W> {
+    C::row(north[index].get(), middle[index].get(), south[index].get())
+}
 
 /// Replaces the north row by the next generation of the middle one.
 ///
@@ -259,32 +287,27 @@ fn step_row<W: Word, C: Circuit>(
     [north, middle, south]: [&[Cell<W>]; 3],
 ) {
     let length = seams.layout.padded_length;
-    let (north_live, middle_live, south_live) =
-        (&north[..length + 2], &middle[..length + 2], &south[..length + 2]);
-    macro_rules! column {
-        ($index:expr) => {
-            C::row(north_live[$index].get(), middle_live[$index].get(), south_live[$index].get())
-        };
-    }
-    let (mut a, mut b) = (column!(0), column!(1));
-    let chunks = north_live[2..]
-        .as_chunks::<CHUNK_WORDS>()
-        .0
-        .iter()
-        .zip(middle_live[2..].as_chunks::<CHUNK_WORDS>().0)
-        .zip(south_live[2..].as_chunks::<CHUNK_WORDS>().0)
-        .zip(north_live[1..].as_chunks::<CHUNK_WORDS>().0);
-    for (((north_live, middle_live), south_live), targets) in chunks {
-        macro_rules! ahead {
-            ($index:expr) => {
-                C::row(
-                    north_live[$index].get(),
-                    middle_live[$index].get(),
-                    south_live[$index].get(),
-                )
-            };
+    let live = [&north[..length + 2], &middle[..length + 2], &south[..length + 2]];
+    let (mut a, mut b) = (column::<W, C>(live, 0), column::<W, C>(live, 1));
+    let (north_ahead, _) = live[0][2..].as_chunks::<CHUNK_WORDS>();
+    let (middle_ahead, _) = live[1][2..].as_chunks::<CHUNK_WORDS>();
+    let (south_ahead, _) = live[2][2..].as_chunks::<CHUNK_WORDS>();
+    let (targets, _) = live[0][1..length + 1].as_chunks::<CHUNK_WORDS>();
+    for chunk in 0..targets.len() {
+        let (ahead, targets) = ([&north_ahead[chunk][..], &middle_ahead[chunk], &south_ahead[chunk]], &targets[chunk]);
+        let (c, d) = (column::<W, C>(ahead, 0), column::<W, C>(ahead, 1));
+        if const { !C::WANTS_STRIPS || C::WANTS_REGISTERS && !W::HAS_TERNARY } {
+            // One pair after the other, so that sixteen registers are enough.
+            let [first, second] = circuit.pair(&mut scratch.words, [a, b, c, d]);
+            targets[0].set(first);
+            targets[1].set(second);
+            (a, b) = (column::<W, C>(ahead, 2), column::<W, C>(ahead, 3));
+            let [third, fourth] = circuit.pair(&mut scratch.words, [c, d, a, b]);
+            targets[2].set(third);
+            targets[3].set(fourth);
+            continue;
         }
-        let (c, d, e, f) = (ahead!(0), ahead!(1), ahead!(2), ahead!(3));
+        let (e, f) = (column::<W, C>(ahead, 2), column::<W, C>(ahead, 3));
         macro_rules! both {
             ($first:ident, $second:ident) => {
                 [
@@ -295,34 +318,41 @@ fn step_row<W: Word, C: Circuit>(
             };
         }
         let [even, odd] =
-            circuit.pair(&mut scratch.0, [both!(a, c), both!(b, d), both!(c, e), both!(d, f)]);
+            circuit.pair(&mut scratch.strips, [both!(a, c), both!(b, d), both!(c, e), both!(d, f)]);
         targets[0].set(even.0[0]);
         targets[1].set(odd.0[0]);
         targets[2].set(even.0[1]);
         targets[3].set(odd.0[1]);
         (a, b) = (e, f);
     }
-    match seams.layout.planes - 1 {
-        0 => {}
-        1 => age_row(seams, 1, north, middle),
-        2 => age_row(seams, 2, north, middle),
-        planes => age_row(seams, planes, north, middle),
+    if seams.layout.planes > 1 {
+        match seams.layout.planes - 1 {
+            1 => age_row::<W, 1>(seams, north, middle),
+            2 => age_row::<W, 2>(seams, north, middle),
+            3 | 4 => age_row::<W, 4>(seams, north, middle),
+            _ => age_row::<W, { MAX_PLANES - 1 }>(seams, north, middle),
+        }
     }
     seams.fill_side_ghosts(north);
 }
 
 /// Applies the dying states to `new`, whose live plane holds the circuit's result for `old`.
+/// There are at most `N` age planes.
 #[inline(always)]
-fn age_row<W: Word>(seams: &Seams<W>, planes: usize, new: &[Cell<W>], old: &[Cell<W>]) {
+fn age_row<W: Word, const N: usize>(seams: &Seams<W>, new: &[Cell<W>], old: &[Cell<W>]) {
     let (layout, ageing) = (seams.layout, seams.ageing);
-    let ages = &mut [W::zero(); MAX_PLANES - 1][..planes];
-    for column in 0..layout.across.length {
-        for (plane, age) in ages.iter_mut().enumerate() {
-            *age = old[layout.plane_start(plane + 1) + column].get();
+    let planes = if N <= 2 { N } else { layout.planes - 1 };
+    W::enabled(#[inline(always)] move || {
+        for column in 0..layout.across.length {
+            let mut ages = Strip::<W, N>::from_fn(#[inline(always)] |plane| {
+                if plane < planes { old[layout.plane_start(plane + 1) + column].get() } else { W::zero() }
+            }).0;
+            new[column + 1].set(ageing.step(old[column + 1].get(), new[column + 1].get(), &mut ages));
+            for plane in 0..N {
+                if plane < planes {
+                    new[layout.plane_start(plane + 1) + column].set(ages[plane]);
+                }
+            }
         }
-        new[column + 1].set(ageing.step(old[column + 1].get(), new[column + 1].get(), ages));
-        for (plane, &age) in ages.iter().enumerate() {
-            new[layout.plane_start(plane + 1) + column].set(age);
-        }
-    }
+    });
 }

@@ -1,12 +1,13 @@
 //! A copy of a slab, to find out when it repeats.
 
-use super::slab::{Seams, Slab};
+use super::slab::{Seams, Slab, zeroed};
 use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::simd::Word;
+use crate::simd::memory::Pages;
 
 pub(super) struct Snapshot<W> {
-    words: Vec<W>,
+    words: Pages<W>,
     /// A row that differed last time most likely still does, so comparing starts there.
     telling_row: usize,
     _lease: Lease,
@@ -14,14 +15,15 @@ pub(super) struct Snapshot<W> {
 
 impl<W: Word> Snapshot<W> {
     pub(super) fn new(slab: &Slab<W>, seams: &Seams<W>, budget: &Budget) -> Result<Self> {
-        let (mut words, mut lease) = (Vec::new(), budget.lease());
-        lease.reserve(&mut words, slab.rows * seams.layout.row_words())?;
+        let mut lease = budget.lease();
+        let words = zeroed(slab.rows * seams.layout.row_words(), &mut lease)?;
         Ok(Self { words, telling_row: 0, _lease: lease })
     }
 
     pub(super) fn take(&mut self, slab: &Slab<W>) {
-        self.words.clear();
-        (0..slab.rows).for_each(|row| self.words.extend_from_slice(slab.row(row)));
+        for (row, copy) in self.words.chunks_mut(slab.row(0).len()).enumerate() {
+            copy.copy_from_slice(slab.row(row));
+        }
     }
 
     /// Compares the cells, and not the ghosts and unused bits between them.
