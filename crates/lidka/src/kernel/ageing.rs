@@ -38,7 +38,7 @@ impl Ageing {
     pub(crate) fn step<L: Logic>(self, live: L, wanted: L, ages: &mut [L]) -> L {
         let (mut dying, mut expiring) = (L::zero(), L::splat(!0));
         for digit in 0..ages.len() {
- let age = ages[digit];
+            let age = ages[digit];
             dying = dying | age;
             // No age exceeds the last, so only the last has all of its ones.
             expiring =

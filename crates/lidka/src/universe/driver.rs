@@ -19,13 +19,28 @@ pub(super) struct Driver {
 
 impl Driver {
     /// `fills_space` says that dead cells among dead cells come alive.
-    pub(super) fn new(pattern: &Pattern, generation: &Int, topology: &Topology, setup: Setup, wanted: EngineKind, fills_space: bool) -> Result<Self> {
-        let refusal = |reason| Err(Error::unsupported(format!("the {wanted} engine {reason}; use the auto or dense engine")));
+    pub(super) fn new(
+        pattern: &Pattern,
+        generation: &Int,
+        topology: &Topology,
+        setup: Setup,
+        wanted: EngineKind,
+        fills_space: bool,
+    ) -> Result<Self> {
+        let refusal = |reason| {
+            Err(Error::unsupported(format!(
+                "the {wanted} engine {reason}; use the auto or dense engine"
+            )))
+        };
         let wanted = match wanted {
             EngineKind::Tiles | EngineKind::HashLife if fills_space => {
-                return refusal("needs empty space to stay empty, and on this grid the rule fills it");
+                return refusal(
+                    "needs empty space to stay empty, and on this grid the rule fills it",
+                );
             }
-            EngineKind::HashLife if *topology != Topology::PLANE => return refusal("runs only on the unbounded plane"),
+            EngineKind::HashLife if *topology != Topology::PLANE => {
+                return refusal("runs only on the unbounded plane");
+            }
             _ if fills_space => EngineKind::Dense,
             _ => wanted,
         };
@@ -80,7 +95,9 @@ impl Driver {
         let (topology, reach) = (contest.topology.clone(), contest.setup.plan.reach());
         let safe = fence::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
         if safe.is_zero() {
-            let work = contest.with_tiles(horizon, |tiles| fence::step_at_edge(tiles, &topology, &bounds, reach))?;
+            let work = contest.with_tiles(horizon, |tiles| {
+                fence::step_at_edge(tiles, &topology, &bounds, reach)
+            })?;
             return control.spend(work, || contest.engine().generation());
         }
         contest.advance_toward(&stop.min(contest.engine().generation() + safe), horizon, control)

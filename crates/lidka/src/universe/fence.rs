@@ -24,8 +24,10 @@ pub(super) fn extent(topology: &Topology, bounds: &Rect) -> Rect {
 /// The number of cells between `bounds` and the nearest edge of a grid that has one.
 pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
     let grid = extent(topology, bounds);
-    let across = topology.width().map(|_| (bounds.x() - grid.x()).min(grid.right() - bounds.right()));
-    let down = topology.height().map(|_| (bounds.y() - grid.y()).min(grid.bottom() - bounds.bottom()));
+    let across =
+        topology.width().map(|_| (bounds.x() - grid.x()).min(grid.right() - bounds.right()));
+    let down =
+        topology.height().map(|_| (bounds.y() - grid.y()).min(grid.bottom() - bounds.bottom()));
     across.into_iter().chain(down).min().unwrap_or_default()
 }
 
@@ -42,40 +44,68 @@ fn rim(outer: &Rect, depth: usize) -> [Rect; 4] {
 /// The positions just outside the grid that show the cell at (`x`, `y`).
 fn images(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(i64, i64)> {
     let (left, top) = topology.corner();
-    let [width, height] = [topology.width(), topology.height()].map(|side| side.unwrap_or(0) as i64);
-    let around = |(x, y): (i64, i64)| (-1..=1).flat_map(move |dy| (-1..=1).map(move |dx| (x + dx, y + dy)));
+    let [width, height] =
+        [topology.width(), topology.height()].map(|side| side.unwrap_or(0) as i64);
+    let around =
+        |(x, y): (i64, i64)| (-1..=1).flat_map(move |dy| (-1..=1).map(move |dx| (x + dx, y + dy)));
     let mut candidates: Vec<_> = if topology.edges().is_some() {
-        let turns = |size: i64| if size == 0 { 0..=0 } else { -(reach / size + 1)..=reach / size + 1 };
-        turns(height).flat_map(|down| turns(width).map(move |across| (x + across * width, y + down * height))).collect()
+        let turns =
+            |size: i64| if size == 0 { 0..=0 } else { -(reach / size + 1)..=reach / size + 1 };
+        turns(height)
+            .flat_map(|down| {
+                turns(width).map(move |across| (x + across * width, y + down * height))
+            })
+            .collect()
     } else {
         // Being neighbours is mutual, so an image lies beside one of the cell's own neighbours.
-        let corners = [left - 1, left + width].into_iter().flat_map(|x| [(x, top - 1), (x, top + height)]);
-        around((x, y)).filter_map(|(x, y)| topology.source(x, y)).flat_map(around).chain(corners).collect()
+        let corners =
+            [left - 1, left + width].into_iter().flat_map(|x| [(x, top - 1), (x, top + height)]);
+        around((x, y))
+            .filter_map(|(x, y)| topology.source(x, y))
+            .flat_map(around)
+            .chain(corners)
+            .collect()
     };
-    let near = |value: i64, corner: i64, size: i64| size == 0 || (corner - reach..corner + size + reach).contains(&value);
+    let near = |value: i64, corner: i64, size: i64| {
+        size == 0 || (corner - reach..corner + size + reach).contains(&value)
+    };
     candidates.retain(|&image| {
-        image != (x, y) && near(image.0, left, width) && near(image.1, top, height) && topology.source(image.0, image.1) == Some((x, y))
+        image != (x, y)
+            && near(image.0, left, width)
+            && near(image.1, top, height)
+            && topology.source(image.0, image.1) == Some((x, y))
     });
     candidates
 }
 
 /// Steps one generation of a pattern with these bounds, and gives the work done.
-pub(super) fn step_at_edge(engine: &mut dyn Engine, topology: &Topology, bounds: &Rect, reach: usize) -> Result<u64> {
+pub(super) fn step_at_edge(
+    engine: &mut dyn Engine,
+    topology: &Topology,
+    bounds: &Rect,
+    reach: usize,
+) -> Result<u64> {
     // On an infinite side, the rims then lie beyond every cell that this step can touch.
     let grid = extent(topology, &bounds.grown(&(4 * reach).into()));
     let mut ghosts = Vec::new();
     if topology.edges() != Some(Edges::Dead) {
         for strip in rim(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
             for (x, y, state) in engine.copy(Some(&strip))?.cells()? {
-                ghosts.extend(images(topology, (x, y), reach as i64).into_iter().map(|(x, y)| (x, y, state)));
+                ghosts.extend(
+                    images(topology, (x, y), reach as i64).into_iter().map(|(x, y)| (x, y, state)),
+                );
             }
         }
     }
     let work = EDGE_WORK + 100 * ghosts.len() as u64;
     let ghosts = Pattern::from_cells(ghosts)?;
-    let touched = ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
-    let outside = rim(&grid.grown(&(2 * reach).into()), 2 * reach).map(|strip| strip.intersection(&touched));
-    let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern));
+    let touched =
+        ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
+    let outside =
+        rim(&grid.grown(&(2 * reach).into()), 2 * reach).map(|strip| strip.intersection(&touched));
+    let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| {
+        outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern))
+    };
     // One generation is short, so nothing interrupts it while the outside is not empty.
     let mut control = Control::new();
     let shown = if ghosts.is_empty() { Ok(()) } else { fill_outside(engine, &ghosts) };

@@ -4,10 +4,14 @@ mod contest;
 mod driver;
 mod fence;
 mod recurrence;
+#[cfg(test)]
+mod tests;
 
 use crate::engine::Setup;
 use crate::pattern::Raster;
-use crate::{Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology};
+use crate::{
+    Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology,
+};
 use driver::Driver;
 use std::fmt;
 
@@ -37,9 +41,11 @@ impl Universe {
         let pattern = document.replace_cells(Pattern::default(), generation.clone());
         let (rule, topology) = (document.rule(), document.topology());
         let setup = Setup::new(rule, topology.is_board(), options);
-        let flashes = topology.is_board() && (rule.background_is_live(false) || rule.background_is_live(true));
+        let flashes = topology.is_board()
+            && (rule.background_is_live(false) || rule.background_is_live(true));
         let fills_space = flashes || rule.fills_empty_space();
-        let driver = Driver::new(&pattern, &generation, topology, setup, options.engine, fills_space)?;
+        let driver =
+            Driver::new(&pattern, &generation, topology, setup, options.engine, fills_space)?;
         Ok(Self { driver, description: document })
     }
 
@@ -58,7 +64,10 @@ impl Universe {
     /// stands at a whole [`generation`](Self::generation), and calling again goes on from there.
     pub fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         if *generation < self.generation() {
-            return Err(Error::invalid(format!("cannot go back from generation {} to {generation}", self.generation())));
+            return Err(Error::invalid(format!(
+                "cannot go back from generation {} to {generation}",
+                self.generation()
+            )));
         }
         match self.driver.advance_to(generation, control) {
             // A stop that comes with the last generation stops nothing.

@@ -27,7 +27,12 @@ pub(super) struct Recurrence {
 
 impl Recurrence {
     pub(super) fn new(generation: &Int) -> Self {
-        Self { kept: None, lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1, expiry: generation.clone(), next_look: generation.clone() }
+        Self {
+            kept: None,
+            lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1,
+            expiry: generation.clone(),
+            next_look: generation.clone(),
+        }
     }
 
     pub(super) fn next_look(&self) -> &Int {
@@ -45,23 +50,33 @@ impl Recurrence {
         if generation >= self.expiry {
             self.lifetime_exponent += 1;
             self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
-            self.kept = engine.bounds().zip(engine.copy(None).ok()).map(|(bounds, pattern)| Sighting {
-                generation: generation.clone(),
-                population: engine.population(),
-                bounds,
-                pattern,
-            });
+            self.kept =
+                engine.bounds().zip(engine.copy(None).ok()).map(|(bounds, pattern)| Sighting {
+                    generation: generation.clone(),
+                    population: engine.population(),
+                    bounds,
+                    pattern,
+                });
         }
         // Ever more looks, to catch any period, and ever fewer for each generation.
         let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
-        self.next_look = if self.kept.is_some() { generation + Int::power_of_two(stride_exponent) } else { goal.clone() };
+        self.next_look = if self.kept.is_some() {
+            generation + Int::power_of_two(stride_exponent)
+        } else {
+            goal.clone()
+        };
     }
 }
 
 fn skip(kept: &Sighting, contest: &mut Contest, goal: &Int) -> Result<bool> {
     let (engine, budget) = (contest.engine(), &contest.setup.budget);
-    let same_size = |bounds: &Rect| (bounds.width(), bounds.height()) == (kept.bounds.width(), kept.bounds.height());
-    let Some(bounds) = engine.bounds().filter(|bounds| same_size(bounds) && engine.population() == kept.population) else {
+    let same_size = |bounds: &Rect| {
+        (bounds.width(), bounds.height()) == (kept.bounds.width(), kept.bounds.height())
+    };
+    let Some(bounds) = engine
+        .bounds()
+        .filter(|bounds| same_size(bounds) && engine.population() == kept.population)
+    else {
         return Ok(false);
     };
     let period = engine.generation() - &kept.generation;
@@ -71,10 +86,18 @@ fn skip(kept: &Sighting, contest: &mut Contest, goal: &Int) -> Result<bool> {
     if let Some(most) = periods_clear_of_edges(&contest.topology, &swept, &shift) {
         periods = periods.min(most);
     }
-    if periods < 3.into() || kept.pattern.moved(&shift[0], &shift[1], budget)? != engine.copy(None)? {
+    if periods < 3.into()
+        || kept.pattern.moved(&shift[0], &shift[1], budget)? != engine.copy(None)?
+    {
         return Ok(false);
     }
-    let pattern = carried(&kept.pattern, &kept.bounds, shift.map(|shift| shift * &periods), &contest.topology, budget)?;
+    let pattern = carried(
+        &kept.pattern,
+        &kept.bounds,
+        shift.map(|shift| shift * &periods),
+        &contest.topology,
+        budget,
+    )?;
     contest.restart(&pattern, &(&kept.generation + period * periods))?;
     Ok(true)
 }
@@ -106,7 +129,13 @@ fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -
 }
 
 /// The pattern moved by `shift`, going round the sides of a torus.
-fn carried(pattern: &Pattern, bounds: &Rect, shift: [Int; 2], topology: &Topology, budget: &Budget) -> Result<Pattern> {
+fn carried(
+    pattern: &Pattern,
+    bounds: &Rect,
+    shift: [Int; 2],
+    topology: &Topology,
+    budget: &Budget,
+) -> Result<Pattern> {
     if topology.edges() != Some(Edges::Wrap) {
         return pattern.moved(&shift[0], &shift[1], budget);
     }
@@ -120,8 +149,11 @@ fn carried(pattern: &Pattern, bounds: &Rect, shift: [Int; 2], topology: &Topolog
     let mut result = Pattern::default();
     for dx in choices(topology.width(), &shift[0]) {
         for dy in choices(topology.height(), &shift[1]) {
-            let moved = Rect::new(bounds.x() + &dx, bounds.y() + &dy, bounds.width(), bounds.height());
-            let part = pattern.moved(&dx, &dy, budget)?.inside(&fence::extent(topology, &moved), budget)?;
+            let moved =
+                Rect::new(bounds.x() + &dx, bounds.y() + &dy, bounds.width(), bounds.height());
+            let part = pattern
+                .moved(&dx, &dy, budget)?
+                .inside(&fence::extent(topology, &moved), budget)?;
             result = result.combine(&part, Operation::Union, budget)?;
         }
     }

@@ -273,24 +273,27 @@ impl<W: Word> BitCells<W> {
         if planes == 1 {
             return;
         }
-        W::enabled(#[inline(always)] || {
-            let mut words = [W::zero(); MAX_PLANES];
-            for index in 0..64 {
-                for plane in 0..planes {
-                    words[plane] = blocks[plane][index];
+        W::enabled(
+            #[inline(always)]
+            || {
+                let mut words = [W::zero(); MAX_PLANES];
+                for index in 0..64 {
+                    for plane in 0..planes {
+                        words[plane] = blocks[plane][index];
+                    }
+                    if to_states {
+                        let states = ageing.join(&words[..planes]);
+                        words[..8].copy_from_slice(&states);
+                        words[8] = W::zero();
+                    } else {
+                        words = ageing.split(&words[..planes]);
+                    }
+                    for plane in 0..planes {
+                        blocks[plane][index] = words[plane];
+                    }
                 }
-                if to_states {
-                    let states = ageing.join(&words[..planes]);
-                    words[..8].copy_from_slice(&states);
-                    words[8] = W::zero();
-                } else {
-                    words = ageing.split(&words[..planes]);
-                }
-                for plane in 0..planes {
-                    blocks[plane][index] = words[plane];
-                }
-            }
-        });
+            },
+        );
     }
 
     /// The row of a cell, and its bit among the row's live plane taken as integers.

@@ -8,11 +8,11 @@
 #![allow(clippy::needless_range_loop)]
 
 use super::layout::{Hop, Layout};
-use crate::{Error, ErrorKind, Result};
 use crate::budget::Lease;
 use crate::kernel::{Ageing, Circuit, MAX_PLANES, Row};
 use crate::simd::memory::{Pages, prefetch};
 use crate::simd::{Strip, Word};
+use crate::{Error, ErrorKind, Result};
 use std::cell::Cell;
 
 const PREFETCH_FROM_BYTES: usize = 4 << 20;
@@ -104,7 +104,9 @@ pub(super) fn zeroed<W: Word>(len: usize, lease: &mut Lease) -> Result<Pages<W>>
     lease.grow(len.saturating_mul(size_of::<W>()))?;
     let mut words = Pages::new();
     // A first allocation comes zeroed.
-    words.resize(len, 0).ok_or_else(|| Error::new(ErrorKind::Memory, "the system has no more memory to give"))?;
+    words
+        .resize(len, 0)
+        .ok_or_else(|| Error::new(ErrorKind::Memory, "the system has no more memory to give"))?;
     Ok(words)
 }
 
@@ -160,7 +162,8 @@ impl<W: Word> Slab<W> {
         let (len, row_words) = (ring.words.len(), ring.row_words);
         let words_per_line = 64 / size_of::<W>();
         let is_large = size_of_val(ring.words) > PREFETCH_FROM_BYTES;
-        let prefetches_per_step = if is_large { row_words.div_ceil(words_per_line * depth as usize) } else { 0 };
+        let prefetches_per_step =
+            if is_large { row_words.div_ceil(words_per_line * depth as usize) } else { 0 };
         let before = |start: usize| if start == 0 { len } else { start } - row_words;
         for lead in 1 - depth..rows + depth - 1 {
             let mut south = ring.start(lead + 1);
@@ -209,7 +212,12 @@ impl<'a, W: Word> Ring<'a, W> {
 
     /// `source(n)` is the row of the slab before this one that lies `n` above its last.
     #[inline(always)]
-    pub(super) fn fill_north<'b>(self, seams: &Seams<W>, depth: usize, source: impl Fn(usize) -> &'b [Cell<W>]) {
+    pub(super) fn fill_north<'b>(
+        self,
+        seams: &Seams<W>,
+        depth: usize,
+        source: impl Fn(usize) -> &'b [Cell<W>],
+    ) {
         let uneven = usize::from(seams.layout.down.shortest() < seams.layout.down.length);
         let (hop, tall, words) = (seams.from_north, seams.tall, self.row_words);
         for above in 0..depth {
@@ -220,20 +228,27 @@ impl<'a, W: Word> Ring<'a, W> {
             }
             let of_short = &source(above + uneven)[..words];
             for index in 0..words {
-                ghosts[index].set(hop.apply(tall.select(of_tall[index].get(), of_short[index].get())));
+                ghosts[index]
+                    .set(hop.apply(tall.select(of_tall[index].get(), of_short[index].get())));
             }
         }
     }
 
     /// `source(n)` is row `n` of the slab after this one.
     #[inline(always)]
-    pub(super) fn fill_south<'b>(self, seams: &Seams<W>, depth: usize, source: impl Fn(usize) -> &'b [Cell<W>]) {
+    pub(super) fn fill_south<'b>(
+        self,
+        seams: &Seams<W>,
+        depth: usize,
+        source: impl Fn(usize) -> &'b [Cell<W>],
+    ) {
         let is_last = self.first_row + self.rows == seams.layout.down.length;
         let uneven = seams.layout.down.shortest() < seams.layout.down.length;
         let (hop, tall, words) = (seams.from_south, seams.tall, self.row_words);
         for below in 0..depth {
             let row = (self.rows + below) as isize;
-            let (of_tall, of_short, source) = (self.row(row), self.row(row - 1), &source(below)[..words]);
+            let (of_tall, of_short, source) =
+                (self.row(row), self.row(row - 1), &source(below)[..words]);
             if !is_last {
                 copy(source, of_tall);
                 continue;
@@ -258,8 +273,8 @@ fn copy<W: Word>(source: &[Cell<W>], target: &[Cell<W>]) {
 
 /// Working memory for a circuit, for words and for strips of them.
 pub(super) struct Scratch<W: Word, C: Circuit> {
- words: C::Scratch<W>,
- strips: C::Scratch<Strip<W, 2>>,
+    words: C::Scratch<W>,
+    strips: C::Scratch<Strip<W, 2>>,
 }
 
 impl<W: Word, C: Circuit> Scratch<W, C> {
@@ -294,7 +309,8 @@ fn step_row<W: Word, C: Circuit>(
     let (south_ahead, _) = live[2][2..].as_chunks::<CHUNK_WORDS>();
     let (targets, _) = live[0][1..length + 1].as_chunks::<CHUNK_WORDS>();
     for chunk in 0..targets.len() {
-        let (ahead, targets) = ([&north_ahead[chunk][..], &middle_ahead[chunk], &south_ahead[chunk]], &targets[chunk]);
+        let (ahead, targets) =
+            ([&north_ahead[chunk][..], &middle_ahead[chunk], &south_ahead[chunk]], &targets[chunk]);
         let (c, d) = (column::<W, C>(ahead, 0), column::<W, C>(ahead, 1));
         if const { !C::WANTS_STRIPS || C::WANTS_REGISTERS && !W::HAS_TERNARY } {
             // One pair after the other, so that sixteen registers are enough.
@@ -342,17 +358,32 @@ fn step_row<W: Word, C: Circuit>(
 fn age_row<W: Word, const N: usize>(seams: &Seams<W>, new: &[Cell<W>], old: &[Cell<W>]) {
     let (layout, ageing) = (seams.layout, seams.ageing);
     let planes = if N <= 2 { N } else { layout.planes - 1 };
-    W::enabled(#[inline(always)] move || {
-        for column in 0..layout.across.length {
-            let mut ages = Strip::<W, N>::from_fn(#[inline(always)] |plane| {
-                if plane < planes { old[layout.plane_start(plane + 1) + column].get() } else { W::zero() }
-            }).0;
-            new[column + 1].set(ageing.step(old[column + 1].get(), new[column + 1].get(), &mut ages));
-            for plane in 0..N {
-                if plane < planes {
-                    new[layout.plane_start(plane + 1) + column].set(ages[plane]);
+    W::enabled(
+        #[inline(always)]
+        move || {
+            for column in 0..layout.across.length {
+                let mut ages = Strip::<W, N>::from_fn(
+                    #[inline(always)]
+                    |plane| {
+                        if plane < planes {
+                            old[layout.plane_start(plane + 1) + column].get()
+                        } else {
+                            W::zero()
+                        }
+                    },
+                )
+                .0;
+                new[column + 1].set(ageing.step(
+                    old[column + 1].get(),
+                    new[column + 1].get(),
+                    &mut ages,
+                ));
+                for plane in 0..N {
+                    if plane < planes {
+                        new[layout.plane_start(plane + 1) + column].set(ages[plane]);
+                    }
                 }
             }
-        }
-    });
+        },
+    );
 }
