@@ -2,13 +2,19 @@
 //!
 //! After a prefix such as `xq4_` comes the shape, in strips five rows high that `z` separates.
 //! Each of `0` to `v` is a column with its top cell in the lowest bit; `w`, `x` and `y` with a
-//! length are runs of empty columns. A code with several shapes has one for each bit of the state.
+//! length are runs of empty columns. A code with several shapes has one for each bit of a cell's
+//! value. That value is the state, except under a Generations rule of `n` states, where a dying
+//! state `s` has the value `4 * (n - s) - 2`.
 
 use super::draft::{Cells, Draft};
-use super::input::{Input, first_character, parse};
-use crate::budget::Budget;
-use crate::pattern::{Block, BlockBuilder};
-use crate::{Error, Int, Pattern, Result};
+use super::input::{Input, Line, parse};
+use super::limits::MAX_APGCODE_BYTES;
+use crate::rule::Family;
+use crate::{Error, Pattern, Result, Rule};
+use std::collections::BTreeMap;
+
+/// Enough for the highest value of a Generations rule.
+const MAX_LAYERS: u32 = 10;
 
 /// Whether `text` is one word that starts like a code, with or without a shape.
 pub(super) fn is_code(text: &[u8]) -> bool {
@@ -25,67 +31,81 @@ pub(super) fn is_code(text: &[u8]) -> bool {
     is_prefix && !is_cut && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-/// The object that a code names, with its corner at (0, 0). Errors have a column.
-pub(crate) fn decode(code: &[u8], budget: &Budget) -> Result<Pattern> {
-    let fail =
-        |offset: usize, message: String| Error::invalid(message).at_column(offset as u64 + 1);
-    let prefix_end = memchr::memchr(b'_', code).filter(|_| code.starts_with(b"x") && is_code(code));
-    let prefix_end = prefix_end
-        .ok_or_else(|| fail(0, "only apgcodes that start with xs, xp or xq hold a shape".into()))?;
+pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
+    input.advance(preamble_bytes);
+    let Some(line) = input.next_line()? else { return Ok(Cells::Placed(Pattern::default())) };
+    let code = line.text;
+    if code.len() > MAX_APGCODE_BYTES {
+        let message = format!("an apgcode may have at most {MAX_APGCODE_BYTES} characters");
+        return Err(line.position(code).locate(Error::limit(message)));
+    }
+    let Some(prefix_end) = memchr::memchr(b'_', code).filter(|_| code[0] == b'x') else {
+        return Err(line.invalid(code, "only apgcodes that start with xs, xp or xq hold a shape"));
+    };
+    let values = decode_shapes(&line, &code[prefix_end + 1..])?;
+    if code[1] == b's'
+        && values.values().all(|&value| value == 1)
+        && parse(&code[2..prefix_end]) != Some(values.len())
+    {
+        let message =
+            format!("the apgcode's shape has a population of {}, unlike its prefix", values.len());
+        return Err(line.invalid(&code[2..], message));
+    } else if values.is_empty() && code != b"xs0_0" {
+        return Err(line.invalid(&code[code.len()..], "the apgcode is cut short: it has no shape"));
+    }
 
-    let mut builder = BlockBuilder::new(Int::ZERO, Int::ZERO, budget);
-    let (mut plane, mut x, mut y) = (0, 0, 0);
+    let rule = draft.rule()?;
+    let foreign =
+        || line.invalid(code, format!("the apgcode has a state that the rule {rule} lacks"));
+    let cells = values
+        .iter()
+        .map(|(&(x, y), &value)| Ok((x, y, state_of(value, &rule).ok_or_else(foreign)?)));
+    let pattern = Pattern::from_cells(cells.collect::<Result<Vec<_>>>()?)?;
+    let size = values
+        .keys()
+        .fold((0, 0), |size, &(x, y)| (size.0.max(x as u64 + 1), size.1.max(y as u64 + 1)));
+    let (x, y) = draft.default_corner(size)?;
+    draft.notes.name = Some(String::from_utf8_lossy(code).into_owned());
+    pattern.translate(x, y).map(Cells::Placed)
+}
+
+/// The value of each cell that some shape has.
+fn decode_shapes(line: &Line, shapes: &[u8]) -> Result<BTreeMap<(i64, i64), u16>> {
+    let mut values = BTreeMap::new();
+    let (mut layer, mut x, mut y) = (0, 0, 0);
     let digit = |byte: u8| char::from(byte).to_digit(36).filter(|_| !byte.is_ascii_uppercase());
-    let mut bytes = code.iter().copied().enumerate().skip(prefix_end + 1);
+    let mut bytes = shapes.iter().copied().enumerate();
     while let Some((offset, byte)) = bytes.next() {
+        let fail = |message: &str| line.invalid(&shapes[offset..], message);
         match (byte, digit(byte)) {
-            (b'_', _) if plane < 7 => (plane, x, y) = (plane + 1, 0, 0),
+            (b'_', _) if layer + 1 < MAX_LAYERS => (layer, x, y) = (layer + 1, 0, 0),
             (b'w', _) => x += 2,
             (b'x', _) => x += 3,
             (b'y', _) => {
                 let length = bytes.next().and_then(|(_, byte)| digit(byte));
-                x += 4 + i64::from(
-                    length.ok_or_else(|| fail(offset, "`y` needs a length after it".into()))?,
-                );
+                x += 4 + i64::from(length.ok_or_else(|| fail("`y` needs a length after it"))?);
             }
             (b'z', _) => (x, y) = (0, y + 5),
             (_, Some(column)) => {
-                let mut block = Block::default();
-                block[plane] = (0..5).map(|row| u64::from(column >> row & 1) << (8 * row)).sum();
-                builder.add_block(x, y, &block[..=plane])?;
+                for row in (0..5).filter(|row| column >> row & 1 == 1) {
+                    *values.entry((x, y + row)).or_default() |= 1 << layer;
+                }
                 x += 1;
             }
-            _ => {
-                let character = first_character(&code[offset..]);
-                return Err(fail(offset, format!("`{character}` cannot be here in an apgcode")));
-            }
+            _ => return Err(fail(&format!("`{}` cannot be here in an apgcode", char::from(byte)))),
         }
     }
-    let pattern = builder.finish()?;
-    let (number, population) = (parse::<Int>(&code[2..prefix_end]), pattern.population());
-    if code[1] == b's' && plane == 0 && number.as_ref() != Some(&population) {
-        return Err(fail(
-            2,
-            format!(
-                "the apgcode's shape has a population of {population}, which is not its prefix's"
-            ),
-        ));
-    } else if pattern.is_empty() && code != b"xs0_0" {
-        return Err(fail(code.len(), "the apgcode is cut short: it has no shape".into()));
-    }
-    Ok(pattern)
+    Ok(values)
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
-    input.advance(preamble_bytes);
-    let Some(line) = input.next_line()? else { return Ok(Cells::Placed(Pattern::default())) };
-    let pattern = decode(line.text, &draft.budget).map_err(|error| {
-        let offset = error.column().map_or(0, |column| column as usize - 1);
-        line.position(&line.text[offset..]).locate(error)
-    })?;
-    draft.notes.name = Some(String::from_utf8_lossy(line.text).into_owned());
-    let Some(bounds) = pattern.bounds() else { return Ok(Cells::Placed(pattern)) };
-    let (x, y) = draft
-        .default_corner((bounds.right().saturating_u64(), bounds.bottom().saturating_u64()))?;
-    pattern.translate(x, y).map(Cells::Placed)
+fn state_of(value: u16, rule: &Rule) -> Option<u8> {
+    let is_generations = !matches!(rule.family(), Family::Table(_)) && rule.states() > 2;
+    let state = match value {
+        _ if value == 1 || !is_generations => Some(value),
+        _ if value % 4 == 2 => {
+            rule.states().checked_sub((value + 2) / 4).filter(|&state| state >= 2)
+        }
+        _ => None,
+    };
+    state.filter(|&state| state < rule.states())?.try_into().ok()
 }

@@ -73,11 +73,11 @@ macro_rules! table {
 }
 
 static BUILTINS: &[Builtin] = table! {
-    "block", "Block", "John Conway", 1969, "still life", "2o$2o!";
-    "beehive", "Beehive", "John Conway's group", 1970, "still life", "b2o$o2bo$b2o!";
+    "block", "Block", "John Conway", 0, "still life", "2o$2o!";
+    "beehive", "Beehive", "John Conway", 0, "still life", "b2o$o2bo$b2o!";
     "eater", "Eater 1", "Bill Gosper's group", 1971, "still life that destroys gliders",
         "2o$obo$2bo$2b2o!";
-    "blinker", "Blinker", "John Conway", 1969, "oscillator, period 2", "3o!";
+    "blinker", "Blinker", "John Conway", 1970, "oscillator, period 2", "3o!";
     "toad", "Toad", "Simon Norton", 1970, "oscillator, period 2", "b3o$3o!";
     "beacon", "Beacon", "John Conway", 1970, "oscillator, period 2", "2o$o$3bo$2b2o!";
     "pulsar", "Pulsar", "John Conway", 1970, "oscillator, period 3",
@@ -87,7 +87,7 @@ static BUILTINS: &[Builtin] = table! {
         "2bo4bo$2ob4ob2o$2bo4bo!";
     "queen-bee-shuttle", "Queen bee shuttle", "Bill Gosper", 1970, "oscillator, period 30",
         "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!";
-    "glider", "Glider", "Richard K. Guy", 1969, "spaceship, c/4 diagonal", "bo$2bo$3o!";
+    "glider", "Glider", "Richard K. Guy", 1970, "spaceship, c/4 diagonal", "bo$2bo$3o!";
     "lwss", "Lightweight spaceship", "John Conway", 1970, "spaceship, c/2",
         "bo2bo$o$o3bo$4o!";
     "mwss", "Middleweight spaceship", "John Conway", 1970, "spaceship, c/2",
@@ -98,7 +98,7 @@ static BUILTINS: &[Builtin] = table! {
         "b2o2bob2o$o2bo2b2o$bobo$2bo$8bo$6b3o$5bo$6bo$7b2o!";
     "copperhead", "Copperhead", "zdr", 2016, "spaceship, c/10",
         "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!";
-    "r-pentomino", "R-pentomino", "John Conway", 1969, "settles at generation 1,103",
+    "r-pentomino", "R-pentomino", "John Conway", 0, "settles at generation 1,103",
         "b2o$2o$bo!";
     "diehard", "Die hard", "unknown", 0, "vanishes at generation 130", "6bo$2o$bo3b3o!";
     "acorn", "Acorn", "Charles Corderman", 1971, "settles at generation 5,206",
@@ -114,6 +114,6 @@ static BUILTINS: &[Builtin] = table! {
         "fires a glider every 120 generations",
         "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$\
          21b3o$23bo!";
-    "switch-engine", "10-cell infinite growth", "Paul Callahan", 1997,
+    "infinite-growth", "10-cell infinite growth", "Paul Callahan", 1997,
         "becomes a switch engine that lays blocks for ever", "6bo$4bob2o$4bobo$4bo$2bo$obo!";
 };

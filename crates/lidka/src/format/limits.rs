@@ -24,3 +24,6 @@ pub(super) const MAX_PBM_CELLS: u64 = 1 << 40;
 
 /// Live cells in a Life 1.06 file that is written.
 pub(super) const MAX_LISTED_CELLS: u64 = 1 << 30;
+
+/// Characters in an apgcode. Catagolue's longest have about 1,280.
+pub(super) const MAX_APGCODE_BYTES: usize = 100_000;

@@ -7,7 +7,7 @@
 //!
 //! Writing checks sizes and states first, so a refusal leaves the output untouched.
 
-pub(crate) mod apgcode;
+mod apgcode;
 #[cfg(not(target_family = "wasm"))]
 mod atomic;
 mod builtin;

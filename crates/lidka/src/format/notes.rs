@@ -5,8 +5,8 @@ use super::limits::MAX_NOTE_BYTES;
 use crate::{Error, Result};
 use std::io::{self, Write};
 
-/// Golly reads the rest of a line of more than 20,000 bytes as cells.
-const MAX_WRITTEN_LINE_BYTES: usize = 16_000;
+/// Golly reads the rest of a line of 10,000 bytes or more as cells.
+const MAX_WRITTEN_LINE_BYTES: usize = 9_000;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Notes {

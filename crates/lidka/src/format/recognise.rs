@@ -71,7 +71,11 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 
 /// `#` also draws live cells, so a line that is a row of a picture is not a comment.
 pub(super) fn is_comment(line: &[u8]) -> bool {
-    line.starts_with(b"!") || (line.starts_with(b"#") && !plaintext::is_row(sample(line)))
+    match line {
+        [b'#', b'#' | b'.', ..] => !plaintext::is_mostly_cells(sample(line)),
+        [b'#', ..] => !plaintext::is_row(sample(line)),
+        _ => line.starts_with(b"!"),
+    }
 }
 
 fn sample(line: &[u8]) -> &[u8] {
@@ -110,7 +114,16 @@ fn segments(head: &[u8]) -> Vec<Range<usize>> {
     let mut start = 0;
     let could_be_marked =
         |line: &[u8]| memchr::memchr3(b'`', b'[', b'<', line).is_some() || line.starts_with(b"~~~");
-    for (_, line) in lines(head).filter(|(_, line)| could_be_marked(line) && !is_comment(line)) {
+    for (_, line) in lines(head).filter(|(_, line)| could_be_marked(line)) {
+        // A comment may speak of marks, but it may also be the last line inside them.
+        let closes_tag = || {
+            ["[/code]", "</code>", "</pre>"]
+                .iter()
+                .any(|tag| memchr::memmem::find(line, tag.as_bytes()).is_some())
+        };
+        if is_comment(line) && !(segments.len() % 2 == 1 && closes_tag()) {
+            continue;
+        }
         let line_start = line.as_ptr().addr() - head.as_ptr().addr();
         let mut index = 0;
         while index < line.len() {
