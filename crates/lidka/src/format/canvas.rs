@@ -294,9 +294,12 @@ fn paint(planes: &mut [Vec<u64>], first_bit: u64, length: u64, state: u8) {
 }
 
 /// Bit `plane` of each of 64 states.
-fn gather_bits(states: &[u8; 64], plane: usize) -> u64 {
-    u64::from_le_bytes(std::array::from_fn(|index| {
-        let eight = u64::from_le_bytes(states.as_chunks().0[index]);
-        ((eight >> plane & 0x0101_0101_0101_0101).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
-    }))
+#[inline(always)]
+pub(super) fn gather_bits(bytes: &[u8; 64], plane: usize) -> u64 {
+    let mut bits = 0;
+    for (index, eight) in bytes.as_chunks().0.iter().enumerate() {
+        let spread = u64::from_le_bytes(*eight) >> plane & 0x0101_0101_0101_0101;
+        bits |= spread.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * index);
+    }
+    bits
 }

@@ -177,7 +177,7 @@ fn find_signature(text: &[u8]) -> Option<Finding> {
         let format = match OPENINGS.iter().find(|(word, _)| after_prefix(line, word).is_some()) {
             Some(&(_, format)) => format,
             None if rle::is_header(line) => Format::Rle,
-            None if matrix::is_plain_pbm(&text[start..]) => Format::Pbm,
+            None if !line.is_empty() && matrix::is_plain_pbm(&text[start..]) => Format::Pbm,
             None => return None,
         };
         Some(Finding { format, start })

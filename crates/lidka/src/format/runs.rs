@@ -62,6 +62,17 @@ pub(super) fn too_large(fact: &str) -> Error {
     ))
 }
 
+/// Flips bit `plane` of each state whose cell is set in `word`.
+#[inline(always)]
+pub(super) fn flip_plane(states: &mut [u8; 64], word: u64, plane: usize) {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    for (index, eight) in states.as_chunks_mut().0.iter_mut().enumerate() {
+        let own_bits = ((word >> (8 * index) & 0xFF) * ONES) & 0x8040_2010_0804_0201;
+        let flips = (own_bits + 0x7F * ONES) >> 7 & ONES;
+        *eight = (u64::from_le_bytes(*eight) ^ flips << plane).to_le_bytes();
+    }
+}
+
 /// A rectangle inside a pattern that is a bitmap.
 pub(super) struct DenseRows {
     pattern: Pattern,
@@ -85,6 +96,11 @@ impl DenseRows {
         self.height
     }
 
+    pub(super) fn copy_planes(&self, y: usize, planes: &mut Vec<Vec<u64>>) {
+        planes.resize(self.bitmap().planes(), Vec::new());
+        planes.iter_mut().enumerate().for_each(|(plane, words)| self.copy_row(plane, y, words));
+    }
+
     pub(super) fn copy_row(&self, plane: usize, y: usize, words: &mut Vec<u64>) {
         let row = &self.bitmap().row(plane, self.top + y)[self.left / 64..];
         let shift = self.left % 64;
@@ -99,10 +115,9 @@ impl DenseRows {
         &self,
         joiner: &mut Joiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
     ) -> io::Result<()> {
-        let mut rows = vec![Vec::new(); self.bitmap().planes()];
-        let mut words = vec![0; rows.len()];
+        let (mut rows, mut words) = (Vec::new(), vec![0; self.bitmap().planes()]);
         for y in 0..self.height {
-            rows.iter_mut().enumerate().for_each(|(plane, row)| self.copy_row(plane, y, row));
+            self.copy_planes(y, &mut rows);
             for index in 0..rows[0].len() {
                 words.iter_mut().zip(&rows).for_each(|(word, row)| *word = row[index]);
                 joiner.add(64 * index as i64, y as i64, &words)?;

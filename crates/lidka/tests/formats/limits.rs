@@ -78,7 +78,15 @@ fn numbers_and_nesting_are_bounded() {
 
 #[test]
 fn endless_input_is_refused() {
-    for (start, filler) in [("", b'\0'), ("", b' '), ("#C ", b'c'), ("#Life 1.06\n", b'1')] {
+    for (start, filler) in [
+        ("", b'\0'),
+        ("", b' '),
+        ("", b'\n'),
+        ("", b'('),
+        ("", b'`'),
+        ("#C ", b'c'),
+        ("#Life 1.06\n", b'1'),
+    ] {
         let endless = BufReader::new(start.as_bytes().chain(repeat(filler)));
         assert!(Reader::new().read(endless).is_err());
     }

@@ -33,8 +33,10 @@ impl Position {
     }
 
     fn after(self, bytes: &[u8]) -> Self {
-        let characters =
-            |bytes: &[u8]| bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64;
+        let characters = |bytes: &[u8]| match bytes.is_ascii() {
+            true => bytes.len() as u64,
+            false => bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() as u64,
+        };
         match memchr::memrchr(b'\n', bytes) {
             None => Self { line: self.line, column: self.column + characters(bytes) },
             Some(last) => Self {

@@ -8,6 +8,7 @@ mod write;
 
 pub(super) use write::write;
 
+use super::canvas::gather_bits;
 use super::document::missing_state;
 use super::draft::{Cells, Draft};
 use super::input::{Input, Line, Trailer, first_character};
@@ -163,7 +164,30 @@ impl Squares {
     }
 }
 
+/// Reads a leaf a row at a time, if it is short enough for one word of flags and has no fault.
+fn quick_leaf_bits(text: &[u8]) -> Option<u64> {
+    let mut padded = [b'$'; 64];
+    padded.get_mut(..text.len())?.copy_from_slice(text);
+    let is_valid =
+        padded.iter().fold(true, |all, &byte| all & ((byte | 4 == b'.') | (byte == b'$')));
+    // Of the three characters, only `*` lacks bit 2 and only `$` lacks bit 3.
+    let (mut stars, mut breaks) = (!gather_bits(&padded, 2), !gather_bits(&padded, 3));
+    let (mut bits, mut length, mut is_too_wide) = (0, 0, false);
+    for y in 0..8 {
+        let width = breaks.trailing_zeros().min(9);
+        is_too_wide |= width > 8;
+        bits |= (stars & ((1 << width) - 1)) << (8 * y);
+        (stars, breaks, length) = (stars >> (width + 1), breaks >> (width + 1), length + width + 1);
+    }
+    (is_valid && !is_too_wide && length as usize >= text.len()).then_some(bits)
+}
+
 fn leaf_bits(line: &Line) -> Result<u64> {
+    if line.is_complete
+        && let Some(bits) = quick_leaf_bits(line.text)
+    {
+        return Ok(bits);
+    }
     // `.` and `*` take one path, since which comes next cannot be predicted.
     let (mut bits, mut x, mut y) = (0u64, 0u32, 0u32);
     for (index, &byte) in line.text.iter().enumerate() {

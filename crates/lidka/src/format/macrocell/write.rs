@@ -1,6 +1,7 @@
 //! The macrocell writer. It uses the kind of leaf that Golly's algorithm for the rule expects.
 
 use crate::format::notes::HASH_MARKS;
+use crate::format::runs::flip_plane;
 use crate::format::writer::{Job, push_decimal};
 use crate::pattern::{LEAF_LEVEL, Tree};
 use crate::rule::Family;
@@ -76,11 +77,15 @@ impl Lines<'_> {
         if !as_bits {
             return self.square_of_states(planes, LEAF_LEVEL, 0);
         }
-        let mut rows = planes[0];
-        while rows != 0 {
-            let row = rows as u8;
-            let end = self.text.len() + 8 - row.leading_zeros() as usize;
-            self.text.extend(std::array::from_fn::<u8, 8, _>(|x| b".*"[usize::from(row >> x & 1)]));
+        let (mut rows, mut picture) = (planes[0], [b'.'; 64]);
+        // `*` is `.` with bit 2 flipped.
+        flip_plane(&mut picture, rows, 2);
+        for cells in picture.as_chunks::<8>().0 {
+            if rows == 0 {
+                break;
+            }
+            let end = self.text.len() + 8 - (rows as u8).leading_zeros() as usize;
+            self.text.extend_from_slice(cells);
             self.text.truncate(end);
             self.text.push(b'$');
             rows >>= 8;

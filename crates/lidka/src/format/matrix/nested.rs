@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 /// What may stand before the bracket of a row.
 const CONSTRUCTORS: [&[u8]; 4] = [b"vec!", b"new int[]", b"c", b"listOf"];
+const MAX_BRACKETS_TRIED: usize = 10_000;
 const MAX_FIELD_BYTES: usize = 1 << 20;
 
 fn closer(opener: u8) -> Option<u8> {
@@ -42,10 +43,13 @@ pub(in crate::format) fn find_opening_bracket(text: &[u8]) -> Option<usize> {
     // Looking only a little ahead keeps the search linear.
     let ahead = |offset: usize| &text[offset..text.len().min(offset + 400)];
     let openers = || {
-        lines(text).filter(|(_, line)| !is_comment(line)).flat_map(|(_, line)| {
-            let start = line.as_ptr().addr() - text.as_ptr().addr();
-            memchr::memchr3_iter(b'[', b'{', b'(', line).map(move |offset| start + offset)
-        })
+        lines(text)
+            .filter(|(_, line)| !is_comment(line))
+            .flat_map(|(_, line)| {
+                let start = line.as_ptr().addr() - text.as_ptr().addr();
+                memchr::memchr3_iter(b'[', b'{', b'(', line).map(move |offset| start + offset)
+            })
+            .take(MAX_BRACKETS_TRIED)
     };
     openers().find(|&offset| opens_rows(ahead(offset))).or_else(|| {
         openers().filter(|&offset| text[offset] == b'[').find(|&offset| {
@@ -70,7 +74,11 @@ fn opens_rows(text: &[u8]) -> bool {
     }
     // In `np.array([[0]])` the parenthesis is a call, and the matrix starts at the next bracket.
     let is_call = text[0] == b'(' && depth > 2;
-    let is_cell = value(&rest[..field_length(rest)]).is_some();
+    // The first cell may be the faulty one.
+    let row = rest.split(|byte| b"]})".contains(byte)).next().unwrap_or(rest);
+    let is_cell = value(&rest[..field_length(rest)]).is_some()
+        || (text[0] == b'['
+            && row.split(|&byte| byte == b',').skip(1).any(|field| value(field).is_some()));
     depth > 1
         && !is_call
         && (is_cell || (text[0] == b'[' && (depth == 100 || rest.starts_with(b"]"))))

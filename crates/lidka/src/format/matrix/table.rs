@@ -7,9 +7,8 @@
 use super::{Board, unquoted, value};
 use crate::Result;
 use crate::format::draft::{Cells, Draft};
-use crate::format::input::{Input, Line, Position, Trailer, is_mostly};
+use crate::format::input::{Input, Line, Position, Trailer, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
-use crate::format::recognise::{is_comment, lines};
 
 /// In the order in which they are believed, since `0,0;1,0` has decimal commas.
 const DELIMITERS: &[u8] = b";\t|, ";
@@ -22,10 +21,16 @@ pub(in crate::format) fn is_table_row(line: &[u8]) -> bool {
     fields.map(|field| if is_value(field) { 1 } else { -1 }).sum::<i64>() > 0
 }
 
-/// Whether a line has nothing but delimiters, or is a rule such as Markdown's `|---|---|`.
+/// Whether a line is a comment, only delimiters, or a rule such as Markdown's `|---|---|`.
 fn is_filler(line: &[u8]) -> bool {
-    line.starts_with(b"#")
-        || line.iter().all(|byte| DELIMITERS.contains(byte) || b"\"-:=+".contains(byte))
+    match line {
+        // A spreadsheet's `#N/A` or `#DIV/0!` is a damaged cell.
+        [b'#', b'A'..=b'Z', b'A'..=b'Z' | b'/', rest @ ..] => {
+            rest.iter().find(|byte| DELIMITERS.contains(byte)).is_none_or(|&byte| byte == b' ')
+        }
+        [b'#' | b'!', ..] => true,
+        _ => line.iter().all(|byte| DELIMITERS.contains(byte) || b"\"-:=+".contains(byte)),
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -78,48 +83,65 @@ impl Layout {
     }
 
     /// Whether a line holds the numbers that pandas and spreadsheets give to columns. With few
-    /// columns or many states that could be a row of cells, unless the rows below have an index.
-    fn is_numbering(&self, line: &[u8], next: Option<&[u8]>, states: u16) -> bool {
-        let fields = || self.fields(line).skip(self.leading_empty_fields(line));
-        let (count, first) = (fields().count(), fields().next().and_then(value).unwrap_or(-1.0));
+    /// columns or many states that could be a row of cells, unless it leaves room for an index.
+    fn is_numbering(&self, line: &[u8], next: &[u8], states: u16) -> bool {
+        let numbers = || self.fields(line).skip(self.leading_empty_fields(line)).map(value);
+        let Some(first @ (0.0 | 1.0)) = numbers().next().flatten() else { return false };
+        let count = numbers().count();
         let counts_up =
-            fields().enumerate().all(|(index, field)| value(field) == Some(first + index as f64));
-        let is_above_index = |next: &[u8]| {
-            let mut below = self.fields(next).skip(self.leading_empty_fields(next));
-            below.next().is_some_and(|index| value(index).is_none_or(|index| index == first))
-                && below.count() == count
+            numbers().zip(0..).all(|(number, index)| number == Some(first + f64::from(index)));
+        let is_above_index = || {
+            let index = self.fields(next).nth(self.leading_empty_fields(next));
+            self.leading_empty_fields(line) == self.leading_empty_fields(next) + 1
+                && self.fields(line).count() == self.fields(next).count()
+                && index.and_then(value).is_none_or(|index| index == first)
         };
         self.delimiter.is_some()
             && counts_up
-            && (first == 0.0 || first == 1.0)
-            && next.is_some_and(|next| {
-                (count > 2 && first + count as f64 > states.into()) || is_above_index(next)
-            })
+            && ((count > 2 && first + count as f64 > states.into()) || is_above_index())
     }
 
-    /// Finds the columns to the left of the cells.
-    fn fit(&mut self, title: Option<&[u8]>, row: &[u8]) {
+    /// Finds the columns to the left of the cells, from the title and the first two rows.
+    fn fit(&mut self, title: Option<&[u8]>, row: &[u8], next: Option<&[u8]>) {
         if self.delimiter.is_none() {
             return;
         }
         self.skipped_fields = self.leading_empty_fields(row);
-        let first = self.fields(row).nth(self.skipped_fields).unwrap_or_default();
+        let has_label = |row| self.fields(row).nth(self.skipped_fields).and_then(value).is_none();
+        let names_index = |name| {
+            let names = ["", "index", "row", "Unnamed: 0"].map(str::as_bytes);
+            names.iter().any(|known| known.eq_ignore_ascii_case(unquoted(name)))
+        };
         self.has_index = title.is_some_and(|title| {
-            let titles = || self.fields(title).skip(self.leading_empty_fields(title));
-            let columns = self.fields(row).count() - self.skipped_fields;
-            let names_index = |name: &[u8]| {
-                ["index", "row", "Unnamed: 0"]
-                    .iter()
-                    .any(|known| known.as_bytes().eq_ignore_ascii_case(unquoted(name)))
-            };
-            let lacks_first_title = titles().count() + 1 == columns
-                && (self.leading_empty_fields(title) > self.skipped_fields
-                    || titles().all(|name| value(name).is_some()));
-            lacks_first_title
-                || (titles().count() == columns
-                    && (value(first).is_none() || titles().next().is_some_and(names_index)))
+            self.fields(title).count() == self.fields(row).count()
+                && (self.fields(title).nth(self.skipped_fields).is_some_and(names_index)
+                    || (has_label(row) && next.is_some_and(has_label)))
         });
         self.skipped_fields += usize::from(self.has_index);
+    }
+
+    /// `line` without its margin. Where blanks separate fields, a title row that is indented
+    /// further than the row below gets the empty field that it has over the index.
+    fn title_text(&self, line: &[u8], below: &[u8]) -> Vec<u8> {
+        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
+        match self.delimiter {
+            Some(blank @ (b' ' | b'\t')) if indent(line) > indent(below) => {
+                let is_short = self.fields(line.trim_ascii()).count()
+                    < self.fields(below.trim_ascii()).count();
+                let empty_field = [b'"', b'"', blank];
+                [if is_short { &empty_field[..] } else { &[] }, line.trim_ascii()].concat()
+            }
+            _ => line.trim_ascii().to_vec(),
+        }
+    }
+
+    /// Whether a line that is not a valid row has the shape of one, `width` cells wide.
+    fn has_row_shape(&self, line: &[u8], width: usize) -> bool {
+        match self.delimiter {
+            None => line.len() == width && line.iter().any(u8::is_ascii_digit),
+            Some(b' ') => false,
+            Some(_) => self.fields(line).count() == width + self.skipped_fields,
+        }
     }
 
     fn read_row(&self, line: &Line, board: &mut Board) -> Result<()> {
@@ -185,13 +207,13 @@ pub(in crate::format) fn read_table(
 ) -> Result<Cells> {
     let mut title = None;
     input.read_preamble(preamble_bytes, |line| {
-        if !is_filler(line.text) && !is_comment(line.text) {
+        if !is_filler(line.text) {
             title = Some(Title { text: line.whole.to_vec(), position: line.position(line.text) });
         }
         Ok(())
     })?;
     let mut board = Board::new(draft)?;
-    let layout = find_layout(input, title, board.rule.states())?;
+    let layout = find_layout(input, title, board.rule.states(), &mut draft.warnings)?;
 
     let mut trailer = Trailer::default();
     while let Some(line) = input.next_line()? {
@@ -199,13 +221,9 @@ pub(in crate::format) fn read_table(
             continue;
         }
         let outcome = layout.read_row(&line, &mut board);
-        let has_full_width = || {
-            board.width.map(|width| width + layout.skipped_fields)
-                == Some(layout.fields(line.text).count())
-        };
         if outcome.is_err()
             && !layout.is_meant_as_row(line.text)
-            && !(layout.delimiter.is_some_and(|d| d != b' ') && has_full_width())
+            && !board.width.is_some_and(|width| layout.has_row_shape(line.text, width))
         {
             trailer.note_prose(&line);
             board.row.clear();
@@ -222,35 +240,40 @@ pub(in crate::format) fn read_table(
     Ok(board.finish())
 }
 
-/// Looks at the first two lines of values, and moves past the first if it is a title.
-fn find_layout(input: &mut Input, title: Option<Title>, states: u16) -> Result<Layout> {
+/// Looks at the first lines of values, and moves past the first if it is a title.
+fn find_layout(
+    input: &mut Input,
+    title: Option<Title>,
+    states: u16,
+    warnings: &mut Vec<String>,
+) -> Result<Layout> {
+    /// With their indentation.
     fn rows(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-        lines(text).map(|(_, line)| line).filter(|line| !is_filler(line))
+        text.split(|&byte| byte == b'\n').filter(|line| !is_filler(line.trim_ascii()))
     }
     while !input.is_ended()
         && input.window().len() < 2 * MAX_LINE_BYTES
-        && rows(input.window()).nth(2).is_none()
+        && rows(input.window()).nth(3).is_none()
     {
         input.fill(2 * input.window().len() + 1)?;
     }
-    let (first, second) =
-        (rows(input.window()).next().unwrap_or_default(), rows(input.window()).nth(1));
+    let whole: Vec<_> = rows(input.window()).take(3).collect();
+    let row = |index: usize| whole.get(index).map(|line| line.trim_ascii());
+    let Some(first) = row(0) else { return Ok(Layout::of(b"")) };
     let mut layout = Layout::of(first);
-    if layout.is_numbering(first, second, states) {
-        layout.fit(Some(first), second.unwrap_or_default());
+    if let Some(second) = row(1)
+        && let numbers = layout.title_text(whole[0], whole[1])
+        && layout.is_numbering(&numbers, second, states)
+    {
+        layout.fit(Some(&numbers), second, row(2));
+        if !layout.has_index {
+            warnings.push(format!("took the line {} for column numbers, not cells", quote(first)));
+        }
         input.next_line()?;
     } else {
         title.iter().try_for_each(|title| title.check(&layout, first))?;
-        // A tab at the start of a title row stands for the index, and is kept for that.
-        let title =
-            title.as_ref().map(|title| match (layout.delimiter, title.text.strip_prefix(b"\t")) {
-                (Some(b'\t'), Some(rest)) => [b"\"\"\t", rest].concat(),
-                (Some(b' '), None) if title.text.starts_with(b" ") => {
-                    [b"\"\"", &title.text[..]].concat()
-                }
-                _ => title.text.trim_ascii().to_vec(),
-            });
-        layout.fit(title.as_deref(), first);
+        let title = title.map(|title| layout.title_text(&title.text, whole[0]));
+        layout.fit(title.as_deref(), first, row(1));
     }
     Ok(layout)
 }

@@ -2,6 +2,7 @@
 
 use super::pbm;
 use crate::format::limits::{MAX_PBM_CELLS, MAX_TEXT_CELLS};
+use crate::format::runs::flip_plane;
 use crate::format::writer::{Job, push_decimal};
 use crate::pattern::Bitmap;
 use crate::{Error, Format, Int, Pattern, Rect, Result};
@@ -60,12 +61,11 @@ impl Area {
         for start in (0..self.bitmap.words_per_row()).step_by(PIECE_WORDS) {
             let cells = (self.width() - 64 * start).min(64 * PIECE_WORDS);
             states.clear();
-            states.resize(cells.next_multiple_of(8), u8::from(self.is_inverted));
+            states.resize(cells.next_multiple_of(64), u8::from(self.is_inverted));
             for plane in 0..self.bitmap.planes() {
-                let bytes =
-                    self.bitmap.row(plane, y)[start..].iter().flat_map(|word| word.to_le_bytes());
-                for (eight, byte) in states.as_chunks_mut().0.iter_mut().zip(bytes) {
-                    *eight = (u64::from_le_bytes(*eight) ^ spread(byte) << plane).to_le_bytes();
+                let words = &self.bitmap.row(plane, y)[start..];
+                for (states, &word) in states.as_chunks_mut().0.iter_mut().zip(words) {
+                    flip_plane(states, word, plane);
                 }
             }
             text.clear();
@@ -74,12 +74,6 @@ impl Area {
         }
         Ok(())
     }
-}
-
-/// Each bit in a byte of its own.
-fn spread(bits: u8) -> u64 {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    (((u64::from(bits) * ONES) & 0x8040_2010_0804_0201) + 0x7F * ONES) >> 7 & ONES
 }
 
 pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
@@ -122,7 +116,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     Ok(job.output.write_all(end)?)
 }
 
-/// Each state, followed by the separator.
+/// Fills the empty `text` with each state, followed by the separator.
 fn spell(states: &[u8], separator: Option<u8>, has_long_states: bool, text: &mut Vec<u8>) {
     match separator {
         None => text.extend(states.iter().map(|state| b'0' + state)),
@@ -130,6 +124,11 @@ fn spell(states: &[u8], separator: Option<u8>, has_long_states: bool, text: &mut
             push_decimal(text, state.into());
             text.push(separator);
         }),
-        Some(separator) => text.extend(states.iter().flat_map(|state| [b'0' + state, separator])),
+        Some(separator) => {
+            text.resize(2 * states.len(), 0);
+            for (pair, &state) in text.as_chunks_mut().0.iter_mut().zip(states) {
+                *pair = (u16::from(separator) << 8 | u16::from(b'0' + state)).to_le_bytes();
+            }
+        }
     }
 }

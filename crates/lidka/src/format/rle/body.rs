@@ -1,7 +1,7 @@
 //! The body of RLE and of MCell. This is the careful path, which reads a byte at a time and
 //! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
 
-use super::expand::{Letters, expand};
+use super::expand::{Letters, expand, expand_thin};
 use crate::format::canvas::Canvas;
 use crate::format::document::missing_state;
 use crate::format::draft::Draft;
@@ -115,11 +115,11 @@ impl Body {
                 (b'b' | b'o' | b'z', _) => {
                     self.uses_lower_case = true;
                     self.run(u32::from(byte != b'b'))?;
-                    *used += self.hurry(text, *used + 1)?;
+                    *used += self.hurry(text, *used + 1, byte == b'o')?;
                 }
                 (b'.' | b'A'..=b'X', _) => {
                     self.capital(byte, &text[*used..])?;
-                    *used += self.hurry(text, *used + 1)?;
+                    *used += self.hurry(text, *used + 1, byte == b'o')?;
                 }
                 (b'$', _) => {
                     self.width = self.width.max(self.canvas.x());
@@ -155,10 +155,9 @@ impl Body {
     fn capital(&mut self, byte: u8, text: &[u8]) -> Result<()> {
         let mut state = if byte == b'.' { 0 } else { u32::from(byte - b'A') + 1 };
         state += std::mem::take(&mut self.prefix);
-        if std::mem::take(&mut self.uses_lower_case) {
-            if text.starts_with(b"...") && self.states == 2 {
-                return Err(unexpected('…'));
-            }
+        let follows_lower_case = std::mem::take(&mut self.uses_lower_case);
+        if follows_lower_case && self.states == 2 && text.starts_with(b"...") {
+            return Err(unexpected('…'));
         }
         if state >= self.states && self.dialect == Dialect::MCell {
             state = 1;
@@ -184,16 +183,17 @@ impl Body {
 
     /// Tries the fast path at `start`, just after a run, and says how many bytes it read.
     #[inline]
-    fn hurry(&mut self, text: &[u8], start: usize) -> Result<usize> {
-        if self.wait_runs > 0 {
-            self.wait_runs -= 1;
-            return Ok(0);
-        }
+    fn hurry(&mut self, text: &[u8], start: usize, is_live: bool) -> Result<usize> {
         let letters = match self.uses_lower_case {
             true if self.dialect == Dialect::MCell => return Ok(0),
             true => Letters::LowerCase,
             false => Letters::Capitals { count: (self.states - 1).min(24) as u8 },
         };
+        if self.wait_runs > 0 {
+            self.wait_runs -= 1;
+            let is_thin = self.uses_lower_case && is_live && self.back_off_runs > 1;
+            return if is_thin { expand_thin(&text[start..], &mut self.canvas) } else { Ok(0) };
+        }
         let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.level)?;
         self.back_off_runs = match bytes {
             WORTHWHILE_BYTES.. => 0,

@@ -7,18 +7,32 @@
 //! that the compiler vectorises. Those pieces are joined by fours and by eights with lane shifts,
 //! which leaves one scalar append for every 8 bytes of text.
 //!
-//! Any other byte stops the fast path, at the start of its run.
+//! Any other byte stops the fast path, at the start of its run. Thinner two-state patterns have
+//! too many long counts for it, and take [`expand_thin`], which is scalar but also branch-free.
+
+// Plain indices vectorise in every build profile, which iterator adapters do not.
+#![allow(clippy::needless_range_loop)]
 
 use crate::Result;
 use crate::format::canvas::Canvas;
 use crate::simd::Level;
-use std::array::from_fn;
+use std::hint::{black_box, select_unpredictable};
 
 const BLOCK_BYTES: usize = 128;
 /// A block, with the byte before it and the two after it.
 type Window = [u8; BLOCK_BYTES + 3];
 /// More than the 17 words that a block can touch, and a power of two to mask indices with.
 const ROOM_WORDS: usize = 32;
+
+static ONES_THEN_ZEROS: [u8; 2 * BLOCK_BYTES] = {
+    let mut bytes = [0; 2 * BLOCK_BYTES];
+    let mut index = 0;
+    while index < BLOCK_BYTES {
+        bytes[index] = u8::MAX;
+        index += 1;
+    }
+    bytes
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Letters {
@@ -69,10 +83,11 @@ fn expand_blocks(
             cells = block.append(1 << plane, room.expect("the room was asked for"), first_bit % 64);
         }
         canvas.commit(cells)?;
-        used += block.usual_bytes;
         if block.usual_bytes < BLOCK_BYTES {
-            return Ok(used);
+            return Ok(used + block.usual_bytes);
         }
+        // A constant step lets the next block start before this one is classified.
+        used += BLOCK_BYTES;
     }
     // The last block may have ended inside a run, which the careful path must not see half of.
     match text[used..] {
@@ -82,6 +97,39 @@ fn expand_blocks(
         }
         _ => Ok(used),
     }
+}
+
+/// Reads the runs of `b` and `o` that `text` starts with, up to the first that is very long, and
+/// says how many bytes they took.
+pub(super) fn expand_thin(text: &[u8], canvas: &mut Canvas) -> Result<usize> {
+    const MAX_COUNT: u64 = 400;
+    const WORDS: usize = 128;
+    let (planes, first_bit) = canvas.room(WORDS, 1)?;
+    let room: &mut [u64; WORDS] =
+        planes[0][(first_bit / 64) as usize..].first_chunk_mut().expect("the room was asked for");
+    let (mut bit, mut count, mut used) = (first_bit % 64, 0, 0);
+    for index in 0..text.len() {
+        let byte = text[index];
+        let (digit, is_live) = (u64::from(byte.wrapping_sub(b'0')), byte == b'o');
+        let is_letter = is_live | (byte == b'b');
+        let length = select_unpredictable(is_letter, count.max(1), 0);
+        let live_length = select_unpredictable(is_live, length, 0);
+        let is_usual = is_letter | (digit < 10) | ((byte == b'\n') & (count == 0));
+        let fits = (count <= MAX_COUNT) & (live_length < 64) & (bit < 64 * (WORDS as u64 - 1));
+        if !(is_usual & fits) {
+            break;
+        }
+        let cells = (1 << live_length) - 1;
+        room[(bit / 64) as usize % WORDS] |= cells << (bit % 64);
+        if bit % 64 + live_length > 64 {
+            room[(bit / 64 + 1) as usize % WORDS] |= cells >> (64 - bit % 64);
+        }
+        bit += length;
+        count = select_unpredictable(digit < 10, 10 * count + digit, 0);
+        used = select_unpredictable(is_letter, index + 1, used);
+    }
+    canvas.commit(bit - first_bit % 64)?;
+    Ok(used)
 }
 
 /// For each byte of text, how many cells it stands for and their state.
@@ -107,7 +155,8 @@ impl Block {
         let (mut lengths, mut states) = ([0; BLOCK_BYTES], [0; BLOCK_BYTES]);
         let mut usual_bytes = u8::MAX;
         for index in 0..BLOCK_BYTES {
-            let [before, byte, next, after] = from_fn(|offset| window[index + offset]);
+            let (before, byte) = (window[index], window[index + 1]);
+            let (next, after) = (window[index + 2], window[index + 3]);
             let digit = byte.wrapping_sub(b'0');
             let letter = mask(is_letter(byte));
             let tens = mask((byte == b'1') & (next.wrapping_sub(b'0') < 8) & is_letter(after));
@@ -119,12 +168,15 @@ impl Block {
             usual_bytes =
                 usual_bytes.min(index as u8 | letter | tens | units | mask(byte == b'\n'));
         }
-        if usual_bytes != u8::MAX {
-            for (index, length) in lengths.iter_mut().enumerate() {
-                *length &= mask((index as u8) < usual_bytes);
+        let usual_bytes = usize::from(usual_bytes).min(BLOCK_BYTES);
+        if usual_bytes < BLOCK_BYTES {
+            // Opaque, so that this stays a branch which most blocks skip.
+            let kept = &black_box(&ONES_THEN_ZEROS)[BLOCK_BYTES - usual_bytes..][..BLOCK_BYTES];
+            for index in 0..BLOCK_BYTES {
+                lengths[index] &= kept[index];
             }
         }
-        Self { lengths, states, usual_bytes: usize::from(usual_bytes).min(BLOCK_BYTES) }
+        Self { lengths, states, usual_bytes }
     }
 
     /// Writes one plane's bits from bit `first_bit` of `room` on, and gives their number.
@@ -135,34 +187,36 @@ impl Block {
             pieces[index] =
                 low_bits(self.lengths[index]) & mask(self.states[index] & state_bit != 0);
         }
-        let (mut fours, mut four_lengths) = ([0; BLOCK_BYTES / 4], [0; BLOCK_BYTES / 4]);
+        let (mut fours, mut four_lengths) = ([[0; 4]; BLOCK_BYTES / 4], [[0; 4]; BLOCK_BYTES / 4]);
         for index in 0..BLOCK_BYTES / 4 {
             let bits = u32::from_le_bytes(pieces.as_chunks().0[index]);
             // Each byte of the product is the sum of the lengths up to it.
             let ends =
                 u32::from_le_bytes(self.lengths.as_chunks().0[index]).wrapping_mul(0x0101_0101);
-            fours[index] = (bits & 0xFF)
+            let joined = (bits & 0xFF)
                 | (bits >> 8 & 0xFF) << (ends & 31)
                 | (bits >> 16 & 0xFF) << (ends >> 8 & 31)
                 | (bits >> 24) << (ends >> 16 & 31);
-            four_lengths[index] = ends >> 24;
+            (fours[index], four_lengths[index]) =
+                (joined.to_le_bytes(), (ends >> 24).to_le_bytes());
         }
         let (mut eights, mut eight_lengths) = ([0; BLOCK_BYTES / 8], [0; BLOCK_BYTES / 8]);
         for index in 0..BLOCK_BYTES / 8 {
-            let pair = |all: &[u32; BLOCK_BYTES / 4]| {
-                u64::from(all[2 * index]) | u64::from(all[2 * index + 1]) << 32
-            };
-            let (bits, lengths) = (pair(&fours), pair(&four_lengths));
+            let bits = u64::from_le_bytes(fours.as_flattened().as_chunks().0[index]);
+            let lengths = u64::from_le_bytes(four_lengths.as_flattened().as_chunks().0[index]);
             eights[index] = (bits & 0xFFFF_FFFF) | (bits >> 32) << (lengths & 63);
             eight_lengths[index] = (lengths & 0xFF) + (lengths >> 32);
         }
+        // Going through memory keeps the compiler from moving lanes out one by one.
+        let (eights, eight_lengths) = black_box((&eights, &eight_lengths));
 
         let (mut word, mut bit) = (room[0], first_bit);
-        for (bits, length) in eights.into_iter().zip(eight_lengths) {
+        for index in 0..BLOCK_BYTES / 8 {
+            let (bits, length) = (eights[index], eight_lengths[index]);
             word |= bits << (bit % 64);
             room[(bit / 64) as usize % ROOM_WORDS] = word;
             let overflow = bits >> 1 >> (!bit % 64);
-            word = std::hint::select_unpredictable(bit % 64 + length >= 64, overflow, word);
+            word = select_unpredictable(bit % 64 + length >= 64, overflow, word);
             bit += length;
         }
         room[(bit / 64) as usize % ROOM_WORDS] = word;

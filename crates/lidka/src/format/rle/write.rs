@@ -5,7 +5,7 @@
 //! byte, and how many cells extend the run before and start the run after.
 
 use crate::format::notes::HASH_MARKS;
-use crate::format::runs::Rows;
+use crate::format::runs::{Rows, flip_plane};
 use crate::format::writer::Job;
 use crate::{Int, Rect, Result};
 use std::io::{self, Write};
@@ -37,6 +37,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
 
     let mut encoder = Encoder::new(output);
+    let letters = letters(document.rule.states());
     match &rows {
         Rows::Dense(rows) if document.rule.states() == 2 => {
             let mut words = Vec::new();
@@ -45,8 +46,14 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
                 encoder.bits(y as u64, &words)?;
             }
         }
-        _ => {
-            let letters = letters(document.rule.states());
+        Rows::Dense(rows) => {
+            let mut planes = Vec::new();
+            for y in 0..rows.height() {
+                rows.copy_planes(y, &mut planes);
+                encoder.states(y as u64, &planes, &letters)?;
+            }
+        }
+        Rows::Sparse(_) => {
             rows.for_each_run(|x, y, length, state| {
                 encoder.move_down_to(y)?;
                 encoder.run(x - encoder.x, letters[0])?;
@@ -142,7 +149,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes nothing for a count of 0.
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, count: u64, letters: Letters) -> io::Result<()> {
         let room = &mut self.text[self.length..][..32];
         let digits = match SHORT_RUNS[0].get(usize::try_from(count).unwrap_or(usize::MAX)) {
@@ -162,6 +169,31 @@ impl<'a> Encoder<'a> {
         };
         room[digits..digits + 2].copy_from_slice(&letters);
         self.advance((digits + 1 + usize::from(letters[1] != 0)) * usize::from(count != 0))
+    }
+
+    /// Writes a whole row of any states.
+    fn states(&mut self, y: u64, planes: &[Vec<u64>], letters: &[Letters; 256]) -> io::Result<()> {
+        if planes.iter().flatten().all(|&word| word == 0) {
+            return Ok(());
+        }
+        self.move_down_to(y)?;
+        let (mut state, mut start) = (0, 0);
+        for index in 0..planes[0].len() {
+            let (mut changes, mut states) = (0, [0; 64]);
+            for (plane, words) in planes.iter().enumerate() {
+                changes |= words[index] ^ (words[index] << 1 | u64::from(state >> plane & 1));
+                flip_plane(&mut states, words[index], plane);
+            }
+            while changes != 0 {
+                let offset = changes.trailing_zeros() as usize % 64;
+                let end = 64 * index as u64 + offset as u64;
+                self.run(end - start, letters[usize::from(state)])?;
+                (state, start) = (states[offset], end);
+                changes &= changes - 1;
+            }
+        }
+        let cells = 64 * planes[0].len() as u64 - start;
+        self.run(cells * u64::from(state != 0), letters[usize::from(state)])
     }
 
     /// Writes a whole two-state row.
