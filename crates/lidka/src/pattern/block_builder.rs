@@ -5,12 +5,11 @@
 
 use super::block::{self, Block, MAX_PLANES};
 use super::combine::Operation;
-use super::tree_builder::make_room;
+use super::id_table::{IdTable, next_id};
 use super::{Pattern, TreeBuilder, quadtree};
 use crate::budget::{Budget, Lease};
 use crate::{Int, Rect, Result};
 use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use std::hash::BuildHasher;
 
 const CHUNK_LEVEL: u32 = 5;
@@ -27,7 +26,7 @@ pub(crate) struct BlockBuilder {
     positions: Vec<(i64, i64)>,
     /// For each plane in use, the 4x4 blocks of each chunk.
     planes: Vec<Vec<[u64; 16]>>,
-    indices: HashTable<usize>,
+    indices: IdTable,
     hasher: RandomState,
     latest: usize,
     /// Unions of 2^k long runs, with k falling, so that each run is merged only log n times.
@@ -51,7 +50,7 @@ impl BlockBuilder {
             origin: (origin_x, origin_y),
             positions: Vec::new(),
             planes: vec![Vec::new()],
-            indices: HashTable::new(),
+            indices: IdTable::default(),
             hasher: RandomState::default(),
             latest: 0,
             long_runs: Vec::new(),
@@ -73,17 +72,14 @@ impl BlockBuilder {
     }
 
     fn find_chunk(&mut self, position: (i64, i64)) -> Result<usize> {
-        let key = self.hasher.hash_one(position);
-        if let Some(&index) = self.indices.find(key, |&index| self.positions[index] == position) {
-            return Ok(index);
-        }
-        let index = self.positions.len();
         self.lease.reserve(&mut self.positions, 1)?;
-        self.positions.push(position);
-        let rehash = |&index: &usize| self.hasher.hash_one(self.positions[index]);
-        make_room(&mut self.indices, &mut self.lease, rehash)?;
-        self.indices.insert_unique(key, index, rehash);
-        Ok(index)
+        let (hash, new_id) = (self.hasher.hash_one(position), next_id(self.positions.len())?);
+        let is_same = |id| self.positions[id as usize] == position;
+        let id = self.indices.find_or_add(hash, is_same, new_id, &mut self.lease)?;
+        if id == new_id {
+            self.positions.push(position);
+        }
+        Ok(id as usize)
     }
 
     fn extend_plane(&mut self, plane: usize) -> Result<()> {

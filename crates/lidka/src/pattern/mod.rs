@@ -11,6 +11,7 @@ pub(crate) mod block;
 mod block_builder;
 mod combine;
 mod crop;
+mod id_table;
 mod levels;
 mod quadtree;
 mod raster;

@@ -151,7 +151,8 @@ fn margin(
 
 /// The source's squares are distinct already, so only its leaves' parts need hashing.
 fn copy_all(tree: &impl Quadtree, budget: &Budget) -> Result<Pattern> {
-    let levels = Levels::of(tree);
+    let (levels, mut lease) = (Levels::of(tree), budget.lease());
+    lease.grow(levels.branches_upward().map(size_of_val).sum())?;
     let mut builder = TreeBuilder::new(tree.planes(), budget);
     let mut ids = vec![0];
     for &leaf in levels.lowest() {

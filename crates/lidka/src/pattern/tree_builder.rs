@@ -1,10 +1,11 @@
 //! Building a [`Tree`] from the leaves up, or from the root down.
 
 use super::block::{self, Block, MAX_PLANES};
+use super::id_table::{IdTable, make_room, next_id};
 use super::tree::{LEAF_LEVEL, check_level};
 use super::{Bitmap, Pattern, Tree, quadtree};
 use crate::budget::{Budget, Lease};
-use crate::{Error, Int, Rect, Result};
+use crate::{Int, Rect, Result};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use std::hash::{BuildHasher, Hash};
@@ -12,10 +13,10 @@ use std::hash::{BuildHasher, Hash};
 /// Gives equal squares equal ids.
 pub(crate) struct TreeBuilder {
     tree: Tree,
-    leaf_ids: HashTable<u32>,
+    leaf_ids: IdTable,
     /// A table for each level: leaves and branches are numbered separately, so the same four ids
     /// can stand for squares of different sizes.
-    branch_ids: Vec<HashTable<u32>>,
+    branch_ids: Vec<IdTable>,
     hasher: RandomState,
     table_lease: Lease,
     budget: Budget,
@@ -27,35 +28,13 @@ pub(super) enum Square<Key> {
     Quarters([Key; 4]),
 }
 
-/// Makes room for one more entry, and charges for it.
-#[inline]
-pub(super) fn make_room<T>(
-    table: &mut HashTable<T>,
-    lease: &mut Lease,
-    hash: impl Fn(&T) -> u64,
-) -> Result<()> {
-    if table.len() < table.capacity() {
-        return Ok(());
-    }
-    let old_bytes = table.allocation_size();
-    lease.grow(2 * old_bytes)?;
-    table.try_reserve(1, hash).map_err(|_| Budget::new(lease.bytes()).exhausted())?;
-    lease.shrink(old_bytes);
-    Ok(())
-}
-
-fn next_id(count: usize) -> Result<u32> {
-    u32::try_from(count)
-        .map_err(|_| Error::limit("a pattern may have at most 2^32 distinct squares"))
-}
-
 impl TreeBuilder {
     pub(crate) fn new(planes: usize, budget: &Budget) -> Self {
         debug_assert!((1..=MAX_PLANES).contains(&planes));
         let (leaves, branches) = (vec![0; planes], vec![[0; 4]]);
         Self {
             tree: Tree { root: 0, level: 4, planes, leaves, branches, lease: budget.lease() },
-            leaf_ids: HashTable::new(),
+            leaf_ids: IdTable::default(),
             branch_ids: Vec::new(),
             hasher: RandomState::default(),
             table_lease: budget.lease(),
@@ -80,18 +59,16 @@ impl TreeBuilder {
         if block::live(planes) == 0 {
             return Ok(0);
         }
-        let hash = |planes: &[u64]| planes.iter().fold(0, |h, p| self.hasher.hash_one((h, p)));
-        let stored = |id: u32| &self.tree.leaves[id as usize * planes.len()..][..planes.len()];
-        let key = hash(planes);
-        let is_same = |&id: &u32| stored(id).iter().zip(planes).all(|(a, b)| a == b);
-        if let Some(&id) = self.leaf_ids.find(key, is_same) {
-            return Ok(id);
+        let Tree { leaves, lease, .. } = &mut self.tree;
+        lease.reserve(leaves, planes.len())?;
+        let hash = planes.iter().fold(0, |hash, plane| self.hasher.hash_one((hash, plane)));
+        let is_same =
+            |id| leaves[id as usize * planes.len()..].iter().zip(planes).all(|(a, b)| a == b);
+        let new_id = next_id(leaves.len() / planes.len())?;
+        let id = self.leaf_ids.find_or_add(hash, is_same, new_id, &mut self.table_lease)?;
+        if id == new_id {
+            leaves.extend_from_slice(planes);
         }
-        let id = next_id(self.tree.leaves.len() / planes.len())?;
-        make_room(&mut self.leaf_ids, &mut self.table_lease, |&id| hash(stored(id)))?;
-        self.tree.lease.reserve(&mut self.tree.leaves, planes.len())?;
-        self.tree.leaves.extend_from_slice(planes);
-        self.leaf_ids.insert_unique(key, id, |&id| hash(self.tree.leaf(id)));
         Ok(id)
     }
 
@@ -99,23 +76,20 @@ impl TreeBuilder {
     #[inline]
     pub(crate) fn branch(&mut self, level: u32, children: [u32; 4]) -> Result<u32> {
         if self.branch_ids.len() <= level as usize {
-            self.branch_ids.resize_with(check_level(level.into())? as usize + 1, HashTable::new);
+            self.branch_ids.resize_with(check_level(level.into())? as usize + 1, IdTable::default);
         }
         if children == [0; 4] {
             return Ok(0);
         }
-        let table = &mut self.branch_ids[level as usize];
-        let branches = &mut self.tree.branches;
-        let hash = |children: [u32; 4]| self.hasher.hash_one(bytemuck::cast::<_, u128>(children));
-        let key = hash(children);
-        if let Some(&id) = table.find(key, |&id| branches[id as usize] == children) {
-            return Ok(id);
+        let Tree { branches, lease, .. } = &mut self.tree;
+        lease.reserve(branches, 1)?;
+        let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(children));
+        let (table, new_id) = (&mut self.branch_ids[level as usize], next_id(branches.len())?);
+        let is_same = |id| branches[id as usize] == children;
+        let id = table.find_or_add(hash, is_same, new_id, &mut self.table_lease)?;
+        if id == new_id {
+            branches.push(children);
         }
-        let id = next_id(branches.len())?;
-        make_room(table, &mut self.table_lease, |&id| hash(branches[id as usize]))?;
-        self.tree.lease.reserve(branches, 1)?;
-        branches.push(children);
-        table.insert_unique(key, id, |&id| hash(branches[id as usize]));
         Ok(id)
     }
 
