@@ -1,5 +1,6 @@
 //! Pictures as files, framed without the caller's help.
 
+mod animation;
 mod framing;
 mod indexed;
 mod svg;

@@ -1,0 +1,169 @@
+//! Animated GIFs that loop without a seam wherever the pattern allows it.
+//!
+//! The pattern is run twice: first to learn how much room it needs, then to draw it. The camera
+//! glides with a spaceship, and after whole periods has moved exactly as far as the ship.
+
+use super::indexed::GifWriter;
+use super::{Picture, framing};
+use crate::analysis::{Limits, identify};
+use crate::{Control, Document, Error, Int, Options, Rect, Result, Universe};
+use std::io::Write;
+
+const DEFAULT_FRAMES: u64 = 100;
+
+/// A longer loop is made only on request.
+const MAX_LOOP_FRAMES: u64 = 10_000;
+
+/// A second or two.
+const SEARCH_WORK: u64 = 2_000_000_000;
+
+/// A pattern's period, and how far it moves in that time.
+struct Cycle {
+    period: Int,
+    shift: [Int; 2],
+}
+
+impl Cycle {
+    fn standing() -> Self {
+        Self { period: 1.into(), shift: [Int::ZERO, Int::ZERO] }
+    }
+
+    /// How far the camera has moved, in `units` a cell, rounded down.
+    fn travel(&self, generations: &Int, units: u32) -> [Int; 2] {
+        self.shift
+            .each_ref()
+            .map(|shift| (shift * generations * units).div_mod_floor(&self.period).0)
+    }
+
+    /// The fewest steps that make whole periods.
+    fn steps_per_loop(&self, step: &Int) -> Int {
+        let (mut divisor, mut rest) = (self.period.clone(), step.clone());
+        while !rest.is_zero() {
+            (rest, divisor) = (divisor.div_mod_floor(&rest).1, rest);
+        }
+        self.period.div_mod_floor(&divisor).0
+    }
+}
+
+/// The cycle that the document is in, if a short search finds one.
+fn find_cycle(
+    document: &Document,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<Cycle>> {
+    let limits = Limits::new().generations(4 * MAX_LOOP_FRAMES);
+    let report =
+        control.capped(SEARCH_WORK, |control| identify(document, &limits, options, control))?;
+    Ok(report.and_then(|report| {
+        let (dx, dy) = report.displacement()?;
+        Some(Cycle { period: report.period()?.into(), shift: [dx.into(), dy.into()] })
+    }))
+}
+
+/// Runs a document, and shows `visit` each frame with the generations since the first.
+fn for_each_frame(
+    (document, options): (&Document, &Options),
+    (frames, step): (u64, &Int),
+    control: &mut Control,
+    mut visit: impl FnMut(&Universe, &Int) -> Result<u64>,
+) -> Result<()> {
+    let mut universe = Universe::new(document.clone(), options)?;
+    for index in 0..frames {
+        let elapsed = step * index;
+        universe.advance_to(&(document.generation() + &elapsed), control)?;
+        let work = visit(&universe, &elapsed)?;
+        control.spend(work, || universe.generation())?;
+    }
+    Ok(())
+}
+
+impl Picture {
+    /// Writes an animated GIF that starts at the document's generation, and returns warnings.
+    ///
+    /// Without [`frames`](Self::frames), an oscillator, a spaceship or a cycling grid gets exactly
+    /// one loop. The camera follows a spaceship, unless both the frames and the
+    /// [`region`](Self::region) are given. A call that `control` stops cannot be resumed.
+    ///
+    /// # Errors
+    /// If a setting is out of range, the picture would be too large, or running or writing fails.
+    pub fn write_gif(
+        &self,
+        document: &Document,
+        options: &Options,
+        control: &mut Control,
+        output: impl Write,
+    ) -> Result<Vec<String>> {
+        let step = self.step.clone().unwrap_or_else(|| 1.into());
+        if self.frames == Some(0) || step <= Int::ZERO {
+            return Err(Error::invalid(
+                "an animation needs a frame count and a step of at least 1",
+            ));
+        }
+        let topology = document.topology();
+        let camera_is_fixed = self.region.is_some() || topology.area().is_some();
+        let cycle = match self.frames {
+            Some(frames) if camera_is_fixed || frames == 1 => None,
+            _ => find_cycle(document, options, control)?,
+        };
+        let (frames, warning) = self.frame_count(cycle.as_ref(), &step);
+        let delay = self.delay_centiseconds(frames)?;
+        let camera = cycle.unwrap_or_else(Cycle::standing);
+
+        let mut bounds: Option<Rect> = None;
+        if self.fixed_region(topology).is_none() {
+            for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
+                if let Some(now) = universe.bounds() {
+                    let [x, y] = camera.travel(elapsed, 1);
+                    let seen = Rect::new(now.x() - x, now.y() - y, now.width(), now.height());
+                    bounds = Some(bounds.as_ref().map_or(seen.clone(), |all| all.union(&seen)));
+                }
+                Ok(1000)
+            })?;
+        }
+        let start = self.viewport(bounds, topology, framing::MOVING)?;
+        let palette = self.palette(document, &start);
+        let (width, height) = (start.width(), start.height());
+        let mut gif = GifWriter::new(output, width as u16, height as u16, delay)?;
+        for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
+            let [x, y] = camera.travel(elapsed, start.cell_pixels());
+            let mut viewport = start.clone();
+            let frame = if start.scale() > 0 && !(x.is_zero() && y.is_zero()) {
+                // The camera cannot move by less than a pixel, so the cells move instead.
+                let cells = universe.copy(None)?.moved(&-x, &-y, &options.budget())?;
+                viewport.frame(topology, |raster| raster.add_pattern(&cells))?
+            } else {
+                viewport.pan(x, y);
+                viewport.frame(topology, |raster| universe.draw_raster(raster))?
+            };
+            gif.add(&frame, &palette)?;
+            Ok(10 * u64::from(width) * u64::from(height))
+        })?;
+        gif.finish()?;
+        Ok(warning.into_iter().collect())
+    }
+
+    fn frame_count(&self, cycle: Option<&Cycle>, step: &Int) -> (u64, Option<String>) {
+        let reason = match (self.frames, cycle.map(|cycle| cycle.steps_per_loop(step))) {
+            (Some(frames), _) => return (frames, None),
+            (None, Some(steps)) if steps <= MAX_LOOP_FRAMES.into() => {
+                return (steps.saturating_u64(), None);
+            }
+            (None, Some(steps)) => format!("one loop would take {steps} frames"),
+            (None, None) => "the pattern was not seen to repeat".into(),
+        };
+        (
+            DEFAULT_FRAMES,
+            Some(format!("{reason}, so the animation stops after {DEFAULT_FRAMES} frames")),
+        )
+    }
+
+    fn delay_centiseconds(&self, frames: u64) -> Result<u16> {
+        match self.delay_milliseconds {
+            None => Ok((120 / frames).clamp(6, 40) as u16),
+            Some(milliseconds @ 20..=600_000) => Ok(((milliseconds + 5) / 10) as u16),
+            Some(_) => {
+                Err(Error::invalid("a frame's delay must be from 20 to 600,000 milliseconds"))
+            }
+        }
+    }
+}
