@@ -1,16 +1,166 @@
-//! `lidka render`.
+//! `lidka render`: draw a pattern as PNG, SVG or animated GIF.
 
-use crate::{Failure, InputArgs, Outcome};
+use crate::output::{check_writable, to_file};
+use crate::progress::advance;
+use crate::{Failure, InputArgs, Outcome, warn, watched};
+use crate::{parse_count, parse_generations, parse_size};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lidka::picture::{Picture, Theme, Viewport};
+use lidka::{Document, Int, Rect, Universe};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  lidka render pulsar -o pulsar.gif              One period, looping
+  lidka render lwss -o lwss.gif --theme light    The camera follows a spaceship
+  lidka render acorn -g 5206 -o ash.png --size 1920x1080
+  lidka render r-pentomino -o r.gif --frames 200 --step 5 --region -60,-45,120,90";
+
+pub(crate) fn theme_parser() -> impl TypedValueParser<Value = Theme> {
+    PossibleValuesParser::new(["dark", "light"]).try_map(|name| name.parse::<Theme>())
+}
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct RenderArgs {
+    /// The picture to write: .png, .svg or .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// Advance this many generations first, such as 1000, 1e6 or 2^100
+    #[arg(short, long, value_name = "N", default_value = "0")]
+    #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
+    generations: Int,
+
+    /// Width and height in pixels, such as 1920x1080 [default: to suit the pattern]
+    #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Picture")]
+    size: Option<(u64, u64)>,
+
+    /// The cells to frame, from the top-left one [default: all, with a margin]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = parse_region, help_heading = "Picture")]
+    #[arg(allow_hyphen_values = true)]
+    region: Option<Rect>,
+
+    /// The side of a cell in pixels [default: as large as fits]
+    #[arg(long, value_name = "PIXELS", help_heading = "Picture")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=Viewport::MAX_CELL_PIXELS.into()))]
+    cell_size: Option<u32>,
+
+    /// Draw lines between cells of 4 pixels or more [default: from 6 pixels]
+    #[arg(long, overrides_with = "no_grid", help_heading = "Picture")]
+    grid: bool,
+
+    /// Draw no lines between cells
+    #[arg(long, help_heading = "Picture")]
+    no_grid: bool,
+
+    /// The colours, unless a rule table has its own
+    #[arg(long, value_parser = theme_parser(), default_value = "dark", help_heading = "Picture")]
+    theme: Theme,
+
+    /// The number of frames [default: one period if the pattern repeats, else 100]
+    #[arg(long, value_name = "K", value_parser = parse_frames, help_heading = "GIF")]
+    frames: Option<u64>,
+
+    /// Generations from one frame to the next [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse_step, help_heading = "GIF")]
+    step: Option<Int>,
+
+    /// Milliseconds that a frame is shown [default: 60, more in a short loop]
+    #[arg(long, value_name = "MS", help_heading = "GIF")]
+    #[arg(value_parser = clap::value_parser!(u32).range(20..=600_000))]
+    delay: Option<u32>,
+
     #[command(flatten)]
     input: InputArgs,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Png,
+    Svg,
+    Gif,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" => Some(Self::Png),
+            "svg" => Some(Self::Svg),
+            "gif" => Some(Self::Gif),
+            _ => None,
+        }
+    }
+}
+
 impl RenderArgs {
     pub(crate) fn run(self) -> Outcome {
-        self.input.load()?;
-        Err(Failure::usage("`render` is not written yet"))
+        let kind = Kind::of(&self.output).ok_or_else(|| {
+            Failure::usage("the name must end in .png, .svg or .gif").about(self.output.display())
+        })?;
+        let is_animated = self.frames > Some(1) || self.step.is_some() || self.delay.is_some();
+        if is_animated && kind != Kind::Gif {
+            return Err(Failure::usage("--frames, --step and --delay need a .gif file"));
+        }
+        check_writable(&self.output)?;
+        let (document, picture) = (self.first_frame()?, self.picture());
+        let warnings = to_file(&self.output, |file| match kind {
+            Kind::Png => picture.write_png(&document, file).map(|()| Vec::new()),
+            Kind::Svg => picture.write_svg(&document, file).map(|()| Vec::new()),
+            Kind::Gif => {
+                let start = document.generation();
+                let step = self.step.clone().unwrap_or_else(|| 1.into());
+                let end = start + step * self.frames.unwrap_or(100);
+                let mut control = watched("generation", start.clone()..end);
+                picture.write_gif(&document, &self.input.options(), &mut control, file)
+            }
+        })?;
+        for warning in warnings {
+            warn(format_args!("{warning}; --frames and --step set its length"));
+        }
+        Ok(())
     }
+
+    fn first_frame(&self) -> Outcome<Document> {
+        let document = self.input.load()?;
+        if self.generations.is_zero() {
+            return Ok(document);
+        }
+        let mut universe = Universe::new(document, &self.input.options())?;
+        advance(&mut universe, &self.generations)?;
+        Ok(universe.into_document()?)
+    }
+
+    fn picture(&self) -> Picture {
+        let grid_lines = (self.grid || self.no_grid).then_some(self.grid);
+        let mut picture = Picture::new().theme(self.theme);
+        picture = self.size.into_iter().fold(picture, |picture, (w, h)| picture.size(w, h));
+        picture = self.region.clone().into_iter().fold(picture, Picture::region);
+        picture = self.cell_size.into_iter().fold(picture, Picture::cell_pixels);
+        picture = grid_lines.into_iter().fold(picture, Picture::grid_lines);
+        picture = self.frames.into_iter().fold(picture, Picture::frames);
+        picture = self.step.iter().fold(picture, Picture::step);
+        self.delay.into_iter().fold(picture, Picture::delay_milliseconds)
+    }
+}
+
+fn parse_region(text: &str) -> Result<Rect, String> {
+    let numbers: Result<Vec<Int>, _> = text.split(',').map(str::parse).collect();
+    match numbers.as_deref() {
+        Ok([x, y, width, height]) if *width.min(height) > Int::ZERO => {
+            Ok(Rect::new(x, y, width, height))
+        }
+        _ => Err("write the left, top, width and height in cells, like -50,-40,100,80".into()),
+    }
+}
+
+fn parse_frames(text: &str) -> Result<u64, String> {
+    parse_step(text).and_then(|_| parse_count(text))
+}
+
+/// Reads a number of generations from 1 up.
+pub(crate) fn parse_step(text: &str) -> Result<Int, String> {
+    Some(parse_generations(text)?)
+        .filter(|step| !step.is_zero())
+        .ok_or("it must be at least 1".into())
 }

@@ -1,0 +1,22 @@
+//! `lidka render`, `lidka view` and the population series of `lidka info`.
+
+mod render;
+mod series;
+#[cfg(unix)]
+mod session;
+#[cfg(unix)]
+mod view;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const LIDKA: &str = env!("CARGO_BIN_EXE_lidka");
+
+/// Runs the command in `folder`, and gives its exit code, output and errors.
+fn lidka(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(LIDKA);
+    command.args(arguments.split(' ')).current_dir(folder).stdin(Stdio::null());
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
