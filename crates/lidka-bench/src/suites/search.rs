@@ -76,7 +76,8 @@ fn census<'a>(rows: impl Iterator<Item = Option<(&'a str, u64)>>) -> Option<Read
     for row in rows {
         let (apgcode, count) = row?;
         let is_confused = ["xs5_253", "xq4_153"].contains(&apgcode);
-        *counts.entry(if is_confused { "boats and gliders" } else { apgcode }).or_insert(0) += count;
+        *counts.entry(if is_confused { "boats and gliders" } else { apgcode }).or_insert(0) +=
+            count;
     }
     Some(Reading::result(format!("{counts:?}")))
 }

@@ -42,7 +42,9 @@ fn a_soup_fills_a_grid_of_its_own_size() {
         assert_eq!(report["rule"], format!("B3/S23:{grid}"));
         assert_eq!(report["bounds"].to_string(), r#"{"x":-3,"y":-2,"width":7,"height":4}"#);
     }
-    assert!(lidka("soup 7x4 --density 1 --rule B3/S23:T6,4").errors.starts_with("warning: dropped 4 "));
+    assert!(
+        lidka("soup 7x4 --density 1 --rule B3/S23:T6,4").errors.starts_with("warning: dropped 4 ")
+    );
 }
 
 #[test]

@@ -24,6 +24,9 @@ const TILES_MOVE_WORK_PER_BLOCK: f64 = 10.0;
 /// HashLife starts on a repetitive pattern with what tiles need for some thousand generations.
 const REPETITIVE_WORK_PER_BLOCK: u64 = 2000;
 
+/// HashLife is not tried for calls that go fewer generations than this.
+const SHORTEST_LEAP: f64 = 256.0;
+
 /// HashLife this far ahead of tiles is left to choose its own leaps.
 const RUNAWAY_LEAD: f64 = 8.0;
 
@@ -214,13 +217,10 @@ impl Contest {
             return self.engine.advance_to(generation, control);
         }
         let (start, work_before) = (self.engine.generation(), control.work_done());
-        let leaps = self.kind == EngineKind::HashLife;
-        let stop = if leaps && self.leap < (generation - &start).to_f64() {
-            &start + self.leap as u128
-        } else {
-            generation.clone()
-        };
-        let allowance = self.allowance().saturating_sub(self.spent.work);
+        let (leaps, distance) = (self.kind == EngineKind::HashLife, (generation - &start).to_f64());
+        let is_own_leap = leaps && self.leap < distance;
+        let stop = if is_own_leap { &start + self.leap as u128 } else { generation.clone() };
+        let allowance = self.allowance(distance).saturating_sub(self.spent.work);
         let outcome = control.capped(allowance, |control| self.engine.advance_to(&stop, control));
         let done = (self.engine.generation() - start).to_f64();
         self.spent.work += control.work_done() - work_before;
@@ -236,27 +236,30 @@ impl Contest {
                 self.tiles_rate
             );
         }
-        let is_due = self.spent.work >= self.allowance();
+        let (is_due, is_finished) =
+            (self.spent.work >= self.allowance(distance), self.engine.generation() == *generation);
         match outcome {
             Err(error) if cannot_fit(&error) && self.escape() => {}
             Err(error) if error.kind() != ErrorKind::Paused => return Err(error),
-            _ if leaps && self.engine.generation() == stop => self.lengthen_leap(),
-            _ if leaps && is_due => self.challenge_hashlife(generation, control)?,
-            _ if is_due => self.end_round(horizon - done, true),
+            // With no earlier calls there may be no later one, so a change would not pay.
+            _ if is_finished && horizon <= distance => {}
+            _ if is_own_leap && self.engine.generation() == stop => self.lengthen_leap(),
+            _ if leaps && is_due => self.challenge_hashlife(generation, distance, control)?,
+            _ if is_due => self.end_round(horizon - done, distance >= SHORTEST_LEAP),
             _ => {}
         }
         control.spend(0, || self.engine.generation())
     }
 
-    /// The work after which the engine is judged again.
-    fn allowance(&self) -> u64 {
+    /// The work after which the engine is judged again, on the way to a goal `distance` ahead.
+    fn allowance(&self, distance: f64) -> u64 {
         if self.kind != EngineKind::HashLife {
             return self.trial_round.unwrap_or(self.round_work);
         }
         // A leap is given up once tiles would have finished it. One of HashLife's own choice counts
         // as a few times what it has done so far.
         let leap = if self.leap.is_finite() { self.leap } else { 4.0 * self.spent.generations };
-        self.probation.max((self.tiles_rate * (self.spent.generations + leap)) as u64)
+        self.probation.max((self.tiles_rate * (self.spent.generations + leap.min(distance))) as u64)
     }
 
     /// Moves a pattern that has outgrown its engine to one that can hold it.
@@ -326,7 +329,12 @@ impl Contest {
 
     /// HashLife has fallen behind the last known rate of tiles. The pattern may have grown since,
     /// so tiles run a sample before HashLife and its memos are given up.
-    fn challenge_hashlife(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+    fn challenge_hashlife(
+        &mut self,
+        generation: &Int,
+        distance: f64,
+        control: &mut Control,
+    ) -> Result<()> {
         let start = self.engine.generation();
         let tiles = self.engine.copy(None).and_then(|pattern| {
             build(EngineKind::Tiles, &pattern, &start, &self.topology, &self.setup)
@@ -351,7 +359,8 @@ impl Contest {
                 }
             }
         }
-        if tiles.generation() == *generation || self.allowance() < self.spent.work.saturating_mul(2)
+        if tiles.generation() == *generation
+            || self.allowance(distance) < self.spent.work.saturating_mul(2)
         {
             (self.engine, self.kind, self.spent) = (tiles, EngineKind::Tiles, Spent::default());
         }
