@@ -1,16 +1,17 @@
-//! Leaves of 8×8 cells, one byte each, for rule tables. A word is a row.
+//! Leaves of 4×4 cells, one byte each, for rule tables. A table costs so much a cell that even
+//! squares this small are worth remembering.
 
 use super::leaf::{LeafKernel, Span};
+use super::leap::scratch;
 use super::store::{Quad, leaf_position};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::Block;
 use crate::pattern::block::{planes_for, transpose_bytes, transposed};
 use crate::{Error, Result};
 
-const SIDE: usize = 8;
+const SIDE: usize = 4;
 
-/// Four leaves, as rows of two words.
-type Square = [[u64; 2]; 2 * SIDE];
+type Leaf = [[u8; SIDE]; SIDE];
 
 pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKernel>> {
     if kernel.reach() > 1 {
@@ -24,13 +25,20 @@ pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKer
         return Err(Error::unsupported("HashLife cannot run a rule that fills empty space"));
     }
     let state_planes = planes_for((states - 1) as u8);
-    Ok(Box::new(Bytes { kernel: kernel.clone(), scratch, state_planes }))
+    Ok(Box::new(Bytes { kernel: kernel.clone(), scratch, state_planes, bands: Vec::new() }))
 }
 
 struct Bytes {
     kernel: ByteKernel,
     scratch: ByteScratch,
     state_planes: usize,
+    /// Two generations of a batch, whose squares lie side by side so that the rows are long.
+    bands: Vec<u8>,
+}
+
+/// Which leaf of four, and which of its rows, holds each half of each row of a block.
+fn half_rows() -> impl Iterator<Item = (usize, usize)> {
+    (0..4 * SIDE).map(|half| (half / (2 * SIDE) * 2 + half % 2, half / 2 % SIDE))
 }
 
 impl LeafKernel for Bytes {
@@ -39,7 +47,7 @@ impl LeafKernel for Bytes {
     }
 
     fn words(&self) -> usize {
-        SIDE
+        size_of::<Leaf>() / size_of::<u64>()
     }
 
     fn state_planes(&self) -> usize {
@@ -47,46 +55,56 @@ impl LeafKernel for Bytes {
     }
 
     fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64 {
-        const STRIDE: usize = 2 * SIDE;
-        let (mut first, mut second) = (Square::default(), Square::default());
-        let mut updates = 0;
-        for (quad, leaf) in quads.iter().zip(leaves.chunks_exact_mut(SIDE)) {
-            for (corner, &id) in quad.iter().enumerate() {
-                for (y, &row) in cells[leaf_position(id) * SIDE..][..SIDE].iter().enumerate() {
-                    first[corner / 2 * SIDE + y][corner % 2] = row;
-                }
-            }
-            let mut now = bytemuck::bytes_of_mut(&mut first);
-            let mut next = bytemuck::bytes_of_mut(&mut second);
-            for margin in (0..span.generations as usize).rev() {
-                let (side, start) = (SIDE + 2 * margin, (SIDE / 2 - margin) * (STRIDE + 1));
-                let (source, target) = (&now[start - STRIDE - 1..], &mut next[start..]);
-                self.kernel.step(source, STRIDE, target, STRIDE, side, side, &mut self.scratch);
-                std::mem::swap(&mut now, &mut next);
-                updates += side * side;
-            }
-            for (y, row) in leaf.iter_mut().enumerate() {
-                *row = bytemuck::pod_read_unaligned(
-                    &now[(SIDE / 2 + y) * STRIDE + SIDE / 2..][..SIDE],
-                );
+        let (cells, stride): (&[Leaf], _) = (bytemuck::cast_slice(cells), 2 * SIDE * quads.len());
+        let bands = scratch(&mut self.bands, 4 * SIDE * stride);
+        let (mut now, mut next) = bands.split_at_mut(2 * SIDE * stride);
+        for (y, row) in now.chunks_exact_mut(stride).enumerate() {
+            for (pair, quad) in row.as_chunks_mut::<{ 2 * SIDE }>().0.iter_mut().zip(quads) {
+                let half = |east| cells[leaf_position(quad[y / SIDE * 2 + east])][y % SIDE];
+                *pair = bytemuck::cast([half(0), half(1)]);
             }
         }
-        20 * quads.len() as u64 + (updates as f32 * self.kernel.work_per_cell()) as u64
+        let mut updates = 0;
+        for margin in (0..span.generations as usize).rev() {
+            let inset = SIDE / 2 - margin;
+            let (width, height, start) =
+                (stride - 2 * inset, SIDE + 2 * margin, inset * (stride + 1));
+            let (source, target) = (&now[start - stride - 1..], &mut next[start..]);
+            self.kernel.step(source, stride, target, stride, width, height, &mut self.scratch);
+            std::mem::swap(&mut now, &mut next);
+            updates += width * height + 64;
+        }
+        for (square, leaf) in bytemuck::cast_slice_mut::<_, Leaf>(leaves).iter_mut().enumerate() {
+            for (y, row) in leaf.iter_mut().enumerate() {
+                let start = (SIDE / 2 + y) * stride + 2 * SIDE * square + SIDE / 2;
+                row.copy_from_slice(&now[start..][..SIDE]);
+            }
+        }
+        15 * quads.len() as u64 + (updates as f32 * self.kernel.work_per_cell()) as u64
     }
 
-    fn population(&self, leaf: &[u64]) -> u32 {
-        bytemuck::cast_slice(leaf).iter().map(|&state: &u8| u32::from(state != 0)).sum()
+    fn population(&self, patch: &[u64]) -> u32 {
+        bytemuck::cast_slice(patch).iter().map(|&state: &u8| u32::from(state != 0)).sum()
     }
 
-    fn read_block(&self, leaf: &[u64], _: usize) -> Block {
-        let mut planes = std::array::from_fn(|y| transposed(u64::from_le(leaf[y])));
+    fn read_block(&self, patch: &[u64], _: usize) -> Block {
+        let leaves: &[Leaf] = bytemuck::cast_slice(patch);
+        let mut rows = Block::default();
+        for (half, (leaf, y)) in bytemuck::cast_slice_mut(&mut rows).iter_mut().zip(half_rows()) {
+            *half = leaves[leaf][y];
+        }
+        let mut planes = rows.map(|row| transposed(u64::from_le(row)));
         transpose_bytes(&mut planes);
         planes
     }
 
-    fn write_block(&self, leaf: &mut [u64], _: usize, states: &[u64]) {
+    fn write_block(&self, patch: &mut [u64], _: usize, states: &[u64]) {
         let mut rows = std::array::from_fn(|plane| states.get(plane).copied().unwrap_or(0));
         transpose_bytes(&mut rows);
-        leaf.copy_from_slice(&rows.map(|row| transposed(row).to_le()));
+        let rows = rows.map(|row| transposed(row).to_le());
+        let leaves: &mut [Leaf] = bytemuck::cast_slice_mut(patch);
+        for (half, (leaf, y)) in bytemuck::cast_slice(&rows).iter().zip(half_rows()) {
+            leaves[leaf][y] = *half;
+        }
     }
 }

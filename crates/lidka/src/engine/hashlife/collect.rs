@@ -3,16 +3,16 @@
 //! Squares keep their order, so a square's new id is the number of marks before it, and the marks
 //! alone, which fit in the cache, translate every id.
 
-use super::store::{LABEL, MEMO, NO_LABEL, Store, children_of, is_leaf, leaf_id, leaf_position};
+use super::label::{self, NO_MEMO};
+use super::store::{
+    LABEL, MEMO, Store, TICKS_PER_TABLE, children_of, is_leaf, leaf_id, leaf_position,
+};
 
-/// What a collection keeps besides the roots and their memos.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Keep {
-    /// The memo of every square that it keeps.
-    Memos,
-    /// Only the squares that these are made of.
-    Cells,
-}
+/// Older stamps are raised to this age, so that the clock does not overtake them.
+const MAX_AGE: u8 = 128;
+
+/// About how many nodes to read for an estimate.
+const SAMPLES: usize = 4096;
 
 struct Marks {
     bits: Vec<u64>,
@@ -32,11 +32,8 @@ impl Marks {
         self.bits[position / 64] >> (position % 64) & 1 == 1
     }
 
-    /// Whether the mark is new.
-    fn set(&mut self, position: usize) -> bool {
-        let is_new = !self.has(position);
+    fn set(&mut self, position: usize) {
         self.bits[position / 64] |= 1 << (position % 64);
-        is_new
     }
 
     /// Gives the number of marks.
@@ -69,13 +66,8 @@ struct Survivors {
 }
 
 impl Survivors {
-    /// Marks a square, and notes it if its own parts are still to be marked.
-    fn mark(&mut self, id: u32, unvisited: &mut Vec<u32>) {
-        if is_leaf(id) {
-            self.leaves.set(leaf_position(id));
-        } else if self.nodes.set(id as usize) {
-            unvisited.push(id);
-        }
+    fn mark(&mut self, id: u32) {
+        if is_leaf(id) { self.leaves.set(leaf_position(id)) } else { self.nodes.set(id as usize) }
     }
 
     fn has(&self, id: u32) -> bool {
@@ -92,16 +84,49 @@ impl Survivors {
 }
 
 impl Store {
-    /// Renumbers `root` and `pinned`, whose memos stay too. Every other id becomes meaningless.
-    /// Gives the work done.
-    pub(super) fn collect(&mut self, root: &mut u32, pinned: &mut [u32], keep: Keep) -> u64 {
-        let mut survivors = self.survivors(*root, pinned, keep);
+    /// The ages of some evenly spaced nodes among the first `len`; `None` for one with no memo.
+    fn sample_ages(&self, len: usize) -> impl ExactSizeIterator<Item = Option<u8>> {
+        self.nodes.parts[..len].iter().step_by(len / SAMPLES + 1).map(|node| {
+            (label::meaning(node[LABEL]) != NO_MEMO).then(|| label::age(node[LABEL], self.clock))
+        })
+    }
+
+    /// The share of the older half of the nodes that was used while the latest quarter came.
+    pub(super) fn reuse_of_old_nodes(&self) -> f32 {
+        let ticks = TICKS_PER_TABLE * self.nodes.len / self.nodes.capacity() / 4;
+        let ages = self.sample_ages(self.nodes.len.div_ceil(2));
+        let samples = ages.len();
+        ages.flatten().filter(|&age| usize::from(age) <= ticks).count() as f32 / samples as f32
+    }
+
+    /// The age below which about `share` of the nodes are.
+    fn age_limit(&self, share: f32) -> u8 {
+        let mut ages: Vec<_> =
+            self.sample_ages(self.nodes.len).map(|age| age.unwrap_or(u8::MAX)).collect();
+        let rank = (ages.len() as f32 * share) as usize;
+        if rank == 0 { 0 } else { *ages.select_nth_unstable(rank).1 }
+    }
+
+    /// Keeps and renumbers `root`, and with their memos both `pinned` and the `share` of the nodes
+    /// that were used last. Every other id becomes meaningless. Gives the work done.
+    pub(super) fn collect(&mut self, root: &mut u32, pinned: &mut [u32], share: f32) -> u64 {
+        let old_len = self.nodes.len;
+        let mut survivors =
+            Survivors { nodes: Marks::new(old_len), leaves: Marks::new(self.leaves.len) };
+        survivors.mark(*root);
+        for &id in &*pinned {
+            survivors.mark(id);
+            survivors.mark(self.nodes.parts[id as usize][MEMO]);
+        }
+        self.mark(&mut survivors, self.age_limit(share));
         (self.nodes.len, self.leaves.len) = (survivors.nodes.count(), survivors.leaves.count());
         for (new, old) in survivors.nodes.positions().enumerate() {
             let mut node = self.nodes.parts[old];
             if !survivors.has(node[MEMO]) {
-                (node[MEMO], node[LABEL]) = (0, NO_LABEL);
+                (node[MEMO], node[LABEL]) = (0, NO_MEMO);
             }
+            let age = label::age(node[LABEL], self.clock).min(MAX_AGE);
+            node[LABEL] = label::stamped(node[LABEL], self.clock.wrapping_sub(age));
             for id in &mut node[..=MEMO] {
                 *id = survivors.new_id(*id);
             }
@@ -116,29 +141,25 @@ impl Store {
         }
         self.nodes.rebuild_index();
         self.leaves.rebuild_index();
-        (40 * (self.nodes.len + self.leaves.len) + self.bytes() / 64) as u64
+        self.ticked_at = self.nodes.len;
+        (10 * old_len + 25 * (self.nodes.len + self.leaves.len)) as u64
     }
 
-    fn survivors(&self, root: u32, pinned: &[u32], keep: Keep) -> Survivors {
-        let mut survivors =
-            Survivors { nodes: Marks::new(self.nodes.len), leaves: Marks::new(self.leaves.len) };
-        let mut unvisited = Vec::new();
-        survivors.mark(root, &mut unvisited);
-        for &id in pinned {
-            survivors.mark(id, &mut unvisited);
-            if !is_leaf(id) {
-                survivors.mark(self.nodes.parts[id as usize][MEMO], &mut unvisited);
+    /// Reads the nodes in order, which is far quicker than following their links.
+    fn mark(&self, survivors: &mut Survivors, age_limit: u8) {
+        let nodes = &self.nodes.parts[..self.nodes.len];
+        for (id, node) in nodes.iter().enumerate() {
+            let has_memo = label::meaning(node[LABEL]) != NO_MEMO;
+            if has_memo && label::age(node[LABEL], self.clock) < age_limit {
+                survivors.nodes.set(id);
+                survivors.mark(node[MEMO]);
             }
         }
-        while let Some(id) = unvisited.pop() {
-            let node = &self.nodes.parts[id as usize];
-            for child in children_of(node) {
-                survivors.mark(child, &mut unvisited);
-            }
-            if keep == Keep::Memos {
-                survivors.mark(node[MEMO], &mut unvisited);
+        // A parent comes after its children.
+        for (id, node) in nodes.iter().enumerate().rev() {
+            if survivors.nodes.has(id) {
+                children_of(node).into_iter().for_each(|child| survivors.mark(child));
             }
         }
-        survivors
     }
 }

@@ -1,8 +1,11 @@
 //! What HashLife needs to know of its smallest squares. A leaf is a fixed number of words, which
 //! are all zero when it is empty; only its kernel knows what they mean.
+//!
+//! Patterns deal in 8×8 blocks, so cells come and go as *patches*: a patch is one leaf or, where a
+//! leaf is smaller than a block, four leaves one after another.
 
 use super::store::Quad;
-use crate::pattern::Block;
+use crate::pattern::{Block, LEAF_LEVEL};
 
 /// Some generations, and the parity of the one they start from.
 #[derive(Clone, Copy)]
@@ -13,8 +16,12 @@ pub(super) struct Span {
 
 /// Called once for a batch of squares, so a dynamic call costs nothing.
 pub(super) trait LeafKernel: Send {
-    /// A leaf is `2^level` cells wide, and `level` is 3 or 4.
+    /// A leaf is `2^level` cells wide, and `level` is 2 or 4.
     fn level(&self) -> u32;
+
+    fn patch_level(&self) -> u32 {
+        self.level().max(LEAF_LEVEL)
+    }
 
     /// The even number of words in a leaf.
     fn words(&self) -> usize;
@@ -26,11 +33,11 @@ pub(super) trait LeafKernel: Send {
     /// The span is at most half a leaf's width, and may be 0. Gives the work done.
     fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64;
 
-    fn population(&self, leaf: &[u64]) -> u32;
+    fn population(&self, patch: &[u64]) -> u32;
 
-    /// The state planes of one of the leaf's 8×8 blocks, which are numbered in reading order.
-    fn read_block(&self, leaf: &[u64], block: usize) -> Block;
+    /// The state planes of one of a patch's blocks, which are numbered in reading order.
+    fn read_block(&self, patch: &[u64], block: usize) -> Block;
 
     /// Fills a block that is still empty.
-    fn write_block(&self, leaf: &mut [u64], block: usize, states: &[u64]);
+    fn write_block(&self, patch: &mut [u64], block: usize, states: &[u64]);
 }

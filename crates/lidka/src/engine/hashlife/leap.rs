@@ -13,20 +13,18 @@
 //! node already carries the label of the memo it waits for, so it is queued only once. Between any
 //! two stages the leap can pause, and a collection can renumber the stack.
 
+use super::label::{self, NO_MEMO};
 use super::leaf::{LeafKernel, Span};
 use super::root::Root;
-use super::store::{LABEL, MEMO, NO_LABEL, Node, Quad, Room, Store, children_of};
+use super::store::{LABEL, MEMO, Quad, Room, Store, children_of};
 use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::simd::memory::prefetch_both_ends;
 
-pub(super) const MAX_BATCH: usize = 64;
+pub(super) const MAX_BATCH: usize = 512;
 
 /// The most ids that one stage adds to the stack for each node: nine parts, all queued.
 const STACK_PER_NODE: usize = 18;
-
-const WORK_PER_STAGE: u64 = 15;
-const WORK_PER_LOOKUP: u64 = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
@@ -85,7 +83,7 @@ fn overlapping([nw, n, ne, w, c, e, sw, s, se]: [u32; 9]) -> [Quad; 4] {
 
 /// The first `len` items, of any value.
 #[inline(always)]
-fn scratch<T: Copy + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
+pub(super) fn scratch<T: Copy + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
     if items.len() < len {
         items.resize(len, T::default());
     }
@@ -132,7 +130,7 @@ impl Leap {
         self.reserve_stack(2)?;
         (self.exponent, self.odd, self.root_level) = (exponent, odd, root.level);
         (self.stack[0], self.top) = (root.id, 1);
-        self.queue_parts(&mut store.nodes.parts, 0, root.level);
+        self.queue_parts(store, 0, root.level);
         Ok(())
     }
 
@@ -140,10 +138,11 @@ impl Leap {
     pub(super) fn abandon(&mut self, store: &mut Store) {
         for frame in self.frames.drain(..) {
             for &id in &self.stack[frame.next..frame.queue_end] {
-                store.nodes.parts[id as usize][LABEL] = NO_LABEL;
+                store.nodes.parts[id as usize][LABEL] = NO_MEMO;
             }
         }
-        self.top = 0;
+        (self.stack, self.top) = (Vec::new(), 0);
+        self.lease.shrink(self.lease.bytes());
     }
 
     #[cold]
@@ -152,11 +151,6 @@ impl Leap {
         self.lease.reserve(&mut self.stack, missing)?;
         self.stack.resize(self.stack.capacity(), 0);
         Ok(())
-    }
-
-    #[inline(always)]
-    fn label(&self, level: u32) -> u32 {
-        2 * (self.exponent.min(level - 2) + 1) + u32::from(self.odd)
     }
 
     /// Goes on until `work` reaches `allowance`, and for at least one stage.
@@ -183,13 +177,14 @@ impl Leap {
             if self.stack.len() - self.top < STACK_PER_NODE * batch_len {
                 self.reserve_stack(STACK_PER_NODE * batch_len)?;
             }
-            self.work += WORK_PER_STAGE;
+            self.work += store.work_per_batch();
+            store.tick();
             match frame.stage {
                 Stage::Nine if level == lowest_level => self.step_leaves(store, kernel, frame),
                 Stage::Nine => {
                     self.find_nine(store, frame);
                     self.frames[depth] = Frame { stage: Stage::Four, ..frame };
-                    self.queue_parts(&mut store.nodes.parts, frame.queue_end, level - 1);
+                    self.queue_parts(store, frame.queue_end, level - 1);
                 }
                 Stage::Four if level - 2 <= self.exponent => {
                     self.gather_four(store, frame);
@@ -197,7 +192,7 @@ impl Leap {
                     store.add_nodes(&self.quads[..parts.len()], parts);
                     self.top = frame.queue_end + parts.len();
                     self.frames[depth].stage = Stage::Join;
-                    self.queue_parts(&mut store.nodes.parts, frame.queue_end, level - 1);
+                    self.queue_parts(store, frame.queue_end, level - 1);
                 }
                 Stage::Four => {
                     self.gather_four(store, frame);
@@ -227,15 +222,17 @@ impl Leap {
 
     /// Opens a frame for those of the ids from `start` up that lack the memo of their level.
     #[inline(always)]
-    fn queue_parts(&mut self, nodes: &mut [Node], start: usize, level: u32) {
-        let label = self.label(level);
+    fn queue_parts(&mut self, store: &mut Store, start: usize, level: u32) {
+        let meaning = label::ahead_by(self.exponent.min(level - 2), self.odd);
+        let (nodes, label) = (&mut *store.nodes.parts, label::stamped(meaning, store.clock));
         // The empty square is its own future.
         nodes[0][LABEL] = label;
         let (parts, queue) = self.stack[start..].split_at_mut(self.top - start);
         let mut len = 0;
         for &id in &*parts {
             queue[len] = id;
-            len += usize::from(std::mem::replace(&mut nodes[id as usize][LABEL], label) != label);
+            let old_label = std::mem::replace(&mut nodes[id as usize][LABEL], label);
+            len += usize::from(label::meaning(old_label) != meaning);
         }
         if len > 0 {
             let (next, queue_end) = (self.top, self.top + len);
@@ -270,7 +267,7 @@ impl Leap {
         }
         store.add_nodes(quads, sides);
         self.top = frame.queue_end + 9 * frame.batch_len;
-        self.work += WORK_PER_LOOKUP * 10 * frame.batch_len as u64;
+        self.work += 10 * store.work_per_lookup() * frame.batch_len as u64;
     }
 
     /// Fills `quads` with four for each node, from the memos of its nine.
@@ -330,7 +327,7 @@ impl Leap {
         let leaves = scratch(&mut self.leaves, frame.batch_len * store.leaf_words);
         let span = Span { generations: 1 << self.exponent.min(kernel.level() - 1), odd: self.odd };
         self.work += kernel.step(&store.leaves.parts, quads, span, leaves);
-        self.work += 2 * WORK_PER_LOOKUP * frame.batch_len as u64;
+        self.work += 4 * store.work_per_lookup() * frame.batch_len as u64;
         store.add_leaves(leaves, scratch(&mut self.ids, frame.batch_len));
         self.finish_batch(store, frame);
     }

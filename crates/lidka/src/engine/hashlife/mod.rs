@@ -1,7 +1,8 @@
 //! HashLife on the unbounded plane: a quadtree that stores equal squares once, and remembers the
 //! future of each.
 //!
-//! - [`store`] holds the squares, in two [`table`]s that each have an [`index`].
+//! - [`store`] holds the squares, in two [`table`]s that each have an [`index`]. Each
+//!   node has one memo, with a [`label`].
 //! - [`leap`] advances the [`root`] by a power of two, a batch of squares at a time.
 //! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
 //! - [`room`] decides when to grow and when to [`collect`].
@@ -14,6 +15,7 @@ mod bits;
 mod bytes;
 mod collect;
 mod index;
+mod label;
 mod leaf;
 mod leap;
 mod room;
@@ -37,6 +39,9 @@ use store::Store;
 
 const WORK_BETWEEN_POLLS: u64 = 200_000;
 
+/// Leaps that take this long stop doubling, so that progress stays visible.
+const SLOW_LEAP_WORK: u64 = 50_000_000;
+
 /// The work of starting and ending a leap, and what each level of padding adds.
 const WORK_PER_LEAP: u64 = 300;
 const WORK_PER_LEVEL: u64 = 30;
@@ -52,6 +57,8 @@ struct State {
     generation: Int,
     first_generation: Int,
     leap: Leap,
+    /// The work of the latest leap so far.
+    leap_work: u64,
     pressure: Pressure,
     /// Whether the rule depends on the parity of the generation.
     alternates: bool,
@@ -81,6 +88,7 @@ impl HashLife {
             generation: generation.clone(),
             first_generation: generation.clone(),
             leap: Leap::new(&setup.budget),
+            leap_work: 0,
             pressure: Pressure::default(),
             alternates,
             level: setup.level,
@@ -113,13 +121,23 @@ impl State {
         }
     }
 
+    /// One giant leap would show no progress, and a stop would lose all of it. A shorter leap
+    /// repeats only the levels above its own, which costs next to nothing while it is not far
+    /// shorter than the pattern's width or the run so far.
+    fn suitable_exponent(&self, remaining: &Int) -> u64 {
+        let run_so_far = (&self.generation - &self.first_generation).bits();
+        let by_run = run_so_far.saturating_sub(if self.leap_work > SLOW_LEAP_WORK { 5 } else { 1 });
+        let by_width = u64::from(self.root.level).saturating_sub(6);
+        by_run.max(by_width).max(remaining.bits().saturating_sub(64)).max(8)
+    }
+
     /// Gives the leap's exponent.
     fn start_leap(&mut self, remaining: &Int) -> Result<u32> {
-        self.leap.abandon(&mut self.store);
-        // Leaps that are as long as the pattern is wide, or as the run so far, cost no more than
-        // one giant leap. They show progress, and a stop loses less.
-        let run_so_far = (&self.generation - &self.first_generation).bits().saturating_sub(1);
-        let longest = run_so_far.max(self.root.level.into()).min(self.pressure.longest_exponent());
+        if self.leap.exponent().is_some() {
+            self.leap.abandon(&mut self.store);
+        }
+        let longest = self.suitable_exponent(remaining).min(self.pressure.longest_exponent());
+        self.leap_work = 0;
         let exponent = remaining.trailing_zeros().unwrap_or(0).min(longest) as u32;
         self.pressure.start_leap(exponent);
 
@@ -134,7 +152,7 @@ impl State {
     }
 
     fn finish_leap(&mut self, centre: Root, exponent: u32, remaining: &Int) -> Result<()> {
-        let root = centre.trimmed(self.kernel.level(), &mut self.store);
+        let root = centre.trimmed(self.kernel.patch_level(), &mut self.store);
         if root.level > MAX_LEVEL {
             return Err(Error::limit(format!(
                 "the pattern would reach more than 2^{} cells from the origin",
@@ -146,7 +164,7 @@ impl State {
         let leaps = if repeats { remaining >> exponent } else { Int::from(1) };
         self.generation += leaps << exponent;
         self.root = root;
-        self.pressure.finish_leap();
+        self.ease_limits();
         Ok(())
     }
 
@@ -168,13 +186,15 @@ impl Engine for HashLife {
         while state.generation < *generation {
             match state.work_toward(generation, control.work_left().min(WORK_BETWEEN_POLLS)) {
                 Err(error) if error.kind() == ErrorKind::Memory => {
-                    if !state.shorten_leaps(&(generation - &state.generation)) {
+                    if !state.tighten_limits(&(generation - &state.generation)) {
                         return Err(error);
                     }
                 }
                 outcome => outcome?,
             }
-            control.spend(std::mem::take(&mut state.leap.work), || state.generation.clone())?;
+            let work = std::mem::take(&mut state.leap.work);
+            state.leap_work += work;
+            control.spend(work, || state.generation.clone())?;
         }
         Ok(())
     }

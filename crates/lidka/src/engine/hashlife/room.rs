@@ -1,16 +1,28 @@
 //! What to do when a table is full.
 //!
-//! While the store is small, it grows. Later it collects first. When the budget stops its growth
-//! it drops memos, then takes smaller batches and shorter leaps, and only then fails.
+//! A forgotten memo may take many others to make again, so the store grows for as long as its old
+//! nodes are still in use. When the budget stops it, it drops the memos that were used least
+//! lately, then all of them, then takes smaller batches and shorter leaps, and only then fails.
 
 use super::State;
-use super::collect::Keep;
+use super::label::MAX_EXPONENT;
 use super::leap::MAX_BATCH;
 use super::store::Room;
 use crate::{Int, Result};
 
-/// A store smaller than this grows without a thought.
-const FIRST_COLLECTION_BYTES: usize = 200 << 20;
+/// A table smaller than this grows without a thought.
+const FIRST_COLLECTION_BYTES: usize = 48 << 20;
+
+/// Regular patterns reuse more of their old nodes than this, and chaotic ones less.
+const LEAST_REUSE: f32 = 0.015;
+
+/// A cycle longer than the table shows no reuse. So the table also grows whenever this many times
+/// its capacity has been dropped.
+const MAX_TURNOVER: u64 = 8;
+
+/// The share of the memos that a collection keeps when it is chosen, and when it is forced.
+const CHOSEN_SHARE: f32 = 0.25;
+const FORCED_SHARE: f32 = 0.7;
 
 /// A leap that is forced to collect this often is forgetting what it needs, which can make it take
 /// exponentially long.
@@ -20,18 +32,19 @@ const MAX_FORCED_COLLECTIONS: u32 = 200;
 const MAX_SHORTENING: u64 = 20;
 
 pub(super) struct Pressure {
-    collect_above_bytes: usize,
+    dropped_nodes: u64,
     longest_exponent: u32,
-    /// Of the latest leap.
+    /// The exponent of the latest leap.
     exponent: u32,
+    /// During the latest leap.
     forced_collections: u32,
 }
 
 impl Default for Pressure {
     fn default() -> Self {
         Self {
-            collect_above_bytes: FIRST_COLLECTION_BYTES,
-            longest_exponent: u32::MAX / 4,
+            dropped_nodes: 0,
+            longest_exponent: MAX_EXPONENT,
             exponent: 0,
             forced_collections: 0,
         }
@@ -47,10 +60,8 @@ impl Pressure {
         (self.exponent, self.forced_collections) = (exponent, 0);
     }
 
-    pub(super) fn finish_leap(&mut self) {
-        if self.exponent == self.longest_exponent && self.forced_collections <= 1 {
-            self.longest_exponent += 1;
-        }
+    fn is_thrashing(&self) -> bool {
+        self.forced_collections > MAX_FORCED_COLLECTIONS && self.exponent > 0
     }
 }
 
@@ -60,60 +71,74 @@ impl State {
         if self.store.has_room(room) {
             return Ok(());
         }
-        let wants_growth = self.store.bytes() < self.pressure.collect_above_bytes;
-        if wants_growth && self.reserve(room, 0).is_ok() {
-            return Ok(());
-        }
-        self.collect(Keep::Memos);
-        if !wants_growth && self.reserve(room, 16).is_ok() {
+        let spare_eighths = if self.collection_pays(room) {
+            self.collect(CHOSEN_SHARE);
+            8
+        } else {
+            0
+        };
+        if self.reserve(room, spare_eighths).is_ok() {
             return Ok(());
         }
         self.pressure.forced_collections += 1;
-        if self.pressure.forced_collections > MAX_FORCED_COLLECTIONS && self.pressure.exponent > 0 {
+        if self.pressure.is_thrashing() {
             return Err(self.store.budget.exhausted());
         }
-        if self.reserve(room, 4).is_ok() {
-            return Ok(());
+        for (share, spare_eighths) in [(FORCED_SHARE, 1), (FORCED_SHARE, 2), (0.0, 1)] {
+            self.collect(share);
+            if self.reserve(room, spare_eighths).is_ok() {
+                return Ok(());
+            }
         }
-        self.collect(Keep::Cells);
-        self.reserve(room, 1).or_else(|_| {
-            // One table may hold the memory that the other lacks.
-            self.store.trim();
-            self.reserve(room, 1)
-        })
+        // One table may hold the memory that the other lacks.
+        self.store.trim();
+        self.reserve(room, 1)
+    }
+
+    /// Whether a full store had better forget than grow.
+    fn collection_pays(&self, room: Room) -> bool {
+        let Self { store, pressure, .. } = self;
+        let full_table_bytes = if store.nodes.room() < room.nodes {
+            store.nodes.bytes()
+        } else {
+            store.leaves.bytes()
+        };
+        full_table_bytes >= FIRST_COLLECTION_BYTES.max(store.bytes() / 4)
+            && pressure.dropped_nodes < MAX_TURNOVER * store.nodes.capacity() as u64
+            && store.reuse_of_old_nodes() < LEAST_REUSE
     }
 
     /// Makes `room`, and room for some eighths of what each table holds.
-    fn reserve(&mut self, room: Room, eighths: usize) -> Result<()> {
-        let (nodes, leaves) = (self.store.nodes.len, self.store.leaves.len);
-        let bytes = [self.store.nodes.bytes(), self.store.leaves.bytes()];
+    fn reserve(&mut self, room: Room, spare_eighths: usize) -> Result<()> {
+        let bytes = self.store.bytes();
         self.store.reserve(Room {
-            nodes: room.nodes + nodes / 8 * eighths,
-            leaves: room.leaves + leaves / 8 * eighths,
+            nodes: room.nodes + self.store.nodes.len / 8 * spare_eighths,
+            leaves: room.leaves + self.store.leaves.len / 8 * spare_eighths,
         })?;
-        let moved = usize::from(bytes[0] != self.store.nodes.bytes()) * nodes
-            + usize::from(bytes[1] != self.store.leaves.bytes()) * leaves;
-        self.leap.work += 8 * moved as u64;
+        // Fresh pages and a new index.
+        self.leap.work += (self.store.bytes() - bytes) as u64 / 3;
         Ok(())
     }
 
-    fn collect(&mut self, keep: Keep) {
-        self.leap.work += self.store.collect(&mut self.root.id, self.leap.pinned(), keep);
+    fn collect(&mut self, share: f32) {
+        let old_len = self.store.nodes.len;
+        self.leap.work += self.store.collect(&mut self.root.id, self.leap.pinned(), share);
+        self.pressure.dropped_nodes += (old_len - self.store.nodes.len) as u64;
     }
 
     /// Keeps only the cells.
     pub(super) fn release_memory(&mut self) {
         self.leap.abandon(&mut self.store);
-        self.collect(Keep::Cells);
+        self.collect(0.0);
         self.store.trim();
     }
 
     /// After a leap has found no memory, says whether a more modest one is worth a try.
-    pub(super) fn shorten_leaps(&mut self, remaining: &Int) -> bool {
+    pub(super) fn tighten_limits(&mut self, remaining: &Int) -> bool {
         self.release_memory();
         let exponent = self.pressure.exponent;
-        if self.leap.batch_limit > 1 {
-            self.leap.batch_limit /= 8;
+        if self.leap.batch_limit > 1 && !self.pressure.is_thrashing() {
+            self.leap.batch_limit = self.leap.batch_limit.div_ceil(8);
         } else if exponent > 0 && remaining.bits() <= u64::from(exponent) + MAX_SHORTENING {
             self.pressure.longest_exponent = exponent - 1;
         } else {
@@ -121,5 +146,16 @@ impl State {
             return false;
         }
         true
+    }
+
+    /// After a leap that had room to spare, allows a little more.
+    pub(super) fn ease_limits(&mut self) {
+        let pressure = &mut self.pressure;
+        if pressure.forced_collections == 0 {
+            self.leap.batch_limit = MAX_BATCH.min(2 * self.leap.batch_limit);
+        }
+        if pressure.forced_collections <= 1 && pressure.exponent == pressure.longest_exponent {
+            pressure.longest_exponent = MAX_EXPONENT.min(pressure.exponent + 1);
+        }
     }
 }

@@ -31,10 +31,10 @@ impl Root {
     }
 
     /// The same cells under the smallest root. There must be room for one node.
-    pub(super) fn trimmed(self, leaf_level: u32, store: &mut Store) -> Self {
+    pub(super) fn trimmed(self, patch_level: u32, store: &mut Store) -> Self {
         let (mut quad, mut level) = (store.children(self.id), self.level);
         let live = |quad: Quad| quad.iter().filter(|&&id| id != 0).count();
-        while level > leaf_level + 1 {
+        while level > patch_level + 1 {
             let centre = store.centre(quad);
             if live(centre) != quad.iter().map(|&id| live(store.children(id))).sum() {
                 break;
@@ -52,13 +52,21 @@ impl Root {
 
     /// Adds the squares of a tree to the store, whose tables grow if they must.
     pub(super) fn load(tree: &Tree, kernel: &dyn LeafKernel, store: &mut Store) -> Result<Self> {
-        let mut cells = vec![0; store.leaf_words];
-        let mut add_leaf = |store: &mut Store, blocks: &[u32]| {
+        let has_small_leaves = kernel.level() < LEAF_LEVEL;
+        let mut cells = vec![0; store.leaf_words * if has_small_leaves { 4 } else { 1 }];
+        let mut add_patch = |store: &mut Store, blocks: &[u32]| {
             cells.fill(0);
             for (position, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != 0) {
                 kernel.write_block(&mut cells, position, tree.leaf(block));
             }
-            store.add_leaf(&cells)
+            if !has_small_leaves {
+                return store.add_leaf(&cells);
+            }
+            let mut quad = [0; 4];
+            for (id, leaf) in quad.iter_mut().zip(cells.chunks_exact(cells.len() / 4)) {
+                *id = store.add_leaf(leaf)?;
+            }
+            store.add_node(quad)
         };
         if tree.level() == kernel.level() {
             // The root is one leaf wide, but lies across four.
@@ -66,7 +74,7 @@ impl Root {
             for (quarter, id) in quad.iter_mut().enumerate() {
                 let mut blocks = [0; 4];
                 blocks[3 - quarter] = *id;
-                *id = add_leaf(store, &blocks)?;
+                *id = add_patch(store, &blocks)?;
             }
             return Ok(Self { id: store.add_node(quad)?, level: tree.level() + 1 });
         }
@@ -74,17 +82,16 @@ impl Root {
         // The store's id for each of the tree's, or 0 until it is known.
         let mut lease = store.budget.lease();
         let mut branch_ids = lease.filled(tree.branch_ids(), 0)?;
-        let has_small_leaves = kernel.level() == LEAF_LEVEL;
         let mut leaf_ids = lease.filled(if has_small_leaves { tree.leaf_ids() } else { 0 }, 0)?;
         let mut unfinished = vec![(tree.root(), tree.level())];
         while let Some(&(branch, level)) = unfinished.last() {
             let children = tree.children(branch);
             branch_ids[branch as usize] = if level == kernel.level() {
-                add_leaf(store, &children)?
+                add_patch(store, &children)?
             } else if level == LEAF_LEVEL + 1 {
                 for block in children {
                     if leaf_ids[block as usize] == 0 && block != 0 {
-                        leaf_ids[block as usize] = add_leaf(store, &[block])?;
+                        leaf_ids[block as usize] = add_patch(store, &[block])?;
                     }
                 }
                 store.add_node(children.map(|block| leaf_ids[block as usize]))?
@@ -102,11 +109,28 @@ impl Root {
     }
 }
 
-/// The store as a [`Quadtree`], whose ids for leaves are their positions.
+/// The store as a [`Quadtree`], whose leaves are the patches.
 pub(super) struct View<'a> {
     pub(super) root: Root,
     pub(super) store: &'a Store,
     pub(super) kernel: &'a dyn LeafKernel,
+}
+
+impl View<'_> {
+    fn has_small_leaves(&self) -> bool {
+        self.kernel.level() < LEAF_LEVEL
+    }
+
+    fn with_patch<T>(&self, id: u32, read: impl FnOnce(&[u64]) -> T) -> T {
+        if !self.has_small_leaves() {
+            return read(self.store.leaf(leaf_id(id)));
+        }
+        let mut patch = Block::default();
+        for (cells, leaf) in patch.chunks_exact_mut(2).zip(self.store.children(id)) {
+            cells.copy_from_slice(self.store.leaf(leaf));
+        }
+        read(&patch)
+    }
 }
 
 impl Quadtree for View<'_> {
@@ -119,7 +143,7 @@ impl Quadtree for View<'_> {
     }
 
     fn leaf_level(&self) -> u32 {
-        self.kernel.level()
+        self.kernel.patch_level()
     }
 
     fn planes(&self) -> usize {
@@ -127,7 +151,7 @@ impl Quadtree for View<'_> {
     }
 
     fn leaf_ids(&self) -> usize {
-        self.store.leaves.len
+        if self.has_small_leaves() { self.store.nodes.len } else { self.store.leaves.len }
     }
 
     fn branch_ids(&self) -> usize {
@@ -140,10 +164,10 @@ impl Quadtree for View<'_> {
     }
 
     fn block(&self, leaf: u32, x: usize, y: usize) -> Block {
-        self.kernel.read_block(self.store.leaf(leaf_id(leaf)), 2 * y + x)
+        self.with_patch(leaf, |patch| self.kernel.read_block(patch, 2 * y + x))
     }
 
     fn leaf_population(&self, leaf: u32) -> u32 {
-        self.kernel.population(self.store.leaf(leaf_id(leaf)))
+        self.with_patch(leaf, |patch| self.kernel.population(patch))
     }
 }

@@ -8,6 +8,7 @@
 //! compare. The cache misses of a batch then overlap.
 
 use super::index::{Place, mix};
+use super::label::NO_MEMO;
 use super::table::{Part, Table};
 use crate::Result;
 use crate::budget::Budget;
@@ -22,10 +23,14 @@ pub(super) type Node = [u32; 6];
 /// The node's centre, some generations later.
 pub(super) const MEMO: usize = 4;
 
-/// How many generations later, and from which parity; or [`NO_LABEL`].
+/// See [`label`](super::label).
 pub(super) const LABEL: usize = 5;
 
-pub(super) const NO_LABEL: u32 = 0;
+/// The clock ticks this often while as many nodes are added as the table holds.
+pub(super) const TICKS_PER_TABLE: usize = 32;
+
+/// About how many nodes a processor's caches hold.
+const CACHED_NODES: usize = 1 << 17;
 
 const LEAF_BIT: u32 = 1 << 31;
 
@@ -79,6 +84,10 @@ pub(super) struct Store {
     pub(super) leaves: Table<u64>,
     pub(super) leaf_words: usize,
     pub(super) budget: Budget,
+    /// Stamps the nodes that are in use. It wraps around.
+    pub(super) clock: u8,
+    /// The number of nodes at the last tick.
+    pub(super) ticked_at: usize,
     places: Vec<Place>,
 }
 
@@ -92,7 +101,15 @@ pub(super) struct Room {
 impl Store {
     pub(super) fn new(leaf_words: usize, budget: &Budget) -> Result<Self> {
         let (nodes, leaves) = (Table::new(1, budget)?, Table::new(leaf_words, budget)?);
-        Ok(Self { nodes, leaves, leaf_words, budget: budget.clone(), places: Vec::new() })
+        Ok(Self {
+            nodes,
+            leaves,
+            leaf_words,
+            budget: budget.clone(),
+            clock: 0,
+            ticked_at: 0,
+            places: Vec::new(),
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -107,6 +124,25 @@ impl Store {
     pub(super) fn reserve(&mut self, room: Room) -> Result<()> {
         self.nodes.reserve(room.nodes, &self.budget)?;
         self.leaves.reserve(room.leaves, &self.budget)
+    }
+
+    #[inline(always)]
+    pub(super) fn tick(&mut self) {
+        if self.nodes.len > self.ticked_at + self.nodes.capacity() / TICKS_PER_TABLE {
+            (self.clock, self.ticked_at) = (self.clock.wrapping_add(1), self.nodes.len);
+        }
+    }
+
+    /// The work of one batch however small, which waits for a cache miss once the store is large.
+    #[inline(always)]
+    pub(super) fn work_per_batch(&self) -> u64 {
+        if self.nodes.len < CACHED_NODES { 30 } else { 150 }
+    }
+
+    /// The work that each square adds to a batch.
+    #[inline(always)]
+    pub(super) fn work_per_lookup(&self) -> u64 {
+        if self.nodes.len < CACHED_NODES { 5 } else { 9 }
     }
 
     pub(super) fn trim(&mut self) {
@@ -174,7 +210,7 @@ impl Store {
                 let new = self.nodes.len;
                 *id = index.find_or_insert(place, new as u32, is_it);
                 if *id as usize == new {
-                    nodes[new] = [quad[0], quad[1], quad[2], quad[3], 0, NO_LABEL];
+                    nodes[new] = [quad[0], quad[1], quad[2], quad[3], 0, NO_MEMO];
                     self.nodes.len += 1;
                 }
             }

@@ -37,6 +37,10 @@ impl<T: Part> Table<T> {
         Ok(table)
     }
 
+    pub(super) fn capacity(&self) -> usize {
+        self.capacity
+    }
+
     /// How many more items fit.
     pub(super) fn room(&self) -> usize {
         self.capacity - self.len

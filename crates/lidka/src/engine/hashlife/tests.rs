@@ -138,13 +138,15 @@ fn two_advances_equal_one() {
 fn a_glider_flies_to_the_deepest_level_on_a_small_stack() {
     let fly = || {
         let glider = Pattern::from_cells(GLIDER).unwrap();
-        let mut engine = engine(&glider, &setup("B3/S23"));
-        for exponent in [200, MAX_LEVEL] {
+        let [_, mut engine] = [200, MAX_LEVEL].map(|exponent| {
+            let mut engine = engine(&glider, &setup("B3/S23"));
             let distance = Int::power_of_two(exponent - 2) + 1;
             let expected = glider.translate(&distance, &distance).unwrap();
             assert_eq!(advance(&mut engine, distance * 4), expected);
-        }
-        let error = engine.advance_to(&Int::power_of_two(MAX_LEVEL + 9), &mut Control::new());
+            engine
+        });
+        let too_far = engine.generation() + Int::power_of_two(MAX_LEVEL + 9);
+        let error = engine.advance_to(&too_far, &mut Control::new());
         assert_eq!(error.unwrap_err().kind(), ErrorKind::Limit);
         assert_eq!(engine.population(), 5.into());
         assert_eq!(engine.bounds().unwrap().x(), &(engine.generation() >> 2));
@@ -205,14 +207,14 @@ fn a_leap_cancelled_at_any_poll_can_be_given_up() {
 
 #[test]
 fn a_collection_at_every_poll_changes_nothing() {
-    for (rule, keep) in [("B3/S23", collect::Keep::Cells), ("345/2/4", collect::Keep::Memos)] {
+    for (rule, share) in [("B3/S23", 0.0), ("345/2/4", 0.5)] {
         let setup = setup(rule);
         let start = pattern_of(&soup(&mut Rng::with_seed(3), 12, setup.states));
         let expected = advance(&mut engine(&start, &setup), 75);
         let mut engine = engine(&start, &setup);
         while engine.advance_to(&75.into(), &mut Control::new().allowance(0)).is_err() {
             let state = engine.0.get_mut();
-            state.store.collect(&mut state.root.id, state.leap.pinned(), keep);
+            state.store.collect(&mut state.root.id, state.leap.pinned(), share);
         }
         assert_eq!(engine.copy(None).unwrap(), expected);
     }
@@ -241,6 +243,23 @@ fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
         assert_eq!(advance(&mut engine, 601), undisturbed(&start, 601.into()));
     }
     assert!(stops > 1 && finishes > 1, "{stops} stops and {finishes} finishes");
+}
+
+#[test]
+fn a_collection_keeps_the_memos_that_were_used_last() {
+    let start = pattern_of(&soup(&mut Rng::with_seed(7), 60, 2));
+    let work_after = |share| {
+        let mut engine = engine(&start, &setup("B3/S23"));
+        advance(&mut engine, 1 << 13);
+        let state = engine.0.get_mut();
+        let old_len = state.store.nodes.len;
+        state.store.collect(&mut state.root.id, &mut [], share);
+        assert!(state.store.nodes.len < old_len * 3 / 4);
+        let mut control = Control::new();
+        engine.advance_to(&((1 << 13) + 64).into(), &mut control).unwrap();
+        control.work_done()
+    };
+    assert!(work_after(0.25) < work_after(0.0));
 }
 
 #[test]

@@ -1,0 +1,31 @@
+//! The word of a node that says what its memo means, and when it was last wanted.
+//!
+//! The top byte is a *stamp*: the store's clock at the last look. The rest is the *meaning*.
+
+pub(super) const NO_MEMO: u32 = 0;
+
+const STAMP_SHIFT: u32 = 24;
+
+pub(super) const MAX_EXPONENT: u32 = (1 << (STAMP_SHIFT - 1)) - 2;
+
+/// The meaning of a memo that lies `2^exponent` generations after one of the given parity.
+#[inline(always)]
+pub(super) fn ahead_by(exponent: u32, odd: bool) -> u32 {
+    2 * (exponent + 1) + u32::from(odd)
+}
+
+#[inline(always)]
+pub(super) fn meaning(label: u32) -> u32 {
+    label & ((1 << STAMP_SHIFT) - 1)
+}
+
+#[inline(always)]
+pub(super) fn stamped(label: u32, clock: u8) -> u32 {
+    meaning(label) | u32::from(clock) << STAMP_SHIFT
+}
+
+/// The ticks since the last look.
+#[inline(always)]
+pub(super) fn age(label: u32, clock: u8) -> u8 {
+    clock.wrapping_sub((label >> STAMP_SHIFT) as u8)
+}
