@@ -1,0 +1,228 @@
+use super::*;
+use crate::{CancelFlag, ErrorKind, Reader};
+use fastrand::Rng;
+use lidka_reference::{self as reference, Cells};
+
+const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
+const R_PENTOMINO: [(i64, i64); 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
+
+fn placed(cells: &[(i64, i64)], dx: i64, dy: i64) -> Cells {
+    cells.iter().map(|(x, y)| ((x + dx, y + dy), 1)).collect()
+}
+
+fn pattern(cells: &Cells) -> Pattern {
+    Pattern::from_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap()
+}
+
+fn universe(cells: &Cells, rule: &str, options: &Options) -> Universe {
+    let (rule, topology) = Rule::with_grid(rule, &[]).unwrap();
+    Universe::new(Document::new(pattern(cells), rule, topology).unwrap(), options).unwrap()
+}
+
+fn on(engine: EngineKind) -> Options {
+    Options::new().engine(engine)
+}
+
+fn soup(random: &mut Rng, left: i64, top: i64, width: i64, height: i64) -> Cells {
+    let positions = (top..top + height).flat_map(|y| (left..left + width).map(move |x| (x, y)));
+    positions.filter(|_| random.bool()).map(|position| (position, 1)).collect()
+}
+
+#[test]
+fn every_grid_matches_the_reference_on_dense_and_on_tiles() {
+    let mut random = Rng::with_seed(9);
+    let grids = [
+        ":P12,9",
+        ":T12,9",
+        ":T12+5,9",
+        ":T12,9-2",
+        ":K12*,9",
+        ":K12,9*",
+        ":K12*+1,9",
+        ":C12,9",
+        ":S12",
+        ":T0,9",
+        ":T12,0",
+        ":P0,9",
+        ":P12,0",
+        "",
+    ];
+    for grid in grids {
+        for rule in ["B3/S23", "B026/S1", "B2/S34H", "345/2/4", "R2,C0,M1,S5..12,B6..9,NM"] {
+            if rule.starts_with('R') && grid.contains(['K', 'C', 'S', '+', '-', '0']) {
+                continue;
+            }
+            let (cells, plain_rule) =
+                (soup(&mut random, -6, -4, 12, 9), reference::Rule::parse(rule));
+            let expected = pattern(&match grid {
+                "" => reference::step_plane(&cells, &plain_rule, 0, 13),
+                _ => reference::step_grid(&cells, &plain_rule, grid, 0, 13),
+            });
+            for engine in [EngineKind::Auto, EngineKind::Dense, EngineKind::Tiles] {
+                let mut universe = universe(&cells, &format!("{rule}{grid}"), &on(engine));
+                universe.advance(6).unwrap();
+                universe.advance(7).unwrap();
+                assert!(universe.copy(None).unwrap() == expected, "{rule}{grid} on {engine}");
+                assert_eq!(
+                    (universe.population(), universe.bounds()),
+                    (expected.population(), expected.bounds())
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_dense_window_follows_a_pattern_that_grows_at_the_speed_of_light() {
+    let cells = placed(&[(0, 0), (1, 0)], 0, 0);
+    let mut universe = universe(&cells, "B1/S1", &on(EngineKind::Dense));
+    universe.advance(100).unwrap();
+    assert!(
+        universe.copy(None).unwrap()
+            == pattern(&reference::step_plane(&cells, &reference::Rule::parse("B1/S1"), 0, 100))
+    );
+}
+
+#[test]
+fn a_glider_is_in_its_place_at_two_to_the_200_on_every_engine() {
+    let (glider, distance) = (placed(&GLIDER, 0, 0), Int::power_of_two(198));
+    for engine in [EngineKind::Auto, EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
+        let mut universe = universe(&glider, "B3/S23", &on(engine));
+        universe.advance(Int::power_of_two(200)).unwrap();
+        assert!(
+            universe.copy(None).unwrap()
+                == pattern(&glider).translate(&distance, &distance).unwrap(),
+            "{engine}"
+        );
+    }
+}
+
+#[test]
+fn a_huge_empty_grid_is_not_allocated_and_still_has_its_edges() {
+    let options = Options::new().memory_limit(8 << 20);
+    let mut torus = universe(&placed(&GLIDER, 0, 0), "B3/S23:T1999999999,1000000007", &options);
+    torus.advance(4 * 10u64.pow(18)).unwrap();
+    let around = |side: i64| (10i64.pow(18) + side / 2) % side - side / 2;
+    assert!(
+        torus.copy(None).unwrap()
+            == pattern(&placed(&GLIDER, around(1_999_999_999), around(1_000_000_007)))
+    );
+
+    let mut plane = universe(&placed(&GLIDER, 0, 0), "B3/S23:P2000000000,2000000000", &options);
+    plane.advance(10u64.pow(18)).unwrap();
+    assert_eq!(
+        (plane.population(), plane.bounds()),
+        (4.into(), Some(Rect::new(999_999_998, 999_999_998, 2, 2)))
+    );
+}
+
+#[test]
+fn skipping_on_tiles_agrees_with_the_dense_engine() {
+    for grid in [":T300,280", ":P900,700", ":K300*,280", ":T300+7,280", ":T0,200", ":C200,260"] {
+        let [dense, tiles] = [EngineKind::Dense, EngineKind::Tiles].map(|engine| {
+            let mut universe =
+                universe(&placed(&GLIDER, 3, -40), &format!("B3/S23{grid}"), &on(engine));
+            universe.advance(123_457).unwrap();
+            universe.copy(None).unwrap()
+        });
+        assert!(dense == tiles, "{grid}");
+    }
+}
+
+#[test]
+fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
+    let gun: Document = "gosper-gun".parse().unwrap();
+    let mut universe = Universe::new(gun, &Options::new()).unwrap();
+    assert_eq!(universe.engine(), EngineKind::Tiles);
+    universe.advance(30 * 10u64.pow(12)).unwrap();
+    assert_eq!(
+        (universe.engine(), universe.population()),
+        (EngineKind::HashLife, (36 + 5 * 10u64.pow(12)).into())
+    );
+}
+
+#[test]
+fn auto_keeps_single_steps_off_hashlife() {
+    let mut universe = Universe::new("lidka".parse().unwrap(), &Options::new()).unwrap();
+    for _ in 0..10_000 {
+        universe.advance(1).unwrap();
+        assert_ne!(universe.engine(), EngineKind::HashLife);
+    }
+}
+
+#[test]
+fn small_allowances_reach_the_same_cells_as_one_call() {
+    let mut random = Rng::with_seed(10);
+    let crowded = soup(&mut random, -150, -150, 300, 300);
+    let cases = [
+        (&crowded, "B3/S23", 3001u64),
+        (&crowded, "B3/S23:T300,300", 9001),
+        (&placed(&R_PENTOMINO, 0, 0), "B3/S23:P5000,5000", 30_001),
+        (&crowded, "B3/S23", 1 << 40),
+    ];
+    for (cells, rule, generations) in cases {
+        let mut whole = universe(cells, rule, &Options::new());
+        whole.advance(generations).unwrap();
+        let mut sliced = universe(cells, rule, &Options::new());
+        let mut pauses = 0;
+        while let Err(error) = sliced
+            .advance_to(&generations.into(), &mut Control::new().allowance(random.u64(..50_000)))
+        {
+            assert_eq!(error.kind(), ErrorKind::Paused);
+            pauses += 1;
+        }
+        assert!(
+            pauses > 1 && sliced.copy(None).unwrap() == whole.copy(None).unwrap(),
+            "{rule} to {generations}"
+        );
+    }
+}
+
+#[test]
+fn cancelling_from_the_progress_callback_leaves_a_whole_generation() {
+    let cells = soup(&mut Rng::with_seed(11), -100, -100, 200, 200);
+    for rule in ["B34/S34:T200,200", "B34/S34"] {
+        let (mut stopped, flag) = (universe(&cells, rule, &Options::new()), CancelFlag::new());
+        let mut control = Control::new().cancel_flag(&flag).on_progress(|_| flag.cancel());
+        assert_eq!(
+            stopped.advance_to(&Int::power_of_two(60), &mut control).unwrap_err().kind(),
+            ErrorKind::Cancelled
+        );
+        let mut plain = universe(&cells, rule, &on(EngineKind::Dense));
+        plain.advance(stopped.generation()).unwrap();
+        assert!(
+            !stopped.generation().is_zero()
+                && stopped.copy(None).unwrap() == plain.copy(None).unwrap()
+        );
+    }
+}
+
+#[test]
+fn running_out_of_memory_leaves_a_whole_generation() {
+    let cells = soup(&mut Rng::with_seed(12), 0, 0, 40, 40);
+    for limit in [100_000, 170_000, 300_000] {
+        let mut starved = universe(&cells, "B2/S", &Options::new().memory_limit(limit));
+        assert_eq!(starved.advance(1 << 20).unwrap_err().kind(), ErrorKind::Memory);
+        let mut plain = universe(&cells, "B2/S", &on(EngineKind::Dense));
+        plain.advance(starved.generation()).unwrap();
+        assert_eq!((starved.population(), starved.bounds()), (plain.population(), plain.bounds()));
+    }
+}
+
+#[test]
+fn misuse_is_an_error() {
+    let mut life = universe(&placed(&GLIDER, 0, 0), "B3/S23", &Options::new());
+    assert_eq!(life.advance(-1).unwrap_err().kind(), ErrorKind::Invalid);
+    let state_two = Pattern::from_cells([(0, 0, 2)]).unwrap();
+    assert_eq!(
+        life.paste(&Rect::new(0, 0, 1, 1), &state_two).unwrap_err().kind(),
+        ErrorKind::Invalid
+    );
+    let board = Reader::new().rule("B0/S").read(&b"[[0,0],[0,0]]"[..]).unwrap();
+    for engine in [EngineKind::Tiles, EngineKind::HashLife] {
+        assert_eq!(
+            Universe::new(board.clone(), &on(engine)).unwrap_err().kind(),
+            ErrorKind::Unsupported
+        );
+    }
+}
