@@ -1,4 +1,19 @@
 //! An exact and very fast engine for Conway's Game of Life and its relatives.
+//!
+//! A [`Reader`] turns a file into a [`Document`]: a [`Pattern`] with its [`Rule`] and [`Topology`].
+//! A [`Universe`] runs it to any generation, under a [`Control`] if the call may be long.
+//!
+//! ```
+//! use lidka::{Options, Universe};
+//!
+//! let mut universe = Universe::new("r-pentomino".parse()?, &Options::new())?;
+//! universe.advance(1_000_000_000)?;
+//! assert_eq!(universe.population(), 116.into());
+//! # Ok::<(), lidka::Error>(())
+//! ```
+//!
+//! [`board`] steps boards in your own memory, [`analysis`] says what a pattern is, and [`picture`]
+//! draws it.
 
 mod error;
 mod geometry;
@@ -22,6 +37,13 @@ mod universe;
 
 pub mod analysis;
 pub mod picture;
+
+#[cfg(test)]
+mod layers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+mod manual {}
 
 pub use control::{CancelFlag, Control, Progress};
 pub use error::{Error, ErrorKind, Result};
