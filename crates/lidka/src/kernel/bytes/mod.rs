@@ -4,6 +4,7 @@
 //! chosen instruction set.
 
 mod boundary;
+mod crop;
 mod range;
 mod runs;
 mod shuffles;

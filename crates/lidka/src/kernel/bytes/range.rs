@@ -21,6 +21,9 @@ const LANES: usize = 32;
 /// The cells in a band, which with its sums should fit the first-level cache.
 const BAND_CELLS: usize = 2048;
 
+/// With a shorter range, blocks have too little margin to be worth looking for.
+const MIN_CROPPED_RANGE: usize = 16;
+
 /// A wrapping integer.
 trait Count: Pod + Ord + Add<Output = Self> + Sub<Output = Self> {
     fn new(value: u32) -> Self;
@@ -67,6 +70,16 @@ impl RangeKernel {
     }
 
     pub(super) fn step(&self, block: Block, level: Level, scratch: &mut RangeScratch) {
+        let can_crop = self.rule.range >= MIN_CROPPED_RANGE && !self.rule.has_b0();
+        let block = if can_crop {
+            level.enabled(
+                #[inline(always)]
+                || block.cropped(self.rule.range),
+            )
+        } else {
+            Some(block)
+        };
+        let Some(block) = block else { return };
         // Wider strips would only push the ring out of the cache.
         let widest = (8 * self.rule.range).max(1024);
         let strip_width =

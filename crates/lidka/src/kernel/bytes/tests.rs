@@ -73,6 +73,28 @@ fn larger_than_life_matches_the_reference() {
     }
 }
 
+#[test]
+fn empty_margins_hide_no_cell() {
+    let (mut rng, mut scratch) = (Rng::with_seed(3), ByteScratch::default());
+    let kernels = kernels(&"R16,C2,S0-9,B1-9".parse().unwrap());
+    let (side, stride) = (100, 132);
+    for live_cells in [0, 1, 1, 2].repeat(20) {
+        let (mut source, mut expected) = (vec![0; stride * stride], vec![0; side * side]);
+        for _ in 0..live_cells {
+            let (x, y) = (rng.usize(..stride), rng.usize(..stride));
+            source[y * stride + x] = 1;
+            for row in y.saturating_sub(32)..side.min(y + 1) {
+                expected[row * side..][x.saturating_sub(32)..side.min(x + 1)].fill(1);
+            }
+        }
+        for kernel in &kernels {
+            let mut target = vec![0xee; side * side];
+            kernel.step(&source, stride, &mut target, side, side, side, &mut scratch);
+            assert!(target == expected, "{:?}", kernel.level);
+        }
+    }
+}
+
 fn neighbourhood_size(range: usize, shape: &str) -> usize {
     let rule: Rule = format!("R{range},C2,S,B0,N{shape}").parse().unwrap();
     let Family::Range(rule) = rule.family() else { panic!("{rule} is not Larger than Life") };
