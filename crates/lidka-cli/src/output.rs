@@ -1,6 +1,7 @@
 //! The two streams, and the options that say where a pattern goes and in which format.
 
 use crate::interrupt::pressed_twice;
+use crate::progress::QUIET_TIME;
 use crate::text::printable;
 use crate::values::OUTPUT_FORMAT;
 use crate::{DeferredInterrupt, Failure, Outcome};
@@ -8,6 +9,7 @@ use lidka::{Document, ErrorKind, Format};
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 const STANDARD_OUTPUT_BUFFER_BYTES: usize = 1 << 16;
 
@@ -47,9 +49,12 @@ pub(crate) fn to_file<T>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
 ) -> Outcome<T> {
-    let _interrupt = DeferredInterrupt::begin();
-    lidka::write_atomically(path, |file| write(&mut Abandonable(file)))
-        .map_err(|error| Failure::from(error).about(path.display()))
+    let interrupt = DeferredInterrupt::begin();
+    let explain_from = Some(Instant::now() + QUIET_TIME);
+    lidka::write_atomically(path, |file| {
+        write(&mut Abandonable { file, interrupt: &interrupt, explain_from })
+    })
+    .map_err(|error| Failure::from(error).about(path.display()))
 }
 
 /// Finds out before a long run, rather than after it, that its result cannot be saved.
@@ -70,7 +75,12 @@ pub(crate) fn check_writable(path: &Path) -> Outcome {
     Err(Failure::input(format_args!("cannot write {}: {problem}", path.display())))
 }
 
-struct Abandonable<'a>(&'a mut dyn Write);
+struct Abandonable<'a> {
+    file: &'a mut dyn Write,
+    interrupt: &'a DeferredInterrupt,
+    /// When to say why Ctrl-C has not ended the command, unless that has been said.
+    explain_from: Option<Instant>,
+}
 
 impl Write for Abandonable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -78,11 +88,16 @@ impl Write for Abandonable<'_> {
             let error = lidka::Error::new(ErrorKind::Cancelled, "interrupted before it was saved");
             return Err(io::Error::other(error));
         }
-        self.0.write(bytes)
+        if self.interrupt.flag().is_cancelled()
+            && self.explain_from.take_if(|time| *time <= Instant::now()).is_some()
+        {
+            tell("still saving; press Ctrl-C again to give up");
+        }
+        self.file.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.file.flush()
     }
 }
 
@@ -134,6 +149,12 @@ impl OutputArgs {
             Some(path) => {
                 if has_extension(path, &["png", "svg", "gif"]) {
                     warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
+                } else if self.to.is_none()
+                    && Format::from_path(path).is_some_and(|named| named != format)
+                {
+                    warn(format_args!(
+                        "that extension's format cannot be written; this is {format}"
+                    ));
                 }
                 to_file(path, |file| document.write(file, format))?
             }

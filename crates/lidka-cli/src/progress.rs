@@ -8,7 +8,7 @@ use std::io::{IsTerminal, stderr};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-const QUIET_TIME: Duration = Duration::from_secs(1);
+pub(crate) const QUIET_TIME: Duration = Duration::from_secs(1);
 const BAR_STEPS: u64 = 10_000;
 
 /// A control that Ctrl-C cancels, and that shows a bar on a terminal after a second. `unit` is

@@ -40,17 +40,18 @@ impl RunArgs {
         }
         let saving = self.output.file().map(|path| (path, DeferredInterrupt::begin()));
         let mut universe = Universe::new(document, &self.input.options())?;
-        match (advance(&mut universe, &self.generations), &saving) {
-            (Ok(()), _) => self.output.write(&universe.into_document()?, format),
-            (Err(failure), Some((path, _))) if failure.code() == INTERRUPTED_CODE => {
-                let generation = universe.generation();
-                self.output.write(&universe.into_document()?, format)?;
-                let path = path.display();
-                Err(Failure::interrupted(format!(
-                    "interrupted; saved generation {generation} to {path}"
-                )))
-            }
-            (failure, _) => failure,
+        match advance(&mut universe, &self.generations) {
+            Err(failure) if saving.is_some() && failure.code() == INTERRUPTED_CODE => {}
+            outcome => outcome?,
+        }
+        let generation = universe.generation();
+        self.output.write(&universe.into_document()?, format)?;
+        match saving.filter(|(_, interrupt)| interrupt.flag().is_cancelled()) {
+            Some((path, _)) => Err(Failure::interrupted(format_args!(
+                "interrupted; saved generation {generation} to {}",
+                path.display()
+            ))),
+            None => Ok(()),
         }
     }
 }
