@@ -14,8 +14,8 @@ use crate::{Error, Int, Pattern, Result};
 const MAX_GAP_WORDS: u64 = 4;
 /// A longer run is noted instead of painted, so that a few bytes cannot ask for much memory.
 const MAX_PAINTED_RUN: u64 = 4096;
-/// A bitmap may have this many words for each word in a span.
-const MAX_BITMAP_GROWTH: u64 = 4;
+/// A bitmap may have this many words for each word in a span: building a tree takes as much.
+const MAX_BITMAP_GROWTH: u64 = 16;
 const SMALL_BITMAP_WORDS: u64 = 512;
 
 #[derive(Clone, Copy, Default)]

@@ -24,7 +24,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     document.notes.write(output, &HASH_MARKS)?;
 
     let has_bit_leaves = matches!(document.rule.family(), Family::Window { states: 2, .. });
-    let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: HashMap::new() };
+    let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: Default::default() };
     let mut path = Vec::from_iter((tree.root() != 0).then_some(tree.root()));
     while let Some(&id) = path.last() {
         let level = tree.level() + 1 - path.len() as u32;
@@ -50,8 +50,8 @@ struct Lines<'a> {
     output: &'a mut dyn Write,
     text: Vec<u8>,
     count: u32,
-    /// The squares below the leaves' level that have been written.
-    small_numbers: HashMap<(u32, [u32; 4]), u32>,
+    /// The squares of levels 1 and 2 that have been written, by their quarters.
+    small_numbers: [HashMap<u128, u32>; 2],
 }
 
 impl Lines<'_> {
@@ -105,15 +105,16 @@ impl Lines<'_> {
             *quarter =
                 self.square_of_states(planes, level - 1, first_bit + (offset << (level - 1)))?;
         }
-        if quarters == [0; 4] {
+        let key: u128 = bytemuck::cast(quarters);
+        if key == 0 {
             return Ok(0);
-        } else if let Some(&number) = self.small_numbers.get(&(level, quarters)) {
+        } else if level == LEAF_LEVEL {
+            return self.branch(level, quarters);
+        } else if let Some(&number) = self.small_numbers[level as usize - 1].get(&key) {
             return Ok(number);
         }
         let number = self.branch(level, quarters)?;
-        if level < LEAF_LEVEL {
-            self.small_numbers.insert((level, quarters), number);
-        }
+        self.small_numbers[level as usize - 1].insert(key, number);
         Ok(number)
     }
 }

@@ -1,7 +1,7 @@
 //! The body of RLE and of MCell. This is the careful path, which reads a byte at a time and
 //! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
 
-use super::expand::{Letters, expand, expand_thin};
+use super::expand::{Letters, Window, expand, expand_thin};
 use crate::format::canvas::Canvas;
 use crate::format::document::missing_state;
 use crate::format::draft::Draft;
@@ -190,9 +190,12 @@ impl Body {
             false => Letters::Capitals { count: (self.states - 1).min(24) as u8 },
         };
         if self.wait_runs > 0 {
-            self.wait_runs -= 1;
             let is_thin = self.uses_lower_case && is_live && self.back_off_runs > 1;
-            return if is_thin { expand_thin(&text[start..], &mut self.canvas) } else { Ok(0) };
+            let bytes = if is_thin { expand_thin(&text[start..], &mut self.canvas)? } else { 0 };
+            self.wait_runs = self.wait_runs.saturating_sub(1 + (bytes / 4) as u32);
+            return Ok(bytes);
+        } else if text.len() - start < size_of::<Window>() {
+            return Ok(0);
         }
         let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.level)?;
         self.back_off_runs = match bytes {

@@ -20,7 +20,7 @@ use std::hint::{black_box, select_unpredictable};
 
 const BLOCK_BYTES: usize = 128;
 /// A block, with the byte before it and the two after it.
-type Window = [u8; BLOCK_BYTES + 3];
+pub(super) type Window = [u8; BLOCK_BYTES + 3];
 /// More than the 17 words that a block can touch, and a power of two to mask indices with.
 const ROOM_WORDS: usize = 32;
 
