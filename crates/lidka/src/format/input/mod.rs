@@ -214,6 +214,10 @@ impl<'a> Input<'a> {
         }))
     }
 
+    pub(super) fn skip_line(&mut self) -> Result<()> {
+        self.next_line().map(|_| ())
+    }
+
     /// Reads a compressed input to its end, where the checksum is.
     pub(super) fn finish(mut self) -> Result<()> {
         if self.source.is_compressed {

@@ -166,7 +166,7 @@ impl Parser<'_, '_> {
         loop {
             match self.input.fill(2)? {
                 [b' ' | b'\t' | b'\n', ..] => self.input.advance(1),
-                [b'#', ..] | [b'/', b'/', ..] => drop(self.input.next_line()?),
+                [b'#', ..] | [b'/', b'/', ..] => self.input.skip_line()?,
                 text => return Ok(text.first().copied()),
             }
         }
@@ -239,8 +239,8 @@ impl Parser<'_, '_> {
                     needs_cell = true;
                     self.input.advance(1);
                 }
-                b'#' => drop(self.input.next_line()?),
-                b'/' if text.starts_with(b"//") => drop(self.input.next_line()?),
+                b'#' => self.input.skip_line()?,
+                b'/' if text.starts_with(b"//") => self.input.skip_line()?,
                 _ if byte == close => {
                     if !has_breaks || !self.board.row.is_empty() {
                         self.end_row()?;

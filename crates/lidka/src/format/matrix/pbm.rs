@@ -122,7 +122,7 @@ fn read_plain_rows(
         match input.peek()? {
             None => return Err(input.invalid(cut_short(board.canvas.y(), height))),
             Some(b' ' | b'\t' | b'\n') => input.advance(1),
-            Some(b'#') => drop(input.next_line()?),
+            Some(b'#') => input.skip_line()?,
             Some(digit @ (b'0' | b'1')) => {
                 board.push(&[digit])?;
                 input.advance(1);

@@ -92,13 +92,13 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
         Format::Text => has_long_states.then_some(b' '),
         _ => Some(b','),
     };
-    let (start, row_start, between, row_end, end): (&[u8], &[u8], &[u8], &[u8], &[u8]) =
-        match job.format {
-            Format::Json => (b"[", b"[", b",", b"]", b"]\n"),
-            // Alone on its line, 12 would be read back as two cells.
-            _ if has_long_states && area.width() == 1 => (b"", b"", b"", b".0\n", b""),
-            _ => (b"", b"", b"", b"\n", b""),
-        };
+    let [start, row_start, between, row_end, end] = match job.format {
+        Format::Json => ["[", "[", ",", "]", "]\n"],
+        // Alone on its line, 12 would be read back as two cells.
+        _ if has_long_states && area.width() == 1 => ["", "", "", ".0\n", ""],
+        _ => ["", "", "", "\n", ""],
+    }
+    .map(str::as_bytes);
     job.output.write_all(start)?;
     for y in 0..area.height() {
         job.output.write_all(if y == 0 { b"" } else { between })?;

@@ -73,7 +73,7 @@ impl Body {
             match stop {
                 Stop::More => {}
                 Stop::Bang => return Ok(true),
-                Stop::Comment => drop(input.next_line()?),
+                Stop::Comment => input.skip_line()?,
             }
         }
         self.end().map_err(|error| input.position(0).locate(error))?;
