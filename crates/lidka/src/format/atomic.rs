@@ -24,11 +24,14 @@ pub fn write_atomically<T>(
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         metadata => Some(metadata?),
     };
-    let target = follow_links(path).filter(|_| old.as_ref().is_none_or(fs::Metadata::is_file));
-    let Some(target) = target else {
-        // Appending keeps what the shell has already put in a redirected standard output.
-        return write_buffered(&File::options().append(true).open(path)?, write);
-    };
+    let (target, is_descriptor) = follow_links(path);
+    if is_descriptor && (target == Path::new("/proc/self/fd/1") || target == Path::new("/dev/fd/1"))
+    {
+        // Opened afresh, a redirected output would not share its position with the shell.
+        return write_buffered(io::stdout(), write);
+    } else if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
+        return write_buffered(File::options().append(true).open(path)?, write);
+    }
     if old.is_some() {
         // A rename would replace a file that the user may not write.
         File::options().write(true).open(&target)?;
@@ -45,15 +48,18 @@ pub fn write_atomically<T>(
     Ok(value)
 }
 
-fn write_buffered<T>(file: &File, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+fn write_buffered<T>(
+    file: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     let mut output = BufWriter::new(file);
     let value = write(&mut output)?;
     output.flush()?;
     Ok(value)
 }
 
-/// Where `path` leads, whether or not a file is there yet. `None` for an open descriptor.
-fn follow_links(path: &Path) -> Option<PathBuf> {
+/// Where `path` leads, whether or not a file is there yet, and whether that is an open descriptor.
+fn follow_links(path: &Path) -> (PathBuf, bool) {
     let mut path = path.to_path_buf();
     for _ in 0..MAX_LINKS {
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -62,12 +68,12 @@ fn follow_links(path: &Path) -> Option<PathBuf> {
                 .canonicalize()
                 .is_ok_and(|real| real.starts_with("/proc") || real.starts_with("/dev"));
         if lists_descriptors {
-            return None;
+            return (path, true);
         }
         match fs::read_link(&path) {
             Ok(next) => path = folder.join(next),
             Err(_) => break,
         }
     }
-    Some(path)
+    (path, false)
 }

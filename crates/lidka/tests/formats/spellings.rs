@@ -189,6 +189,16 @@ fn a_rule_table_may_follow_the_pattern() {
     );
 }
 
+/// Golly runs every table with its multi-state algorithm, which refuses 8x8 leaves.
+#[test]
+fn a_two_state_table_is_written_with_leaves_of_states() {
+    let table =
+        "@RULE Die\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,0\n";
+    let macrocell =
+        text(&read(format!("x = 1, y = 1, rule = Die\no!\n{table}")), Format::Macrocell);
+    assert!(macrocell.lines().nth(2).unwrap().starts_with("1 "), "{macrocell}");
+}
+
 #[test]
 fn apgcodes() {
     let named = |name: &str| name.parse::<Document>().unwrap().pattern().clone();

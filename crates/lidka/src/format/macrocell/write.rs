@@ -23,7 +23,8 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     }
     document.notes.write(output, &HASH_MARKS)?;
 
-    let has_bit_leaves = matches!(document.rule.family(), Family::Window { states: 2, .. });
+    let has_bit_leaves = matches!(document.rule.family(), Family::Window { states: 2, .. })
+        && document.rule.table_text().is_none();
     let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: Default::default() };
     let mut path = Vec::from_iter((tree.root() != 0).then_some(tree.root()));
     while let Some(&id) = path.last() {
