@@ -73,7 +73,7 @@ fn pack<T: Cell>(rows: &[&[T]; BAND_ROWS + 2], columns: &mut [u8]) {
     for row in &mut rows {
         *row = &row[..columns.len()];
     }
-    #[expect(clippy::needless_range_loop, reason = "only this form loses its bounds checks")]
+    // With an iterator here, the bounds checks stay and the last vector is done cell by cell.
     for x in 0..columns.len() {
         let mut column = 0u8;
         for row in rows[1..].iter().rev() {
