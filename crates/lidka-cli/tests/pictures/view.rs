@@ -52,7 +52,7 @@ fn plays_a_soup_and_speeds_up_to_leaps() {
     session.press(" ").expect("paused").press("?").expect("go to a generation");
 
     let mut session = paused("bo$2bo$3o!");
-    session.press(">>>>+n").expect("generation 1,099,511,627,776  population 5").expect("██");
+    session.press(">>>>+n").expect("generation 1,099,511,627,776   population 5").expect("██");
 }
 
 #[test]

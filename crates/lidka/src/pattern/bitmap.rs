@@ -101,14 +101,6 @@ impl Bitmap {
         (0..self.planes).fold(0, |state, plane| state | bit(plane) << plane)
     }
 
-    #[inline]
-    pub(crate) fn set(&mut self, x: usize, y: usize, state: u8) {
-        for plane in 0..self.planes {
-            let word = &mut self.row_mut(plane, y)[x / 64];
-            *word = *word & !(1 << (x % 64)) | u64::from(state >> plane & 1) << (x % 64);
-        }
-    }
-
     /// The 64 cells from (`x`, `y`) rightward. Cells outside the bitmap are dead.
     #[inline(always)]
     pub(crate) fn word_at(&self, plane: usize, x: i64, y: i64) -> u64 {
