@@ -17,12 +17,14 @@
 //!
 //! The whole board is checked before anything is written, so an error leaves it untouched. Errors
 //! count rows and columns from 0, as indexing does. For other rules, other edges or many
-//! generations, use a [`Universe`](crate::Universe).
+//! generations, use a [`Batch`] or a [`Universe`](crate::Universe).
 
+mod batch;
 mod cell;
 mod check;
 mod sweep;
 
+pub use batch::Batch;
 pub use cell::Cell;
 
 use crate::Result;

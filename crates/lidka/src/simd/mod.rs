@@ -16,6 +16,7 @@ mod logic;
 pub(crate) mod memory;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod pack_ops;
 #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
 mod portable;
 #[cfg(test)]
@@ -42,7 +43,7 @@ pub(crate) const MAX_LANES: usize = 8;
 
 /// A vector register of two to eight 64-bit lanes. The default shifts and permutation are for two.
 pub(crate) trait Word:
-    Logic + byte_ops::ByteOps + leaf_ops::LeafOps + tile_ops::TileOps
+    Logic + byte_ops::ByteOps + leaf_ops::LeafOps + pack_ops::PackOps + tile_ops::TileOps
 {
     const LANES: usize;
 

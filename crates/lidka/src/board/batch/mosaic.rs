@@ -1,0 +1,115 @@
+//! Small boards under a byte rule, side by side in one block so that vectors are full.
+//!
+//! Each board has a border of its own, as wide as the rule's reach. The kernel steps the block as
+//! if it were one board, which spoils the borders between them, so those are filled before every
+//! step. It never writes the block's outer border.
+
+use super::{Group, Shape, Size, in_spells};
+use crate::budget::{Budget, Lease};
+use crate::kernel::{ByteKernel, ByteScratch};
+use crate::{Control, Int, Result};
+
+const BLOCK_WIDTH: usize = 512;
+
+/// The size of a group for a call with `count` boards.
+pub(super) fn size(shape: Shape, kernel: &ByteKernel, count: usize) -> Size {
+    let border = 2 * kernel.reach();
+    let boards = (BLOCK_WIDTH / (shape.width + border)).min(count).max(1);
+    let stride = boards * (shape.width + border);
+    Size {
+        boards,
+        computed_cells: (stride - border).saturating_mul(shape.height),
+        bytes: stride.saturating_mul(shape.height + border).saturating_mul(2),
+    }
+}
+
+struct Mosaic {
+    shape: Shape,
+    kernel: ByteKernel,
+    scratch: ByteScratch,
+    stride: usize,
+    /// Each column of a border, with the column that it shows.
+    seams: Vec<(usize, usize)>,
+    cells: Vec<u8>,
+    next: Vec<u8>,
+    _lease: Lease,
+}
+
+pub(super) fn boxed(
+    shape: Shape,
+    kernel: &ByteKernel,
+    boards: usize,
+    budget: &Budget,
+) -> Result<Box<dyn Group>> {
+    let (reach, mut lease) = (kernel.reach(), budget.lease());
+    let pitch = shape.width + 2 * reach;
+    let border = (0..reach).chain(reach + shape.width..pitch);
+    let seams = (0..boards).flat_map(|board| {
+        let seam = move |x| (board * pitch + x, board * pitch + wrapped(x, reach, shape.width));
+        // With dead edges, column 0 is dead for good.
+        border.clone().map(seam).map(move |(to, from)| (to, if shape.wraps { from } else { 0 }))
+    });
+    let length = boards * pitch * (shape.height + 2 * reach);
+    Ok(Box::new(Mosaic {
+        shape,
+        kernel: kernel.clone(),
+        scratch: ByteScratch::default(),
+        stride: boards * pitch,
+        seams: seams.collect(),
+        cells: lease.filled(length, 0)?,
+        next: lease.filled(length, 0)?,
+        _lease: lease,
+    }))
+}
+
+/// The position within a side that `position` shows on a torus. Both count from the border's start.
+fn wrapped(position: usize, reach: usize, side: usize) -> usize {
+    reach + (position + side - reach % side) % side
+}
+
+impl Mosaic {
+    /// Where each row starts, board by board.
+    fn row_starts(&self) -> impl Iterator<Item = usize> + use<> {
+        let (Shape { width, height, .. }, reach) = (self.shape, self.kernel.reach());
+        let stride = self.stride;
+        let lefts = (reach..stride).step_by(width + 2 * reach);
+        lefts.flat_map(move |x| (reach..reach + height).map(move |y| y * stride + x))
+    }
+
+    fn step(&mut self) {
+        let (height, reach, stride) = (self.shape.height, self.kernel.reach(), self.stride);
+        for row in self.cells.chunks_exact_mut(stride).skip(reach).take(height) {
+            self.seams.iter().for_each(|&(to, from)| row[to] = row[from]);
+        }
+        if self.shape.wraps {
+            for y in (0..reach).chain(reach + height..height + 2 * reach) {
+                let from = wrapped(y, reach, height) * stride;
+                self.cells.copy_within(from..from + stride, y * stride);
+            }
+        }
+        let (target, width) = (&mut self.next[reach * stride + reach..], stride - 2 * reach);
+        self.kernel.step(&self.cells, stride, target, stride, width, height, &mut self.scratch);
+        std::mem::swap(&mut self.cells, &mut self.next);
+    }
+}
+
+impl Group for Mosaic {
+    fn load(&mut self, boards: &[u8]) -> Result<()> {
+        for (row, start) in boards.chunks_exact(self.shape.width).zip(self.row_starts()) {
+            self.cells[start..][..row.len()].copy_from_slice(row);
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
+        let work = self.cells.len() as f64 * f64::from(self.kernel.work_per_cell());
+        in_spells(generations, work, control, |count| (0..count).for_each(|_| self.step()))
+    }
+
+    fn store(&mut self, boards: &mut [u8]) -> Result<()> {
+        for (row, start) in boards.chunks_exact_mut(self.shape.width).zip(self.row_starts()) {
+            row.copy_from_slice(&self.cells[start..][..row.len()]);
+        }
+        Ok(())
+    }
+}

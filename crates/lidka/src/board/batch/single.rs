@@ -1,0 +1,101 @@
+//! One board at a time, in the dense engine.
+
+use super::{Group, Shape};
+use crate::engine::{Engine, Setup, dense};
+use crate::pattern::Bitmap;
+use crate::simd::{Job, Word};
+use crate::{Control, Int, Pattern, Result};
+
+const WORK_TO_START: f64 = 5000.0;
+const WORK_PER_COPY: f64 = 1000.0;
+const WORK_PER_COPIED_CELL: f64 = 0.15;
+const LEAST_WORK_PER_GENERATION: f64 = 20.0;
+/// By then most boards have entered a cycle, and the engine has found it.
+const GENERATIONS_TO_CYCLE: f64 = 20_000.0;
+
+/// Roughly what one board takes.
+pub(super) fn work(cells: f64, work_per_cell: f64, frames: f64, generations_per_frame: f64) -> f64 {
+    let per_generation = LEAST_WORK_PER_GENERATION + cells * work_per_cell;
+    let stepping = generations_per_frame.min(GENERATIONS_TO_CYCLE) * per_generation;
+    WORK_TO_START + frames * (stepping + WORK_PER_COPY + cells * WORK_PER_COPIED_CELL)
+}
+
+struct Single {
+    shape: Shape,
+    setup: Setup,
+    engine: Option<Box<dyn Engine>>,
+}
+
+pub(super) fn boxed(shape: Shape, setup: Setup) -> Box<dyn Group> {
+    Box::new(Single { shape, setup, engine: None })
+}
+
+impl Single {
+    fn engine(&mut self) -> &mut dyn Engine {
+        self.engine.as_deref_mut().expect("a board is loaded first")
+    }
+}
+
+impl Group for Single {
+    fn load(&mut self, board: &[u8]) -> Result<()> {
+        self.engine = None;
+        let Self { shape, setup, .. } = self;
+        let planes = (setup.states - 1).ilog2() as usize + 1;
+        let mut bitmap = Bitmap::new(shape.width, shape.height, planes, &setup.budget)?;
+        setup.level.dispatch(Pack(board, &mut bitmap));
+        let pattern = Pattern::from_bitmap(bitmap, Int::ZERO, Int::ZERO);
+        self.engine = Some(dense::boxed(&pattern, &Int::ZERO, &shape.topology(), setup)?);
+        Ok(())
+    }
+
+    fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
+        let engine = self.engine();
+        engine.advance_to(&(engine.generation() + generations), control)
+    }
+
+    fn store(&mut self, board: &mut [u8]) -> Result<()> {
+        let bitmap = self.engine().copy(None)?.bitmap(&self.shape.area(), &self.setup.budget)?;
+        self.setup.level.dispatch(Unpack(&bitmap, board));
+        Ok(())
+    }
+}
+
+struct Pack<'a>(&'a [u8], &'a mut Bitmap);
+
+impl Job for Pack<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let Self(board, bitmap) = self;
+        W::enabled(
+            #[inline(always)]
+            || {
+                for (y, row) in board.chunks_exact(bitmap.width()).enumerate() {
+                    for plane in 0..bitmap.planes() {
+                        W::pack(row, plane, bitmap.row_mut(plane, y), 1);
+                    }
+                }
+            },
+        );
+    }
+}
+
+struct Unpack<'a>(&'a Bitmap, &'a mut [u8]);
+
+impl Job for Unpack<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let Self(bitmap, board) = self;
+        W::enabled(
+            #[inline(always)]
+            || {
+                for (y, row) in board.chunks_exact_mut(bitmap.width()).enumerate() {
+                    for plane in 0..bitmap.planes() {
+                        W::unpack(bitmap.row(plane, y), 1, plane, row);
+                    }
+                }
+            },
+        );
+    }
+}
