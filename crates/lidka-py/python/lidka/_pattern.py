@@ -1,0 +1,374 @@
+"""Patterns of any size."""
+
+from __future__ import annotations
+
+import operator
+import os
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from lidka import _native
+from lidka._arguments import (
+    RuleLike,
+    as_bytes,
+    check_states,
+    count,
+    optional_count,
+    parse_rule,
+    thread_count,
+)
+from lidka._reports import Identification
+
+_PLAIN_STYLE = ("light", None, None, 1)
+
+
+class Rect(NamedTuple):
+    """A rectangle of cells, from its top-left one. `y` grows downward."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Pattern:
+    """Live cells at exact positions, with a rule, a grid and a generation.
+
+    Get one from `load`, `Pattern.from_numpy` or `Pattern.from_cells`. A pattern never changes:
+    its methods return new ones. Two are equal if they have the same cells at the same positions,
+    whatever their rules and generations. `a | b`, `a & b` and `a - b` are the set operations, and
+    take the rule, grid and generation of `a`. `pattern[x, y]` is the state of a cell.
+    """
+
+    __slots__ = ("_document",)
+    __module__ = "lidka"
+    _document: _native.Document
+
+    def __init__(self, *_arguments: object, **_keywords: object) -> None:
+        raise TypeError("use lidka.load, Pattern.from_numpy or Pattern.from_cells")
+
+    @classmethod
+    def _wrap(cls, document: _native.Document, *, is_news: bool = True) -> Pattern:
+        if is_news:
+            _warn(document.warnings, stacklevel=4)
+        pattern = object.__new__(cls)
+        pattern._document = document
+        return pattern
+
+    @classmethod
+    def from_numpy(
+        cls,
+        board: ArrayLike,
+        *,
+        rule: RuleLike = "B3/S23",
+        edges: Literal["dead", "wrap", "open"] = "open",
+    ) -> Pattern:
+        """Make a pattern in which cell `(x, y)` is `board[y, x]`.
+
+        It lies on the unbounded plane, unless `edges` makes it a board of the array's size.
+        """
+        array, parsed = np.asarray(board), parse_rule(rule)
+        if array.ndim != 2:
+            raise ValueError(f"board must have shape (h, w), not {array.shape}")
+        if edges != "open":
+            if parsed.parts()[2]:
+                raise ValueError("give either edges or a rule with a grid, not both")
+            parsed = parsed.on_board(array.shape[1], array.shape[0], edges)
+        cells = as_bytes(array, parsed.states)
+        if array.dtype.kind == "b":
+            cells = np.minimum(cells, 1)
+        elif int(cells.max(initial=0)) >= parsed.states:
+            check_states(array, parsed.states)
+        return cls._wrap(_native.Document.from_states(cells, parsed))
+
+    @classmethod
+    def from_cells(
+        cls, cells: Iterable[Sequence[int]] | NDArray[Any], *, rule: RuleLike = "B3/S23"
+    ) -> Pattern:
+        """Make a pattern from `(x, y)` pairs, or from `(x, y, state)` triples."""
+        parsed = parse_rule(rule)
+        array = np.asarray(cells if isinstance(cells, np.ndarray) else list(cells))
+        if array.size == 0:
+            array = np.empty((0, 3), np.int64)
+        if array.ndim != 2 or array.shape[1] not in (2, 3):
+            raise ValueError("cells must be (x, y) pairs or (x, y, state) triples")
+        if array.dtype.kind not in "iu" or int(array.max(initial=0)) >= 2**63:
+            raise ValueError("cells must be integers that fit in 64 bits; use move to go further")
+        triples = np.ones((len(array), 3), np.int64)
+        triples[:, : array.shape[1]] = array
+        check_states(triples[:, 2], parsed.states)
+        return cls._wrap(_native.Document.from_cells(triples.reshape(-1), parsed))
+
+    @property
+    def population(self) -> int:
+        """The number of cells in any state but 0."""
+        return self._document.population
+
+    @property
+    def bounds(self) -> Rect | None:
+        """The smallest rectangle that holds every live cell, or None if there is none."""
+        sides = self._document.bounds
+        return None if sides is None else Rect(*sides)
+
+    @property
+    def generation(self) -> int:
+        """The generation that the cells are at."""
+        return self._document.notes[0]
+
+    @property
+    def rule(self) -> str:
+        """The rule in its canonical spelling, followed by the grid if there is one."""
+        name, _, grid = self._document.rule.parts()
+        return name + grid
+
+    @property
+    def name(self) -> str | None:
+        """The name that the file gave."""
+        return self._document.notes[1]
+
+    @property
+    def author(self) -> str | None:
+        """The author that the file gave."""
+        return self._document.notes[2]
+
+    @property
+    def comments(self) -> list[str]:
+        """The file's comments, one for each line."""
+        return self._document.notes[3]
+
+    def advance(
+        self,
+        generations: int = 1,
+        *,
+        engine: Literal["auto", "dense", "tiles", "hashlife"] = "auto",
+        threads: int | None = None,
+        memory_bytes: int | None = None,
+    ) -> Pattern:
+        """Return the pattern this many generations later. The number may be of any size.
+
+        The other arguments change the time taken, never the result. By default every core and
+        half of the memory may be used; a run that needs more raises `MemoryError`.
+        """
+        document = self._document.advance(
+            count("generations", generations),
+            engine,
+            thread_count(threads),
+            optional_count("memory_bytes", memory_bytes),
+        )
+        return self._wrap(document, is_news=False)
+
+    def identify(
+        self, *, max_generations: int | None = None, max_population: int | None = None
+    ) -> Identification:
+        """Find out what the pattern is or becomes.
+
+        By default it is followed for up to 1,000,000 generations and 500,000 cells.
+        """
+        report = self._document.identify(
+            optional_count("max_generations", max_generations),
+            optional_count("max_population", max_population),
+        )
+        return Identification._from_json(*report)
+
+    def to_numpy(self, region: Sequence[int] | None = None) -> NDArray[np.uint8]:
+        """Return the states in `region`, `(x, y, width, height)`, as an array of rows.
+
+        By default the region is the whole grid if that is finite, and else the `bounds`.
+        """
+        if region is None:
+            region = self._document.area or self._document.bounds or (0, 0, 0, 0)
+        rect = _as_rect(region)
+        try:
+            states = np.empty((rect.height, rect.width), np.uint8)
+        except (ValueError, MemoryError):
+            message = f"{rect.width} x {rect.height} cells do not fit in memory; give a region"
+            raise MemoryError(message) from None
+        if states.size:
+            self._document.fill(rect, states.reshape(-1))
+        return states
+
+    def cells(self) -> NDArray[np.int64]:
+        """Return a row of `x, y, state` for each live cell, in reading order."""
+        return self._document.cells().reshape(-1, 3)
+
+    def move(self, dx: int, dy: int) -> Pattern:
+        """Return the pattern moved right by `dx` and down by `dy`.
+
+        Cells that leave a bounded grid are dropped, with a warning.
+        """
+        return self._wrap(self._document.translate(dx, dy))
+
+    def rotate(self, quarter_turns: int = 1) -> Pattern:
+        """Return the pattern turned clockwise about (0, 0). A bounded grid turns as a whole."""
+        axes = ("", "dx", "xy", "dy")[operator.index(quarter_turns) % 4]
+        return self._wrap(self._mirror(axes))
+
+    def flip(self, axis: Literal["x", "y", "diagonal"] = "x") -> Pattern:
+        """Return the mirror image: `"x"` negates x, `"y"` negates y, `"diagonal"` swaps them.
+
+        A bounded grid is flipped as a whole.
+        """
+        if axis not in ("x", "y", "diagonal"):
+            raise ValueError(f"axis must be 'x', 'y' or 'diagonal', not {axis!r}")
+        return self._wrap(self._mirror(axis[0]))
+
+    def _mirror(self, axes: str) -> _native.Document:
+        rule = self._document.rule
+        name, table, grid = rule.parts()
+        if "d" in axes and rule.board:
+            width, height, edges = rule.board
+            rule = rule.on_board(height, width, edges)
+        elif "d" in axes and "," in grid:
+            across, down = grid[2:].split(",")
+            rule = _native.Rule.from_parts(name, table, f"{grid[:2]}{down},{across}")
+        return self._document.mirror(axes, rule)
+
+    def crop(self, region: Sequence[int]) -> Pattern:
+        """Return the cells within `(x, y, width, height)`, where they are."""
+        return self._wrap(self._document.crop(_as_rect(region)))
+
+    def union(self, other: Pattern) -> Pattern:
+        """Return the cells that are in either pattern: `self | other`."""
+        return self | other
+
+    def intersection(self, other: Pattern) -> Pattern:
+        """Return the cells that are in both patterns: `self & other`."""
+        return self & other
+
+    def difference(self, other: Pattern) -> Pattern:
+        """Return the cells that are not in `other`: `self - other`."""
+        return self - other
+
+    def to_text(self, format: str = "rle") -> str:
+        """Return a file's text: rle, mc, cells, life106, json, csv, text or svg."""
+        if format.lower() in ("pbm", "png", "gif") or format.endswith(".gz"):
+            raise ValueError(f"{format} is not text; use save")
+        data, notes = self._document.encode(format.lower(), _PLAIN_STYLE)
+        _warn(notes)
+        return data.decode()
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        theme: Literal["light", "dark"] = "light",
+        cell_pixels: int | None = None,
+        frames: int | None = None,
+        every: int = 1,
+    ) -> None:
+        """Write a pattern file or a picture. If that fails, an old file is left whole.
+
+        Args:
+            format: rle, mc, cells, life106, json, csv, text, pbm, png, svg or gif. By default it
+                follows the extension. A pattern file whose name ends in `.gz` is compressed.
+            theme, cell_pixels: For pictures. By default the size suits a screen.
+            frames, every: For a GIF, its length and the generations between its frames.
+        """
+        path = os.fsdecode(path)
+        compression = ".gz" if path.lower().endswith(".gz") else ""
+        format = format or os.path.splitext(path.lower().removesuffix(compression))[1][1:]
+        if not format:
+            raise ValueError(f"{path!r} has no extension, such as .rle, so give a format")
+        style = (
+            theme,
+            optional_count("cell_pixels", cell_pixels, 1),
+            optional_count("frames", frames, 1),
+            count("every", every, 1),
+        )
+        try:
+            notes = self._document.save(path, format.lower() + compression, style)
+        except OSError as error:
+            error.filename = path
+            raise
+        _warn(notes)
+
+    def __or__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._wrap(self._document.union(other._document))
+
+    def __and__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._wrap(self._document.intersection(other._document))
+
+    def __sub__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._wrap(self._document.difference(other._document))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._document.has_same_cells(other._document)
+
+    def __hash__(self) -> int:
+        return hash((self.population, self._document.bounds))
+
+    def __bool__(self) -> bool:
+        return self._document.bounds is not None
+
+    def __getitem__(self, position: tuple[int, int]) -> int:
+        if not isinstance(position, tuple) or len(position) != 2:
+            raise TypeError("a cell is pattern[x, y]; cells() lists the live ones")
+        return self._document.get(*position)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("a pattern cannot be seen as an array without a copy")
+        return np.asarray(self.to_numpy(), dtype)
+
+    def __repr__(self) -> str:
+        name = f" {self.name!r}" if self.name else ""
+        population, generation = _short(self.population), _short(self.generation)
+        return f"<Pattern{name}: {self.rule}, generation {generation}, population {population}>"
+
+    def _repr_png_(self) -> bytes | None:
+        area = self._document.area
+        if area and not (area[2] and area[3]):
+            return None
+        return self._document.encode("png", _PLAIN_STYLE)[0]
+
+    def __copy__(self) -> Pattern:
+        return self
+
+    def __deepcopy__(self, _memo: object) -> Pattern:
+        return self
+
+    def __reduce__(self) -> tuple[Callable[..., Pattern], tuple[object, ...]]:
+        document, rule = self._document, self._document.rule
+        return _restore, (document.macrocell(), rule.parts(), rule.board, document.notes)
+
+
+def _restore(
+    macrocell: bytes,
+    rule_parts: tuple[str, str | None, str],
+    board: tuple[int, int, str] | None,
+    notes: tuple[int, str | None, str | None, list[str]],
+) -> Pattern:
+    """Pickles name this function, so its name and arguments must stay."""
+    rule = _native.Rule.from_parts(*rule_parts)
+    rule = rule.on_board(*board) if board else rule
+    return Pattern._wrap(_native.Document.restore(macrocell, rule, notes))
+
+
+def _as_rect(region: Sequence[int]) -> Rect:
+    if len(region) != 4:
+        raise ValueError("a region is (x, y, width, height)")
+    x, y, width, height = map(operator.index, region)
+    return Rect(x, y, count("width", width), count("height", height))
+
+
+def _short(number: int) -> str:
+    """Python refuses to print the longest integers."""
+    return str(number) if number.bit_length() <= 256 else f"about 2**{number.bit_length() - 1}"
+
+
+def _warn(messages: list[str], stacklevel: int = 3) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=stacklevel)

@@ -1,0 +1,86 @@
+//! Integers, rectangles and errors, between the two languages.
+
+use lidka::{Error, ErrorKind, Int, Rect};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyOverflowError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyBytes, PyInt};
+use std::error::Error as _;
+use std::io;
+
+/// A Python integer of any size, or anything else with `__index__`.
+pub(crate) struct Big(pub(crate) Int);
+
+impl FromPyObject<'_, '_> for Big {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<PyAny>) -> PyResult<Self> {
+        let py = object.py();
+        match object.extract::<i64>() {
+            Err(error) if error.is_instance_of::<PyOverflowError>(py) => {
+                let number = object.call_method0("__index__")?;
+                let length = number.call_method0("bit_length")?.extract::<usize>()? / 8 + 1;
+                let signed = [("signed", true)].into_py_dict(py)?;
+                let bytes = number.call_method("to_bytes", (length, "little"), Some(&signed))?;
+                Ok(Self(Int::from_le_bytes(bytes.extract()?)))
+            }
+            small => Ok(Self(small?.into())),
+        }
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Big {
+    type Target = PyAny;
+    type Output = Bound<'py, PyAny>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let bytes = PyBytes::new(py, &self.0.to_le_bytes());
+        let signed = [("signed", true)].into_py_dict(py)?;
+        py.get_type::<PyInt>().call_method("from_bytes", (bytes, "little"), Some(&signed))
+    }
+}
+
+/// x, y, width and height.
+pub(crate) type Sides = (Big, Big, Big, Big);
+
+pub(crate) fn rect((x, y, width, height): Sides) -> Rect {
+    Rect::new(x.0, y.0, width.0, height.0)
+}
+
+pub(crate) fn sides(rect: Rect) -> Sides {
+    (
+        Big(rect.x().into()),
+        Big(rect.y().into()),
+        Big(rect.width().into()),
+        Big(rect.height().into()),
+    )
+}
+
+pub(crate) trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T> OrRaise<T> for lidka::Result<T> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(exception)
+    }
+}
+
+fn exception(error: Error) -> PyErr {
+    let message = error.to_string();
+    let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
+    match (error.kind(), source) {
+        // From an error number, Python picks the subclass.
+        (_, Some(source)) => match source.raw_os_error().filter(|_| cfg!(unix)) {
+            Some(number) => {
+                let cause = message.split(" (os error").next().map(str::to_owned);
+                PyOSError::new_err((number, cause))
+            }
+            None => io::Error::new(source.kind(), message).into(),
+        },
+        (ErrorKind::Io, _) => PyOSError::new_err(message),
+        (ErrorKind::Memory, _) => PyMemoryError::new_err(message),
+        (ErrorKind::Limit, _) => PyOverflowError::new_err(message),
+        _ => PyValueError::new_err(message),
+    }
+}

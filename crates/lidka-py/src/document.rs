@@ -1,0 +1,294 @@
+//! A pattern with its rule, grid and notes. It never changes.
+
+use crate::convert::{Big, OrRaise, Sides, rect, sides};
+use crate::interrupt::{self, Watch};
+use crate::rule::Rule;
+use lidka::analysis::Limits;
+use lidka::picture::Picture;
+use lidka::{Format, Options, Pattern, Reader, Topology, Transform, Universe};
+use numpy::{
+    PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyUntypedArrayMethods,
+};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use std::fs::File;
+use std::io::{BufReader, Write};
+use std::path::PathBuf;
+
+/// The rule's name if it replaces the file's, the folders for `.rule` files, and the edges.
+type Reading = (Option<String>, Vec<PathBuf>, Option<String>);
+
+/// The generation, name, author and comments.
+type Notes = (Big, Option<String>, Option<String>, Vec<String>);
+
+/// The theme, pixels to a cell, and the frames and generations between frames of a GIF.
+type Style = (String, Option<u32>, Option<u64>, Big);
+
+#[pyclass(frozen, module = "lidka._native")]
+pub(crate) struct Document(lidka::Document);
+
+fn reader((rule, folders, edges): Reading) -> PyResult<Reader> {
+    let mut reader = folders.into_iter().fold(Reader::new(), Reader::rule_dir);
+    if let Some(rule) = rule {
+        reader = reader.rule(&rule);
+    }
+    if let Some(edges) = edges {
+        reader = reader.edges(edges.parse().or_raise()?);
+    }
+    Ok(reader)
+}
+
+fn picture((theme, cell_pixels, frames, step): Style) -> PyResult<Picture> {
+    let picture = Picture::new().theme(theme.parse().or_raise()?).step(step.0);
+    let picture = cell_pixels.into_iter().fold(picture, Picture::cell_pixels);
+    Ok(frames.into_iter().fold(picture, Picture::frames))
+}
+
+impl Document {
+    pub(crate) fn new(cells: Pattern, rule: &Rule) -> PyResult<Self> {
+        lidka::Document::new(cells, rule.rule.clone(), rule.topology.clone()).map(Self).or_raise()
+    }
+
+    /// Other cells, under this rule and at this generation.
+    fn derive(
+        &self,
+        py: Python,
+        rule: &Rule,
+        make: impl FnOnce(&Pattern) -> lidka::Result<Pattern> + Send,
+    ) -> PyResult<Self> {
+        py.detach(|| {
+            let mut derived = Self::new(make(self.0.pattern()).or_raise()?, rule)?;
+            derived.0.set_generation(self.0.generation());
+            Ok(derived)
+        })
+    }
+
+    /// Gives warnings. `format` is a pattern format, one with `.gz` after it, or a picture's.
+    fn write(
+        &self,
+        format: &str,
+        picture: &Picture,
+        watch: &Watch,
+        output: &mut dyn Write,
+    ) -> lidka::Result<Vec<String>> {
+        let (document, output) = (&self.0, watch.stream(output));
+        match (format, format.strip_suffix(".gz")) {
+            ("png", _) => picture.write_png(document, output).map(|()| Vec::new()),
+            ("svg", _) => picture.write_svg(document, output).map(|()| Vec::new()),
+            ("gif", _) => {
+                picture.write_gif(document, &Options::new(), &mut watch.control(), output)
+            }
+            (_, Some(format)) => document.write_gzip(output, format.parse()?),
+            (_, None) => document.write(output, format.parse()?),
+        }
+    }
+}
+
+#[pymethods]
+impl Document {
+    #[staticmethod]
+    fn read_file(py: Python, path: PathBuf, reading: Reading) -> PyResult<Self> {
+        let reader = reader(reading)?;
+        interrupt::run(py, |watch| reader.read(BufReader::new(watch.stream(File::open(path)?))))
+            .map(Self)
+    }
+
+    #[staticmethod]
+    fn read_bytes(py: Python, bytes: &[u8], reading: Reading) -> PyResult<Self> {
+        let reader = reader(reading)?;
+        interrupt::run(py, |watch| reader.read(BufReader::new(watch.stream(bytes)))).map(Self)
+    }
+
+    #[staticmethod]
+    fn read_name(name: &str, reading: Reading) -> PyResult<Option<Self>> {
+        Ok(reader(reading)?.read_name(name).or_raise()?.map(Self))
+    }
+
+    /// From an array in C order.
+    #[staticmethod]
+    fn from_states(py: Python, states: PyReadonlyArray2<u8>, rule: &Rule) -> PyResult<Self> {
+        let (bytes, height, width) = (states.as_slice()?, states.shape()[0], states.shape()[1]);
+        py.detach(|| Self::new(Pattern::from_bytes(bytes, width, height).or_raise()?, rule))
+    }
+
+    /// From x, y and state, over and over.
+    #[staticmethod]
+    fn from_cells(py: Python, numbers: PyReadonlyArray1<i64>, rule: &Rule) -> PyResult<Self> {
+        let cells =
+            numbers.as_slice()?.as_chunks().0.iter().map(|&[x, y, state]| (x, y, state as u8));
+        py.detach(|| Self::new(Pattern::from_cells(cells).or_raise()?, rule))
+    }
+
+    /// From a [`macrocell`](Self::macrocell).
+    #[staticmethod]
+    fn restore(py: Python, macrocell: &[u8], rule: &Rule, notes: Notes) -> PyResult<Self> {
+        let cells = Self::read_bytes(py, macrocell, Reading::default())?;
+        let Self(mut document) = Self::new(cells.0.pattern().clone(), rule)?;
+        document.set_generation(notes.0.0);
+        document.set_name(notes.1);
+        document.set_author(notes.2);
+        document.set_comments(notes.3);
+        Ok(Self(document))
+    }
+
+    /// The cells alone, on the plane, under a rule that has enough states and needs no file.
+    fn macrocell(&self, py: Python) -> PyResult<Vec<u8>> {
+        interrupt::run(py, |watch| {
+            let rule = match self.0.rule().states() {
+                2 => lidka::Rule::default(),
+                states => format!("23/3/{states}").parse()?,
+            };
+            let mut bytes = Vec::new();
+            let cells = lidka::Document::new(self.0.pattern().clone(), rule, Topology::PLANE)?;
+            cells.write(watch.stream(&mut bytes), Format::Macrocell)?;
+            Ok(bytes)
+        })
+    }
+
+    #[getter]
+    fn rule(&self) -> Rule {
+        Rule { rule: self.0.rule().clone(), topology: self.0.topology().clone() }
+    }
+
+    #[getter]
+    fn notes(&self) -> (Big, Option<&str>, Option<&str>, Vec<String>) {
+        let document = &self.0;
+        (
+            Big(document.generation().into()),
+            document.name(),
+            document.author(),
+            document.comments().to_vec(),
+        )
+    }
+
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.0.warnings().to_vec()
+    }
+
+    #[getter]
+    fn population(&self) -> Big {
+        Big(self.0.pattern().population())
+    }
+
+    #[getter]
+    fn bounds(&self) -> Option<Sides> {
+        self.0.pattern().bounds().map(sides)
+    }
+
+    /// The whole grid, if it is finite.
+    #[getter]
+    fn area(&self) -> Option<Sides> {
+        self.0.topology().area().map(sides)
+    }
+
+    fn get(&self, x: Big, y: Big) -> u8 {
+        self.0.pattern().get(x.0, y.0)
+    }
+
+    fn has_same_cells(&self, py: Python, other: &Self) -> bool {
+        py.detach(|| self.0.pattern() == other.0.pattern())
+    }
+
+    /// x, y and state, over and over.
+    fn cells<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let cells = py.detach(|| self.0.pattern().cells()).or_raise()?;
+        let numbers: Vec<_> = cells.into_iter().map(|(x, y, state)| [x, y, state.into()]).collect();
+        Ok(PyArray1::from_vec(py, numbers.into_flattened()))
+    }
+
+    fn fill(&self, py: Python, region: Sides, mut states: PyReadwriteArray1<u8>) -> PyResult<()> {
+        let states = states.as_slice_mut()?;
+        py.detach(|| self.0.pattern().to_bytes(&rect(region), states)).or_raise()
+    }
+
+    fn advance(
+        &self,
+        py: Python,
+        generations: Big,
+        engine: &str,
+        threads: usize,
+        memory_bytes: Option<u64>,
+    ) -> PyResult<Self> {
+        let options = Options::new().engine(engine.parse().or_raise()?).threads(threads);
+        let options = memory_bytes.into_iter().fold(options, Options::memory_limit);
+        interrupt::run(py, |watch| {
+            let mut universe = Universe::new(self.0.clone(), &options)?;
+            universe.advance_to(&(universe.generation() + generations.0), &mut watch.control())?;
+            universe.into_document().map(Self)
+        })
+    }
+
+    fn translate(&self, py: Python, dx: Big, dy: Big) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.translate(dx.0, dy.0))
+    }
+
+    fn crop(&self, py: Python, region: Sides) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.crop(&rect(region)))
+    }
+
+    /// Mirrors along each of `axes` in turn, in which `d` is the diagonal, and puts the result on
+    /// the grid of `rule`. A finite grid is mirrored about its own middle.
+    fn mirror(&self, py: Python, axes: &str, rule: &Rule) -> PyResult<Self> {
+        let transform = match axes {
+            "" => Transform::Identity,
+            "x" => Transform::FlipX,
+            "y" => Transform::FlipY,
+            "xy" => Transform::Rotate180,
+            "d" => Transform::Transpose,
+            "dx" => Transform::RotateClockwise,
+            "dy" => Transform::RotateCounterclockwise,
+            _ => return Err(PyValueError::new_err(format!("unknown axes `{axes}`"))),
+        };
+        // A side of even length has one cell more before 0 than after it, and a board has none.
+        let shift = |axis, side: Option<u64>| match side.filter(|_| axes.contains(axis)) {
+            Some(side) if rule.topology.is_board() => i128::from(side) - 1,
+            Some(side) => i128::from(side % 2) - 1,
+            None => 0,
+        };
+        let (dx, dy) = (shift('x', rule.topology.width()), shift('y', rule.topology.height()));
+        self.derive(py, rule, |cells| cells.transform(transform)?.translate(dx, dy))
+    }
+
+    fn union(&self, py: Python, other: &Self) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.union(other.0.pattern()))
+    }
+
+    fn intersection(&self, py: Python, other: &Self) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.intersection(other.0.pattern()))
+    }
+
+    fn difference(&self, py: Python, other: &Self) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.difference(other.0.pattern()))
+    }
+
+    /// The verdict as JSON and in words.
+    fn identify(
+        &self,
+        py: Python,
+        generations: Option<u64>,
+        population: Option<u64>,
+    ) -> PyResult<(String, String)> {
+        let limits = generations.into_iter().fold(Limits::new(), Limits::generations);
+        let limits = population.into_iter().fold(limits, Limits::population);
+        let report = interrupt::run(py, |watch| {
+            lidka::analysis::identify(&self.0, &limits, &Options::new(), &mut watch.control())
+        })?;
+        Ok((report.to_json(), report.to_string()))
+    }
+
+    /// The bytes of a file, and warnings.
+    fn encode(&self, py: Python, format: &str, style: Style) -> PyResult<(Vec<u8>, Vec<String>)> {
+        let (picture, mut bytes) = (picture(style)?, Vec::new());
+        let warnings = interrupt::run(py, |watch| self.write(format, &picture, watch, &mut bytes))?;
+        Ok((bytes, warnings))
+    }
+
+    /// Gives warnings.
+    fn save(&self, py: Python, path: PathBuf, format: &str, style: Style) -> PyResult<Vec<String>> {
+        let picture = picture(style)?;
+        interrupt::run(py, |watch| {
+            lidka::write_atomically(&path, |output| self.write(format, &picture, watch, output))
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! The module `lidka._native`: the library's calls, with Python's types.
+//!
+//! The package in `python/lidka` checks and converts arguments, and is all that users see. This
+//! layer releases the GIL around work, lets Ctrl-C stop it, and turns errors into exceptions.
+
+mod batch;
+mod convert;
+mod document;
+mod interrupt;
+mod rule;
+
+use convert::OrRaise;
+use lidka::analysis::{Census, Search};
+use pyo3::prelude::*;
+
+/// The census of the soups from the first of `numbers` to before the second, as JSON and as a table.
+#[pyfunction]
+fn search(
+    py: Python,
+    rule: &rule::Rule,
+    seed: &str,
+    symmetry: &str,
+    numbers: (u64, u64),
+    threads: usize,
+) -> PyResult<(String, String)> {
+    let mut census = Census::new(&soups(rule, seed, symmetry)?);
+    let options = lidka::Options::new().threads(threads);
+    interrupt::run(py, |watch| {
+        lidka::analysis::search(&mut census, numbers.0..numbers.1, &options, &mut watch.control())
+    })?;
+    Ok((census.to_json(), census.to_string()))
+}
+
+/// One soup of a search.
+#[pyfunction]
+fn soup(
+    rule: &rule::Rule,
+    seed: &str,
+    symmetry: &str,
+    number: u64,
+) -> PyResult<document::Document> {
+    document::Document::new(soups(rule, seed, symmetry)?.soup(number).or_raise()?, rule)
+}
+
+fn soups(rule: &rule::Rule, seed: &str, symmetry: &str) -> PyResult<Search> {
+    Search::new(rule.without_grid()?.clone(), seed, symmetry.parse().or_raise()?).or_raise()
+}
+
+/// The name and description of each built-in pattern.
+#[pyfunction]
+fn builtins() -> Vec<(&'static str, &'static str)> {
+    lidka::builtins().iter().map(|builtin| (builtin.name(), builtin.description())).collect()
+}
+
+#[pymodule]
+fn _native(module: &Bound<PyModule>) -> PyResult<()> {
+    lidka::check_instruction_set().or_raise()?;
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<batch::Batch>()?;
+    module.add_class::<document::Document>()?;
+    module.add_class::<rule::Rule>()?;
+    module.add_function(wrap_pyfunction!(builtins, module)?)?;
+    module.add_function(wrap_pyfunction!(search, module)?)?;
+    module.add_function(wrap_pyfunction!(soup, module)?)
+}

@@ -1,0 +1,61 @@
+//! A rule with its grid.
+
+use crate::convert::OrRaise;
+use lidka::Topology;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use std::path::PathBuf;
+
+#[pyclass(frozen, module = "lidka._native")]
+pub(crate) struct Rule {
+    pub(crate) rule: lidka::Rule,
+    pub(crate) topology: Topology,
+}
+
+impl Rule {
+    pub(crate) fn without_grid(&self) -> PyResult<&lidka::Rule> {
+        if self.topology == Topology::PLANE {
+            return Ok(&self.rule);
+        }
+        Err(PyValueError::new_err(format!("the rule cannot have a grid ({}) here", self.topology)))
+    }
+}
+
+#[pymethods]
+impl Rule {
+    #[new]
+    fn new(name: &str, folders: Vec<PathBuf>) -> PyResult<Self> {
+        let (rule, topology) = lidka::Rule::with_grid(name, &folders).or_raise()?;
+        Ok(Self { rule, topology })
+    }
+
+    /// From [`parts`](Self::parts), with no need of the rule's file.
+    #[staticmethod]
+    fn from_parts(name: &str, table: Option<&str>, grid: &str) -> PyResult<Self> {
+        let rule = table.map_or_else(|| name.parse(), lidka::Rule::from_table).or_raise()?;
+        Ok(Self { rule, ..Self::new(&format!("B3/S23{grid}"), Vec::new())? })
+    }
+
+    /// The name, the text of the `.rule` file if there is one, and the grid's suffix.
+    fn parts(&self) -> (String, Option<&str>, String) {
+        (self.rule.to_string(), self.rule.table_text(), self.topology.to_string())
+    }
+
+    /// The same rule on a board.
+    fn on_board(&self, width: u64, height: u64, edges: &str) -> PyResult<Self> {
+        let topology = Topology::board(width, height, edges.parse().or_raise()?);
+        Ok(Self { rule: self.rule.clone(), topology })
+    }
+
+    /// The width, height and edges, if the grid is a board.
+    #[getter]
+    fn board(&self) -> Option<(u64, u64, String)> {
+        let board = Some(&self.topology).filter(|topology| topology.is_board())?;
+        Some((board.width()?, board.height()?, board.edges()?.to_string()))
+    }
+
+    #[getter]
+    fn states(&self) -> u16 {
+        self.rule.states()
+    }
+}
