@@ -6,6 +6,7 @@ mod files;
 mod hashlife;
 mod machine;
 mod picture;
+mod python;
 mod rules;
 mod search;
 mod sparse;
@@ -33,6 +34,7 @@ pub const SUITES: &[Suite] = &[
     rules::SUITE,
     search::SUITE,
     picture::SUITE,
+    python::SUITE,
 ];
 
 const ENGINES: [&str; 3] = ["dense", "tiles", "hashlife"];
