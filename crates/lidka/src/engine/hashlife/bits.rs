@@ -102,6 +102,7 @@ fn drifted<W: Word>(squares: Square<W>) -> Square<W> {
 
 impl<W: Word, C: Circuit> BitKernel<W, C> {
     /// The circuit's result, drifted.
+    #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
     fn next(&mut self, live: Square<W>, parity: usize) -> Square<W> {
         let circuit = &self.circuits[parity];

@@ -20,9 +20,11 @@ const LEAST_REUSE: f32 = 0.015;
 /// its capacity has been dropped.
 const MAX_TURNOVER: u64 = 8;
 
-/// The share of the memos that a collection keeps when it is chosen, and when it is forced.
+/// The share of the memos that a collection keeps when it is chosen.
 const CHOSEN_SHARE: f32 = 0.25;
-const FORCED_SHARE: f32 = 0.7;
+
+/// The shares that forced collections keep, one after another until there is room.
+const FORCED_SHARES: [f32; 4] = [0.7, 0.5, 0.25, 0.0];
 
 /// A leap that is forced to collect this often is forgetting what it needs, which can make it take
 /// exponentially long.
@@ -84,9 +86,9 @@ impl State {
         if self.pressure.is_thrashing() {
             return Err(self.store.budget.exhausted());
         }
-        for (share, spare_eighths) in [(FORCED_SHARE, 1), (FORCED_SHARE, 2), (0.0, 1)] {
+        for share in FORCED_SHARES {
             self.collect(share);
-            if self.reserve(room, spare_eighths).is_ok() {
+            if self.reserve(room, 1).is_ok() {
                 return Ok(());
             }
         }
