@@ -1,28 +1,33 @@
 //! The work list: tiles whose cells of one phase are out of date.
 
-use super::mesh::{BORDERS, Change, Links};
 use crate::Result;
 use crate::budget::Lease;
-use std::hint::select_unpredictable;
+use std::ops::Range;
+
+/// Fewer tiles than this stay in the cache in any order.
+const LEAST_ORDERED: usize = 1024;
+
+/// A tile wakes itself and three neighbours.
+const WAKES: usize = 4;
 
 /// A stack of distinct tile ids.
 #[derive(Default)]
 pub(super) struct Agenda {
-    /// As long as there are ids, which leaves room to write one past the top.
+    /// With room for every id, and to write past the top.
     stack: Vec<u32>,
     len: usize,
-    /// By id, 1 if the tile is not on the stack. Id 0 claims to be on it, so that it never is.
-    asleep: Vec<u8>,
+    /// By id, whether the tile is not on the stack. Id 0 claims to be on it, so that it never is.
+    is_asleep: Vec<bool>,
 }
 
 impl Agenda {
     pub(super) fn grow(&mut self, capacity: usize, lease: &mut Lease) -> Result<()> {
-        let more = capacity.saturating_sub(self.stack.len());
+        let more = (capacity + WAKES).saturating_sub(self.stack.len());
         lease.reserve(&mut self.stack, more)?;
-        lease.reserve(&mut self.asleep, more)?;
+        lease.reserve(&mut self.is_asleep, more)?;
         self.stack.resize(self.stack.len() + more, 0);
-        self.asleep.resize(self.stack.len(), 1);
-        self.asleep[0] = 0;
+        self.is_asleep.resize(self.stack.len(), true);
+        self.is_asleep[0] = false;
         Ok(())
     }
 
@@ -38,25 +43,53 @@ impl Agenda {
 
     #[inline]
     pub(super) fn contains(&self, id: u32) -> bool {
-        self.asleep[id as usize] == 0
+        !self.is_asleep[id as usize]
     }
 
     #[inline]
     pub(super) fn wake(&mut self, id: u32) {
         self.stack[self.len] = id;
-        self.len += usize::from(std::mem::take(&mut self.asleep[id as usize]));
+        self.len += usize::from(std::mem::take(&mut self.is_asleep[id as usize]));
     }
 
-    /// Takes up to `count` ids off the top.
+    #[inline(always)]
+    pub(super) fn waker(&mut self) -> Waker<'_> {
+        Waker {
+            stack: &mut self.stack,
+            is_asleep: &mut self.is_asleep,
+            len: self.len,
+            agenda_len: &mut self.len,
+        }
+    }
+
+    /// Empties the stack, and gives what was on it.
+    pub(super) fn drain(&mut self) -> &[u32] {
+        let ids = &self.stack[..std::mem::take(&mut self.len)];
+        ids.iter().for_each(|&id| self.is_asleep[id as usize] = true);
+        ids
+    }
+
+    /// Takes up to `count` ids off the top, to be stepped.
     #[inline]
-    pub(super) fn pop(&mut self, count: usize) -> &[u32] {
+    pub(super) fn take(&mut self, count: usize) -> Taken<'_> {
         let top = self.len;
         self.len = top.saturating_sub(count);
-        let ids = &self.stack[self.len..top];
-        for &id in ids {
-            self.asleep[id as usize] = 1;
+        let (later, ids) = self.stack[..top].split_at(self.len);
+        Taken { ids, later, is_asleep: &mut self.is_asleep }
+    }
+
+    /// Puts the stack in the order of the ids, which must all be in `range`, if they are too many
+    /// for the cache and dense enough for a scan.
+    #[inline]
+    pub(super) fn order(&mut self, range: Range<usize>) {
+        if self.len >= LEAST_ORDERED && self.len >= range.len() / 16 {
+            let mut len = 0;
+            let first = range.start.max(1);
+            for (id, asleep) in (first as u32..).zip(&self.is_asleep[first..range.end]) {
+                self.stack[len] = id;
+                len += usize::from(!asleep);
+            }
         }
-        ids
     }
 
     /// Takes off every id for which `keep` is false.
@@ -67,39 +100,46 @@ impl Agenda {
                 self.stack[self.len] = id;
                 self.len += 1;
             } else {
-                self.asleep[id as usize] = 1;
+                self.is_asleep[id as usize] = true;
             }
         }
     }
+}
 
-    /// Wakes the tiles that depend on `changes`, with no branch on which they are. A change that a
-    /// missing tile depends on also goes to `frontier`.
-    #[inline]
-    pub(super) fn spread(
-        &mut self,
-        phase: usize,
-        links: &[Links],
-        ids: &[u32],
-        changes: &[Change],
-        frontier: &mut Vec<(u32, Change)>,
-    ) {
-        let (stack, asleep, mut len) = (&mut self.stack[..], &mut self.asleep[..], self.len);
-        let borders = BORDERS[phase];
-        for (&id, &change) in ids.iter().zip(changes) {
-            let Links { neighbours, unlinked } = links[id as usize];
-            let mut wake = |id: u32, patches: Change| {
-                let id = select_unpredictable(change & patches != 0, id, 0);
-                stack[len] = id;
-                len += usize::from(std::mem::take(&mut asleep[id as usize]));
-            };
-            wake(id, !0);
-            wake(neighbours[0], borders[0]);
-            wake(neighbours[1], borders[1]);
-            wake(neighbours[2], borders[2]);
-            if change & unlinked != 0 {
-                frontier.push((id, change));
-            }
+/// Tiles that have left an agenda. Whoever steps one marks it as asleep.
+pub(super) struct Taken<'a> {
+    pub(super) ids: &'a [u32],
+    /// What is left on the stack.
+    pub(super) later: &'a [u32],
+    pub(super) is_asleep: &'a mut [bool],
+}
+
+/// Adds to an agenda in a hot loop, with all that it needs in registers.
+pub(super) struct Waker<'a> {
+    stack: &'a mut [u32],
+    is_asleep: &'a mut [bool],
+    len: usize,
+    agenda_len: &'a mut usize,
+}
+
+impl Waker<'_> {
+    /// Wakes the ids that are wanted. Which are is anyone's guess, so there is no branch.
+    #[inline(always)]
+    pub(super) fn wake(&mut self, ids: [(u32, bool); WAKES]) {
+        let (top, mut added) = (&mut self.stack[self.len..][..WAKES], 0);
+        for (id, is_wanted) in ids {
+            top[added] = id;
+            let is_asleep = &mut self.is_asleep[id as usize];
+            added += usize::from(*is_asleep & is_wanted);
+            *is_asleep &= !is_wanted;
         }
-        self.len = len;
+        self.len += added;
+    }
+}
+
+impl Drop for Waker<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.agenda_len = self.len;
     }
 }

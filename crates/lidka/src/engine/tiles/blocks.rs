@@ -2,7 +2,8 @@
 
 use super::area::Area;
 use super::field::Field;
-use super::mesh::{Change, Place, change_at};
+use super::index::Place;
+use super::mesh::{Change, change_at};
 use crate::Result;
 use crate::pattern::block::{Block, live, shifted};
 
@@ -129,14 +130,6 @@ impl Field {
         }
     }
 
-    /// The cells of the block at (`x`, `y`) that are not in state 0.
-    pub(crate) fn block(&self, x: i64, y: i64) -> u64 {
-        self.slots(x, y).fold(0, |block, (slot, east, south)| {
-            let tile = self.tile(self.phase, self.mesh.find(slot.place));
-            block | shifted(self.kind.occupied(tile, slot.column, slot.row), -east, -south)
-        })
-    }
-
     /// The states of the block at (`x`, `y`).
     pub(super) fn states(&self, x: i64, y: i64) -> Block {
         let mut block = Block::default();
@@ -158,13 +151,6 @@ impl Field {
     /// Visits the blocks that are not empty. They lie on one grid, and come in no set order.
     pub(crate) fn for_each_block(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
         for (id, _) in self.mesh.tiles() {
-            self.for_each_block_of(id, &mut visit);
-        }
-    }
-
-    /// Visits at least the blocks that hold a cell that differs from two steps ago.
-    pub(crate) fn for_each_awake_block(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
-        for &id in self.agendas[1 - self.phase].ids() {
             self.for_each_block_of(id, &mut visit);
         }
     }

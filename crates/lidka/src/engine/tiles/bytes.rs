@@ -1,7 +1,7 @@
 //! Tiles of one byte a cell, in rows, for rule tables and Larger than Life. A step is one
 //! generation.
 
-use super::kind::{Batch, MAX_BATCH, Stepper};
+use super::kind::{Batch, Stepper};
 use super::mesh::{Change, change_at};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::Block;
@@ -52,16 +52,20 @@ struct ByteStepper {
 }
 
 impl Stepper for ByteStepper {
-    fn step(&mut self, mut batch: Batch, changes: &mut [Change; MAX_BATCH]) {
+    fn step(&mut self, batch: &mut Batch) {
         self.level.enabled(
             #[inline(always)]
             || match self.side / PIECE {
                 // Constant lengths let the loops over a row unroll.
-                1 => self.step_batch(&mut batch, changes, 1),
-                2 => self.step_batch(&mut batch, changes, 2),
-                row_pieces => self.step_batch(&mut batch, changes, row_pieces),
+                1 => self.step_batch(batch, 1),
+                2 => self.step_batch(batch, 2),
+                row_pieces => self.step_batch(batch, row_pieces),
             },
         );
+    }
+
+    fn batch_len(&self) -> usize {
+        1
     }
 
     fn work_per_visit(&self) -> u64 {
@@ -72,43 +76,58 @@ impl Stepper for ByteStepper {
 
 impl ByteStepper {
     #[inline(always)]
-    fn step_batch(&mut self, batch: &mut Batch, changes: &mut [Change], row_pieces: usize) {
+    fn step_batch(&mut self, batch: &mut Batch, row_pieces: usize) {
         let (side, border, phase) = (row_pieces * PIECE, 2 * self.kernel.reach(), batch.phase);
         let tile_lines = side * side / size_of::<Line>();
-        for (&id, change) in batch.ids.iter().zip(changes) {
-            let [own, beside, vertical, diagonal] = batch.sources(id, tile_lines);
-            let (bands, first_column) = if phase == 0 {
-                ([(own, beside, 0..side), (vertical, diagonal, 0..border)], 0)
-            } else {
-                ([(diagonal, vertical, side - border..side), (beside, own, 0..side)], side - border)
-            };
-            let mut window_rows = self.window.chunks_exact_mut(2 * row_pieces);
-            for (west, east, rows) in bands {
-                let pieces = rows.start * row_pieces..rows.end * row_pieces;
-                let west = bytemuck::cast_slice(west)[pieces.clone()].chunks_exact(row_pieces);
-                let east = bytemuck::cast_slice(east)[pieces].chunks_exact(row_pieces);
-                for ((west, east), row) in west.zip(east).zip(&mut window_rows) {
-                    row[..row_pieces].copy_from_slice(west);
-                    row[row_pieces..].copy_from_slice(east);
-                }
-            }
-            let source = &self.window.as_flattened()[first_column..];
-            let result = self.result.as_flattened_mut();
-            self.kernel.step(source, 2 * side, result, side, side, side, &mut self.scratch);
-
-            let target: &mut [Piece] = bytemuck::cast_slice_mut(batch.target(id, tile_lines));
-            let split = row_pieces * if phase == 0 { side - border } else { border };
-            *change = 0;
-            for (pieces, in_end_border) in
-                [(0..split, phase == 1), (split..target.len(), phase == 0)]
-            {
-                let (new, old) = (&self.result[pieces.clone()], &mut target[pieces]);
-                let columns = &self.border_columns[phase][..row_pieces];
-                let (anywhere, in_side_border) = replace(old, new, columns);
-                *change |= change_at(phase, false, in_end_border) * Change::from(anywhere);
-                *change |= change_at(phase, true, in_end_border) * Change::from(in_side_border);
+        let id = match *batch.tiles.ids {
+            [] => return,
+            [id] => id,
+            _ => unreachable!("a batch of bytes is one tile"),
+        };
+        let [own, beside, vertical, diagonal] = batch.sources.around(id, tile_lines);
+        let (bands, first_column) = if phase == 0 {
+            ([(own, beside, 0..side), (vertical, diagonal, 0..border)], 0)
+        } else {
+            ([(diagonal, vertical, side - border..side), (beside, own, 0..side)], side - border)
+        };
+        let mut window_rows = self.window.chunks_exact_mut(2 * row_pieces);
+        for (west, east, rows) in bands {
+            let pieces = rows.start * row_pieces..rows.end * row_pieces;
+            let west = bytemuck::cast_slice(west)[pieces.clone()].chunks_exact(row_pieces);
+            let east = bytemuck::cast_slice(east)[pieces].chunks_exact(row_pieces);
+            for ((west, east), row) in west.zip(east).zip(&mut window_rows) {
+                row[..row_pieces].copy_from_slice(west);
+                row[row_pieces..].copy_from_slice(east);
             }
         }
+        if let (Some(&next), ..=2) = (batch.tiles.later.last(), row_pieces) {
+            batch.prefetch(next, tile_lines);
+        }
+        let source = &self.window.as_flattened()[first_column..];
+        let result = self.result.as_flattened_mut();
+        self.kernel.step(source, 2 * side, result, side, side, side, &mut self.scratch);
+
+        batch.finish(
+            phase,
+            tile_lines,
+            &[()],
+            #[inline(always)]
+            |_, target| {
+                let target: &mut [Piece] = bytemuck::cast_slice_mut(target);
+                let split = row_pieces * if phase == 0 { side - border } else { border };
+                let mut change = 0;
+                for (pieces, in_end_border) in
+                    [(0..split, phase == 1), (split..target.len(), phase == 0)]
+                {
+                    let (new, old) = (&self.result[pieces.clone()], &mut target[pieces]);
+                    let columns = &self.border_columns[phase][..row_pieces];
+                    let (anywhere, in_side_border) = replace(old, new, columns);
+                    change |= change_at(phase, false, in_end_border) * Change::from(anywhere);
+                    change |= change_at(phase, true, in_end_border) * Change::from(in_side_border);
+                }
+                change
+            },
+        );
     }
 }
 

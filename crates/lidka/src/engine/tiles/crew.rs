@@ -7,7 +7,7 @@
 
 use super::agenda::Agenda;
 use super::field::{Field, NEW_TILE_WORK, this_and_other};
-use super::kind::{Batch, MAX_BATCH, Shard, Stepper};
+use super::kind::{Batch, Shard, Sources, Stepper};
 use super::mesh::{Change, Mesh};
 use crate::simd::Line;
 use crate::{Result, parallel};
@@ -20,6 +20,9 @@ const LEAST_STEP_WORK: u64 = 10_000;
 /// With less to do in a spell, a thread is not worth starting.
 const LEAST_SPELL_WORK: u64 = 300_000;
 
+/// The most chances that a crew lets pass after a spell of mostly waiting.
+const LONGEST_REST: u32 = 256;
+
 const UNPOISONED: &str = "no thread of the crew panics";
 
 struct Worker {
@@ -30,7 +33,11 @@ struct Worker {
 pub(super) struct Crew {
     max_threads: usize,
     workers: Vec<Worker>,
+    /// The least work for a thread in a step, and in a spell.
     pub(super) least_work: (u64, u64),
+    /// Chances still to be let pass, and how many the next poor spell will cost.
+    rest: u32,
+    next_rest: u32,
 }
 
 /// What the threads share during a spell.
@@ -55,7 +62,8 @@ struct Spell<'a> {
 
 impl Crew {
     pub(super) fn new(max_threads: usize) -> Self {
-        Self { max_threads, workers: Vec::new(), least_work: (LEAST_STEP_WORK, LEAST_SPELL_WORK) }
+        let least_work = (LEAST_STEP_WORK, LEAST_SPELL_WORK);
+        Self { max_threads, workers: Vec::new(), least_work, rest: 0, next_rest: 0 }
     }
 
     #[cfg(test)]
@@ -72,6 +80,10 @@ impl Crew {
         allowance: u64,
     ) -> Result<bool> {
         if self.threads_for(field, generation, allowance) < 2 {
+            return Ok(false);
+        }
+        if self.rest > 0 {
+            self.rest -= 1;
             return Ok(false);
         }
         field.settle()?;
@@ -114,7 +126,7 @@ impl Crew {
         let first_ids = fair_shares(field.agendas[1 - field.phase].ids(), threads);
         let workers = &mut self.workers[..threads];
         for (phase, agenda) in field.agendas.iter_mut().enumerate() {
-            for &id in agenda.pop(usize::MAX) {
+            for &id in agenda.drain() {
                 workers[owner(&first_ids, id)].agendas[phase].wake(id);
             }
         }
@@ -127,7 +139,7 @@ impl Crew {
             mail: [0, 1].map(|_| (0..threads).map(|_| Mutex::default()).collect()),
             mesh: RwLock::new(&mut field.mesh),
             frontier: Mutex::new(&mut field.frontier),
-            barrier: Barrier { threads, arrivals: AtomicUsize::new(0) },
+            barrier: Barrier { threads, arrivals: AtomicUsize::new(0), waited: AtomicU64::new(0) },
             stop: AtomicBool::new(false),
             work: AtomicU64::new(0),
             allowance: allowance.saturating_mul(threads as u64),
@@ -140,17 +152,26 @@ impl Crew {
         let steps = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
             spell.work(thread, worker)
         });
-        field.work = field.work.wrapping_add(spell.work.into_inner());
+        let work = spell.work.into_inner();
+        field.work = field.work.wrapping_add(work);
+        // On a busy machine the threads wait so long for each other that one alone is faster.
+        if spell.barrier.waited.into_inner() > work.saturating_mul(threads as u64 - 1) {
+            (self.rest, self.next_rest) =
+                (self.next_rest, (2 * self.next_rest + 1).min(LONGEST_REST));
+        } else {
+            self.next_rest /= 2;
+        }
         for worker in workers {
             for (own, common) in worker.agendas.iter_mut().zip(&mut field.agendas) {
-                own.pop(usize::MAX).iter().for_each(|&id| common.wake(id));
+                own.drain().iter().for_each(|&id| common.wake(id));
             }
         }
         let Some(steps) = steps else {
             self.max_threads = 1;
             return false;
         };
-        (0..steps[0]).for_each(|_| field.finish_step());
+        field.phase ^= (steps[0] % 2) as usize;
+        field.generation += steps[0] * field.stride as u64;
         field.frontier_phase = 1 - field.phase;
         true
     }
@@ -158,7 +179,8 @@ impl Crew {
 
 /// The first ids of ranges that each hold about as many of `ids`.
 fn fair_shares(ids: &[u32], threads: usize) -> Vec<usize> {
-    let mut sample: Vec<_> = ids.iter().step_by(ids.len() / (512 * threads) | 1).copied().collect();
+    let mut sample: Vec<_> =
+        ids.iter().step_by((ids.len() / (512 * threads)) | 1).copied().collect();
     sample.sort_unstable();
     let first_id = |thread| if thread == 0 { 0 } else { sample[sample.len() * thread / threads] };
     (0..threads).map(|thread| first_id(thread) as usize).collect()
@@ -221,26 +243,24 @@ impl Spell<'_> {
         let (next_agenda, agenda) = this_and_other(&mut worker.agendas, phase);
         self.work.fetch_add(agenda.len() as u64 * self.work_per_visit, Ordering::Relaxed);
 
-        let (links, mut changes, mut frontier) =
-            (&mesh.links[phase][..], [0; MAX_BATCH], Vec::new());
+        let own_ids =
+            self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
+        agenda.order(own_ids.start..own_ids.end.min(mesh.id_limit()));
+
+        let mut frontier = Vec::new();
         while agenda.len() > 0 {
-            let ids = agenda.pop(MAX_BATCH);
-            let batch = Batch {
-                ids,
+            worker.stepper.step(&mut Batch {
+                tiles: agenda.take(worker.stepper.batch_len()),
                 phase,
                 generations: self.stride,
                 from_odd_generation: generation % 2 == 1,
-                links,
-                source: sources[thread],
-                all_sources: &sources,
+                sources: Sources { links: &mesh.links[phase], own: sources[thread], all: &sources },
                 target: &mut target,
-            };
-            worker.stepper.step(batch, &mut changes);
-            next_agenda.spread(phase, links, ids, &changes, &mut frontier);
+                next_agenda,
+                frontier: &mut frontier,
+            });
         }
 
-        let own_ids =
-            self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
         let mut foreign = Vec::new();
         next_agenda.retain(|id| {
             own_ids.contains(&(id as usize)) || {
@@ -280,7 +300,13 @@ impl Spell<'_> {
 struct Barrier {
     threads: usize,
     arrivals: AtomicUsize,
+    /// Roughly the nanoseconds that threads have waited.
+    waited: AtomicU64,
 }
+
+const SPINS_BEFORE_YIELDING: u64 = 500;
+const WORK_PER_SPIN: u64 = 20;
+const WORK_PER_YIELD: u64 = 400;
 
 /// The count of arrivals at a barrier that a thread will never reach.
 const BROKEN: usize = usize::MAX / 2;
@@ -292,8 +318,14 @@ impl Barrier {
         let mut spins = 0_u64;
         while self.arrivals.load(Ordering::Acquire) < complete.min(BROKEN) {
             spins += 1;
-            if spins < 1000 { std::hint::spin_loop() } else { std::thread::yield_now() }
+            if spins < SPINS_BEFORE_YIELDING {
+                std::hint::spin_loop()
+            } else {
+                std::thread::yield_now()
+            }
         }
+        let yields = spins.saturating_sub(SPINS_BEFORE_YIELDING);
+        self.waited.fetch_add(spins * WORK_PER_SPIN + yields * WORK_PER_YIELD, Ordering::Relaxed);
         assert!(self.arrivals.load(Ordering::Relaxed) < BROKEN, "{UNPOISONED}");
     }
 

@@ -9,18 +9,17 @@
 //! - A missing tile has an empty window in both phases.
 
 use super::agenda::Agenda;
-use super::kind::{Batch, Kind, MAX_BATCH, Shard, Stepper, is_empty};
+use super::kind::{Batch, Kind, Shard, Sources, Stepper, is_empty};
 use super::mesh::{Change, Mesh};
-use crate::budget::Lease;
+use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::simd::Line;
-use crate::{ErrorKind, Result};
+use crate::simd::memory::Pages;
+use crate::{Error, ErrorKind, Result};
 
 /// Empty tiles are not worth looking for among fewer than this.
 const FIRST_SWEEP_TILES: usize = 256;
 
-/// A batch should take no longer than this.
-const BATCH_WORK: u64 = 200_000;
 const STEP_WORK: u64 = 15;
 pub(super) const NEW_TILE_WORK: u64 = 60;
 
@@ -30,7 +29,7 @@ pub(crate) struct Field {
     pub(super) stepper: Box<dyn Stepper>,
     pub(super) mesh: Mesh,
     /// By phase, the cells of every id.
-    pub(super) cells: [Vec<Line>; 2],
+    pub(super) cells: [Pages<Line>; 2],
     /// By phase, the tiles whose cells may be out of date.
     pub(super) agendas: [Agenda; 2],
     /// Changes that the last step made and that missing tiles depend on.
@@ -47,6 +46,7 @@ pub(crate) struct Field {
     /// All the work done so far, wrapping around.
     pub(super) work: u64,
     pub(super) next_sweep_tiles: usize,
+    pub(super) budget: Budget,
     pub(super) lease: Lease,
 }
 
@@ -58,18 +58,19 @@ impl Field {
         let mut field = Self {
             stride: kind.longest_stride,
             kind,
+            batch_len: stepper.batch_len(),
             stepper,
             mesh: Mesh::new(),
-            cells: Default::default(),
+            cells: [Pages::new(), Pages::new()],
             agendas: Default::default(),
-            frontier: Vec::with_capacity(MAX_BATCH),
+            frontier: Vec::new(),
             frontier_phase: 0,
             phase: 0,
             generation: 0,
             work_per_visit,
-            batch_len: (BATCH_WORK / work_per_visit).clamp(1, MAX_BATCH as u64) as usize,
             work: 0,
             next_sweep_tiles: FIRST_SWEEP_TILES,
+            budget: setup.budget.clone(),
             lease: setup.budget.lease(),
         };
         field.grow(1)?;
@@ -81,7 +82,7 @@ impl Field {
         let used_lines = self.mesh.id_limit() * self.kind.tile_lines;
         for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
             cells[..used_lines].fill(Line::default());
-            agenda.pop(usize::MAX);
+            agenda.drain();
         }
         self.mesh.clear();
         self.frontier.clear();
@@ -109,7 +110,6 @@ impl Field {
     /// Runs to `generation`, but stops as soon as it has done more than `allowance` work.
     pub(super) fn run_to(&mut self, generation: u64, allowance: u64) -> Result<()> {
         let work_before = self.work;
-        let mut changes = [0; MAX_BATCH];
         self.settle()?;
         while self.generation < generation {
             self.prepare_step(generation - self.generation);
@@ -122,7 +122,7 @@ impl Field {
                 }
             }
             loop {
-                self.step_batch(&mut changes);
+                self.step_batch();
                 let finished = self.awake_tiles() == 0;
                 if finished {
                     self.finish_step();
@@ -172,29 +172,33 @@ impl Field {
     }
 
     #[inline]
-    fn step_batch(&mut self, changes: &mut [Change; MAX_BATCH]) {
+    fn step_batch(&mut self) {
         let phase = self.phase;
         let (source, target) = this_and_other(&mut self.cells, phase);
         let (next_agenda, agenda) = this_and_other(&mut self.agendas, phase);
-        let (ids, links) = (agenda.pop(self.batch_len), &self.mesh.links[phase][..]);
-        let batch = Batch {
-            ids,
+        let tiles = agenda.take(self.batch_len);
+        self.work =
+            self.work.wrapping_add(STEP_WORK + tiles.ids.len() as u64 * self.work_per_visit);
+        self.frontier_phase = phase;
+        self.stepper.step(&mut Batch {
+            tiles,
             phase,
             generations: self.stride,
             from_odd_generation: self.generation % 2 == 1,
-            links,
-            source: Shard { first_id: 0, lines: source },
-            all_sources: &[],
+            sources: Sources {
+                links: &self.mesh.links[phase],
+                own: Shard { first_id: 0, lines: source },
+                all: &[],
+            },
             target,
-        };
-        self.stepper.step(batch, changes);
-        next_agenda.spread(phase, links, ids, changes, &mut self.frontier);
-        self.frontier_phase = phase;
-        self.work = self.work.wrapping_add(STEP_WORK + ids.len() as u64 * self.work_per_visit);
+            next_agenda,
+            frontier: &mut self.frontier,
+        });
     }
 
     #[inline]
-    pub(super) fn finish_step(&mut self) {
+    fn finish_step(&mut self) {
+        self.agendas[self.phase].order(0..self.mesh.id_limit());
         self.phase ^= 1;
         self.generation += self.stride as u64;
     }
@@ -224,21 +228,35 @@ impl Field {
         if self.mesh.room() >= tiles {
             return Ok(());
         }
-        let capacity = self.mesh.capacity();
-        let needed = capacity + tiles - self.mesh.room();
-        match self.grow(needed.max(capacity + capacity / 8 + 64 / self.kind.tile_lines)) {
-            Err(error) if error.kind() == ErrorKind::Memory => self.grow(needed),
-            outcome => outcome,
-        }
+        self.grow_by(tiles - self.mesh.room())
     }
 
+    /// Makes room for at least `tiles` more. Small fields double, since they are copied to grow.
     #[cold]
+    fn grow_by(&mut self, tiles: usize) -> Result<()> {
+        let (capacity, tile_bytes) =
+            (self.mesh.capacity(), self.kind.tile_lines * size_of::<Line>());
+        let ample = capacity.clamp(4096 / tile_bytes, (256 << 10) / tile_bytes).max(capacity / 8);
+        let affordable = self.budget.available_bytes() / (8 * tile_bytes);
+        self.grow(capacity + tiles.max(ample.min(affordable)))
+    }
+
     fn grow(&mut self, capacity: usize) -> Result<()> {
         let lines = capacity.saturating_mul(self.kind.tile_lines);
         for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
-            let more = lines.saturating_sub(cells.len());
-            self.lease.reserve(cells, more)?;
-            cells.resize(cells.len() + more, Line::default());
+            let (kept, bytes) =
+                (cells.len(), lines.saturating_sub(cells.len()).saturating_mul(size_of::<Line>()));
+            if bytes > 0 {
+                self.lease.grow(bytes)?;
+                if cells.resize(lines, kept).is_none() {
+                    self.lease.shrink(bytes);
+                    return Err(Error::new(
+                        ErrorKind::Memory,
+                        "the system has no more memory to give",
+                    ));
+                }
+                cells[kept..].fill(Line::default());
+            }
             agenda.grow(capacity, &mut self.lease)?;
         }
         self.mesh.grow(capacity, &mut self.lease)

@@ -1,15 +1,14 @@
 //! What the engine needs to know about a kind of cell: the shape of its tiles, how to step a batch
 //! of them, and how to read and write their 8×8 blocks.
 
-use super::mesh::{Change, Links};
-use super::{bits, bytes};
+use super::agenda::{Agenda, Taken};
+use super::mesh::{BORDERS, Change, Links};
+use super::{bit_step, bits, bytes};
 use crate::engine::Setup;
-use crate::kernel::Plan;
+use crate::kernel::{Ageing, Plan};
 use crate::pattern::block::{Block, planes_for};
+use crate::simd::memory::prefetch;
 use crate::simd::{Level, Line};
-
-/// The most tiles in one [`Batch`].
-pub(super) const MAX_BATCH: usize = 64;
 
 /// The cells of one phase of consecutive tiles.
 #[derive(Clone, Copy)]
@@ -21,33 +20,32 @@ pub(super) struct Shard<'a> {
 impl<'a> Shard<'a> {
     #[inline(always)]
     fn tile(self, id: u32, tile_lines: usize) -> Option<&'a [Line]> {
-        let index = (id.wrapping_sub(self.first_id as u32) as usize).checked_mul(tile_lines)?;
-        self.lines.get(index..index.checked_add(tile_lines)?)
+        let index = id.wrapping_sub(self.first_id as u32) as usize;
+        if tile_lines == 2 {
+            // This takes fewer instructions, in the commonest case.
+            return self.lines.as_chunks::<2>().0.get(index).map(|tile| &tile[..]);
+        }
+        self.lines.get(index.checked_mul(tile_lines)?..)?.get(..tile_lines)
     }
 }
 
-/// Tiles to step from one phase into the other.
-pub(super) struct Batch<'a> {
-    pub(super) ids: &'a [u32],
-    pub(super) phase: usize,
-    pub(super) generations: usize,
-    pub(super) from_odd_generation: bool,
+/// What a step reads.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
     pub(super) links: &'a [Links],
-    /// The shard that holds `ids`.
-    pub(super) source: Shard<'a>,
-    /// Where to look for neighbours that `source` lacks.
-    pub(super) all_sources: &'a [Shard<'a>],
-    /// The other phase of the tiles of `source`.
-    pub(super) target: &'a mut [Line],
+    /// The shard of the tiles that are being stepped.
+    pub(super) own: Shard<'a>,
+    /// Where to look for neighbours that `own` lacks.
+    pub(super) all: &'a [Shard<'a>],
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Sources<'a> {
     /// A tile and its three neighbours.
     #[inline(always)]
-    pub(super) fn sources(&self, id: u32, tile_lines: usize) -> [&'a [Line]; 4] {
+    pub(super) fn around(self, id: u32, tile_lines: usize) -> [&'a [Line]; 4] {
         let [beside, vertical, diagonal] = self.links[id as usize].neighbours;
         [
-            self.source.tile(id, tile_lines).expect("a batch is from one shard"),
+            self.own.tile(id, tile_lines).expect("a batch is from one shard"),
             self.neighbour(beside, tile_lines),
             self.neighbour(vertical, tile_lines),
             self.neighbour(diagonal, tile_lines),
@@ -55,23 +53,82 @@ impl<'a> Batch<'a> {
     }
 
     #[inline(always)]
-    fn neighbour(&self, id: u32, tile_lines: usize) -> &'a [Line] {
-        if let Some(tile) = self.source.tile(id, tile_lines) {
+    fn neighbour(self, id: u32, tile_lines: usize) -> &'a [Line] {
+        if let Some(tile) = self.own.tile(id, tile_lines) {
             return tile;
         }
         rarely();
-        for shard in self.all_sources {
+        for shard in self.all {
             if let Some(tile) = shard.tile(id, tile_lines) {
                 return tile;
             }
         }
         unreachable!("every tile is in a shard")
     }
+}
 
+/// Tiles to step from one phase into the other.
+pub(super) struct Batch<'a> {
+    pub(super) tiles: Taken<'a>,
+    pub(super) phase: usize,
+    pub(super) generations: usize,
+    pub(super) from_odd_generation: bool,
+    pub(super) sources: Sources<'a>,
+    /// The other phase of the sources' own shard.
+    pub(super) target: &'a mut [Line],
+    pub(super) next_agenda: &'a mut Agenda,
+    /// For the changes that missing tiles depend on.
+    pub(super) frontier: &'a mut Vec<(u32, Change)>,
+}
+
+impl Batch<'_> {
+    /// Starts to fetch what the step of a tile of a later batch will need.
     #[inline(always)]
-    pub(super) fn target(&mut self, id: u32, tile_lines: usize) -> &mut [Line] {
-        let index = id.wrapping_sub(self.source.first_id as u32) as usize * tile_lines;
-        &mut self.target[index..index + tile_lines]
+    pub(super) fn prefetch(&self, id: u32, tile_lines: usize) {
+        let first_line = (id as usize).wrapping_sub(self.sources.own.first_id) * tile_lines;
+        for line in 0..tile_lines {
+            prefetch(self.sources.own.lines, first_line + line);
+            prefetch(self.target, first_line + line);
+        }
+        prefetch(self.sources.links, id as usize);
+    }
+
+    /// Has `replace` write each tile from its item of `results` and say where that has changed it,
+    /// and wakes the tiles that depend on the change. `phase` is the batch's, as a constant.
+    #[inline(always)]
+    pub(super) fn finish<T>(
+        &mut self,
+        phase: usize,
+        tile_lines: usize,
+        results: &[T],
+        mut replace: impl FnMut(&T, &mut [Line]) -> Change,
+    ) {
+        let (first_id, target) = (self.sources.own.first_id as u32, &mut *self.target);
+        let (links, is_asleep) =
+            (self.sources.links, &mut self.tiles.is_asleep[..self.sources.links.len()]);
+        let (mut waker, borders) = (self.next_agenda.waker(), BORDERS[phase]);
+        for (&id, result) in self.tiles.ids.iter().zip(results) {
+            let Links { neighbours, unlinked } = links[id as usize];
+            is_asleep[id as usize] = true;
+            let index = id.wrapping_sub(first_id) as usize;
+            let change = replace(
+                result,
+                match tile_lines {
+                    2 => &mut target.as_chunks_mut::<2>().0[index],
+                    _ => &mut target[index * tile_lines..][..tile_lines],
+                },
+            );
+            waker.wake([
+                (id, change != 0),
+                (neighbours[0], change & borders[0] != 0),
+                (neighbours[1], change & borders[1] != 0),
+                (neighbours[2], change & borders[2] != 0),
+            ]);
+            if change & unlinked != 0 {
+                rarely();
+                self.frontier.push((id, change));
+            }
+        }
     }
 }
 
@@ -82,8 +139,10 @@ fn rarely() {}
 
 /// A kernel with its working memory.
 pub(super) trait Stepper: Send {
-    /// Steps the batch, and says where each tile differs from what it has replaced.
-    fn step(&mut self, batch: Batch, changes: &mut [Change; MAX_BATCH]);
+    fn step(&mut self, batch: &mut Batch);
+
+    /// The most tiles in a batch.
+    fn batch_len(&self) -> usize;
 
     /// Roughly the nanoseconds that one tile takes.
     fn work_per_visit(&self) -> u64;
@@ -126,8 +185,16 @@ impl Kind {
 
     pub(super) fn stepper(&self) -> Box<dyn Stepper> {
         match &self.plan {
-            Plan::Bits(plan) => bits::stepper(plan, self.level),
+            Plan::Bits(plan) => bit_step::stepper(plan, self.level),
             Plan::Bytes(kernel) => bytes::stepper(kernel, self.level),
+        }
+    }
+
+    /// `None` for bytes.
+    pub(super) fn ageing(&self) -> Option<Ageing> {
+        match &self.plan {
+            Plan::Bits(plan) => Some(plan.ageing),
+            Plan::Bytes(_) => None,
         }
     }
 

@@ -3,12 +3,9 @@
 //! A tile is a `u32` id. Id 0 stands for every missing tile, and is always empty. Ids that have
 //! been freed are empty too and linked to nothing, so stepping one does no harm.
 
+use super::index::{Index, Place};
 use crate::budget::Lease;
 use crate::{Error, Result};
-use hashbrown::HashMap;
-
-/// A tile's column and row.
-pub(super) type Place = (i64, i64);
 
 /// Where a tile has changed: bit `4 * row + column` for six rows and three columns of patches. The
 /// outer column, and the outer two rows, are those that a neighbour's window takes in.
@@ -42,7 +39,8 @@ impl Links {
         Self { neighbours, unlinked: missing(0) | missing(1) | missing(2) }
     }
 
-    #[inline]
+    /// The borders overlap, so `unlinked` is made anew.
+    #[inline(always)]
     fn set(&mut self, phase: usize, side: usize, id: u32) {
         let mut neighbours = self.neighbours;
         neighbours[side] = id;
@@ -56,12 +54,9 @@ pub(super) fn neighbour((column, row): Place, phase: usize, side: usize) -> Plac
     if phase == 0 { (column + across, row + down) } else { (column - across, row - down) }
 }
 
-const NOWHERE: Place = (i64::MIN, i64::MIN);
-
 pub(super) struct Mesh {
     pub(super) links: [Vec<Links>; 2],
-    places: Vec<Place>,
-    index: HashMap<Place, u32>,
+    index: Index,
     free: Vec<u32>,
     /// The number of ids that the field has cells for.
     capacity: usize,
@@ -71,8 +66,7 @@ impl Mesh {
     pub(super) fn new() -> Self {
         Self {
             links: [0, 1].map(|phase| vec![Links::new(phase, [0; 3])]),
-            places: vec![NOWHERE],
-            index: HashMap::new(),
+            index: Index::new(),
             free: Vec::new(),
             capacity: 1,
         }
@@ -80,14 +74,13 @@ impl Mesh {
 
     pub(super) fn clear(&mut self) {
         self.links.iter_mut().for_each(|links| links.truncate(1));
-        self.places.truncate(1);
         self.index.clear();
         self.free.clear();
     }
 
     /// One more than the highest id handed out.
     pub(super) fn id_limit(&self) -> usize {
-        self.places.len()
+        self.links[0].len()
     }
 
     pub(super) fn capacity(&self) -> usize {
@@ -111,11 +104,9 @@ impl Mesh {
         for links in &mut self.links {
             lease.reserve(links, more)?;
         }
-        lease.reserve(&mut self.places, more)?;
         let more_free = capacity - self.free.len();
         lease.reserve(&mut self.free, more_free)?;
-        lease.grow((capacity - self.capacity) * 48)?;
-        self.index.reserve(capacity - self.index.len());
+        self.index.grow(capacity, lease)?;
         self.capacity = capacity;
         Ok(())
     }
@@ -123,7 +114,7 @@ impl Mesh {
     /// `None` for a free id.
     #[inline]
     pub(super) fn place(&self, id: u32) -> Option<Place> {
-        Some(self.places[id as usize]).filter(|place| place.0 != NOWHERE.0)
+        self.index.place(id)
     }
 
     pub(super) fn tiles(&self) -> impl Iterator<Item = (u32, Place)> {
@@ -133,20 +124,21 @@ impl Mesh {
     /// 0 if there is no tile there.
     #[inline]
     pub(super) fn find(&self, place: Place) -> u32 {
-        self.index.get(&place).copied().unwrap_or(0)
+        self.index.find(place)
     }
 
     /// Adds a tile where there is none. There must be [`room`](Self::room).
     pub(super) fn insert(&mut self, place: Place) -> u32 {
         let id = self.free.pop().unwrap_or_else(|| {
-            self.places.push(NOWHERE);
             self.links.iter_mut().for_each(|links| links.push(links[0]));
-            self.places.len() as u32 - 1
+            self.links[0].len() as u32 - 1
         });
-        self.places[id as usize] = place;
         self.index.insert(place, id);
         for phase in 0..2 {
-            let neighbours = [0, 1, 2].map(|side| self.find(neighbour(place, phase, side)));
+            let mut neighbours = [0; 3];
+            for (side, id) in neighbours.iter_mut().enumerate() {
+                *id = self.index.find(neighbour(place, phase, side));
+            }
             self.links[phase][id as usize] = Links::new(phase, neighbours);
             self.link_back(phase, neighbours, id);
         }
@@ -154,7 +146,7 @@ impl Mesh {
     }
 
     pub(super) fn remove(&mut self, id: u32) {
-        self.index.remove(&std::mem::replace(&mut self.places[id as usize], NOWHERE));
+        self.index.remove(id);
         for phase in 0..2 {
             let unlinked = Links::new(phase, [0; 3]);
             let links = std::mem::replace(&mut self.links[phase][id as usize], unlinked);
@@ -164,7 +156,7 @@ impl Mesh {
     }
 
     /// Points the neighbours in the direction of `phase` back at `id`.
-    #[inline]
+    #[inline(always)]
     fn link_back(&mut self, phase: usize, neighbours: [u32; 3], id: u32) {
         let links = &mut self.links[1 - phase];
         // Spoiling the links of id 0 and restoring them is faster than three branches.
@@ -186,7 +178,7 @@ impl Mesh {
         for (side, border) in BORDERS[phase].into_iter().enumerate() {
             if change & border != 0 {
                 wake(match self.links[phase][id as usize].neighbours[side] {
-                    0 => self.insert(neighbour(self.places[id as usize], phase, side)),
+                    0 => self.insert(neighbour(self.place(id).expect("it has cells"), phase, side)),
                     existing => existing,
                 });
             }

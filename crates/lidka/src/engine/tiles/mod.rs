@@ -6,18 +6,21 @@
 //! two steps ago wakes nobody, and so whatever is still or has a short period sleeps.
 //!
 //! - [`field`] steps the tiles, with [`mesh`] for their links and [`agenda`] for the work list.
-//! - [`kind`] hides the two kinds of cell, [`bits`] and [`bytes`].
+//! - [`kind`] hides the two kinds of cell, [`bits`] (stepped by [`bit_step`]) and [`bytes`].
 //! - [`fleet`] takes escaping [`ship`]s out of the field, and [`crew`] adds threads.
 
 mod agenda;
 mod area;
+mod bit_step;
 mod bits;
 mod blocks;
 mod bytes;
 mod crew;
 mod field;
 mod fleet;
+mod index;
 mod kind;
+mod letters;
 mod load;
 mod mesh;
 mod ship;
@@ -72,10 +75,13 @@ impl Tiles {
         let mut field = Field::new(setup)?;
         field.generation = u64::from(generation.is_odd());
         let bounds = pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
-        // With this origin the blocks of a tree are blocks of tiles.
-        let origin = [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1];
+        // With this origin the pattern's rows of bytes, or its blocks, need no shifting.
+        let origin = match pattern.as_bitmap() {
+            Some((_, x, y)) => [x.clone(), y.clone()],
+            None => [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1],
+        };
         check_range(&bounds, &origin)?;
-        field.load(pattern, &origin, &setup.budget)?;
+        field.load(pattern, &origin)?;
         Ok(Self {
             fleet: Fleet::new(setup, &field),
             crew: Crew::new(setup.threads),
@@ -223,7 +229,7 @@ impl Engine for Tiles {
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         let pattern = pattern.inside(region, &self.budget)?;
         pattern.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
-        self.field.check_size(&pattern, &self.budget)?;
+        self.field.check_size(&pattern)?;
         self.end_coasting()?;
         self.field.settle()?;
         self.fleet.recall(&mut self.field)?;

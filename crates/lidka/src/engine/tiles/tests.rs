@@ -11,7 +11,7 @@ use fastrand::Rng;
 use lidka_reference::{Cells, step_plane};
 
 const LIFE: &str = "B3/S23";
-const BIT_RULES: [&str; 12] = [
+const BIT_RULES: [&str; 15] = [
     LIFE,
     "B36/S23",
     "B3678/S34678",
@@ -21,6 +21,9 @@ const BIT_RULES: [&str; 12] = [
     "B0123478/S01234678",
     "B2n3/S23-q",
     "B2-a/S12",
+    "B2cek3ajnr4cekqt5ainy6ek7e/S1c2ain3ceky4aijwz5cejq6cin7c8",
+    "B02ce3-a4i/S1e25-k",
+    "12-a/2ci3/4",
     "23/3/3",
     "345/2/4",
     "12345/45678/200",
@@ -128,6 +131,39 @@ fn every_family_agrees_on_every_instruction_set_in_steps_of_any_size() {
             }
         }
     }
+}
+
+#[test]
+fn bitmaps_load_as_blocks_do() {
+    let mut random = Rng::with_seed(8);
+    for rule in [LIFE, "345/2/4", "12345/45678/200", "WireWorld"] {
+        for (width, height) in [(1, 1), (24, 24), (25, 49), (63, 23), (64, 1), (193, 30)] {
+            let setup = setup(rule);
+            let states: Vec<_> =
+                (0..width * height).map(|_| random.u16(..setup.states) as u8).collect();
+            let board = Pattern::from_bytes(&states, width, height).unwrap();
+            let mut tiles = Tiles::new(&board, &Int::ZERO, &setup).unwrap();
+            assert_holds(&mut tiles, &cells_of(&board), rule);
+            advance(&mut tiles, 9);
+            assert_holds(&mut tiles, &stepped_plainly(&cells_of(&board), &setup, 9), rule);
+        }
+    }
+}
+
+#[test]
+fn a_field_too_large_for_the_cache_is_stepped_in_order() {
+    let board = Pattern::soup(1600, 1600, 0.4, 1, 0..1600, &crate::Options::new()).unwrap();
+    let corner = Rect::new(1560, 1560, 60, 60);
+    let near = cells_of(&board.crop(&corner.grown(&Int::from(13))).unwrap());
+    let expected = pattern(&step_plane(&near, &reference(LIFE), 0, 13)).crop(&corner).unwrap();
+    let copies = [1, 2].map(|threads| {
+        let mut tiles = Tiles::new(&board, &Int::ZERO, &Setup { threads, ..setup(LIFE) }).unwrap();
+        tiles.crew.least_work = (1, 1);
+        advance(&mut tiles, 13);
+        assert_eq!(tiles.copy(Some(&corner)).unwrap(), expected);
+        tiles.copy(None).unwrap()
+    });
+    assert_eq!(copies[0], copies[1]);
 }
 
 #[test]
@@ -296,7 +332,7 @@ fn a_stop_at_every_poll_leaves_a_whole_generation() {
     for (rule, threads) in [(LIFE, 1), ("B03/S23", 1), (LIFE, 2), (RANGE_RULES[0], 1)] {
         let cells = soup(&mut random, 60, 2);
         let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
-        (tiles.field.batch_len, tiles.crew.least_work) = (5, (1, 1));
+        (tiles.field.batch_len, tiles.crew.least_work) = (tiles.field.batch_len.min(5), (1, 1));
         let mut stops = 0;
         loop {
             let mut control = if stops % 2 == 0 {
@@ -345,7 +381,7 @@ fn copies_and_pastes_between_and_inside_steps() {
         let setup = setup(rule);
         let mut expected = soup(&mut random, 30, setup.states);
         let mut tiles = load(&expected, &setup);
-        tiles.field.batch_len = 2;
+        tiles.field.batch_len = tiles.field.batch_len.min(2);
         for round in 0..24 {
             let before = tiles.field.generation;
             let mut control = Control::new().allowance([u64::MAX, 200][round % 2]);
@@ -418,15 +454,17 @@ fn a_field_is_reused_and_edited_by_blocks() {
         field.add_block(x - 100, y, &[blinker]).unwrap();
         assert!(field.advance(400).unwrap() > 0);
         assert_eq!((field.generation(), field.population()), (400, 8));
-        assert_eq!(field.block(x + 100, y + 100), glider);
+        assert_eq!(field.states(x + 100, y + 100)[0], glider);
         let mut awake_cells = 0;
-        field.for_each_awake_block(|_, _, planes| awake_cells += planes[0].count_ones());
+        for tile in field.awake() {
+            tile.for_each_block(|_, _, planes| awake_cells += planes[0].count_ones());
+        }
         assert_eq!(awake_cells, 5);
 
         field.erase_block(x + 100, y + 100, glider).unwrap();
         field.advance(16).unwrap();
         let mut cells = 0;
         field.for_each_block(|_, _, planes| cells += planes[0].count_ones());
-        assert_eq!((field.awake_tiles(), cells, field.block(x - 100, y)), (0, 3, blinker));
+        assert_eq!((field.awake_tiles(), cells, field.states(x - 100, y)[0]), (0, 3, blinker));
     }
 }

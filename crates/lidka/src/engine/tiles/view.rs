@@ -1,8 +1,8 @@
 //! Looking at a field tile by tile, so that a caller can skip most tiles unread.
 
 use super::field::Field;
+use super::index::Place;
 use super::kind::is_empty;
-use super::mesh::Place;
 
 /// One tile, in the present generation.
 #[derive(Clone, Copy)]
