@@ -1,31 +1,168 @@
-//! `lidka search`.
+//! `lidka search`: run random soups and count the objects they leave.
 
-use crate::soup::Soup;
-use crate::{Failure, Outcome, ResourceArgs};
+use crate::soup::{Soup, fresh_seed};
+use crate::text::printable;
+use crate::{Failure, Outcome, ResourceArgs, parse_count, print, watched};
+use lidka::analysis::{Census, Limits, Search, Symmetry, search};
+use lidka::{ErrorKind, Int, Rule, Topology};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  lidka search --soups 100000
+  lidka search --soups 1e6 --seed mine --symmetry D8_1 --json
+  lidka search --soups 1000 --rule B36/S23
+
+The soups are apgsearch's. Nothing is sent anywhere.";
+
+const SYMMETRY_HELP: &str = "C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, \
+                             D4_+4, D4_x1, D4_x4, D8_1 or D8_4";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct SearchArgs {
+    /// How many soups to run, such as 20000 or 1e6
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    soups: u64,
+
+    /// Any text; the same seed gives the same soups everywhere [default: a new one]
+    #[arg(long, value_name = "S")]
+    seed: Option<String>,
+
+    /// The number of the first soup
+    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_count)]
+    start: u64,
+
+    #[arg(long, default_value = "C1", help = SYMMETRY_HELP)]
+    symmetry: Symmetry,
+
+    /// The rule, with no grid
+    #[arg(long, default_value = "B3/S23")]
+    rule: String,
+
+    /// Look here for .rule files
+    #[arg(long = "rule-dir", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    rule_dirs: Vec<PathBuf>,
+
+    /// Count a soup as unsettled after this many generations
+    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().max_generations())]
+    #[arg(value_parser = parse_count)]
+    max_generations: u64,
+
+    /// Count a soup as unsettled when it has more cells than this
+    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().max_population())]
+    #[arg(value_parser = parse_count)]
+    max_population: u64,
+
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+
     #[command(flatten)]
     resources: ResourceArgs,
 }
 
 impl SearchArgs {
     pub(crate) fn run(self) -> Outcome {
-        Err(Failure::usage("`search` is not written yet"))
+        let about_rule = |error| Failure::from(error).about("--rule");
+        let (rule, topology) = Rule::with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)?;
+        if topology != Topology::PLANE {
+            return Err(Failure::usage("soups run on the unbounded plane: give --rule no grid"));
+        }
+        let end = self.start.checked_add(self.soups);
+        let end =
+            end.ok_or_else(|| Failure::usage("--start and --soups must add up to less than 2^64"))?;
+        let seed = self.seed.clone().unwrap_or_else(|| format!("lidka_{}_", fresh_seed()));
+        let limits =
+            Limits::new().generations(self.max_generations).population(self.max_population);
+        let mut census = Census::new(
+            &Search::new(rule.clone(), &seed, self.symmetry).map_err(about_rule)?.limits(limits),
+        );
+
+        let span = Int::ZERO..Int::from(self.soups);
+        let outcome = search(
+            &mut census,
+            self.start..end,
+            &self.resources.options(),
+            &mut watched("soup", span),
+        );
+        let is_interrupted =
+            outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
+        if !is_interrupted {
+            outcome?;
+        }
+        if self.json {
+            print(census.to_json())?;
+        } else {
+            let rule = if rule == Rule::default() {
+                String::new()
+            } else {
+                format!(" --rule {}", quoted(&rule.to_string()))
+            };
+            let recipe = recipe(&seed, self.symmetry);
+            print(format_args!(
+                "{census}\n\nTo write soup N: lidka soup {recipe}{rule} --number N"
+            ))?;
+        }
+        if is_interrupted {
+            let (next, seed) = (self.start + census.soups(), quoted(&seed));
+            return Err(Failure::interrupted(format_args!(
+                "interrupted; to go on, use --seed {seed} --start {next} --soups {}",
+                end - next
+            )));
+        }
+        Ok(())
     }
 }
 
 /// The options of `lidka soup` that name a soup of a search.
 #[derive(clap::Args)]
-pub(crate) struct SearchSoupArgs {}
+pub(crate) struct SearchSoupArgs {
+    /// Write the soup with this number from `lidka search`, in place of a new one
+    #[arg(long, value_name = "N", value_parser = parse_count, requires = "seed")]
+    #[arg(conflicts_with_all = ["size", "density"], help_heading = "A soup of a search")]
+    number: Option<u64>,
+
+    /// The symmetry of that search [default: C1]
+    #[arg(long, requires = "number", conflicts_with = "size", help_heading = "A soup of a search")]
+    symmetry: Option<Symmetry>,
+}
 
 impl SearchSoupArgs {
     /// That soup, if these options ask for one.
-    pub(crate) fn soup(
-        &self,
-        _seed: Option<&str>,
-        _size: Option<(u64, u64)>,
-    ) -> Outcome<Option<Soup>> {
-        Ok(None)
+    pub(crate) fn soup(&self, seed: Option<&str>) -> Outcome<Option<Soup>> {
+        let Some((number, seed)) = self.number.zip(seed) else {
+            return Ok(None);
+        };
+        let symmetry = self.symmetry.unwrap_or_default();
+        let cells = Search::new(Rule::default(), seed, symmetry)?.soup(number)?;
+        // Copies of the first 16×16 cells lie to the left of them and above.
+        let margin = |edge: &Int| if edge.is_negative() { 16 } else { 0 };
+        let (left, top) =
+            cells.bounds().map_or((0, 0), |bounds| (margin(bounds.x()), margin(bounds.y())));
+        Ok(Some(Soup {
+            cells: cells.translate(left, top)?,
+            size: (left + 16, top + 16),
+            recipe: format!("{} --number {number}", recipe(seed, symmetry)),
+        }))
     }
+}
+
+fn recipe(seed: &str, symmetry: Symmetry) -> String {
+    let symmetry = if symmetry == Symmetry::default() {
+        String::new()
+    } else {
+        format!(" --symmetry {symmetry}")
+    };
+    format!("--seed {}{symmetry}", quoted(seed))
+}
+
+/// `text` as one word of a shell command, with no character that could steer a terminal.
+fn quoted(text: &str) -> String {
+    let is_plain =
+        |character: char| character.is_ascii_alphanumeric() || "_-+/.,".contains(character);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    format!("'{}'", printable(text).replace('\n', "\\n").replace('\'', r"'\''"))
 }

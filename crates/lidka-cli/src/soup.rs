@@ -54,7 +54,7 @@ impl SoupArgs {
         let format = self.output.format(None);
         let (rule, mut topology) = Rule::with_grid(&self.rule, &self.rule_dirs)
             .map_err(|error| Failure::from(error).about("--rule"))?;
-        let mut soup = match self.from_search.soup(self.seed.as_deref(), self.size)? {
+        let mut soup = match self.from_search.soup(self.seed.as_deref())? {
             Some(soup) => soup,
             None => self.random_soup()?,
         };
