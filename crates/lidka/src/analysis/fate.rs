@@ -77,12 +77,14 @@ pub(super) fn find_fate(
         } else if population <= first_population.saturating_mul(2) {
             round
         } else {
-            (limits.generations.saturating_mul(64) / population).max(512)
+            (limits.generations.saturating_mul(64) / population).min(round / 4).max(512)
         };
         // Leaps are short enough that an explosion cannot get far past the limit.
         while run.time() + watched < end && run.population() <= max_population {
+            run.set_pace(false)?;
             run.advance_to((end - watched).min(run.time() + round / 4), control)?;
         }
+        run.set_pace(watched > 0)?;
         // The pattern as given stays an anchor, so that an oscillator is known after one period.
         anchors.truncate(1);
         anchors.push(Anchor::new(run)?);

@@ -1,7 +1,7 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
 use super::cells::{Cell, cells_of};
-use crate::{Control, Document, Int, Options, Pattern, Result, Universe};
+use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
 
 pub(super) struct Run {
     universe: Universe,
@@ -9,6 +9,7 @@ pub(super) struct Run {
     start: Int,
     time: u64,
     options: Options,
+    is_stepwise: bool,
 }
 
 /// A run's state, from which it can be taken up again.
@@ -27,7 +28,13 @@ impl Snapshot {
     pub(super) fn resume(&self) -> Result<Run> {
         let universe = Universe::new(self.document.clone(), &self.options)?;
         let start = universe.generation() - self.time;
-        Ok(Run { universe, start, time: self.time, options: self.options.clone() })
+        Ok(Run {
+            universe,
+            start,
+            time: self.time,
+            options: self.options.clone(),
+            is_stepwise: false,
+        })
     }
 
     /// The state at the first time, from this one to `latest`, at which `holds` is true. It must
@@ -71,6 +78,23 @@ impl Run {
         if time > self.time {
             self.universe.advance_to(&(&self.start + time), control)?;
             self.time = time;
+        }
+        Ok(())
+    }
+
+    /// Readies the run for single steps, or for leaps again. HashLife is poor at single steps, so
+    /// the automatic choice is held to tiles for them, if the pattern fits.
+    pub(super) fn set_pace(&mut self, is_stepwise: bool) -> Result<()> {
+        let is_free =
+            self.options.engine == EngineKind::Auto && *self.universe.topology() == Topology::PLANE;
+        if is_free && is_stepwise != self.is_stepwise {
+            let engine = if is_stepwise { EngineKind::Tiles } else { EngineKind::Auto };
+            if let Ok(universe) =
+                Universe::new(self.universe.document()?, &self.options.clone().engine(engine))
+            {
+                self.universe = universe;
+            }
+            self.is_stepwise = is_stepwise;
         }
         Ok(())
     }

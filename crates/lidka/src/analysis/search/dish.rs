@@ -5,7 +5,7 @@
 //! periods show a rhythm in their population, and get the general proof.
 
 use super::escape::Escapes;
-use super::soup::{CORNER, Soup};
+use super::soup::{Soup, sow};
 use crate::analysis::Limits;
 use crate::analysis::ash::{Ash, Attempt};
 use crate::analysis::cells::{Cell, cells_in_block};
@@ -16,32 +16,23 @@ use crate::engine::tiles::Field;
 use crate::{Control, Options, Result, Rule};
 
 /// Generations between looks for gliders.
-const LEAP: u64 = 40;
+pub(super) const LEAP: u64 = 40;
 /// The same for rules that can fill a large area in a few generations.
 const LONG_RANGE_LEAP: u64 = 8;
 /// Generations between samples of the population. The common periods divide it.
-const SAMPLE_INTERVAL: u64 = 120;
+pub(super) const SAMPLE_INTERVAL: u64 = 120;
 /// A rhythm is this many samples that equal the ones a lag before.
 const RHYTHM_SAMPLES: usize = 3;
 const MAX_LAG: usize = 256;
-/// With more tiles awake than this, the population is checked after every leap.
-const MANY_TILES: usize = 64;
 /// The period of every field that sleeps divides this.
-const SLEEPING_PERIOD: u64 = 8;
+pub(super) const SLEEPING_PERIOD: u64 = 8;
 /// The longest period looked for in a soup that reaches the limit with no rhythm.
 const LAST_TRY_PERIOD: u64 = 512;
 
-pub(super) enum Ending {
-    /// No tile is awake.
-    Asleep,
-    Settled(Ash),
-    Unsettled,
-}
-
 pub(super) struct Dish {
-    pub(super) field: Field,
+    field: Field,
     pub(super) catalogue: Catalogue,
-    pub(super) escapes: Escapes,
+    escapes: Escapes,
     limits: Limits,
     populations: Vec<u64>,
 }
@@ -58,9 +49,21 @@ impl Dish {
         })
     }
 
-    /// The ending is that of the field. The gliders that have left it are in `escapes`.
-    pub(super) fn run(&mut self, soup: &Soup, control: &mut Control) -> Result<Ending> {
-        self.sow(soup)?;
+    /// What a soup leaves, which is no objects if it dies; `None` if it reaches a limit first.
+    pub(super) fn run(&mut self, soup: &Soup, control: &mut Control) -> Result<Option<Ash>> {
+        self.field.reset();
+        self.escapes.gliders.clear();
+        self.populations.clear();
+        sow(soup, &mut self.field, 0)?;
+        let mut ash = self.settle(control)?;
+        if let Some(ash) = &mut ash {
+            ash.objects.append(&mut self.escapes.gliders);
+        }
+        Ok(ash)
+    }
+
+    /// The ash that stays in the field.
+    fn settle(&mut self, control: &mut Control) -> Result<Option<Ash>> {
         let is_long_range = self.catalogue.stepper.reach() > 1;
         let mut next_try = 0;
         while self.field.generation() < self.limits.generations {
@@ -68,53 +71,27 @@ impl Dish {
             let time = self.field.generation();
             control.spend(work, || time.into())?;
             if self.field.awake_tiles() == 0 {
-                return Ok(Ending::Asleep);
+                return self.prove(SLEEPING_PERIOD, control);
             }
-            self.escapes.collect(&mut self.field)?;
             let is_sampled = time.is_multiple_of(SAMPLE_INTERVAL);
-            if !is_sampled && !is_long_range && self.field.awake_tiles() <= MANY_TILES {
-                continue;
+            if (is_sampled || is_long_range) && self.field.population() > self.limits.population {
+                return Ok(None);
             }
-            let population = self.field.population();
-            if population > self.limits.population {
-                return Ok(Ending::Unsettled);
-            }
-            self.populations.extend(is_sampled.then_some(population));
-            if let Some(lag) = self.rhythm().filter(|_| is_sampled && time >= next_try) {
-                if let Some(ash) = self.prove(lag as u64 * SAMPLE_INTERVAL, control)? {
-                    return Ok(Ending::Settled(ash));
+            self.escapes.find(&self.field, |_| self.field.tiles());
+            self.escapes.remove(&mut self.field)?;
+            if is_sampled {
+                self.populations.push(self.field.population());
+                if let Some(lag) = self.rhythm().filter(|_| time >= next_try) {
+                    if let Some(ash) = self.prove(lag as u64 * SAMPLE_INTERVAL, control)? {
+                        return Ok(Some(ash));
+                    }
+                    next_try = time + time / 4;
                 }
-                next_try = time + time / 4;
             }
         }
         let (early, late) = self.populations.split_at(self.populations.len() / 2);
         let is_growing = late.iter().max() > early.iter().max();
-        let ash = if is_growing { None } else { self.prove(LAST_TRY_PERIOD, control)? };
-        Ok(ash.map_or(Ending::Unsettled, Ending::Settled))
-    }
-
-    /// The objects in the field, after a run with this ending.
-    pub(super) fn ash(&mut self, ending: Ending, control: &mut Control) -> Result<Option<Ash>> {
-        match ending {
-            Ending::Asleep => self.prove(SLEEPING_PERIOD, control),
-            Ending::Settled(ash) => Ok(Some(ash)),
-            Ending::Unsettled => Ok(None),
-        }
-    }
-
-    fn sow(&mut self, soup: &Soup) -> Result<()> {
-        self.field.reset();
-        self.escapes.gliders.clear();
-        self.populations.clear();
-        for (y, rows) in (CORNER..).step_by(8).zip(soup.as_chunks::<8>().0) {
-            for column in 0..4 {
-                let block = u64::from_le_bytes(rows.map(|row| row.to_le_bytes()[column]));
-                if block != 0 {
-                    self.field.add_block(CORNER + 8 * column as i64, y, &[block])?;
-                }
-            }
-        }
-        Ok(())
+        if is_growing { Ok(None) } else { self.prove(LAST_TRY_PERIOD, control) }
     }
 
     /// The least lag, in samples, at which the latest populations repeat.
@@ -125,19 +102,29 @@ impl Dish {
         Some(1 + stretches.take(MAX_LAG).position(matches)?)
     }
 
-    /// Tries short periods first, since the cost of a try is in proportion to its period.
     fn prove(&mut self, max_period: u64, control: &mut Control) -> Result<Option<Ash>> {
         let mut cells: Vec<Cell> = Vec::new();
         self.field.for_each_block(|x, y, planes| cells.extend(cells_in_block([x, y], planes)));
-        cells.sort_unstable();
-        let time = self.field.generation() as i64;
-        let mut period = SLEEPING_PERIOD;
-        loop {
-            match Ash::prove(&mut self.catalogue, &cells, time, period, control)? {
-                Attempt::Settled(ash) => return Ok(Some(ash)),
-                Attempt::Restless if period < max_period => period = max_period.min(4 * period),
-                Attempt::Restless | Attempt::Collides(_) => return Ok(None),
-            }
+        prove(&mut self.catalogue, cells, self.field.generation(), max_period, control)
+    }
+}
+
+/// The ash that `cells`, in any order, are. Short periods are tried first, since the cost of a try
+/// is in proportion to its period.
+pub(super) fn prove(
+    catalogue: &mut Catalogue,
+    mut cells: Vec<Cell>,
+    time: u64,
+    max_period: u64,
+    control: &mut Control,
+) -> Result<Option<Ash>> {
+    cells.sort_unstable();
+    let mut period = SLEEPING_PERIOD;
+    loop {
+        match Ash::prove(catalogue, &cells, time as i64, period, control)? {
+            Attempt::Settled(ash) => return Ok(Some(ash)),
+            Attempt::Restless if period < max_period => period = max_period.min(4 * period),
+            Attempt::Restless | Attempt::Collides(_) => return Ok(None),
         }
     }
 }

@@ -5,12 +5,13 @@
 //! everything else in its own direction is never touched again, by anything that is there now or
 //! comes of it. That speed limit is checked for the rule at hand, not assumed.
 
+use super::tray::plot_at;
 use crate::Result;
 use crate::analysis::ash::Placed;
-use crate::analysis::cells::{Cell, Extent, Point, cells_in_block, negated};
+use crate::analysis::cells::{Cell, Extent, Point, cells_in_block, negated, sum};
 use crate::analysis::object::{Motion, Object};
 use crate::analysis::stepper::Stepper;
-use crate::engine::tiles::Field;
+use crate::engine::tiles::{Field, TileId, TileView};
 use crate::rule::Family;
 use crate::simd::Level;
 use std::rc::Rc;
@@ -20,138 +21,169 @@ const GLIDER_CELLS: u32 = 5;
 /// Cells whose x + y differ by more than 4 share no neighbour. Each side's progress is uneven by
 /// up to 1.
 const LEAD: i64 = 7;
+/// Gliders of one direction whose corners are this far apart never come within 2 of each other.
+const ELBOW_ROOM: i64 = 7;
+
+/// One of the rule's gliders, in one phase and direction.
+struct Shape {
+    object: Rc<Object>,
+    /// Its cells as a block.
+    cells: u64,
+    /// The least and the greatest progress of those cells.
+    span: [i64; 2],
+}
+
+/// A glider that is alone in a tile. The derived order puts each flock together, from its rear.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Lone {
+    plot: usize,
+    direction: Point,
+    span: [i64; 2],
+    origin: Point,
+    shape: usize,
+    tile: TileId,
+}
 
 pub(super) struct Escapes {
     level: Level,
-    /// The rule's gliders by their cells in 3×3, at bit 3y + x. Empty if it has none to take out.
-    shapes: Vec<Option<Rc<Object>>>,
-    /// Gliders that are alone in a tile, with that tile's corner.
-    lone: Vec<(Placed, Point)>,
-    /// Those taken out of the present soup.
+    /// By their cells in 3×3, at bit 3y + x. Empty if the rule has no gliders to take out.
+    shapes: Vec<Option<Shape>>,
+    lone: Vec<Lone>,
+    leaders: Vec<Lone>,
+    /// Those taken out so far.
     pub(super) gliders: Vec<Placed>,
 }
 
 impl Escapes {
     pub(super) fn new(stepper: &Stepper, level: Level) -> Self {
-        let glider = |shape: u32| {
-            let cells =
-                (0..9).filter(|bit| shape >> bit & 1 == 1).map(|bit| Cell::live(bit % 3, bit / 3));
-            let object = Object::find(
-                stepper,
-                (shape.count_ones() == GLIDER_CELLS).then(|| cells.collect())?,
-                4,
-            )?;
-            is_glider(&object).then(|| Rc::new(object))
+        let shape = |bits: u64| {
+            let cells = bits & 7 | (bits >> 3 & 7) << 8 | (bits >> 6) << 16;
+            let first = (cells.count_ones() == GLIDER_CELLS)
+                .then(|| cells_in_block([0, 0], &[cells]).collect())?;
+            let object = Object::find(stepper, first, 4).filter(is_glider)?;
+            let places =
+                || object.at(0).map(|cell| progress(object.motion.shift, [cell.x, cell.y]));
+            let span = [places().min()?, places().max()?];
+            Some(Shape { object: Rc::new(object), cells, span })
         };
         let has_limit = matches!(stepper.rule().family(), Family::Window { states: 2, .. })
             && DIRECTIONS.iter().all(|&direction| has_speed_limit(stepper, direction));
-        let shapes = if has_limit { (0..512).map(glider).collect() } else { Vec::new() };
-        Self { level, shapes, lone: Vec::new(), gliders: Vec::new() }
+        let shapes = if has_limit { (0..512).map(shape).collect() } else { Vec::new() };
+        Self { level, shapes, lone: Vec::new(), leaders: Vec::new(), gliders: Vec::new() }
     }
 
-    /// Moves the gliders that have escaped from `field`, which stands at an even generation.
-    pub(super) fn collect(&mut self, field: &mut Field) -> Result<()> {
+    /// Finds the gliders that have escaped in `field`, which stands at an even generation.
+    /// `tiles_of` gives at least all the tiles of a plot.
+    pub(super) fn find<'a, I: Iterator<Item = TileView<'a>>>(
+        &mut self,
+        field: &Field,
+        tiles_of: impl Fn(usize) -> I,
+    ) {
         if self.shapes.is_empty() {
-            return Ok(());
+            return;
         }
         self.lone.clear();
         self.level.enabled(
             #[inline(always)]
             || {
                 for tile in field.awake() {
-                    if tile.population() == u64::from(GLIDER_CELLS) {
-                        let (mut cells, mut count) = ([Cell::live(0, 0); GLIDER_CELLS as usize], 0);
-                        tile.for_each_block(|x, y, planes| {
-                            for cell in cells_in_block([x, y], planes) {
-                                cells[count] = cell;
-                                count += 1;
-                            }
-                        });
-                        let glider = self.recognise(&cells, field.generation() as i64);
-                        self.lone.extend(glider.map(|glider| (glider, tile.corner().into())));
+                    if tile.set_bits() == GLIDER_CELLS {
+                        self.lone.extend(self.recognise(tile));
                     }
                 }
             },
         );
-        for direction in DIRECTIONS {
-            if self.lone.iter().any(|(glider, _)| glider.object.motion.shift == direction) {
-                self.collect_leaders(field, direction)?;
-            }
+        self.lone.sort_unstable();
+        for flock in self.lone.chunk_by(|a, b| (a.plot, a.direction) == (b.plot, b.direction)) {
+            self.leaders.extend(leaders(flock, tiles_of(flock[0].plot)));
+        }
+    }
+
+    /// Moves the gliders just found from `field` to `gliders`.
+    pub(super) fn remove(&mut self, field: &mut Field) -> Result<()> {
+        for Lone { origin, shape, .. } in self.leaders.drain(..) {
+            let Shape { object, cells, .. } =
+                self.shapes[shape].as_ref().expect("it was recognised");
+            field.erase_block(origin[0], origin[1], *cells)?;
+            self.gliders.push(Placed {
+                object: object.clone(),
+                origin,
+                epoch: field.generation() as i64,
+            });
         }
         Ok(())
     }
 
-    fn recognise(&self, cells: &[Cell], epoch: i64) -> Option<Placed> {
-        let origin = Extent::of(cells).min;
-        let mut cells = cells.iter().map(|cell| cell.moved(negated(origin)));
-        let shape = cells.try_fold(0, |shape, Cell { x, y, .. }| {
-            (x < 3 && y < 3).then(|| shape | 1 << (3 * y + x))
-        })?;
-        Some(Placed { object: self.shapes[shape].clone()?, origin, epoch })
-    }
-
-    /// Takes out the lone gliders of one direction that lead all else. Several may fly abreast.
-    fn collect_leaders(&mut self, field: &mut Field, direction: Point) -> Result<()> {
-        let time = field.generation() as i64;
-        let is_other = |glider: &Placed| glider.object.motion.shift != direction;
-        let span = |glider: &Placed| {
-            let places = glider.at(time).map(|cell| progress(direction, [cell.x, cell.y]));
-            places.fold((i64::MAX, i64::MIN), |(rear, nose), place| {
-                (rear.min(place), nose.max(place))
-            })
-        };
-        self.lone.sort_by_key(|(glider, _)| (is_other(glider), span(glider)));
-        let flock = &self.lone[..self.lone.partition_point(|(glider, _)| !is_other(glider))];
-        let (last_rear, first_rear) = (span(&flock[0].0).0, span(&flock[flock.len() - 1].0).0);
-
-        // The foremost of the other cells, where it is near enough to matter.
-        let mut front = last_rear - LEAD;
-        for tile in field.tiles() {
-            let corner = tile.corner().into();
-            if foremost(direction, corner, tile.side()) > front
-                && !tile.is_empty()
-                && flock.iter().all(|&(_, own)| own != corner)
-            {
-                tile.for_each_block(|x, y, planes| {
-                    if foremost(direction, [x, y], 8) > front {
-                        let cells = cells_in_block([x, y], planes);
-                        front = cells
-                            .map(|cell| progress(direction, [cell.x, cell.y]))
-                            .fold(front, i64::max);
-                    }
-                });
-                if front + LEAD > first_rear {
-                    return Ok(());
-                }
+    fn recognise(&self, tile: TileView) -> Option<Lone> {
+        let (mut places, mut count) = ([[0; 2]; GLIDER_CELLS as usize], 0);
+        tile.for_each_block(|x, y, planes| {
+            for cell in cells_in_block([x, y], &planes[..1]) {
+                places[count] = [cell.x, cell.y];
+                count += 1;
             }
+        });
+        let origin = places.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])])?;
+        let mut shape = 0;
+        for place in places {
+            let [x, y] = sum(place, negated(origin));
+            shape |= (x.max(y) < 3).then(|| 1 << (3 * y + x))?;
         }
-        let mut staying = 0;
-        for (index, (glider, _)) in flock.iter().enumerate() {
-            let (rear, nose) = span(glider);
-            let is_crowded = flock[index + 1..]
-                .iter()
-                .any(|(other, _)| glider.encounter(other, 2, time..=time).is_some());
-            if rear < front + LEAD || is_crowded {
-                let noses = flock[staying..index].iter().map(|(glider, _)| span(glider).1);
-                (front, staying) = (noses.fold(front.max(nose), i64::max), index + 1);
-            }
-        }
-        for (glider, _) in &flock[staying..] {
-            let block = glider.object.phases[0].iter().map(|cell| 1 << (8 * cell.y + cell.x)).sum();
-            field.erase_block(glider.origin[0], glider.origin[1], block)?;
-            self.gliders.push(glider.clone());
-        }
-        Ok(())
+        let Shape { object, span: [rear, nose], .. } = self.shapes[shape].as_ref()?;
+        let (direction, plot) = (object.motion.shift, plot_at(origin[0]));
+        let span = [rear + progress(direction, origin), nose + progress(direction, origin)];
+        Some(Lone { plot, direction, span, origin, shape, tile: tile.id() })
     }
 }
 
-/// Whether it moves at c/4 diagonally, with its rear never more than 1 behind a steady pace.
+/// Those of a flock, which fly in one direction, that lead all else. Several may fly abreast.
+fn leaders<'a, 'b>(flock: &'a [Lone], tiles: impl Iterator<Item = TileView<'b>>) -> &'a [Lone] {
+    let (direction, best_rear) = (flock[0].direction, flock[flock.len() - 1].span[0]);
+    // The foremost of the other cells, where it is near enough to matter.
+    let mut front = flock[0].span[0] - LEAD;
+    for tile in tiles {
+        let nose = foremost(direction, tile.corner().into(), tile.side());
+        if nose <= front || tile.is_empty() || flock.iter().any(|lone| lone.tile == tile.id()) {
+            continue;
+        }
+        // A tile that is wholly ahead need not be read.
+        front = front.max(nose - 2 * (tile.side() - 1));
+        if front + LEAD <= best_rear {
+            tile.for_each_block(|x, y, planes| {
+                if foremost(direction, [x, y], 8) > front {
+                    let cells = cells_in_block([x, y], &planes[..1]);
+                    front = cells
+                        .map(|cell| progress(direction, [cell.x, cell.y]))
+                        .fold(front, i64::max);
+                }
+            });
+        }
+        if front + LEAD > best_rear {
+            return &[];
+        }
+    }
+    let mut staying = 0;
+    for (index, lone) in flock.iter().enumerate() {
+        let is_near = |other: &Lone| {
+            (0..2).all(|axis| (other.origin[axis] - lone.origin[axis]).abs() < ELBOW_ROOM)
+        };
+        if lone.span[0] < front + LEAD || flock[index + 1..].iter().any(is_near) {
+            front = flock[staying..=index].iter().map(|lone| lone.span[1]).fold(front, i64::max);
+            staying = index + 1;
+        }
+    }
+    &flock[staying..]
+}
+
+/// Whether it moves at c/4 diagonally, stays within a cell of its first 3×3 as it drifts, and has
+/// a rear that is never more than 1 behind a steady pace.
 fn is_glider(object: &Object) -> bool {
     let Motion { period, shift } = object.motion;
     let rear =
         |time| object.at(time).map(|cell| progress(shift, [cell.x, cell.y]) - time / 2).min();
+    let Extent { min, max } = object.extent;
     period == 4
         && DIRECTIONS.contains(&shift)
+        && (0..2).all(|axis| min[axis] >= -1 && max[axis] <= 3)
         && (1..4).all(|time| rear(time).map(|rear| rear + 1) >= rear(0))
 }
 

@@ -11,6 +11,7 @@ mod print;
 mod sieve;
 mod soup;
 mod text;
+mod tray;
 mod worker;
 
 pub use census::Census;
@@ -23,8 +24,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use worker::{Findings, Worker};
 
 /// A thread takes about this much work at a time, and never more than this many soups.
-const WORK_PER_TURN: u64 = 500_000;
-const MAX_SOUPS_PER_TURN: u64 = 32;
+const WORK_PER_TURN: u64 = 4_000_000;
+const MAX_SOUPS_PER_TURN: u64 = tray::MAX_PLOTS as u64;
 
 /// An endless, numbered series of soups under one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,8 +140,7 @@ impl Queue {
             let Ok(first) = self.next.fetch_update(Relaxed, Relaxed, take) else {
                 break;
             };
-            let work =
-                (first..end_from(first)).map(|soup| worker.run(soup)).sum::<Result<u64>>()?;
+            let work = worker.run(first..end_from(first))?;
             count =
                 (count * WORK_PER_TURN / work.max(1)).clamp(1, MAX_SOUPS_PER_TURN.min(2 * count));
             let reached = || Int::from(self.next.load(Relaxed) - self.soups.start);

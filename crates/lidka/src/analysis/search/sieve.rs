@@ -5,11 +5,11 @@
 //! does in the soup, the islands are the objects, and a table of their bits names them. Anything
 //! else is left to the general census.
 
-use crate::Result;
+use super::tray::Blocks;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::Stepper;
-use crate::engine::tiles::Field;
+
 use hashbrown::HashMap;
 
 /// The side of the canvas in blocks. It is odd so that rows do not share cache sets.
@@ -56,21 +56,16 @@ impl Sieve {
         }
     }
 
-    /// Counts the objects of a two-state field, or none if they are not all simple. The field
-    /// stands at an even generation, and goes on by two.
-    pub(super) fn count(
-        &mut self,
-        field: &mut Field,
-        stepper: &Stepper,
-        soup: u64,
-    ) -> Result<bool> {
+    /// Counts the objects of ash that has just these two phases, or none if not all are simple.
+    pub(super) fn count(&mut self, phases: &[Blocks; 2], stepper: &Stepper, soup: u64) -> bool {
         let mut fits = true;
-        for phase in 0..2 {
-            field.for_each_block(|x, y, planes| fits &= self.paint(x, y, phase, planes[0]));
-            field.advance(1)?;
+        for (phase, blocks) in phases.iter().enumerate() {
+            for &([x, y], cells) in blocks {
+                fits &= self.paint(x, y, phase, cells);
+            }
         }
         self.found.clear();
-        let is_simple = fits && field.awake_tiles() == 0 && self.take_islands(stepper).is_some();
+        let is_simple = fits && self.take_islands(stepper).is_some();
         if is_simple {
             for &index in &self.found {
                 let tally = &mut self.tallies[index];
@@ -80,7 +75,7 @@ impl Sieve {
             self.painted.iter().for_each(|&index| self.canvas[index] = [0; 2]);
         }
         self.painted.clear();
-        Ok(is_simple)
+        is_simple
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -154,9 +149,9 @@ impl Sieve {
                 (columns.trailing_zeros() as usize, island.trailing_zeros() as usize / 8);
             if island & RIM == 0 || (dx, dy) == (1, 1) && self.ends_inside(left, top, island) {
                 for (index, part) in window.parts(island) {
-                    self.canvas[index] = self.canvas[index].map(|cells| cells & !part);
+                    self.canvas[index].iter_mut().for_each(|cells| *cells &= !part);
                 }
-                return Some([even, odd].map(|cells| (cells & island) >> (8 * dy + dx)));
+                return Some([(even & island) >> (8 * dy + dx), (odd & island) >> (8 * dy + dx)]);
             }
             (left, top) = (left + dx - 1, top + dy - 1);
             if (dx, dy) == (1, 1) || x - left > 7 || y - top > 7 {
@@ -204,17 +199,19 @@ impl Window {
 
     #[inline]
     fn read(self, canvas: &[Phases]) -> Phases {
+        let [a, b, c, d] = self.blocks;
         let [north_west, north_east, south_west, south_east] =
-            self.blocks.map(|index| canvas[index]);
+            [canvas[a], canvas[b], canvas[c], canvas[d]];
         let joined =
             |north: u64, south: u64| north >> (8 * self.dy) | south << 8 << (56 - 8 * self.dy);
-        [0, 1].map(|phase| {
+        let cells = |phase: usize| {
             let (west, east) = (
                 joined(north_west[phase], south_west[phase]),
                 joined(north_east[phase], south_east[phase]),
             );
             west >> self.dx & self.west | east << (8 - self.dx) & !self.west
-        })
+        };
+        [cells(0), cells(1)]
     }
 
     /// The window's `cells` as each of the four blocks has them.

@@ -4,18 +4,25 @@
 //! *candidate*, with a bound on its lifespan, and candidates are measured, highest bound first,
 //! until none can rank among the longest-lived.
 
-use super::dish::{Dish, Ending};
+use super::dish::{Dish, SLEEPING_PERIOD, prove};
 use super::sieve::Sieve;
+use super::tray::{self, Tray};
 use super::{Census, Search};
+use crate::analysis::ash::{Ash, Placed};
+use crate::analysis::cells::cells_in_block;
 use crate::analysis::fate::settling_point;
 use crate::analysis::run::Snapshot;
+use crate::analysis::stepper::Stepper;
 use crate::rule::Family;
-use crate::{Control, Document, Options, Result, Topology, parallel};
+use crate::{Control, Document, EngineKind, Int, Options, Result, Topology, parallel};
 use std::cmp::Reverse;
+use std::ops::Range;
 
 const MAX_CANDIDATES: usize = 1 << 15;
 /// Roughly the nanoseconds that making a soup and counting its ash take.
 const CENSUS_WORK: u64 = 5_000;
+/// A tray is time lost on a rule whose soups seldom sleep.
+const TURNS_BETWEEN_FAILED_TRAYS: u32 = 8;
 
 pub(super) struct Findings {
     /// It covers no range of soups yet.
@@ -30,6 +37,24 @@ impl Findings {
         let mut census = Census::new(&earlier.search);
         earlier.longest_lived().for_each(|(soup, lifespan)| census.add_lifespan(soup, lifespan));
         Self { census, candidates: Vec::new() }
+    }
+
+    /// Notes a soup's ash, or that it has not settled.
+    fn add(&mut self, soup: u64, ash: Option<Ash>, stepper: &Stepper) {
+        if let Some(ash) = ash {
+            self.add_objects(soup, &ash.objects, stepper);
+            let rank = (Reverse(ash.time as u64), soup);
+            self.candidates.extend((rank < self.census.last_rank()).then_some(rank));
+        } else {
+            self.census.unsettled_count += 1;
+            self.census.name_unsettled(soup);
+        }
+    }
+
+    fn add_objects(&mut self, soup: u64, objects: &[Placed], stepper: &Stepper) {
+        for code in objects.iter().flat_map(|placed| placed.object.parts(stepper)) {
+            self.census.add_objects(code, 1, soup);
+        }
     }
 
     pub(super) fn absorb(&mut self, other: Self) {
@@ -63,7 +88,9 @@ pub(super) struct Worker<'a> {
     search: &'a Search,
     options: &'a Options,
     dish: Dish,
-    sieve: Option<Sieve>,
+    /// The fast way, for two-state 3×3 rules. It counts each soup just as the dish would.
+    tray: Option<(Tray, Sieve)>,
+    turns_without_tray: u32,
     findings: Findings,
 }
 
@@ -71,35 +98,38 @@ impl<'a> Worker<'a> {
     pub(super) fn new(earlier: &'a Census, options: &'a Options) -> Result<Self> {
         let search = &earlier.search;
         let dish = Dish::new(&search.rule, search.limits, options)?;
-        let sieve =
-            matches!(search.rule.family(), Family::Window { states: 2, .. }).then(Sieve::new);
-        Ok(Self { search, options, dish, sieve, findings: Findings::new(earlier) })
+        let has_tray = matches!(search.rule.family(), Family::Window { states: 2, .. })
+            && options.budget().available_bytes() >= 2 * tray::MEMORY_BYTES;
+        let tray = has_tray
+            .then(|| Tray::new(&dish.catalogue.stepper, search.limits, options))
+            .transpose()?;
+        let tray = tray.map(|tray| (tray, Sieve::new()));
+        Ok(Self {
+            search,
+            options,
+            dish,
+            tray,
+            turns_without_tray: 0,
+            findings: Findings::new(earlier),
+        })
     }
 
-    /// Counts one soup, and gives the work that it took.
-    pub(super) fn run(&mut self, soup: u64) -> Result<u64> {
+    /// Counts at most [`tray::MAX_PLOTS`] soups, and gives the work that they took.
+    pub(super) fn run(&mut self, soups: Range<u64>) -> Result<u64> {
         let control = &mut Control::new();
-        let ending = self.dish.run(&self.search.symmetry.soup(&self.search.seed, soup), control)?;
-        let has_settled = self.count(ending, soup, control)?;
-        let Findings { census, candidates } = &mut self.findings;
-        if has_settled {
-            for glider in &self.dish.escapes.gliders {
-                let codes = glider.object.parts(&self.dish.catalogue.stepper);
-                codes.iter().for_each(|code| census.add_objects(code, 1, soup));
-            }
-            let rank = (Reverse(self.dish.field.generation()), soup);
-            candidates.extend((rank < census.last_rank()).then_some(rank));
-        } else {
-            census.unsettled_count += 1;
-            census.name_unsettled(soup);
+        let count = soups.end - soups.start;
+        for number in self.run_tray(soups, control)? {
+            let ash =
+                self.dish.run(&self.search.symmetry.soup(&self.search.seed, number), control)?;
+            self.findings.add(number, ash, &self.dish.catalogue.stepper);
         }
-        if candidates.len() >= MAX_CANDIDATES {
+        if self.findings.candidates.len() >= MAX_CANDIDATES {
             self.findings.rank_candidates(1, self.options)?;
         }
-        if self.sieve.as_ref().is_some_and(Sieve::is_full) {
+        if self.tray.as_ref().is_some_and(|(_, sieve)| sieve.is_full()) {
             self.drain_sieve();
         }
-        Ok(control.work_done() + CENSUS_WORK)
+        Ok(control.work_done() + count * CENSUS_WORK)
     }
 
     pub(super) fn finish(mut self) -> Findings {
@@ -107,22 +137,46 @@ impl<'a> Worker<'a> {
         self.findings
     }
 
-    /// Counts the objects in the field, and says whether it has settled.
-    fn count(&mut self, ending: Ending, soup: u64, control: &mut Control) -> Result<bool> {
-        if let (Ending::Asleep, Some(sieve)) = (&ending, &mut self.sieve)
-            && sieve.count(&mut self.dish.field, &self.dish.catalogue.stepper, soup)?
-        {
-            return Ok(true);
+    /// Counts the soups that fall asleep in the tray, and gives the others.
+    fn run_tray(&mut self, soups: Range<u64>, control: &mut Control) -> Result<Vec<u64>> {
+        self.turns_without_tray = self.turns_without_tray.saturating_sub(1);
+        let Some((tray, sieve)) = self.tray.as_mut().filter(|_| self.turns_without_tray == 0)
+        else {
+            return Ok(soups.collect());
+        };
+        let Search { symmetry, seed, .. } = self.search;
+        let (plots, work) = tray.run(soups.clone().map(|number| symmetry.soup(seed, number)))?;
+        control.spend(work, || Int::ZERO)?;
+        let catalogue = &mut self.dish.catalogue;
+        let mut others = Vec::new();
+        for (number, plot) in soups.zip(plots) {
+            let Some(time) = plot.asleep_by else {
+                others.push(number);
+                continue;
+            };
+            let ash =
+                if plot.has_two_phases && sieve.count(&plot.phases, &catalogue.stepper, number) {
+                    Some(Ash { objects: Vec::new(), time: time as i64 })
+                } else {
+                    let blocks = plot.phases[0]
+                        .iter()
+                        .map(|(corner, cells)| (*corner, std::slice::from_ref(cells)));
+                    let cells = blocks.flat_map(|(corner, planes)| cells_in_block(corner, planes));
+                    prove(catalogue, cells.collect(), time, SLEEPING_PERIOD, control)?
+                };
+            if ash.is_some() {
+                self.findings.add_objects(number, &plot.gliders, &catalogue.stepper);
+            }
+            self.findings.add(number, ash, &catalogue.stepper);
         }
-        let ash = self.dish.ash(ending, control)?;
-        for (code, count) in ash.iter().flat_map(|ash| ash.census(&self.dish.catalogue.stepper)) {
-            self.findings.census.add_objects(code, count, soup);
+        if 2 * others.len() > plots.len() {
+            self.turns_without_tray = TURNS_BETWEEN_FAILED_TRAYS;
         }
-        Ok(ash.is_some())
+        Ok(others)
     }
 
     fn drain_sieve(&mut self) {
-        if let Some(sieve) = &mut self.sieve {
+        if let Some((_, sieve)) = &mut self.tray {
             sieve.drain(|code, count, soup| self.findings.census.add_objects(code, count, soup));
         }
     }
@@ -132,12 +186,11 @@ impl<'a> Worker<'a> {
 fn lifespan(search: &Search, soup: u64, options: &Options) -> Result<Option<u64>> {
     let control = &mut Control::new();
     let mut dish = Dish::new(&search.rule, search.limits, options)?;
-    let ending = dish.run(&search.symmetry.soup(&search.seed, soup), control)?;
-    let Some(mut ash) = dish.ash(ending, control)? else {
+    let Some(ash) = dish.run(&search.symmetry.soup(&search.seed, soup), control)? else {
         return Ok(None);
     };
-    ash.objects.append(&mut dish.escapes.gliders);
     let document = Document::new(search.soup(soup)?, search.rule.clone(), Topology::PLANE)?;
-    let first = Snapshot::first(document, options);
+    // The run is short and chaotic, so trying other engines would only cost time.
+    let first = Snapshot::first(document, &options.clone().engine(EngineKind::Tiles));
     Ok(Some(settling_point(&first, &ash, &dish.catalogue, control)?.time()))
 }

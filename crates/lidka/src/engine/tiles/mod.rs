@@ -29,6 +29,7 @@ mod tests;
 mod view;
 
 pub(crate) use field::Field;
+pub(crate) use view::{TileId, TileView};
 
 use super::{Engine, Setup};
 use crate::budget::Budget;

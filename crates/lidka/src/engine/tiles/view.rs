@@ -4,6 +4,10 @@ use super::field::Field;
 use super::index::Place;
 use super::kind::is_empty;
 
+/// Names a tile until it is freed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct TileId(u32);
+
 /// One tile, in the present generation.
 #[derive(Clone, Copy)]
 pub(crate) struct TileView<'a> {
@@ -13,6 +17,27 @@ pub(crate) struct TileView<'a> {
 }
 
 impl Field {
+    /// Until the next reset, frees no tile unless memory runs short.
+    pub(crate) fn keep_empty_tiles(&mut self) {
+        self.next_sweep_tiles = usize::MAX;
+    }
+
+    /// Whether no tile has been freed since [`keep_empty_tiles`](Self::keep_empty_tiles).
+    pub(crate) fn keeps_empty_tiles(&self) -> bool {
+        self.next_sweep_tiles == usize::MAX
+    }
+
+    /// The tiles made after the first `count`, as long as none has been freed.
+    #[inline]
+    pub(crate) fn tiles_after(&self, count: usize) -> impl Iterator<Item = TileView<'_>> {
+        (count as u32 + 1..self.mesh.id_limit() as u32).map(|id| self.view(TileId(id)))
+    }
+
+    /// A tile that has been freed is empty, and lies at the origin.
+    #[inline]
+    pub(crate) fn view(&self, TileId(id): TileId) -> TileView<'_> {
+        TileView { field: self, id, place: self.mesh.place(id).unwrap_or_default() }
+    }
     /// Every tile, empty ones too, in no set order.
     #[inline]
     pub(crate) fn tiles(&self) -> impl Iterator<Item = TileView<'_>> {
@@ -28,6 +53,23 @@ impl Field {
 }
 
 impl TileView<'_> {
+    #[inline]
+    pub(crate) fn id(self) -> TileId {
+        TileId(self.id)
+    }
+
+    /// The population, if the rule has two states and a reach of 1. It is counted in line, with
+    /// the caller's instruction set.
+    #[inline(always)]
+    pub(crate) fn set_bits(self) -> u32 {
+        let lanes: &[u64] = bytemuck::cast_slice(self.field.tile(self.field.phase, self.id));
+        let mut count = 0;
+        for lane in &lanes[..16] {
+            count += lane.count_ones();
+        }
+        count
+    }
+
     /// The position of its top-left cell.
     #[inline]
     pub(crate) fn corner(self) -> (i64, i64) {

@@ -1,0 +1,145 @@
+//! Running many soups at once, in plots far apart on one field.
+//!
+//! A soup alone keeps about five tiles awake, too few to fill the processor: each step waits for
+//! the one before. A tray of them gives long batches. It takes only the soups that fall asleep
+//! soon, which is nearly all; the others start again in a dish, whose limits and verdicts the tray
+//! never anticipates.
+
+use super::dish::{LEAP, SAMPLE_INTERVAL};
+use super::escape::Escapes;
+use super::soup::{Soup, sow};
+use crate::analysis::Limits;
+use crate::analysis::ash::Placed;
+use crate::analysis::cells::Point;
+use crate::analysis::stepper::Stepper;
+use crate::engine::Setup;
+use crate::engine::tiles::{Field, TileId};
+use crate::{Options, Result};
+
+pub(super) const MAX_PLOTS: usize = 48;
+/// The distance between plots. It is a whole number of tiles, and far beyond a soup's reach.
+const SPACING: i64 = 3 << 20;
+const MAX_GENERATIONS: u64 = 8000;
+const MAX_TILES: usize = 16_384;
+/// Ample for that many tiles.
+pub(super) const MEMORY_BYTES: usize = 32 << 20;
+
+/// The non-empty 8×8 blocks of a two-state pattern, by their corners.
+pub(super) type Blocks = Vec<(Point, u64)>;
+
+/// What became of one soup.
+#[derive(Default)]
+pub(super) struct Plot {
+    tiles: Vec<TileId>,
+    /// The last generation at which it was seen awake.
+    last_awake: u64,
+    /// A generation by which it was asleep, unless it is left for a dish.
+    pub(super) asleep_by: Option<u64>,
+    /// Its ash at an even generation and at the next, relative to the soup.
+    pub(super) phases: [Blocks; 2],
+    /// Whether those two phases are all that it has.
+    pub(super) has_two_phases: bool,
+    pub(super) gliders: Vec<Placed>,
+}
+
+/// The plot that a cell with this x belongs to.
+pub(super) fn plot_at(x: i64) -> usize {
+    (x + SPACING / 2).div_euclid(SPACING) as usize
+}
+
+pub(super) struct Tray {
+    field: Field,
+    escapes: Escapes,
+    limits: Limits,
+    plots: Vec<Plot>,
+    /// How many tiles have been dealt to their plots.
+    known_tiles: usize,
+}
+
+impl Tray {
+    /// The rule has two states and a reach of 1.
+    pub(super) fn new(stepper: &Stepper, limits: Limits, options: &Options) -> Result<Self> {
+        Ok(Self {
+            field: Field::new(&Setup::new(stepper.rule(), false, options))?,
+            escapes: Escapes::new(stepper, options.level()),
+            limits,
+            plots: std::iter::repeat_with(Plot::default).take(MAX_PLOTS).collect(),
+            known_tiles: 0,
+        })
+    }
+
+    /// Runs at most [`MAX_PLOTS`] soups. Gives a plot for each, and the work done.
+    pub(super) fn run(&mut self, soups: impl Iterator<Item = Soup>) -> Result<(&[Plot], u64)> {
+        self.field.reset();
+        self.field.keep_empty_tiles();
+        self.known_tiles = 0;
+        let mut count = 0;
+        for (soup, plot) in soups.zip(&mut self.plots) {
+            sow(&soup, &mut self.field, count as i64 * SPACING)?;
+            plot.tiles.clear();
+            plot.last_awake = 0;
+            count += 1;
+        }
+        let mut work = 0;
+        let last_generation = self.limits.generations.min(MAX_GENERATIONS);
+        while self.field.generation() < last_generation && self.known_tiles < MAX_TILES {
+            work += self.field.advance(LEAP)?;
+            if !self.take_stock() {
+                break;
+            }
+            let plots = &self.plots;
+            self.escapes
+                .find(&self.field, |plot| plots[plot].tiles.iter().map(|&id| self.field.view(id)));
+            self.escapes.remove(&mut self.field)?;
+        }
+        self.harvest(count)?;
+        Ok((&self.plots[..count], work))
+    }
+
+    /// Notes new tiles and awake plots. Says whether to go on: some are awake, and none too large.
+    fn take_stock(&mut self) -> bool {
+        let (field, time) = (&self.field, self.field.generation());
+        for tile in field.tiles_after(self.known_tiles) {
+            self.plots[plot_at(tile.corner().0)].tiles.push(tile.id());
+            self.known_tiles += 1;
+        }
+        for tile in field.awake() {
+            self.plots[plot_at(tile.corner().0)].last_awake = time;
+        }
+        let is_too_large = |plot: &Plot| {
+            let tiles = || plot.tiles.iter().map(|&id| field.view(id));
+            let room = tiles()
+                .next()
+                .map_or(0, |tile| tile.side().pow(2) as u64 * plot.tiles.len() as u64);
+            plot.last_awake == time
+                && room > self.limits.population
+                && tiles().map(|tile| tile.population()).sum::<u64>() > self.limits.population
+        };
+        field.awake_tiles() > 0
+            && !(time.is_multiple_of(SAMPLE_INTERVAL) && self.plots.iter().any(is_too_large))
+    }
+
+    fn harvest(&mut self, count: usize) -> Result<()> {
+        let (plots, end) = (&mut self.plots[..count], self.field.generation());
+        // Had tiles been freed for want of memory, the plots' lists would have misled.
+        let is_sound = self.field.keeps_empty_tiles();
+        for plot in plots.iter_mut() {
+            plot.asleep_by = (is_sound && plot.last_awake < end).then_some(plot.last_awake + LEAP);
+            plot.has_two_phases = true;
+            plot.phases.iter_mut().for_each(Vec::clear);
+            plot.gliders.clear();
+        }
+        for glider in self.escapes.gliders.drain(..) {
+            plots[plot_at(glider.origin[0])].gliders.push(glider);
+        }
+        for phase in 0..2 {
+            self.field.for_each_block(|x, y, planes| {
+                let plot = plot_at(x);
+                plots[plot].phases[phase].push(([x - plot as i64 * SPACING, y], planes[0]));
+            });
+            self.field.advance(1)?;
+        }
+        self.field.awake().for_each(|tile| plots[plot_at(tile.corner().0)].has_two_phases = false);
+        Ok(())
+    }
+}
