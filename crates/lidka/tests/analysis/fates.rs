@@ -1,0 +1,218 @@
+//! Patterns whose fate is known.
+
+use crate::{census, life, read, report, report_within};
+use flate2::read::GzDecoder;
+use lidka::analysis::{Kind, Limits, identify, object_name};
+use lidka::{CancelFlag, Control, Document, EngineKind, ErrorKind, Int, Options, Pattern};
+use lidka::{Reader, Rule, Topology};
+use lidka_reference::outside;
+use std::collections::HashMap;
+use std::io::Read;
+
+/// Flies south-east.
+const GLIDER: &str = "bo$2bo$3o!";
+const BLOCK: &str = "2o$2o!";
+
+/// Several patterns, each with its corner at the given place.
+fn scene(parts: &[(&str, i64, i64)]) -> Document {
+    let pattern = parts.iter().fold(Pattern::default(), |all, &(text, x, y)| {
+        let part = read(text, "B3/S23").pattern().clone();
+        let bounds = part.bounds().unwrap();
+        all.union(&part.translate(-bounds.x() + x, -bounds.y() + y).unwrap()).unwrap()
+    });
+    Document::new(pattern, Rule::default(), Topology::PLANE).unwrap()
+}
+
+#[test]
+fn objects_get_their_period_speed_code_and_name() {
+    assert_eq!(
+        life(GLIDER).to_json(),
+        r#"{"kind":"spaceship","rule":"B3/S23","population":5,"period":4,"dx":1,"dy":1,"speed":"c/4 diagonal","apgcode":"xq4_153","name":"glider"}"#
+    );
+    let block = life(BLOCK);
+    assert_eq!(
+        (block.kind(), block.period(), block.displacement()),
+        (Kind::StillLife, Some(1), Some((0, 0)))
+    );
+    assert_eq!(life("xq4_6frc").speed().unwrap(), "c/2 orthogonal");
+    assert_eq!(life("10o!").apgcode(), None);
+    assert_eq!(census(&life("10o!")), [("xp15_4r4z4r4", 1)]);
+    assert_eq!(report(&scene(&[(BLOCK, 0, 0), (BLOCK, 45, 0)])).apgcode(), Some("xs8_33yzy033"));
+    assert_eq!(report(&scene(&[(BLOCK, 0, 0), (BLOCK, 1 << 50, 0)])).apgcode(), Some("ov_s8"));
+    assert_eq!(object_name(&"B36/S23".parse().unwrap(), "xs4_33"), None);
+}
+
+#[test]
+fn every_named_code_is_the_code_of_its_own_cells() {
+    for line in include_str!("../../src/analysis/names.txt").lines() {
+        let (code, name) = line.split_once(' ').unwrap();
+        let report = life(code);
+        assert_eq!((report.apgcode(), report.name()), (Some(code), Some(name)));
+    }
+}
+
+#[test]
+fn generations_codes_have_a_shape_for_each_layer() {
+    let brain = report(&read("2A$2B!", "/2/3"));
+    assert_eq!(
+        (brain.apgcode(), brain.speed().as_deref()),
+        (Some("xq1_03_3"), Some("c orthogonal"))
+    );
+    assert_eq!(report(&read("2A$2B$2C!", "345/2/4")).apgcode(), Some("xq1_3_033_03"));
+}
+
+#[test]
+fn methuselahs_have_their_published_lifespans() {
+    let r_pentomino = life("b2o$2o$bo!");
+    assert_eq!(
+        r_pentomino.to_string(),
+        "Settles at generation 1103, with 116 cells.
+  8  block    xs4_33
+  6  glider   xq4_153
+  4  blinker  xp2_7
+  4  beehive  xs6_696
+  1  boat     xs5_253
+  1  ship     xs6_356
+  1  loaf     xs7_2596"
+    );
+    for (name, lifespan, population) in
+        [("diehard", 130, 0), ("acorn", 5206, 633), ("lidka", 29_055, 1625)]
+    {
+        let report = life(name);
+        assert_eq!(
+            (report.lifespan(), report.final_population()),
+            (Some(lifespan), Some(&Int::from(population)))
+        );
+    }
+    assert_eq!(life("diehard").kind(), Kind::Dies);
+    assert_eq!(life("x = 0, y = 0\n!").lifespan(), Some(0));
+}
+
+#[test]
+fn the_verdict_is_the_same_on_every_engine_and_anywhere() {
+    let document = read("b2o$2o$bo!", "B3/S23");
+    let expected = report(&document).to_json();
+    for engine in [EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
+        let options = Options::new().engine(engine).threads(1);
+        let report = identify(&document, &Limits::new(), &options, &mut Control::new());
+        assert_eq!(report.unwrap().to_json(), expected, "{engine}");
+    }
+    let far = document.pattern().translate(Int::from(1) << 200, -5).unwrap();
+    let mut far = Document::new(far, Rule::default(), Topology::PLANE).unwrap();
+    far.set_generation((Int::from(1) << 100) + 1);
+    assert_eq!(report(&far).to_json(), expected);
+}
+
+#[test]
+fn a_distant_collision_is_not_taken_for_settling() {
+    let hit = scene(&[(GLIDER, 0, 0), (BLOCK, 5000, 5000)]);
+    let lifespan = report(&hit).lifespan().unwrap();
+    let near = report(&scene(&[(GLIDER, 0, 0), (BLOCK, 10, 10)])).lifespan().unwrap();
+    assert_eq!(lifespan, near + 4 * 4990);
+
+    let early = report_within(&hit, Limits::new().generations(1000));
+    assert_eq!(early.kind(), Kind::Unknown);
+    assert!(early.seen().unwrap().contains("some will meet by generation 20"), "{early}");
+
+    let miss = report(&scene(&[(GLIDER, 0, 0), (BLOCK, 1_000_000_020, 1_000_000_000)]));
+    assert_eq!((miss.lifespan(), census(&miss)), (Some(0), vec![("xq4_153", 1), ("xs4_33", 1)]));
+
+    let crossing = report(&scene(&[(GLIDER, 0, 0), ("bo$o$3o!", 2001, 0)]));
+    assert!(crossing.lifespan().unwrap() > 3900, "{crossing}");
+}
+
+#[test]
+fn objects_that_only_lie_close_are_counted_apart() {
+    let leftovers = |text| {
+        let report = report(&scene(&[(text, 0, 0), ("o!", 50, 50)]));
+        census(&report)
+            .iter()
+            .map(|(code, count)| format!("{count} {code}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    assert_eq!(leftovers("2ob2o$2ob2o!"), "2 xs4_33");
+    assert_eq!(leftovers("2ob2o$2ob2o2$2ob2o$2ob2o!"), "4 xs4_33");
+    assert_eq!(leftovers("2o$o2bo$2b2o!"), "1 xs6_39c");
+    assert_eq!(leftovers("o2bo$4o2$4o$o2bo!"), "1 xs12_raar");
+    assert_eq!(leftovers("o2bo$4o2$2o$2o2$2o$2o!"), "1 xs10_32qr, 1 xs4_33");
+}
+
+#[test]
+fn growth_is_proved_and_not_guessed() {
+    let gun = life("gosper-gun");
+    assert_eq!((gun.kind(), gun.period()), (Kind::Grows, Some(30)));
+    let beside_figure_eight =
+        report(&scene(&[("gosper-gun", 0, 0), ("3o$3o$3o$3b3o$3b3o$3b3o!", -40, 0)]));
+    assert_eq!(beside_figure_eight.period(), Some(30));
+
+    // Whichever lane the gliders take, one of these eaters stops them for good.
+    let kinds = (8..20).map(|lane| {
+        let scene = scene(&[("gosper-gun", 0, 0), ("2o$obo$2bo$2b2o!", 300 + lane, 300)]);
+        report_within(&scene, Limits::new().generations(5000)).kind()
+    });
+    assert!(kinds.into_iter().any(|kind| kind == Kind::Settles));
+    let blocked = scene(&[("gosper-gun", 0, 0), ("2o$obo$2bo$2b2o!", 100_014, 100_000)]);
+    let early = report_within(&blocked, Limits::new().generations(2000));
+    assert!(early.seen().unwrap().contains("gaining 5 cells every 30 generations"), "{early}");
+}
+
+#[test]
+fn limits_give_unknown_and_a_cancel_gives_an_error() {
+    let explosion = report_within(&read("acorn", "B2/S"), Limits::new().population(2000));
+    assert!(explosion.to_json().contains(r#""seen":{"limit":"population""#), "{explosion}");
+    assert_eq!(
+        report_within(&read("acorn", "Life"), Limits::new().generations(0)).kind(),
+        Kind::Unknown
+    );
+
+    let flag = CancelFlag::new();
+    flag.cancel();
+    let outcome = identify(
+        &read("acorn", "Life"),
+        &Limits::new(),
+        &Options::new(),
+        &mut Control::new().cancel_flag(&flag),
+    );
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn a_glider_circles_a_torus_and_flies_along_a_tube() {
+    let torus = report(&read(GLIDER, "B3/S23:T10,12"));
+    assert_eq!(
+        (torus.kind(), torus.period(), torus.apgcode()),
+        (Kind::Oscillator, Some(240), None)
+    );
+    let tube = report(&read(GLIDER, "B3/S23:T0,8"));
+    assert_eq!(
+        (tube.kind(), tube.period(), tube.displacement()),
+        (Kind::Spaceship, Some(32), Some((8, 0)))
+    );
+    let walled = report(&read(GLIDER, "B3/S23:P12,12"));
+    assert_eq!(
+        (walled.kind(), walled.period(), census(&walled)),
+        (Kind::Settles, Some(1), vec![("xs4_33", 1)])
+    );
+}
+
+#[test]
+fn lifewikis_patterns_do_what_their_comments_say() {
+    let Some(path) = outside::shared("lifewiki.tar.gz") else { return };
+    let mut files = HashMap::new();
+    let mut archive = tar::Archive::new(GzDecoder::new(std::fs::File::open(path).unwrap()));
+    for entry in archive.entries().unwrap() {
+        let (mut entry, mut bytes) = (entry.unwrap(), Vec::new());
+        entry.read_to_end(&mut bytes).unwrap();
+        files.insert(entry.path().unwrap().to_string_lossy().into_owned(), bytes);
+    }
+    let headline = |name: &str| {
+        let document = Reader::new().read(&files[&format!("rle/{name}.rle")][..]).unwrap();
+        report(&document).to_string().lines().next().unwrap().to_owned()
+    };
+    for (name, phrase) in
+        [("herschel", "Settles at generation 128,"), ("thunderbird", "Settles at generation 243,")]
+    {
+        assert!(headline(name).contains(phrase), "{name}: {}", headline(name));
+    }
+}
