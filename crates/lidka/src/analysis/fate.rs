@@ -11,9 +11,13 @@ use super::cells::{Point, pattern_of};
 use super::growth::{self, Growth};
 use super::object::{Catalogue, Motion};
 use super::run::{Run, Snapshot};
-use crate::{Control, Int, Pattern, Rect, Result, Topology};
+use crate::{Control, Document, Int, Pattern, Rect, Result, Topology};
 
 const FIRST_ROUND: u64 = 32;
+/// A round of a pattern that has grown may watch this many cells for each generation of the limit,
+/// so that raising the limit also brings longer periods within reach.
+const WATCHED_CELLS: u64 = 512;
+const MIN_WATCHED: u64 = 512;
 /// Cells are listed for the proofs only if the pattern's sides have at most this many bits.
 const MAX_SIDE_BITS: u64 = 36;
 /// At most this many populations are kept for finding a rhythm.
@@ -31,7 +35,7 @@ pub(super) enum Fate {
 }
 
 /// Why a run ended with no verdict, and the last hint that it had.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Doubt {
     pub(super) is_too_populous: bool,
     /// The population rose by this much in each period of this length.
@@ -40,134 +44,185 @@ pub(super) struct Doubt {
     pub(super) collision: Option<i64>,
 }
 
-/// Whether cells hold true states under a rule that fills empty space.
-fn empty_space_stays_empty(snapshot: &Snapshot) -> bool {
-    let (rule, topology) = (snapshot.document.rule(), snapshot.document.topology());
-    let has_no_cells = topology.area().is_some_and(|area| area.is_empty());
-    has_no_cells
-        || !(rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true))
+/// Whether the document holds true states under a rule that brings empty space to life.
+pub(super) fn fills_empty_space(document: &Document) -> bool {
+    let (rule, topology) = (document.rule(), document.topology());
+    let has_cells = topology.area().is_none_or(|area| !area.is_empty());
+    has_cells && (rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true))
 }
 
-/// Advances `run`, which stands at `first`, to a verdict or a limit.
+/// Advances `run`, which stands at `document`, to a verdict or a limit.
 pub(super) fn find_fate(
     run: &mut Run,
-    first: &Snapshot,
+    document: &Document,
     catalogue: &mut Catalogue,
     limits: &Limits,
     control: &mut Control,
 ) -> Result<Fate> {
-    let topology = first.document.topology();
-    let is_plane = *topology == Topology::PLANE;
-    let beat = if topology.is_board() { 1 } else { catalogue.stepper.beat() };
-    let can_die = empty_space_stays_empty(first);
-    let first_population = run.population();
-    let max_population = match topology.area() {
-        Some(_) => u64::MAX,
-        None => limits.population.max(first_population.saturating_mul(2)),
+    let topology = document.topology();
+    let usual_population = run.population().saturating_mul(2);
+    let is_finite = topology.area().is_some();
+    let mut watch = Watch {
+        first: Anchor::new(run)?,
+        topology,
+        beat: if topology.is_board() { 1 } else { catalogue.stepper.beat() },
+        can_die: !fills_empty_space(document),
+        max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
+        populations: Vec::new(),
+        doubt: Doubt::default(),
+        postponed: None,
     };
-    let mut anchors = Vec::new();
-    let mut doubt = Doubt::default();
-    let mut quiet_until = 0;
-    while run.time() < limits.generations || run.time() == 0 {
+    loop {
         let round = (run.time() / 2).max(FIRST_ROUND);
-        let end = limits.generations.min(run.time() + round);
-        let population = run.population().max(1);
-        let watched = if end < quiet_until.min(limits.generations) {
-            0
-        } else if population <= first_population.saturating_mul(2) {
-            round
-        } else {
-            (limits.generations.saturating_mul(64) / population).min(round / 4).max(512)
+        let mut end = limits.generations.min(run.time() + round);
+        let watched = match (watch.postponed, run.population()) {
+            (Some((time, _)), _) if end < limits.generations || time <= end => {
+                end = end.min(time);
+                0
+            }
+            (_, population) if population <= usual_population => round,
+            (_, population) => {
+                let affordable = limits.generations.saturating_mul(WATCHED_CELLS) / population;
+                affordable.min(round / 2).max(MIN_WATCHED)
+            }
         };
         // Leaps are short enough that an explosion cannot get far past the limit.
-        while run.time() + watched < end && run.population() <= max_population {
+        while run.time() + watched < end && run.population() <= watch.max_population {
             run.set_pace(false)?;
             run.advance_to((end - watched).min(run.time() + round / 4), control)?;
         }
-        run.set_pace(watched > 0)?;
-        // The pattern as given stays an anchor, so that an oscillator is known after one period.
-        anchors.truncate(1);
-        anchors.push(Anchor::new(run)?);
-        let mut populations = Vec::new();
-        loop {
-            let population = run.population();
-            if population == 0 && can_die {
-                return Ok(Fate::Dies);
-            } else if population > max_population {
-                return Ok(Fate::Unknown(Doubt { is_too_populous: true, ..doubt }));
-            }
-            for anchor in anchors.iter().rev() {
-                let period = run.time() - anchor.time;
-                if period > 0
-                    && period.is_multiple_of(beat)
-                    && anchor.population == population
-                    && let Some(shift) = anchor.shift_to(run, topology)?
-                {
-                    return Ok(Fate::Cycles(least_motion(
-                        run,
-                        Motion { period, shift },
-                        beat,
-                        topology,
-                        control,
-                    )?));
+        if let Some(fate) = watch.step_to(run, end, control)? {
+            return Ok(fate);
+        }
+        if *topology == Topology::PLANE && is_listable(run, limits) {
+            run.align(watch.beat, control)?;
+            let fate = match watch.postponed {
+                _ if watched > 0 => watch.try_proofs(run, catalogue, control)?,
+                Some((time, period)) if time <= run.time() => {
+                    watch.try_growth(run, &[period], control)?
                 }
-            }
-            if is_plane && populations.len() < MAX_POPULATIONS {
-                populations.push(population.min(1 << 60) as i64);
-            }
-            if run.time() >= end {
-                break;
-            }
-            run.advance_to(run.time() + 1, control)?;
-        }
-        if watched == 0 || !is_plane || !is_listable(run, limits) {
-            if end == 0 {
-                break;
-            }
-            continue;
-        }
-
-        run.align(beat, control)?;
-        doubt = Doubt::default();
-        let recent = &populations[populations.len() / 4..];
-        let rhythm = rhythm(recent);
-        let (early, late) = recent.split_at(recent.len() / 2);
-        let max_period = match rhythm {
-            // An object can turn or flip several times while its population repeats.
-            Some((period, 1)) => (4 * period).max(watched.min(round) / 32),
-            // Many oscillators together may have a rhythm too long to see.
-            None if late.iter().max() <= early.iter().max() => populations.len() as u64 / 32,
-            _ => 0,
-        };
-        if max_period >= 4 {
-            match Ash::prove(catalogue, &run.cells()?, run.time() as i64, max_period, control)? {
-                Attempt::Settled(ash) => return Ok(Fate::Settles(ash)),
-                Attempt::Collides(time) => doubt.collision = Some(time),
-                Attempt::Restless => {}
+                _ => None,
+            };
+            if let Some(fate) = fate {
+                return Ok(fate);
             }
         }
-        if let Some((period, order @ 2..)) = rhythm {
-            let rise = recent[period as usize] - recent[0];
-            doubt.steady_rise = (order == 2 && rise > 0).then_some((rise, period));
-            let snapshot = run.snapshot()?;
-            // Gliders and the like repeat less often than their populations do.
-            for multiple in 1..=4 {
-                match growth::examine(&snapshot, num_integer::lcm(period, 4) * multiple, control)? {
-                    Some(Growth::Linear { period }) => return Ok(Fate::Grows(Some(period))),
-                    Some(Growth::Quadratic) => return Ok(Fate::Grows(None)),
-                    Some(Growth::Premature { generations }) => {
-                        quiet_until = run.time().saturating_add(generations);
-                        break;
-                    }
-                    None => {}
-                }
-            }
-        }
-        if end == 0 {
-            break;
+        watch.postponed.take_if(|&mut (time, _)| time <= run.time());
+        if run.time() >= limits.generations {
+            return Ok(Fate::Unknown(watch.doubt));
         }
     }
-    Ok(Fate::Unknown(doubt))
+}
+
+struct Watch<'a> {
+    /// The pattern as given stays an anchor, so that an oscillator is known after one period.
+    first: Anchor,
+    topology: &'a Topology,
+    beat: u64,
+    can_die: bool,
+    max_population: u64,
+    /// Those of the generations last watched.
+    populations: Vec<i64>,
+    doubt: Doubt,
+    /// When a law of growth that holds so far can be proved, and its period.
+    postponed: Option<(u64, u64)>,
+}
+
+impl Watch<'_> {
+    /// Goes one generation at a time, unless the pattern dies, repeats or grows too large.
+    fn step_to(&mut self, run: &mut Run, end: u64, control: &mut Control) -> Result<Option<Fate>> {
+        let latest = Anchor::new(run)?;
+        self.populations.clear();
+        loop {
+            let population = run.population();
+            if population == 0 && self.can_die {
+                return Ok(Some(Fate::Dies));
+            } else if population > self.max_population {
+                return Ok(Some(Fate::Unknown(Doubt { is_too_populous: true, ..self.doubt })));
+            }
+            for anchor in [&latest, &self.first] {
+                let period = run.time() - anchor.time;
+                if period > 0
+                    && period.is_multiple_of(self.beat)
+                    && anchor.population == population
+                    && let Some(shift) = anchor.shift_to(run, self.topology)?
+                {
+                    let motion = least_motion(
+                        run,
+                        Motion { period, shift },
+                        self.beat,
+                        self.topology,
+                        control,
+                    )?;
+                    return Ok(Some(Fate::Cycles(motion)));
+                }
+            }
+            if self.populations.len() < MAX_POPULATIONS {
+                self.populations.push(population.min(1 << 60) as i64);
+            }
+            if run.time() >= end {
+                return Ok(None);
+            }
+            run.set_pace(true)?;
+            run.advance_to(run.time() + 1, control)?;
+        }
+    }
+
+    /// Tries whichever proof the populations suggest.
+    fn try_proofs(
+        &mut self,
+        run: &Run,
+        catalogue: &mut Catalogue,
+        control: &mut Control,
+    ) -> Result<Option<Fate>> {
+        self.doubt = Doubt::default();
+        let recent = &self.populations[self.populations.len() / 4..];
+        let (early, late) = recent.split_at(recent.len() / 2);
+        let affordable_period = self.populations.len() as u64 / 32;
+        let max_period = match rhythm(recent) {
+            // An object can turn or flip several times while its population repeats.
+            Some((period, 1)) => (4 * period).max(affordable_period),
+            Some((period, order)) => {
+                let rise = recent[period as usize] - recent[0];
+                self.doubt.steady_rise = (order == 2 && rise > 0).then_some((rise, period));
+                // Gliders and the like repeat less often than their populations do.
+                let periods = [1, 2, 3, 4].map(|multiple| num_integer::lcm(period, 4) * multiple);
+                return self.try_growth(run, &periods, control);
+            }
+            // Many oscillators together may have a rhythm too long to see.
+            None if affordable_period >= 4 && late.iter().max() <= early.iter().max() => {
+                affordable_period
+            }
+            None => return Ok(None),
+        };
+        match Ash::prove(catalogue, &run.cells()?, run.time() as i64, max_period, control)? {
+            Attempt::Settled(ash) => return Ok(Some(Fate::Settles(ash))),
+            Attempt::Collides(time) => self.doubt.collision = Some(time),
+            Attempt::Restless => {}
+        }
+        Ok(None)
+    }
+
+    fn try_growth(
+        &mut self,
+        run: &Run,
+        periods: &[u64],
+        control: &mut Control,
+    ) -> Result<Option<Fate>> {
+        let snapshot = run.snapshot()?;
+        for &period in periods {
+            match growth::examine(&snapshot, period, control)? {
+                Some(Growth::Linear { period }) => return Ok(Some(Fate::Grows(Some(period)))),
+                Some(Growth::Quadratic) => return Ok(Some(Fate::Grows(None))),
+                Some(Growth::Premature { generations }) => {
+                    self.postponed = Some((run.time().saturating_add(generations), period));
+                    break;
+                }
+                None => {}
+            }
+        }
+        Ok(None)
+    }
 }
 
 /// Whether the run's cells are few and near enough to be listed with machine integers.

@@ -3,7 +3,7 @@
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
 use super::ash::{Ash, Attempt};
-use super::fate::{Anchor, Fate, find_fate, is_listable, settling_point};
+use super::fate::{Anchor, Fate, fills_empty_space, find_fate, is_listable, settling_point};
 use super::grid::unroll;
 use super::object::{Catalogue, Motion};
 use super::report::{Identification, Kind};
@@ -61,7 +61,8 @@ struct Inquiry<'a> {
 impl Inquiry<'_> {
     fn conclude(&mut self, control: &mut Control) -> Result<()> {
         let mut run = self.first.resume()?;
-        match find_fate(&mut run, &self.first, &mut self.catalogue, self.limits, control)? {
+        match find_fate(&mut run, &self.first.document, &mut self.catalogue, self.limits, control)?
+        {
             Fate::Dies => {
                 let end = self
                     .first
@@ -123,8 +124,8 @@ impl Inquiry<'_> {
 
     /// Counts the objects in a cycle, unless the grid's edges have a part in it.
     fn take_census(&mut self, run: &Run, motion: Motion, control: &mut Control) -> Result<()> {
-        let (rule, topology) = (self.first.document.rule(), self.first.document.topology());
-        if rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true) {
+        let topology = self.first.document.topology();
+        if fills_empty_space(&self.first.document) {
             return Ok(());
         }
         let mut cells = run.cells()?;

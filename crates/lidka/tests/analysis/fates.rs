@@ -85,6 +85,9 @@ fn methuselahs_have_their_published_lifespans() {
         );
     }
     assert_eq!(life("diehard").kind(), Kind::Dies);
+    for (text, lifespan) in [("rabbits", 17_331), ("3o$obo$obo!", 173), ("ob2o$3o$bo!", 148)] {
+        assert_eq!(life(text).lifespan(), Some(lifespan), "{text}");
+    }
     assert_eq!(life("x = 0, y = 0\n!").lifespan(), Some(0));
 }
 
@@ -210,9 +213,21 @@ fn lifewikis_patterns_do_what_their_comments_say() {
         let document = Reader::new().read(&files[&format!("rle/{name}.rle")][..]).unwrap();
         report(&document).to_string().lines().next().unwrap().to_owned()
     };
-    for (name, phrase) in
-        [("herschel", "Settles at generation 128,"), ("thunderbird", "Settles at generation 243,")]
-    {
+    for (name, phrase) in [
+        ("herschel", "Settles at generation 128,"),
+        ("thunderbird", "Settles at generation 243,"),
+        ("glidersbythedozen", "Settles at generation 184,"),
+        ("switchengine", "Settles at generation 3911,"),
+        ("bunnies9", "Settles at generation 17410,"),
+        ("loafer", "speed c/7 orthogonal"),
+        ("blinkerpuffer1", "linearly, with period 8."),
+        ("backwardspacerake", "linearly, with period 20."),
+        ("puffer1", "linearly, with period 128."),
+        ("blocklayingswitchenginepredecessor", "linearly, with period 288."),
+        ("slowpuffer1", "linearly, with period 744."),
+        ("c2wickstretcher", "linearly, with period 6."),
+        ("max107", "quadratically"),
+    ] {
         assert!(headline(name).contains(phrase), "{name}: {}", headline(name));
     }
 }

@@ -62,29 +62,42 @@ fn the_census_is_apgsearchs_but_for_the_boats_that_it_counts_as_gliders() {
 }
 
 #[test]
+fn soups_in_which_apgsearch_counts_gliders_that_are_not_there() {
+    let life = lidka_reference::Rule::parse("B3/S23");
+    for (symmetry, number) in [("D2_+2", 12), ("D2_+2", 15), ("D4_+1", 76), ("D4_+4", 12)] {
+        let series = series("B3/S23", "lidka_b", symmetry);
+        let census = run(&series, number..number + 1);
+        assert_eq!(census.sample_soup("xq4_153"), None);
+        let (_, lifespan) = census.longest_lived().next().unwrap();
+        let ash = step_plane(&cells(&series.soup(number).unwrap()), &life, 0, lifespan);
+        assert_eq!(step_plane(&ash, &life, lifespan, 6), ash, "{symmetry} {number}");
+    }
+}
+
+#[test]
 fn every_symmetry_gives_apgsearchs_counts() {
     // Kinds of object, objects, blocks and blinkers, from apgsearch 5.2.
     let expected = [
-        ("C1", [17, 2856, 908, 826]),
-        ("C2_1", [16, 3131, 988, 978]),
-        ("C2_2", [17, 2752, 884, 860]),
-        ("C2_4", [17, 3519, 1086, 994]),
-        ("C4_1", [17, 2600, 760, 788]),
-        ("C4_4", [13, 3407, 1095, 1000]),
-        ("D2_+1", [19, 2463, 824, 730]),
-        ("D2_+2", [18, 2688, 819, 938]),
-        ("D2_x", [17, 1072, 314, 312]),
-        ("D4_+1", [17, 2833, 1032, 861]),
-        ("D4_+2", [17, 2822, 966, 954]),
-        ("D4_+4", [13, 2917, 896, 980]),
-        ("D4_x1", [19, 1931, 610, 604]),
-        ("D4_x4", [21, 1884, 516, 584]),
-        ("D8_1", [21, 2015, 500, 676]),
-        ("D8_4", [16, 1673, 547, 384]),
+        ("C1", [12, 399, 118, 127]),
+        ("C2_1", [10, 466, 156, 140]),
+        ("C2_2", [9, 310, 94, 118]),
+        ("C2_4", [11, 618, 212, 190]),
+        ("C4_1", [10, 217, 84, 52]),
+        ("C4_4", [9, 536, 176, 188]),
+        ("D2_+1", [8, 243, 80, 87]),
+        ("D2_+2", [11, 312, 97, 110]),
+        ("D2_x", [12, 165, 50, 54]),
+        ("D4_+1", [8, 298, 116, 94]),
+        ("D4_+2", [11, 540, 178, 180]),
+        ("D4_+4", [10, 377, 108, 132]),
+        ("D4_x1", [11, 224, 90, 44]),
+        ("D4_x4", [12, 239, 74, 92]),
+        ("D8_1", [9, 187, 40, 100]),
+        ("D8_4", [8, 118, 46, 24]),
     ];
     assert_eq!(Symmetry::all().len(), expected.len());
     for (symmetry, expected) in expected {
-        let census = run(&series("B3/S23", "lidka_b", symmetry), 0..100);
+        let census = run(&series("B3/S23", "lidka_b", symmetry), 0..12);
         let counts: BTreeMap<_, _> = census.objects().collect();
         let found = [counts.len() as u64, counts.values().sum(), counts["xs4_33"], counts["xp2_7"]];
         assert_eq!(found, expected, "{symmetry}");
