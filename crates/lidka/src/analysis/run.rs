@@ -78,6 +78,8 @@ impl Run {
         if time > self.time {
             self.universe.advance_to(&(&self.start + time), control)?;
             self.time = time;
+            // A stop that comes with the last generation of a call is not reported by the universe.
+            control.spend(0, || self.universe.generation())?;
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ fn generations_codes_have_a_shape_for_each_layer() {
         (brain.apgcode(), brain.speed().as_deref()),
         (Some("xq1_03_3"), Some("c orthogonal"))
     );
-    assert_eq!(report(&read("2A$2B$2C!", "345/2/4")).apgcode(), Some("xq1_3_033_03"));
+    assert_eq!(report(&read("2A$2B$2C!", "345/2/4")).apgcode(), Some("xq1_11_66_22"));
 }
 
 #[test]
@@ -171,6 +171,10 @@ fn limits_give_unknown_and_a_cancel_gives_an_error() {
 
     let flag = CancelFlag::new();
     flag.cancel();
+    let endless = read("acorn", "B34/S34:T128,128");
+    let control = &mut Control::new().cancel_flag(&flag);
+    let outcome = identify(&endless, &Limits::new().generations(1 << 40), &Options::new(), control);
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
     let outcome = identify(
         &read("acorn", "Life"),
         &Limits::new(),

@@ -73,11 +73,13 @@ impl Tray {
         self.field.reset();
         self.field.keep_empty_tiles();
         self.known_tiles = 0;
-        let mut count = 0;
-        for (soup, plot) in soups.zip(&mut self.plots) {
-            sow(&soup, &mut self.field, count as i64 * SPACING)?;
+        for plot in &mut self.plots {
             plot.tiles.clear();
             plot.last_awake = 0;
+        }
+        let mut count = 0;
+        for soup in soups {
+            sow(&soup, &mut self.field, count as i64 * SPACING)?;
             count += 1;
         }
         let mut work = 0;
