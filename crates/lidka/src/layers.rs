@@ -25,7 +25,10 @@ const EXPORTS: [(&str, &[&str]); 6] = [
 fn sources(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
-        Err(_) => vec![path.with_extension("rs")].into_iter().filter(|file| file.is_file() && !file.ends_with("tests.rs")).collect(),
+        Err(_) => vec![path.with_extension("rs")]
+            .into_iter()
+            .filter(|file| file.is_file() && !file.ends_with("tests.rs"))
+            .collect(),
     }
 }
 
@@ -35,7 +38,8 @@ fn names_used(file: &Path) -> Vec<String> {
     let lines = text.lines().take_while(|line| *line != "mod tests {");
     let code: String = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
     let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
-    let paths = code.split("crate::").skip(1).map(|rest| rest.split([';', '(', '<']).next().unwrap());
+    let paths =
+        code.split("crate::").skip(1).map(|rest| rest.split([';', '(', '<']).next().unwrap());
     paths.flat_map(|path| path.split(is_separator).map(String::from)).collect()
 }
 
@@ -49,7 +53,10 @@ fn module(name: &str) -> Vec<PathBuf> {
 fn no_module_uses_a_later_row() {
     for (row, modules) in ROWS.iter().enumerate() {
         let later = ROWS[row + 1..].concat();
-        let exported = EXPORTS.iter().filter(|(module, _)| later.contains(module)).flat_map(|(_, types)| *types);
+        let exported = EXPORTS
+            .iter()
+            .filter(|(module, _)| later.contains(module))
+            .flat_map(|(_, types)| *types);
         let forbidden: Vec<_> = later.iter().chain(exported).collect();
         for file in modules.iter().flat_map(|name| module(name)) {
             for name in names_used(&file) {
@@ -65,7 +72,11 @@ fn no_engine_uses_another() {
     for engine in engines {
         for file in module(&format!("engine/{engine}")) {
             for name in names_used(&file) {
-                assert!(name == engine || !engines.contains(&&*name), "{} uses {name}", file.display());
+                assert!(
+                    name == engine || !engines.contains(&&*name),
+                    "{} uses {name}",
+                    file.display()
+                );
             }
         }
     }
