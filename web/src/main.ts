@@ -23,16 +23,21 @@ const file = element("file", HTMLInputElement);
 let shownEdges = "open";
 
 async function change(request: Change, bytes?: Bytes): Promise<void> {
+  // A step that was asked for meanwhile would fall on the new pattern.
+  const wasPlaying = player.reset();
   try {
     const { value: pattern } = await client.ask<Description>(request, bytes);
     exports.stopIdentifying();
-    player.reset();
+    screen.refresh();
     setText("name", pattern.name ?? "Untitled");
     setText("author", pattern.author ?? "");
     setText("comments", pattern.comments.join("\n").slice(0, MOST_COMMENT_CHARACTERS));
     notify(pattern.warnings.join("\n"));
     rule.value = pattern.rule;
     shownEdges = pattern.edges ?? "twisted";
+  } catch (error) {
+    if (wasPlaying) player.play();
+    throw error;
   } finally {
     edges.value = shownEdges;
   }

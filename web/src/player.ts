@@ -51,10 +51,12 @@ export class Player {
     else this.play();
   }
 
-  /** For a new pattern. */
-  reset(): void {
+  /** Pauses for a new pattern, and says whether it was playing. */
+  reset(): boolean {
+    const wasPlaying = this.isPlaying;
     this.pause();
     this.hyperFrames = 0;
+    return wasPlaying;
   }
 
   changeSpeed(places: number): void {
