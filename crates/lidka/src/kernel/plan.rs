@@ -85,10 +85,6 @@ impl BitPlan {
     }
 
     pub(crate) fn dispatch<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
-        if const { crate::simd::LEAN == 4 } {
-            assert!(matches!(self.circuits, Circuits::Life), "this lean build has only Life");
-            return level.dispatch(WithCircuits(job, [Life; 2]));
-        }
         match &self.circuits {
             Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
             Circuits::Totalistic(circuits) => level.dispatch(WithCircuits(job, **circuits)),
@@ -99,10 +95,6 @@ impl BitPlan {
     /// Like [`dispatch`](Self::dispatch), with a faster but far larger circuit for Life-like
     /// rules. It suits a job that calls [`Circuit::pair`] in one place, on strips.
     pub(crate) fn dispatch_with_jumps<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
-        if const { crate::simd::LEAN == 4 } {
-            assert!(matches!(self.circuits, Circuits::Life), "this lean build has only Life");
-            return level.dispatch(WithCircuits(job, [Life; 2]));
-        }
         match &self.circuits {
             Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
             Circuits::Totalistic(circuits) => {

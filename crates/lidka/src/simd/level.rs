@@ -104,14 +104,6 @@ impl Level {
 
     #[inline(always)]
     pub(crate) fn dispatch<J: Job>(self, job: J) -> J::Output {
-        #[cfg(target_arch = "x86_64")]
-        if const { super::LEAN > 0 } {
-            if const { super::LEAN == 4 } && self.set == Set::Avx2 {
-                return job.run::<super::x86::Avx2>();
-            }
-            assert!(Self::detected().set == Set::Avx512);
-            return job.run::<super::x86::Avx512>();
-        }
         match self.set {
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => job.run::<super::x86::Avx512>(),

@@ -32,12 +32,6 @@ pub use level::{check_instruction_set, instruction_sets};
 pub(crate) use logic::{Logic, Strip};
 pub(crate) use tile_ops::{Line, Sheet};
 
-/// Quicker builds for tuning: `life` keeps B3/S23 on AVX2 and AVX-512, `all` every rule on AVX-512.
-pub(crate) const LEAN: usize = match option_env!("LIDKA_LEAN") {
-    Some(name) => name.len(),
-    None => 0,
-};
-
 /// The most 64-bit lanes that any word has.
 pub(crate) const MAX_LANES: usize = 8;
 

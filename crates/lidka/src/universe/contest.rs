@@ -225,17 +225,6 @@ impl Contest {
         let done = (self.engine.generation() - start).to_f64();
         self.spent.work += control.work_done() - work_before;
         self.spent.generations += done;
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!(
-                "{} gen {} work {} spent {} done {done} leap {} tiles_rate {:.1}",
-                self.kind,
-                self.engine.generation(),
-                control.work_done(),
-                self.spent.work,
-                self.leap,
-                self.tiles_rate
-            );
-        }
         let (is_due, is_finished) =
             (self.spent.work >= self.allowance(distance), self.engine.generation() == *generation);
         match outcome {
