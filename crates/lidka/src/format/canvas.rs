@@ -78,6 +78,16 @@ impl Canvas {
         self.y
     }
 
+    /// Roughly the words that the cells so far take, with the least that each long run will.
+    pub(super) fn words(&self) -> usize {
+        self.used + 3 * self.spans.len() + MAX_PAINTED_RUN as usize / 64 * self.long_runs.len()
+    }
+
+    /// Gives the cells so far, and starts again at row 0.
+    pub(super) fn take(&mut self) -> Self {
+        std::mem::replace(self, Self::new(&self.budget))
+    }
+
     /// Moves to the start of the row `rows` below.
     pub(super) fn move_down(&mut self, rows: u64) -> Result<()> {
         self.y = self.y.checked_add(rows).filter(|&y| y <= MAX_EXTENT).ok_or_else(too_far)?;

@@ -24,6 +24,7 @@ pub(super) enum Cells {
     },
 }
 
+#[derive(Clone)]
 pub(super) struct Draft<'a> {
     pub(super) reader: &'a Reader,
     pub(super) budget: Budget,
@@ -89,7 +90,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn resolve(&mut self) -> Result<(Rule, Topology)> {
+    pub(super) fn resolve(&mut self) -> Result<(Rule, Topology)> {
         if let Some(resolved) = &self.resolved {
             return Ok(resolved.clone());
         }

@@ -116,16 +116,21 @@ impl Document {
             document.topology = Topology::PLANE;
             return Ok(document);
         }
-        if self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead) {
-            warnings.push(format!(
-                "under {}, a pattern file has the background beyond its edges where this board \
-                 has dead cells, so it will run differently; a matrix format keeps the board",
-                self.rule
-            ));
-        }
+        warnings.extend(self.warning_about_edges());
         document.centre_board(&board, budget)?;
         document.topology = self.topology.as_golly_grid();
         Ok(document)
+    }
+
+    /// What a board loses by becoming a Golly grid, if anything.
+    pub(super) fn warning_about_edges(&self) -> Option<String> {
+        (self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead)).then(|| {
+            format!(
+                "under {}, a pattern file has the background beyond its edges where this board \
+                 has dead cells, so it will run differently; a matrix format keeps the board",
+                self.rule
+            )
+        })
     }
 
     fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {

@@ -10,6 +10,7 @@
 mod apgcode;
 #[cfg(not(target_family = "wasm"))]
 mod atomic;
+mod bands;
 mod builtin;
 mod canvas;
 mod document;
@@ -31,6 +32,7 @@ mod writer;
 
 #[cfg(not(target_family = "wasm"))]
 pub use atomic::write_atomically;
+pub use bands::PbmHeader;
 pub use builtin::{Builtin, builtins};
 pub use document::Document;
 pub use reader::Reader;

@@ -1,5 +1,6 @@
 //! Reading a document from a stream, a file or a name.
 
+use super::bands::BandSink;
 use super::draft::Draft;
 use super::input::Input;
 use super::recognise::recognise;
@@ -25,6 +26,7 @@ pub struct Reader {
     pub(super) edges: Option<Edges>,
     pub(super) rule_dirs: Vec<PathBuf>,
     pub(super) options: Options,
+    pub(super) band_sink: Option<BandSink>,
     flag: Option<CancelFlag>,
 }
 
@@ -84,9 +86,14 @@ impl Reader {
     /// # Errors
     /// As for [`read`](Self::read), or if the file cannot be opened.
     pub fn read_path(&self, path: &Path) -> Result<Document> {
+        self.beside(path).read_bytes(&mut File::open(path)?)
+    }
+
+    /// A reader that looks for rules in the folder of `path` first.
+    pub(super) fn beside(&self, path: &Path) -> Self {
         let mut reader = self.clone();
         reader.rule_dirs.splice(0..0, path.parent().map(Path::to_path_buf));
-        reader.read_bytes(&mut File::open(path)?)
+        reader
     }
 
     /// The [built-in pattern](super::builtins) or the apgcode of that name, if it is either.

@@ -150,7 +150,7 @@ impl Rule {
     }
 
     /// How many cells away a neighbour can be.
-    pub(crate) fn reach(&self) -> usize {
+    pub fn reach(&self) -> usize {
         match self.family() {
             Family::Range(rule) => rule.range,
             Family::Window { .. } | Family::Table(_) => 1,
@@ -158,7 +158,7 @@ impl Rule {
     }
 
     /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
-    pub(crate) fn background_is_live(&self, generation_is_odd: bool) -> bool {
+    pub fn background_is_live(&self, generation_is_odd: bool) -> bool {
         matches!(self.family(), Family::Window { table, .. }
             if table.get(0) && (generation_is_odd || table.get(511)))
     }

@@ -81,6 +81,10 @@ impl<'a> Input<'a> {
         self.source.is_binary_pbm
     }
 
+    pub(super) fn is_compressed(&self) -> bool {
+        self.source.is_compressed
+    }
+
     /// The unread bytes that have arrived.
     #[inline]
     pub(super) fn window(&self) -> &[u8] {

@@ -10,7 +10,8 @@ use crate::format::input::{Input, Line, parse, words};
 use crate::format::limits::MAX_EXTENT;
 use crate::format::notes::PBM_MARKS;
 use crate::format::writer::Job;
-use crate::{Edges, Result};
+use crate::{Document, Edges, Result};
+use std::io::Write;
 
 /// Whether `text` starts with the magic number of plain PBM, and then a comment or a size.
 pub(in crate::format) fn is_plain_pbm(text: &[u8]) -> bool {
@@ -29,16 +30,27 @@ pub(in crate::format) fn read_pbm(
     draft: &mut Draft,
 ) -> Result<Cells> {
     input.advance(preamble_bytes);
-    input.advance(input.window().len() - input.window().trim_ascii_start().len());
-    input.fill(2)?;
-    input.advance(2);
-    let (width, height) = (read_side(input, draft)?, read_side(input, draft)?);
+    let (width, height) = read_pbm_header(input, draft)?;
     let canvas = match (width, input.is_binary_pbm()) {
         (0, _) => Canvas::new(&draft.budget),
         (_, true) => read_raw_rows(input, draft, width, height)?,
         (_, false) => read_plain_rows(input, draft, width, height)?,
     };
     Ok(Cells::Board { canvas, width, height })
+}
+
+/// Reads up to the first cell, and gives the width and height.
+pub(in crate::format) fn read_pbm_header(input: &mut Input, draft: &mut Draft) -> Result<(u64, u64)> {
+    input.advance(input.window().len() - input.window().trim_ascii_start().len());
+    input.fill(2)?;
+    input.advance(2);
+    let size = (read_side(input, draft)?, read_side(input, draft)?);
+    if input.is_binary_pbm() {
+        // Exactly one blank ends the header, since the first byte of the cells may look like another.
+        let blank_bytes = input.fill(1)?.len().min(1);
+        input.advance(blank_bytes);
+    }
+    Ok(size)
 }
 
 fn read_side(input: &mut Input, draft: &mut Draft) -> Result<u64> {
@@ -86,9 +98,6 @@ fn mirror_bytes(mut word: u64) -> u64 {
 fn read_raw_rows(input: &mut Input, draft: &mut Draft, width: u64, height: u64) -> Result<Canvas> {
     const PIECE_CELLS: u64 = 1 << 17;
     draft.rule()?;
-    // Exactly one blank ends the header, since the first byte of the cells may look like another.
-    let blank_bytes = input.fill(1)?.len().min(1);
-    input.advance(blank_bytes);
     let mut canvas = Canvas::new(&draft.budget);
     while canvas.y() < height {
         let cells = (width - canvas.x()).min(PIECE_CELLS);
@@ -142,9 +151,7 @@ fn read_plain_rows(
     Ok(board.canvas)
 }
 
-/// Writes raw PBM.
-pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
-    let (document, output) = (job.document, &mut *job.output);
+pub(in crate::format) fn write_pbm_header(document: &Document, output: &mut dyn Write) -> Result<()> {
     write!(output, "P4\n# lidka rule={}", document.rule)?;
     // A matrix has dead edges unless it says otherwise.
     if document.topology.area().is_some_and(|area| !area.is_empty())
@@ -154,7 +161,14 @@ pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
     }
     writeln!(output, " generation={}", document.generation)?;
     document.notes.write(output, &PBM_MARKS)?;
-    writeln!(output, "{} {}", area.width(), area.height())?;
+    let extent = document.extent();
+    Ok(writeln!(output, "{} {}", extent.width(), extent.height())?)
+}
+
+/// Writes raw PBM.
+pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
+    let output = &mut *job.output;
+    write_pbm_header(job.document, output)?;
     let mut words = Vec::new();
     for y in (0..area.height()).take_while(|_| area.width() > 0) {
         words.clear();

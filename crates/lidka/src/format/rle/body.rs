@@ -2,6 +2,7 @@
 //! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
 
 use super::expand::{Letters, Window, expand, expand_thin};
+use crate::format::bands::{BAND_WORDS, Bands};
 use crate::format::canvas::Canvas;
 use crate::format::document::missing_state;
 use crate::format::draft::Draft;
@@ -26,6 +27,8 @@ enum Stop {
     More,
     Bang,
     Comment,
+    /// A row has ended, and the rows so far make a band.
+    Band,
 }
 
 pub(in crate::format) struct Body {
@@ -41,6 +44,9 @@ pub(in crate::format) struct Body {
     /// Whether the last cell was written as `b` or `o`, which never mix with `...`.
     uses_lower_case: bool,
     width: u64,
+    /// The size at which rows are handed on as a band, and how many rows have been.
+    band_words: usize,
+    rows_above: u64,
     /// How many runs to read carefully before the fast path is tried again, and the last such wait.
     wait_runs: u32,
     back_off_runs: u32,
@@ -58,13 +64,17 @@ impl Body {
             prefix: 0,
             uses_lower_case: false,
             width: 0,
+            band_words: usize::MAX,
+            rows_above: 0,
             wait_runs: 0,
             back_off_runs: 0,
         }
     }
 
-    /// Reads to the `!` or the end of the input, and says whether it was the `!`.
-    pub(super) fn read(&mut self, input: &mut Input) -> Result<bool> {
+    /// Reads to the `!` or the end of the input, and says whether it was the `!`. With `bands`,
+    /// only the last rows stay here.
+    pub(super) fn read(&mut self, input: &mut Input, bands: Option<&Bands>) -> Result<bool> {
+        self.band_words = bands.map_or(usize::MAX, |_| BAND_WORDS);
         while !input.fill(1)?.is_empty() {
             let mut used = 0;
             let stop = self.feed(input.window(), &mut used);
@@ -74,6 +84,11 @@ impl Body {
                 Stop::More => {}
                 Stop::Bang => return Ok(true),
                 Stop::Comment => input.skip_line()?,
+                Stop::Band => {
+                    let (canvas, top) = (self.canvas.take(), self.rows_above);
+                    self.rows_above = top.saturating_add(canvas.y());
+                    bands.map_or(Ok(()), |bands| bands.hand_on(canvas, top))?;
+                }
             }
         }
         self.end().map_err(|error| input.position(0).locate(error))?;
@@ -95,10 +110,15 @@ impl Body {
         }
     }
 
+    /// How many rows have been handed on in bands.
+    pub(super) fn rows_above(&self) -> u64 {
+        self.rows_above
+    }
+
     /// The cells, and the width and height of the text, dead cells included.
     pub(in crate::format) fn finish(self) -> (Canvas, (u64, u64)) {
-        let size =
-            (self.width.max(self.canvas.x()), self.canvas.y() + u64::from(self.canvas.x() > 0));
+        let rows = self.canvas.y() + u64::from(self.canvas.x() > 0);
+        let size = (self.width.max(self.canvas.x()), rows.saturating_add(self.rows_above));
         (self.canvas, size)
     }
 
@@ -124,6 +144,10 @@ impl Body {
                 (b'$', _) => {
                     self.width = self.width.max(self.canvas.x());
                     self.canvas.move_down(self.count.take().unwrap_or(1).max(1))?;
+                    if self.canvas.words() >= self.band_words {
+                        *used += 1;
+                        return Ok(Stop::Band);
+                    }
                 }
                 (b' ' | b'\t' | b'\n', _) => {}
                 (b'!', _) if self.count.is_some() => {

@@ -6,8 +6,9 @@ mod expand;
 mod write;
 
 pub(super) use body::{Body, Dialect};
-pub(super) use write::write;
+pub(super) use write::{Encoder, write, write_header};
 
+use super::bands::Bands;
 use super::draft::{Cells, Draft, integer};
 use super::input::{Input, Line, after_prefix, is_mostly, parse, words};
 use super::life::coordinate_pair;
@@ -66,10 +67,12 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     // An unknown rule may be defined after the body.
     let rule = draft.rule();
     let mut body = Body::new(Dialect::Golly, rule.as_ref().ok().cloned(), draft);
-    let is_ended = match body.read(input) {
+    let bands = declared.and_then(|size| Bands::new(draft, size, corner.clone()));
+    let is_ended = match body.read(input, bands.as_ref()) {
         Err(error) => return Err(rule.err().unwrap_or(error)),
         Ok(is_ended) => is_ended,
     };
+    let corner = bands.map(|bands| bands.corner_of_row(body.rows_above())).or(corner);
     let (canvas, seen) = body.finish();
     if is_ended {
         read_trailer(input, draft, rule.is_err())?;

@@ -7,7 +7,7 @@
 use crate::format::notes::HASH_MARKS;
 use crate::format::runs::{Rows, flip_plane};
 use crate::format::writer::Job;
-use crate::{Int, Rect, Result};
+use crate::{Document, Int, Rect, Result};
 use std::io::{self, Write};
 
 const LINE_BYTES: usize = 70;
@@ -20,23 +20,9 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
     let bounds = document.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let rows = Rows::new(&document.pattern, &bounds, &job.budget)?;
-    if !Rect::new(i32::MIN, i32::MIN, 1u64 << 32, 1u64 << 32).contains(&bounds) {
-        job.warnings.push(
-            "Golly misreads RLE with positions beyond 2^31; macrocell has no such limit".into(),
-        );
-    }
+    job.warnings.extend(write_header(&document, &bounds, job.output)?);
 
-    let output = &mut *job.output;
-    write!(output, "#CXRLE Pos={},{}", bounds.x(), bounds.y())?;
-    if document.generation != Int::ZERO {
-        write!(output, " Gen={}", document.generation)?;
-    }
-    writeln!(output)?;
-    document.notes.write(output, &HASH_MARKS)?;
-    let (width, height) = (bounds.width(), bounds.height());
-    writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
-
-    let mut encoder = Encoder::new(output);
+    let mut encoder = Encoder::new(job.output);
     let letters = letters(document.rule.states());
     match &rows {
         Rows::Dense(rows) if document.rule.states() == 2 => {
@@ -66,6 +52,21 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     Ok(encoder.finish()?)
 }
 
+/// Writes the lines above the body, and gives a warning if there is one. `bounds` is in Golly's
+/// coordinates.
+pub(in crate::format) fn write_header(document: &Document, bounds: &Rect, output: &mut dyn Write) -> Result<Option<String>> {
+    write!(output, "#CXRLE Pos={},{}", bounds.x(), bounds.y())?;
+    if document.generation != Int::ZERO {
+        write!(output, " Gen={}", document.generation)?;
+    }
+    writeln!(output)?;
+    document.notes.write(output, &HASH_MARKS)?;
+    let (width, height) = (bounds.width(), bounds.height());
+    writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
+    let is_far = !Rect::new(i32::MIN, i32::MIN, 1u64 << 32, 1u64 << 32).contains(bounds);
+    Ok(is_far.then(|| "Golly misreads RLE with positions beyond 2^31; macrocell has no such limit".into()))
+}
+
 /// One or two letters, the second being 0 if there is only one.
 type Letters = [u8; 2];
 
@@ -79,7 +80,7 @@ fn letters(states: u16) -> [Letters; 256] {
     })
 }
 
-struct Encoder<'a> {
+pub(in crate::format) struct Encoder<'a> {
     output: &'a mut dyn Write,
     /// `text[..length]` is not yet cut into lines. [`ROOM_BYTES`] more are always there.
     text: Vec<u8>,
@@ -90,7 +91,7 @@ struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    fn new(output: &'a mut dyn Write) -> Self {
+    pub(in crate::format) fn new(output: &'a mut dyn Write) -> Self {
         Self { output, text: vec![0; 4 * ROOM_BYTES], length: 0, lines: Vec::new(), x: 0, y: 0 }
     }
 
@@ -132,7 +133,7 @@ impl<'a> Encoder<'a> {
         self.output.write_all(&self.lines)
     }
 
-    fn finish(mut self) -> io::Result<()> {
+    pub(in crate::format) fn finish(mut self) -> io::Result<()> {
         self.run(1, [b'!', 0])?;
         self.write_full_lines()?;
         self.text[self.length] = b'\n';
@@ -197,7 +198,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes a whole two-state row.
-    fn bits(&mut self, y: u64, words: &[u64]) -> io::Result<()> {
+    pub(in crate::format) fn bits(&mut self, y: u64, words: &[u64]) -> io::Result<()> {
         let Some(last) = words.iter().rposition(|&word| word != 0) else { return Ok(()) };
         self.move_down_to(y)?;
         // The run in progress: its state, and its cells so far.
