@@ -11,6 +11,9 @@ CONDA_RUST=1.94.0
 # The library's tests of everything that depends on the instruction set.
 # shellcheck disable=SC2034
 KERNEL_TESTS=(simd:: kernel:: engine::)
+# What lidka-mpi needs, also for a check of the whole workspace.
+# shellcheck disable=SC2034
+MPI_PACKAGES=(libopenmpi-dev openmpi-bin libclang-dev)
 
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 

@@ -18,7 +18,7 @@ or pipe a pattern in. To type or paste one, give `-` and end with Ctrl-D.";
 pub struct ResourceArgs {
     /// Use at most this many threads [default: all cores]
     #[arg(long, value_name = "N", value_parser = parse_threads, help_heading = "Resources")]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
 
     /// Use at most this much memory, such as 500M or 4G [default: half of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Resources")]
@@ -57,10 +57,11 @@ pub struct InputArgs {
 
     /// Changes the time taken, never the result
     #[arg(long, value_parser = ENGINE, default_value = "auto", help_heading = "Resources")]
-    engine: EngineKind,
+    pub engine: EngineKind,
 
+    /// Threads and memory.
     #[command(flatten)]
-    resources: ResourceArgs,
+    pub resources: ResourceArgs,
 }
 
 impl InputArgs {
@@ -79,17 +80,25 @@ impl InputArgs {
     /// # Errors
     /// If there is none, or it cannot be read. The message names the file.
     pub fn load(&self) -> Outcome<Document> {
+        self.load_with(&self.reader())
+    }
+
+    /// Like [`load`](Self::load), with a [`reader`](Self::reader) that has been adjusted.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn load_with(&self, reader: &Reader) -> Outcome<Document> {
         if self.is_missing() {
             return Err(Failure::usage(NO_PATTERN));
         }
         let path = self.pattern.as_deref().filter(|path| *path != Path::new("-"));
         let source = path.map_or("standard input".into(), Path::to_string_lossy);
         let read = match path {
-            Some(path) => self.read_named(path),
+            Some(path) => Self::read_named(reader, path),
             None => {
                 let input =
                     BufReader::with_capacity(STANDARD_INPUT_BUFFER_BYTES, io::stdin().lock());
-                self.reader().read(input).map_err(Failure::from)
+                reader.read(input).map_err(Failure::from)
             }
         };
         let document =
@@ -109,7 +118,7 @@ impl InputArgs {
     }
 
     /// A reader that applies these options.
-    pub(crate) fn reader(&self) -> Reader {
+    pub fn reader(&self) -> Reader {
         let mut reader = Reader::new().options(&self.options());
         if let Some(rule) = &self.rule {
             reader = reader.rule(rule);
@@ -120,11 +129,11 @@ impl InputArgs {
         self.rule_dirs.iter().cloned().fold(reader, Reader::rule_dir)
     }
 
-    fn read_named(&self, path: &Path) -> Outcome<Document> {
+    fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
         let is_absent = matches!(path.try_exists(), Ok(false));
         if is_absent || path.is_dir() {
             let name = path.to_string_lossy();
-            if let Some(document) = self.reader().read_name(&name)? {
+            if let Some(document) = reader.read_name(&name)? {
                 return Ok(document);
             }
             return Err(if is_absent {
@@ -133,7 +142,7 @@ impl InputArgs {
                 Failure::input("it is a folder")
             });
         }
-        Ok(self.reader().read_path(path)?)
+        Ok(reader.read_path(path)?)
     }
 
     /// What is wrong with `--rule`, so that the file is not blamed for it.

@@ -31,4 +31,5 @@ pub use input::{InputArgs, ResourceArgs};
 pub use interrupt::{DeferredInterrupt, catch_interrupts};
 pub use output::{OutputArgs, print, warn};
 pub use progress::watched;
+pub use search::SearchArgs;
 pub use values::{parse_count, parse_density, parse_generations, parse_seed, parse_size};

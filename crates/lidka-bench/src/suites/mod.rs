@@ -5,6 +5,7 @@ mod dense;
 mod files;
 mod hashlife;
 mod machine;
+mod mpi;
 mod picture;
 mod python;
 mod rules;
@@ -33,6 +34,7 @@ pub const SUITES: &[Suite] = &[
     hashlife::SUITE,
     rules::SUITE,
     search::SUITE,
+    mpi::SUITE,
     picture::SUITE,
     python::SUITE,
 ];

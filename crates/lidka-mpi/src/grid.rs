@@ -1,0 +1,202 @@
+//! The whole grid, which every rank knows and none holds, and its division into bands of rows.
+//!
+//! Positions in this package count from the grid's top-left cell. Cells keep the grid's own
+//! meaning under B0: true states on a board, and relative to the background on a Golly grid.
+
+use crate::world::{Together, World};
+use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
+use lidka_cli::{Failure, Outcome};
+
+/// Cells move between files, engines and ranks in pieces of about this many words.
+const PIECE_WORDS: u64 = 1 << 16;
+/// A wide grid's pieces may grow to this many words, to be as tall as a word is long.
+const MAX_PIECE_WORDS: u64 = 1 << 24;
+
+/// A rectangle of the grid. Ghost rows lie above row 0 or below the last.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Block {
+    pub x: i64,
+    pub y: i64,
+    pub width: u64,
+    pub height: u64,
+}
+
+impl Block {
+    pub fn row_words(self) -> u64 {
+        self.width.div_ceil(64)
+    }
+
+    pub fn blank(self) -> Vec<u64> {
+        vec![0; (self.row_words() * self.height) as usize]
+    }
+
+    pub fn bottom(self) -> i64 {
+        self.y + self.height as i64
+    }
+
+    /// The part in the same rows as `other`, which may have none.
+    pub fn beside(self, other: Self) -> Self {
+        let y = self.y.max(other.y);
+        Self { y, height: (self.bottom().min(other.bottom()) - y).max(0) as u64, ..self }
+    }
+
+    pub fn pieces(self) -> impl Iterator<Item = Self> {
+        let row_words = self.row_words().max(1);
+        let rows = (PIECE_WORDS / row_words).max((MAX_PIECE_WORDS / row_words).clamp(1, 64));
+        let tops = (self.y..self.bottom()).step_by(rows as usize);
+        tops.map(move |y| Self { y, height: rows, ..self }.beside(self))
+    }
+
+    pub fn to_words(self) -> [u64; 4] {
+        [self.x as u64, self.y as u64, self.width, self.height]
+    }
+
+    pub fn from_words([x, y, width, height]: [u64; 4]) -> Self {
+        Self { x: x as i64, y: y as i64, width, height }
+    }
+
+    /// This block, where (0, 0) is the top-left cell of `frame`.
+    pub fn within(self, frame: &Rect) -> Rect {
+        Rect::new(frame.x() + self.x, frame.y() + self.y, self.width, self.height)
+    }
+
+    /// The reverse of [`within`](Self::within).
+    pub fn of(region: &Rect, frame: &Rect) -> lidka::Result<Self> {
+        Ok(Self {
+            x: (&(region.x() - frame.x())).try_into()?,
+            y: (&(region.y() - frame.y())).try_into()?,
+            width: region.width().try_into()?,
+            height: region.height().try_into()?,
+        })
+    }
+
+    /// The pattern of these rows of words, with its corner at (0, 0).
+    pub fn pattern(self, words: &[u64]) -> lidka::Result<Pattern> {
+        Pattern::from_bits(words, self.width as usize, self.height as usize)
+    }
+}
+
+pub struct Grid {
+    /// It has no cells. Only the root's has the name and comments.
+    pub description: Document,
+    /// All the cells, in the description's coordinates.
+    pub area: Rect,
+    pub whole: Block,
+    pub wraps: bool,
+    /// The first so many ranks have a band. None is thinner than the rule's reach.
+    pub band_count: usize,
+}
+
+impl Grid {
+    /// Gives every rank the grid of the root's document.
+    pub fn share(world: &World, document: Option<&Document>) -> Together<Self> {
+        let text = world.share_text(world.agree(document.map(describe).transpose())?);
+        let mut grid = world.agree(Self::parse(&text, world.size))?;
+        document.inspect(|document| grid.take_notes(document));
+        Ok(grid)
+    }
+
+    fn parse(text: &str, rank_count: usize) -> Outcome<Self> {
+        let damaged = || Failure::input("the ranks run different versions of lidka-mpi");
+        let fields: Vec<_> = text.splitn(7, ' ').collect();
+        let [kind, width, height, edges, generation, rule_kind, rule] = fields[..] else {
+            return Err(damaged());
+        };
+        let side = |text: &str| text.parse::<u64>().map_err(|_| damaged());
+        let (width, height, wraps) = (side(width)?, side(height)?, edges == "wrap");
+        let rule = if rule_kind == "table" { Rule::from_table(rule)? } else { rule.parse()? };
+        let band_count = (height / rule.reach() as u64).clamp(1, rank_count as u64) as usize;
+        let topology = topology(kind == "board", width, height, wraps)?;
+        let area = topology.area().ok_or_else(damaged)?;
+        let mut description = Document::new(Pattern::default(), rule, topology)?;
+        description.set_generation(generation.parse::<Int>()?);
+        Ok(Self {
+            description,
+            area,
+            whole: Block { x: 0, y: 0, width, height },
+            wraps,
+            band_count,
+        })
+    }
+
+    pub fn take_notes(&mut self, document: &Document) {
+        self.description.set_name(document.name().map(str::to_owned));
+        self.description.set_author(document.author().map(str::to_owned));
+        self.description.set_comments(document.comments().to_vec());
+    }
+
+    /// The cells of a rank, which are none if it has no band.
+    pub fn band(&self, rank: usize) -> Block {
+        let count = self.band_count as u128;
+        let top =
+            |rank: usize| (u128::from(self.whole.height) * count.min(rank as u128) / count) as u64;
+        Block { y: top(rank) as i64, height: top(rank + 1) - top(rank), ..self.whole }
+    }
+
+    /// The ranks that have some of `block`, each with its part.
+    pub fn owners(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
+        let first = block.y as u128 * self.band_count as u128 / u128::from(self.whole.height);
+        (first as usize..self.band_count)
+            .map(move |rank| (rank, block.beside(self.band(rank))))
+            .take_while(move |(_, part)| part.y < block.bottom())
+            .filter(|(_, part)| part.height > 0)
+    }
+
+    /// Where a picture or a soup goes: in the middle, as `lidka` puts it.
+    pub fn centred(&self, (width, height): (u64, u64)) -> Outcome<Block> {
+        if width > self.whole.width || height > self.whole.height {
+            return Err(Failure::input(format_args!(
+                "{width} by {height} cells do not fit on the grid {}",
+                self.description.topology()
+            )));
+        }
+        let (x, y) = (self.whole.width / 2 - width / 2, self.whole.height / 2 - height / 2);
+        Ok(Block { x: x as i64, y: y as i64, width, height })
+    }
+
+    /// A grid of the same kind and width, with another height.
+    pub fn with_height(&self, height: u64) -> lidka::Result<Topology> {
+        topology(self.description.topology().is_board(), self.whole.width, height, self.wraps)
+    }
+
+    /// Whether the cells are now the opposite of their true states.
+    pub fn is_inverted(&self) -> bool {
+        let generation = self.description.generation();
+        let is_odd = (generation >> 1) << 1 != *generation;
+        !self.description.topology().is_board()
+            && self.description.rule().background_is_live(is_odd)
+    }
+}
+
+fn topology(is_board: bool, width: u64, height: u64, wraps: bool) -> lidka::Result<Topology> {
+    let board = Topology::board(width, height, if wraps { Edges::Wrap } else { Edges::Dead });
+    Ok(if is_board { board } else { Rule::with_grid(&format!("B3/S23{board}"), &[])?.1 })
+}
+
+/// What [`Grid::parse`] reads. A table goes as text, so that only the root needs its file.
+fn describe(document: &Document) -> Outcome<String> {
+    let (rule, topology) = (document.rule(), document.topology());
+    if rule.states() > 2 {
+        return Err(Failure::input(format_args!(
+            "lidka-mpi runs two-state rules, and {rule} has {} states",
+            rule.states()
+        )));
+    }
+    let (Some(width @ 1..), Some(height @ 1..), Some(edges)) =
+        (topology.width(), topology.height(), topology.edges())
+    else {
+        return Err(Failure::input(format_args!(
+            "lidka-mpi needs a finite plane or unshifted torus, and the pattern is on {}; \
+             give one like --rule {rule}:T4096,4096",
+            if *topology == Topology::PLANE {
+                "the unbounded plane".into()
+            } else {
+                topology.to_string()
+            }
+        )));
+    };
+    let kind = if topology.is_board() { "board" } else { "grid" };
+    let rule =
+        rule.table_text().map_or_else(|| format!("name {rule}"), |text| format!("table {text}"));
+    Ok(format!("{kind} {width} {height} {edges} {} {rule}", document.generation()))
+}

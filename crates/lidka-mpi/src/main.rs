@@ -1,0 +1,81 @@
+//! `lidka-mpi`: boards and soup searches shared out between the ranks of an MPI job.
+//!
+//! Every rank runs the same code. The library steps, reads and writes, and `lidka_cli` supplies
+//! options and messages; this package only says which rank does what. [`world`] has the rule that
+//! keeps an error on one rank from leaving the others waiting.
+
+mod band;
+mod grid;
+mod load;
+mod pbm;
+mod rle;
+mod run;
+mod search;
+mod world;
+
+use clap::{Parser, Subcommand};
+use lidka_cli::{Failure, SearchArgs, exit_code};
+use std::process::ExitCode;
+use world::{Stop, Together, World};
+
+const EXAMPLES: &str = "\
+Examples:
+  mpirun -np 4 lidka-mpi run --soup 65536x65536 --seed 1 --edges wrap -g 1000 -o end.pbm
+  mpirun -np 4 lidka-mpi run end.pbm --until 1e6 --checkpoint saved.pbm --resume -o far.rle.gz
+  mpirun -np 4 lidka-mpi info end.pbm -g 100
+  mpirun -np 4 lidka-mpi search --soups 1e8 --seed mine
+
+--threads and --memory are for each rank.";
+
+/// Runs Life boards and soup searches on the ranks of an MPI job
+#[derive(Parser)]
+#[command(name = "lidka-mpi", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Advance a board and write the result as PBM or RLE
+    #[command(after_help = EXAMPLES)]
+    Run(run::RunArgs),
+    /// Advance a board and report its population and bounds
+    #[command(after_help = EXAMPLES)]
+    Info(run::InfoArgs),
+    /// Run random soups and count the objects they leave
+    #[command(after_help = EXAMPLES)]
+    Search(SearchArgs),
+}
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        // Help and the version need no MPI.
+        Err(answer) if !answer.use_stderr() => answer.exit(),
+        arguments => arguments,
+    };
+    let Some(world) = World::join() else {
+        return exit_code(Err(Failure::input("MPI could not be started")));
+    };
+    // The message is out before `world` is dropped, and no rank exits before that.
+    match arguments.map(|arguments| dispatch(&world, arguments.command)) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(Stop::Here(failure))) => exit_code(Err(failure)),
+        Ok(Err(Stop::Elsewhere { code })) => code.into(),
+        Err(misuse) => {
+            if world.is_root() {
+                let _ = misuse.print();
+            }
+            Failure::usage(misuse).code().into()
+        }
+    }
+}
+
+fn dispatch(world: &World, command: Command) -> Together {
+    world.agree(lidka::check_instruction_set().map_err(Failure::usage))?;
+    match command {
+        Command::Run(command) => command.run(world),
+        Command::Info(command) => command.run(world),
+        Command::Search(command) => search::run(world, &command),
+    }
+}

@@ -1,0 +1,167 @@
+//! Streams, which pass through the root a piece at a time.
+//!
+//! In both directions the root leads, and the other ranks serve it until an empty message. A
+//! message from the root starts with a [`Block`]; on the way in, that block's cells follow.
+
+use crate::band::Band;
+use crate::grid::{Block, Grid};
+use crate::world::{ROOT, Together, World};
+use flate2::{Compression, write::GzEncoder};
+use lidka::{Document, ErrorKind, Pattern, Rect};
+use lidka_cli::{Failure, InputArgs, Outcome, warn};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver};
+
+/// Each band of a file that overhangs its grid has a warning of its own.
+const MAX_BAND_WARNINGS: usize = 3;
+
+/// Reads the pattern on a thread of its own, and gives it as one or more documents.
+pub fn read(input: InputArgs) -> Receiver<Outcome<Document>> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let bands = sender.clone();
+    let warned = AtomicUsize::new(0);
+    let reader = input.reader().on_band(move |band| {
+        for warning in band.warnings() {
+            match warned.fetch_add(1, Relaxed) {
+                ..MAX_BAND_WARNINGS => warn(format_args!("in one band of rows: {warning}")),
+                MAX_BAND_WARNINGS => warn("later bands have warnings too"),
+                _ => {}
+            }
+        }
+        bands.send(Ok(band)).map_err(|_| lidka::Error::new(ErrorKind::Cancelled, "stopped"))
+    });
+    std::thread::spawn(move || sender.send(input.load_with(&reader)).is_ok());
+    receiver
+}
+
+/// Sends the cells of the root's documents to their ranks.
+pub fn scatter(
+    world: &World,
+    mut documents: impl Iterator<Item = Outcome<Document>>,
+    grid: &mut Grid,
+    band: &mut Band,
+) -> Together {
+    if !world.is_root() {
+        return serve(world, |block, words| band.write(block, &block.pattern(words)?));
+    }
+    let outcome = documents.try_for_each(|document| {
+        let document = document?;
+        grid.take_notes(&document);
+        Ok(deal(world, document.pattern(), grid, band)?)
+    });
+    dismiss(world, outcome)
+}
+
+fn deal(world: &World, cells: &Pattern, grid: &Grid, band: &mut Band) -> lidka::Result<()> {
+    let Some(bounds) = cells.bounds() else { return Ok(()) };
+    for (rank, part) in grid.owners(Block::of(&bounds, &grid.area)?) {
+        for piece in part.pieces() {
+            // Cropping keeps a sparse pattern from costing its whole area.
+            let cells = cells.crop(&piece.within(&grid.area))?;
+            let Some(region) = cells.bounds() else { continue };
+            let block = Block::of(&region, &grid.area)?;
+            let mut words = block.blank();
+            cells.to_bits(&region, &mut words)?;
+            match rank {
+                ROOT => band.write(block, &block.pattern(&words)?)?,
+                _ => world.send(rank, &[&block.to_words()[..], &words].concat()),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Writes the grid, whose live cells lie in `bounds`, to a file or else to standard output.
+pub fn save(
+    world: &World,
+    path: Option<&Path>,
+    bounds: Option<Rect>,
+    grid: &Grid,
+    band: &Band,
+) -> Together {
+    if !world.is_root() {
+        return serve(world, |block, _| {
+            let words = band.read(block);
+            world.send(ROOT, words.as_deref().unwrap_or_default());
+            words.map(drop)
+        });
+    }
+    let mut is_fault_elsewhere = false;
+    let write = |output: &mut dyn Write| {
+        grid.description.write_rle_in_bands(output, bounds, |region| {
+            let cells = fetch(world, region, grid, band)?;
+            is_fault_elsewhere = cells.is_none();
+            cells.ok_or_else(|| lidka::Error::new(ErrorKind::Cancelled, "a rank failed"))
+        })
+    };
+    let written = match path {
+        None => {
+            to_standard_output(write).map_err(|error| Failure::from(error).about("standard output"))
+        }
+        Some(path) => {
+            to_file(path, write).map_err(|error| Failure::from(error).about(path.display()))
+        }
+    };
+    let outcome = written.map(|warnings| warnings.iter().for_each(warn));
+    dismiss(world, if is_fault_elsewhere { Ok(()) } else { outcome })
+}
+
+fn to_standard_output<T>(
+    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
+) -> lidka::Result<T> {
+    let mut output = io::stdout().lock();
+    let value = write(&mut output)?;
+    Ok(output.flush().map(|()| value)?)
+}
+
+fn to_file<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
+) -> lidka::Result<T> {
+    lidka::write_atomically(path, |file| {
+        if !is_gzip(path) {
+            return write(file);
+        }
+        let mut encoder = GzEncoder::new(file, Compression::default());
+        let value = write(&mut encoder)?;
+        Ok(encoder.finish().map(|_| value)?)
+    })
+}
+
+pub fn is_gzip(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
+}
+
+/// The cells of `region`, or `None` if a rank has failed and will say why.
+fn fetch(world: &World, region: &Rect, grid: &Grid, band: &Band) -> lidka::Result<Option<Pattern>> {
+    let (block, mut words) = (Block::of(region, &grid.area)?, Vec::new());
+    for (rank, part) in grid.owners(block) {
+        let rows = if rank == ROOT {
+            band.read(part)?
+        } else {
+            world.send(rank, &part.to_words());
+            world.receive(rank)
+        };
+        if rows.is_empty() {
+            return Ok(None);
+        }
+        words.extend(rows);
+    }
+    block.pattern(&words)?.translate(region.x(), region.y()).map(Some)
+}
+
+/// Answers every message from the root, and keeps the first error for the end.
+fn serve(world: &World, mut answer: impl FnMut(Block, &[u64]) -> lidka::Result<()>) -> Together {
+    let mut outcome = Ok(());
+    while let Some((block, words)) = world.receive::<u64>(ROOT).split_first_chunk() {
+        outcome = outcome.and(answer(Block::from_words(*block), words));
+    }
+    world.agree(outcome.map_err(Failure::from))
+}
+
+fn dismiss(world: &World, outcome: Outcome) -> Together {
+    (1..world.size).for_each(|rank| world.send::<u64>(rank, &[]));
+    world.agree(outcome)
+}

@@ -1,0 +1,16 @@
+//! A search gives the census of one process.
+
+use crate::job::{Link, Site};
+use lidka::analysis::{Census, Search, Symmetry, search};
+use lidka::{Control, Options, Rule};
+
+#[test]
+fn the_census_is_the_same_on_any_number_of_ranks() {
+    let mut census = Census::new(&Search::new(Rule::default(), "s", Symmetry::default()).unwrap());
+    search(&mut census, 7..307, &Options::new().threads(1), &mut Control::new()).unwrap();
+    let site = Site::new();
+    for (ranks, link) in [(1, Link::Memory), (2, Link::Tcp), (3, Link::Memory), (4, Link::Tcp)] {
+        let report = site.run(ranks, link, "search --seed s --start 7 --soups 300 --json");
+        assert_eq!(String::from_utf8_lossy(&report).trim_end(), census.to_json(), "{ranks} ranks");
+    }
+}
