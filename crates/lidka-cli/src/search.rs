@@ -5,6 +5,7 @@ use crate::text::printable;
 use crate::{Failure, Outcome, ResourceArgs, parse_count, print, watched};
 use lidka::analysis::{Census, Limits, Search, Symmetry, search};
 use lidka::{ErrorKind, Int, Rule, Topology};
+use std::ops::Range;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -18,9 +19,10 @@ The soups are apgsearch's. Nothing is sent anywhere.";
 const SYMMETRY_HELP: &str = "C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, \
                              D4_+4, D4_x1, D4_x4, D8_1 or D8_4";
 
+/// The options of a soup search.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct SearchArgs {
+pub struct SearchArgs {
     /// How many soups to run, such as 20000 or 1e6
     #[arg(long, value_name = "N", value_parser = parse_count)]
     soups: u64,
@@ -58,31 +60,63 @@ pub(crate) struct SearchArgs {
     #[arg(long)]
     json: bool,
 
+    /// Threads and memory.
     #[command(flatten)]
-    resources: ResourceArgs,
+    pub resources: ResourceArgs,
 }
 
 impl SearchArgs {
-    pub(crate) fn run(self) -> Outcome {
-        let about_rule = |error| Failure::from(error).about("--rule");
-        let (rule, topology) = Rule::with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)?;
-        if topology != Topology::PLANE {
-            return Err(Failure::usage("soups run on the unbounded plane: give --rule no grid"));
-        }
+    /// The seed that was given, or a new one.
+    pub fn seed(&self) -> String {
+        self.seed.clone().unwrap_or_else(|| format!("lidka_{}_", fresh_seed()))
+    }
+
+    /// The search that these options and `seed` describe, and the numbers of its soups.
+    ///
+    /// # Errors
+    /// If the rule or the numbers cannot be used.
+    pub fn plan(&self, seed: &str) -> Outcome<(Search, Range<u64>)> {
+        let rule = self.rule()?;
         let end = self.start.checked_add(self.soups);
         let end =
             end.ok_or_else(|| Failure::usage("--start and --soups must add up to less than 2^64"))?;
-        let seed = self.seed.clone().unwrap_or_else(|| format!("lidka_{}_", fresh_seed()));
         let limits =
             Limits::new().generations(self.max_generations).population(self.max_population);
-        let mut census = Census::new(
-            &Search::new(rule.clone(), &seed, self.symmetry).map_err(about_rule)?.limits(limits),
-        );
+        let search = Search::new(rule, seed, self.symmetry).map_err(about_rule)?;
+        Ok((search.limits(limits), self.start..end))
+    }
 
+    /// Prints a census of that search.
+    ///
+    /// # Errors
+    /// If standard output fails.
+    pub fn print(&self, census: &Census, seed: &str) -> Outcome {
+        if self.json {
+            return print(census.to_json());
+        }
+        let rule = match self.rule()? {
+            rule if rule == Rule::default() => String::new(),
+            rule => format!(" --rule {}", quoted(&rule.to_string())),
+        };
+        let recipe = recipe(seed, self.symmetry);
+        print(format_args!("{census}\n\nTo write soup N: lidka soup {recipe}{rule} --number N"))
+    }
+
+    fn rule(&self) -> Outcome<Rule> {
+        match Rule::with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)? {
+            (rule, topology) if topology == Topology::PLANE => Ok(rule),
+            _ => Err(Failure::usage("soups run on the unbounded plane: give --rule no grid")),
+        }
+    }
+
+    pub(crate) fn run(self) -> Outcome {
+        let seed = self.seed();
+        let (plan, soups) = self.plan(&seed)?;
+        let mut census = Census::new(&plan);
         let span = Int::ZERO..Int::from(self.soups);
         let outcome = search(
             &mut census,
-            self.start..end,
+            soups.clone(),
             &self.resources.options(),
             &mut watched("soup", span),
         );
@@ -91,28 +125,20 @@ impl SearchArgs {
         if !is_interrupted {
             outcome?;
         }
-        if self.json {
-            print(census.to_json())?;
-        } else {
-            let rule = if rule == Rule::default() {
-                String::new()
-            } else {
-                format!(" --rule {}", quoted(&rule.to_string()))
-            };
-            let recipe = recipe(&seed, self.symmetry);
-            print(format_args!(
-                "{census}\n\nTo write soup N: lidka soup {recipe}{rule} --number N"
-            ))?;
-        }
+        self.print(&census, &seed)?;
         if is_interrupted {
             let (next, seed) = (self.start + census.soups(), quoted(&seed));
             return Err(Failure::interrupted(format_args!(
                 "interrupted; to go on, use --seed {seed} --start {next} --soups {}",
-                end - next
+                soups.end - next
             )));
         }
         Ok(())
     }
+}
+
+fn about_rule(error: lidka::Error) -> Failure {
+    Failure::from(error).about("--rule")
 }
 
 /// The options of `lidka soup` that name a soup of a search.

@@ -57,7 +57,10 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             }))?;
         let [one, two, four] = samples.map(|sample| Some(sample?.peak_bytes - tiny?.peak_bytes));
         let cell = |bytes: Option<f64>| bytes.map(|bytes| format!("{:.0} MB", bytes / MEGABYTE));
-        report.measured(row, [("1 rank", cell(one)), ("2 ranks", cell(two)), ("4 ranks", cell(four))]);
+        report.measured(
+            row,
+            [("1 rank", cell(one)), ("2 ranks", cell(two)), ("4 ranks", cell(four))],
+        );
         let share = four.zip(one).map(|(four, one)| four / one);
         report.ratio("memory of a rank, with 4 ranks / with 1", share, AtMost(0.3));
     }

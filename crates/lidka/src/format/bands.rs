@@ -35,12 +35,17 @@ pub(super) struct Bands<'a> {
 
 impl<'a> Bands<'a> {
     /// `None` unless bands are wanted, and a band can be placed without seeing the others.
-    pub(super) fn new(draft: &Draft<'a>, size: (u64, u64), corner: Option<(Int, Int)>) -> Option<Self> {
+    pub(super) fn new(
+        draft: &Draft<'a>,
+        size: (u64, u64),
+        corner: Option<(Int, Int)>,
+    ) -> Option<Self> {
         let sink = draft.reader.band_sink.as_ref()?;
         let mut draft = draft.clone();
         draft.warnings.clear();
         let (rule, grid) = draft.resolve().ok()?;
-        let inverts_grid = draft.reader.edges.is_some() && rule.background_is_live(draft.generation.is_odd());
+        let inverts_grid =
+            draft.reader.edges.is_some() && rule.background_is_live(draft.generation.is_odd());
         if grid.area().is_none() || inverts_grid {
             return None;
         }
@@ -89,7 +94,10 @@ impl Reader {
     /// `take` gets bands of rows from the top down, each as a document with no other cells, and
     /// the document that reading returns has the rest. Other input comes whole, as without this.
     #[must_use]
-    pub fn on_band(mut self, take: impl Fn(Document) -> Result<()> + Send + Sync + 'static) -> Self {
+    pub fn on_band(
+        mut self,
+        take: impl Fn(Document) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
         self.band_sink = Some(BandSink(Arc::new(take)));
         self
     }

@@ -124,13 +124,15 @@ impl Document {
 
     /// What a board loses by becoming a Golly grid, if anything.
     pub(super) fn warning_about_edges(&self) -> Option<String> {
-        (self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead)).then(|| {
-            format!(
-                "under {}, a pattern file has the background beyond its edges where this board \
+        (self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead)).then(
+            || {
+                format!(
+                    "under {}, a pattern file has the background beyond its edges where this board \
                  has dead cells, so it will run differently; a matrix format keeps the board",
-                self.rule
-            )
-        })
+                    self.rule
+                )
+            },
+        )
     }
 
     fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {

@@ -5,10 +5,11 @@
 //! periods show a rhythm in their population, and get the general proof.
 
 use super::escape::Escapes;
-use super::soup::{Soup, sow};
+use super::nursery::Sprout;
+use super::soup::Soup;
 use crate::analysis::Limits;
 use crate::analysis::ash::{Ash, Attempt};
-use crate::analysis::cells::{Cell, cells_in_block};
+use crate::analysis::cells::{Cell, cells_in_block, sum};
 use crate::analysis::object::Catalogue;
 use crate::analysis::stepper::Stepper;
 use crate::engine::Setup;
@@ -30,6 +31,7 @@ pub(super) const SLEEPING_PERIOD: u64 = 8;
 const LAST_TRY_PERIOD: u64 = 512;
 
 pub(super) struct Dish {
+    setup: Setup,
     field: Field,
     pub(super) catalogue: Catalogue,
     escapes: Escapes,
@@ -40,8 +42,10 @@ pub(super) struct Dish {
 impl Dish {
     pub(super) fn new(rule: &Rule, limits: Limits, options: &Options) -> Result<Self> {
         let catalogue = Catalogue::new(Stepper::new(rule, options.level()));
+        let setup = Setup::new(rule, false, options);
         Ok(Self {
-            field: Field::new(&Setup::new(rule, false, options))?,
+            field: Field::new(&setup)?,
+            setup,
             escapes: Escapes::new(&catalogue.stepper, options.level()),
             catalogue,
             limits,
@@ -54,19 +58,25 @@ impl Dish {
         self.field.reset();
         self.escapes.gliders.clear();
         self.populations.clear();
-        sow(soup, &mut self.field, 0)?;
-        let mut ash = self.settle(control)?;
+        let sprout = Sprout::new(soup, &self.setup, self.limits.generations / 2);
+        sprout.sow(&mut self.field, 0)?;
+        let mut ash = self.settle(self.limits.generations - sprout.age, control)?;
         if let Some(ash) = &mut ash {
             ash.objects.append(&mut self.escapes.gliders);
+            ash.time += sprout.age as i64;
+            for placed in &mut ash.objects {
+                placed.origin = sum(placed.origin, sprout.offset);
+                placed.epoch += sprout.age as i64;
+            }
         }
         Ok(ash)
     }
 
     /// The ash that stays in the field.
-    fn settle(&mut self, control: &mut Control) -> Result<Option<Ash>> {
+    fn settle(&mut self, generations: u64, control: &mut Control) -> Result<Option<Ash>> {
         let is_long_range = self.catalogue.stepper.reach() > 1;
         let mut next_try = 0;
-        while self.field.generation() < self.limits.generations {
+        while self.field.generation() < generations {
             let work = self.field.advance(if is_long_range { LONG_RANGE_LEAP } else { LEAP })?;
             let time = self.field.generation();
             control.spend(work, || time.into())?;

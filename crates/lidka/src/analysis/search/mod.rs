@@ -7,6 +7,7 @@
 mod census;
 mod dish;
 mod escape;
+mod nursery;
 mod print;
 mod sieve;
 mod soup;

@@ -4,7 +4,6 @@
 //! at the origin. A symmetry adds mirrored or turned copies to the left and above. A copy either
 //! lies beside the square or shares its first row or column.
 
-use crate::engine::tiles::Field;
 use crate::{Error, Result};
 use sha2::{Digest, Sha256};
 use std::{fmt, str::FromStr};
@@ -111,19 +110,6 @@ impl Symmetry {
         }
         soup
     }
-}
-
-/// Adds a soup to a field, moved `dx` to the right.
-pub(super) fn sow(soup: &Soup, field: &mut Field, dx: i64) -> Result<()> {
-    for (y, rows) in (CORNER..).step_by(8).zip(soup.as_chunks::<8>().0) {
-        for column in 0..4 {
-            let block = u64::from_le_bytes(rows.map(|row| row.to_le_bytes()[column]));
-            if block != 0 {
-                field.add_block(dx + CORNER + 8 * column as i64, y, &[block])?;
-            }
-        }
-    }
-    Ok(())
 }
 
 fn transposed(square: &Square) -> Square {

@@ -7,7 +7,8 @@
 
 use super::dish::{LEAP, SAMPLE_INTERVAL};
 use super::escape::Escapes;
-use super::soup::{Soup, sow};
+use super::nursery::Sprout;
+use super::soup::Soup;
 use crate::analysis::Limits;
 use crate::analysis::ash::Placed;
 use crate::analysis::cells::Point;
@@ -31,11 +32,13 @@ pub(super) type Blocks = Vec<(Point, u64)>;
 #[derive(Default)]
 pub(super) struct Plot {
     tiles: Vec<TileId>,
-    /// The last generation at which it was seen awake.
+    /// The soup's generation at the field's first.
+    head_start: u64,
+    /// The field's last generation at which it was seen awake.
     last_awake: u64,
     /// A generation by which it was asleep, unless it is left for a dish.
     pub(super) asleep_by: Option<u64>,
-    /// Its ash at an even generation and at the next, relative to the soup.
+    /// Its ash at an even generation and at the next, around the origin.
     pub(super) phases: [Blocks; 2],
     /// Whether those two phases are all that it has.
     pub(super) has_two_phases: bool,
@@ -48,6 +51,7 @@ pub(super) fn plot_at(x: i64) -> usize {
 }
 
 pub(super) struct Tray {
+    setup: Setup,
     field: Field,
     escapes: Escapes,
     limits: Limits,
@@ -59,8 +63,10 @@ pub(super) struct Tray {
 impl Tray {
     /// The rule has two states and a reach of 1.
     pub(super) fn new(stepper: &Stepper, limits: Limits, options: &Options) -> Result<Self> {
+        let setup = Setup::new(stepper.rule(), false, options);
         Ok(Self {
-            field: Field::new(&Setup::new(stepper.rule(), false, options))?,
+            field: Field::new(&setup)?,
+            setup,
             escapes: Escapes::new(stepper, options.level()),
             limits,
             plots: std::iter::repeat_with(Plot::default).take(MAX_PLOTS).collect(),
@@ -79,7 +85,9 @@ impl Tray {
         }
         let mut count = 0;
         for soup in soups {
-            sow(&soup, &mut self.field, count as i64 * SPACING)?;
+            let sprout = Sprout::new(&soup, &self.setup, self.limits.generations / 2);
+            sprout.sow(&mut self.field, count as i64 * SPACING)?;
+            self.plots[count].head_start = sprout.age;
             count += 1;
         }
         let mut work = 0;
@@ -126,7 +134,9 @@ impl Tray {
         // Had tiles been freed for want of memory, the plots' lists would have misled.
         let is_sound = self.field.keeps_empty_tiles();
         for plot in plots.iter_mut() {
-            plot.asleep_by = (is_sound && plot.last_awake < end).then_some(plot.last_awake + LEAP);
+            let time = plot.head_start + plot.last_awake + LEAP;
+            let is_asleep = is_sound && plot.last_awake < end;
+            plot.asleep_by = (is_asleep && time <= self.limits.generations).then_some(time);
             plot.has_two_phases = true;
             plot.phases.iter_mut().for_each(Vec::clear);
             plot.gliders.clear();

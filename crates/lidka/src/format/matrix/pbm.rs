@@ -40,7 +40,10 @@ pub(in crate::format) fn read_pbm(
 }
 
 /// Reads up to the first cell, and gives the width and height.
-pub(in crate::format) fn read_pbm_header(input: &mut Input, draft: &mut Draft) -> Result<(u64, u64)> {
+pub(in crate::format) fn read_pbm_header(
+    input: &mut Input,
+    draft: &mut Draft,
+) -> Result<(u64, u64)> {
     input.advance(input.window().len() - input.window().trim_ascii_start().len());
     input.fill(2)?;
     input.advance(2);
@@ -151,7 +154,10 @@ fn read_plain_rows(
     Ok(board.canvas)
 }
 
-pub(in crate::format) fn write_pbm_header(document: &Document, output: &mut dyn Write) -> Result<()> {
+pub(in crate::format) fn write_pbm_header(
+    document: &Document,
+    output: &mut dyn Write,
+) -> Result<()> {
     write!(output, "P4\n# lidka rule={}", document.rule)?;
     // A matrix has dead edges unless it says otherwise.
     if document.topology.area().is_some_and(|area| !area.is_empty())

@@ -54,7 +54,11 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
 
 /// Writes the lines above the body, and gives a warning if there is one. `bounds` is in Golly's
 /// coordinates.
-pub(in crate::format) fn write_header(document: &Document, bounds: &Rect, output: &mut dyn Write) -> Result<Option<String>> {
+pub(in crate::format) fn write_header(
+    document: &Document,
+    bounds: &Rect,
+    output: &mut dyn Write,
+) -> Result<Option<String>> {
     write!(output, "#CXRLE Pos={},{}", bounds.x(), bounds.y())?;
     if document.generation != Int::ZERO {
         write!(output, " Gen={}", document.generation)?;
@@ -64,7 +68,9 @@ pub(in crate::format) fn write_header(document: &Document, bounds: &Rect, output
     let (width, height) = (bounds.width(), bounds.height());
     writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
     let is_far = !Rect::new(i32::MIN, i32::MIN, 1u64 << 32, 1u64 << 32).contains(bounds);
-    Ok(is_far.then(|| "Golly misreads RLE with positions beyond 2^31; macrocell has no such limit".into()))
+    Ok(is_far.then(|| {
+        "Golly misreads RLE with positions beyond 2^31; macrocell has no such limit".into()
+    }))
 }
 
 /// One or two letters, the second being 0 if there is only one.

@@ -1,0 +1,204 @@
+//! A soup's first few hundred generations, while it still fits a box of 64×64 cells.
+//!
+//! The box stays in registers and needs no bookkeeping, so it is several times faster than tiles.
+//! A row is a lane, and row `y` is lane `y / n` of word `y % n` out of `n`: the rows beside a word's
+//! are whole words, and only the first and last word need a shuffle to meet.
+
+use super::soup::{CORNER, Soup};
+use crate::Result;
+use crate::analysis::cells::{Point, sum};
+use crate::engine::Setup;
+use crate::engine::tiles::Field;
+use crate::kernel::{Circuit, CircuitJob, Plan, Row};
+use crate::simd::{MAX_LANES, Word};
+
+const SIDE: usize = 64;
+/// The generations between checks, and the empty rim that makes so many safe.
+const STRIDE: usize = 4;
+/// A soup that reaches the rim is moved back to the middle while it is no larger than this.
+const MAX_MOVABLE_SIDE: u32 = 53;
+/// A soup that is the same after this many strides has nothing more to gain here.
+const STRIDES_TO_REPEAT: usize = 6;
+const MAX_AGE: u64 = 2400;
+
+/// A soup as it leaves the nursery.
+pub(super) struct Sprout {
+    rows: [u64; SIDE],
+    /// How far its cells truly lie from where [`sow`](Self::sow) puts them.
+    pub(super) offset: Point,
+    /// Its generation, which is even.
+    pub(super) age: u64,
+}
+
+impl Sprout {
+    /// Grows a soup to at most `max_age`, or not at all if the rule has no kernel that suits.
+    pub(super) fn new(soup: &Soup, setup: &Setup, max_age: u64) -> Self {
+        let margin = (SIDE as i64 / 2 + CORNER) as usize;
+        let mut sprout = Self { rows: [0; SIDE], offset: [0, 0], age: 0 };
+        for (row, &cells) in sprout.rows[margin..].iter_mut().zip(soup) {
+            *row = u64::from(cells) << margin;
+        }
+        if let (Plan::Bits(plan), 2) = (&setup.plan, setup.states) {
+            plan.dispatch(setup.level, Grow { sprout: &mut sprout, max_age: max_age.min(MAX_AGE) });
+        }
+        sprout
+    }
+
+    /// Adds its cells to a field, around (`x`, 0).
+    pub(super) fn sow(&self, field: &mut Field, x: i64) -> Result<()> {
+        let corner = -(SIDE as i64) / 2;
+        for (y, band) in (corner..).step_by(8).zip(self.rows.as_chunks::<8>().0) {
+            let mut columns = band.iter().fold(0, |any, row| any | row);
+            while columns != 0 {
+                let column = columns.trailing_zeros() / 8 * 8;
+                columns &= !(0xff << column);
+                let block =
+                    band.iter().rev().fold(0, |block, row| block << 8 | row >> column & 0xff);
+                field.add_block(x + corner + i64::from(column), y, &[block])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the cells to the middle, and says whether there is room around them.
+    fn centre(&mut self) -> bool {
+        let (mut columns, mut rows) = (0, 0);
+        for (y, &row) in self.rows.iter().enumerate() {
+            columns |= row;
+            rows |= u64::from(row != 0) << y;
+        }
+        let gaps = |used: u64| (used.trailing_zeros(), used.leading_zeros());
+        let [(left, right), (top, bottom)] = [gaps(columns), gaps(rows)];
+        if (left + right).min(top + bottom) < SIDE as u32 - MAX_MOVABLE_SIDE {
+            return false;
+        }
+        let (dx, dy) =
+            ((i64::from(left) - i64::from(right)) / 2, (i64::from(top) - i64::from(bottom)) / 2);
+        let old = self.rows;
+        for (y, row) in self.rows.iter_mut().enumerate() {
+            *row = old[y.wrapping_add(dy as usize) % SIDE].rotate_right(dx as u32);
+        }
+        self.offset = sum(self.offset, [dx, dy]);
+        true
+    }
+}
+
+struct Grow<'a> {
+    sprout: &'a mut Sprout,
+    max_age: u64,
+}
+
+impl CircuitJob for Grow<'_> {
+    type Output = ();
+
+    fn run<W: Word, C: Circuit>(mut self, circuits: [C; 2]) {
+        if const { !C::WANTS_STRIPS } {
+            while self.sprout.centre()
+                && W::enabled(
+                    #[inline(always)]
+                    || self.reaches_rim::<W, C>(&circuits),
+                )
+            {}
+        }
+    }
+}
+
+/// Room for the words of a box, of which the narrowest kind has this many.
+type Words<W> = [W; SIDE / 2];
+
+impl Grow<'_> {
+    /// Steps until the cells reach the rim, repeat or are too old, and says if it was the rim.
+    #[inline(always)]
+    fn reaches_rim<W: Word, C: Circuit>(&mut self, circuits: &[C; 2]) -> bool {
+        let count = SIDE / W::LANES;
+        let mut lanes = [0; SIDE];
+        for (y, &row) in self.sprout.rows.iter().enumerate() {
+            lanes[y % count * W::LANES + y / count] = row;
+        }
+        let mut words: Words<W> = [W::zero(); SIDE / 2];
+        for (word, lanes) in words.iter_mut().zip(lanes.chunks_exact(W::LANES)) {
+            *word = W::load(lanes);
+        }
+        let mut scratch = C::scratch();
+        let at_rim = 'growing: loop {
+            let earlier = words;
+            for _ in 0..STRIDES_TO_REPEAT {
+                if self.sprout.age + STRIDE as u64 > self.max_age {
+                    break 'growing false;
+                }
+                for generation in 0..STRIDE {
+                    step(&circuits[generation % 2], &mut scratch, &mut words);
+                }
+                self.sprout.age += STRIDE as u64;
+                if is_at_rim(&words) {
+                    break 'growing true;
+                }
+            }
+            let mut changes = W::zero();
+            for index in 0..count {
+                changes = changes | (words[index] ^ earlier[index]);
+            }
+            if changes.is_zero() {
+                break false;
+            }
+        };
+        for (word, lanes) in words.iter().zip(lanes.chunks_exact_mut(W::LANES)) {
+            word.store(lanes);
+        }
+        for (y, row) in self.sprout.rows.iter_mut().enumerate() {
+            *row = lanes[y % count * W::LANES + y / count];
+        }
+        at_rim
+    }
+}
+
+/// The first and last rows are empty, so it does no harm that they are taken for neighbours.
+#[inline(always)]
+fn step<W: Word, C: Circuit>(circuit: &C, scratch: &mut C::Scratch<W>, words: &mut Words<W>) {
+    let count = SIDE / W::LANES;
+    let (first, last) = (row::<W, C>(words[0]), row::<W, C>(words[count - 1]));
+    let (mut above, mut upper) = (rotated(last, W::LANES - 1), first);
+    for pair in 0..count / 2 {
+        let index = 2 * pair;
+        let (lower, below) = if index + 2 == count {
+            (last, rotated(first, 1))
+        } else {
+            (row::<W, C>(words[index + 1]), row::<W, C>(words[index + 2]))
+        };
+        [words[index], words[index + 1]] = circuit.pair(scratch, [above, upper, lower, below]);
+        (above, upper) = (lower, below);
+    }
+}
+
+#[inline(always)]
+fn row<W: Word, C: Circuit>(cells: W) -> Row<W> {
+    C::row(cells.shl(1), cells, cells.shr(1))
+}
+
+/// Each lane takes the place of the one that is `lanes` before it, going round.
+#[inline(always)]
+fn rotated<W: Word>([a, b, c]: Row<W>, lanes: usize) -> Row<W> {
+    let mut sources = [0; MAX_LANES];
+    for (lane, source) in sources.iter_mut().enumerate() {
+        *source = ((lane + lanes) % W::LANES) as u64;
+    }
+    let permutation = W::permutation(sources);
+    [a.permute(permutation), b.permute(permutation), c.permute(permutation)]
+}
+
+#[inline(always)]
+fn is_at_rim<W: Word>(words: &Words<W>) -> bool {
+    const SIDES: u64 = !(u64::MAX << (2 * STRIDE) >> STRIDE);
+    let count = SIDE / W::LANES;
+    let (mut top, mut bottom, mut any) = (W::zero(), W::zero(), W::zero());
+    for index in 0..STRIDE {
+        (top, bottom) = (top | words[index], bottom | words[count - 1 - index]);
+    }
+    for &word in &words[STRIDE..count - STRIDE] {
+        any = any | word;
+    }
+    let (mut top_rim, mut bottom_rim) = ([SIDES; MAX_LANES], [SIDES; MAX_LANES]);
+    (top_rim[0], bottom_rim[W::LANES - 1]) = (u64::MAX, u64::MAX);
+    !((top & W::load(&top_rim)) | (bottom & W::load(&bottom_rim)) | (any & W::splat(SIDES)))
+        .is_zero()
+}
