@@ -176,7 +176,7 @@ impl<W: Word> BitBoard<W> {
                 stepper.pass(slab, seams, depth, first_is_odd ^ (done % 2 == 1));
             }
             let done = done + depth as u64;
-            let compare = compare && done % GENERATIONS_PER_COMPARISON == 0;
+            let compare = compare && done.is_multiple_of(GENERATIONS_PER_COMPARISON);
             if self.border > 0 && (compare || done == generations) {
                 unstitch(&mut slabs[0], seams, &self.stitches);
             }
@@ -204,6 +204,7 @@ impl<W: Word> BitBoard<W> {
         let seams = &*seams;
         let mut snapshots = self.snapshots.iter_mut().filter(|_| compare);
         let links = Links::ring(slabs.len());
+        let interval = GENERATIONS_PER_SHARED_COMPARISON.min(generations.next_multiple_of(2));
         let workers: Vec<_> = slabs
             .iter_mut()
             .zip(&mut self.steppers)
@@ -217,9 +218,7 @@ impl<W: Word> BitBoard<W> {
                     links.swap_ghosts(slab, seams, depth);
                     stepper.pass(slab, seams, depth, first_is_odd ^ (done % 2 == 1));
                     let done = done + depth as u64;
-                    let due = done
-                        % GENERATIONS_PER_SHARED_COMPARISON.min(generations.next_multiple_of(2))
-                        == 0;
+                    let due = done.is_multiple_of(interval);
                     if due && snapshot.as_mut().is_some_and(|snapshot| snapshot.equals(slab, seams))
                     {
                         repeats.push(done);

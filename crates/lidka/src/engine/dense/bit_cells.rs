@@ -268,6 +268,7 @@ impl<W: Word> BitCells<W> {
     }
 
     /// Changes blocks from the live and age planes to the digits of states, or back.
+    #[allow(clippy::needless_range_loop)] // Iterator adaptors are not always inlined into a kernel.
     fn recode(&self, blocks: &mut Blocks<W>, to_states: bool) {
         let (planes, ageing) = (blocks.len(), self.seams.ageing);
         if planes == 1 {

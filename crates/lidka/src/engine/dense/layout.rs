@@ -13,7 +13,6 @@ use crate::simd::{MAX_LANES, Word};
 /// consecutive lanes, and go on to the next bit when the lanes run out.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
-    pub(super) cells: usize,
     lanes: usize,
     lane_stride: usize,
     bits: usize,
@@ -41,7 +40,7 @@ impl Axis {
     ) -> Self {
         let length = cells.div_ceil(lanes * bits);
         let long_patches = cells - lanes * bits * (length - 1);
-        Self { cells, lanes, lane_stride, bits, bit_stride, length, long_patches }
+        Self { lanes, lane_stride, bits, bit_stride, length, long_patches }
     }
 
     pub(super) fn patches(&self) -> usize {
