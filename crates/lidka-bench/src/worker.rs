@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 use lidka::picture::{Palette, Theme, Viewport};
-use lidka::{Document, Edges, EngineKind, Options, Pattern, Reader, Rule, Topology, Universe};
+use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Soup, Topology, Universe};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -39,7 +39,7 @@ impl Job {
         let population = match self {
             Self::Step { width, height, generations, repeats, rule, edges, engine, threads } => {
                 let options = Options::new().engine(engine).threads(threads);
-                let soup = Pattern::soup(width, height, 0.5, 1, 0..height, &options)?;
+                let soup = Soup::new(width, height).seed(1).pattern(&options)?;
                 let document = Document::new(soup, rule, Topology::board(width, height, edges))?;
                 let mut population = 0.into();
                 for _ in 0..repeats {

@@ -18,12 +18,12 @@ pub(crate) struct IdentifyArgs {
     json: bool,
 
     /// Give up after this many generations
-    #[arg(long, value_name = "N", default_value_t = Limits::new().max_generations())]
+    #[arg(long, value_name = "N", default_value_t = Limits::new().generations())]
     #[arg(value_parser = parse_count)]
     max_generations: u64,
 
     /// Give up when the pattern has grown past this many cells
-    #[arg(long, value_name = "N", default_value_t = Limits::new().max_population())]
+    #[arg(long, value_name = "N", default_value_t = Limits::new().population())]
     #[arg(value_parser = parse_count)]
     max_population: u64,
 
@@ -35,9 +35,9 @@ impl IdentifyArgs {
     pub(crate) fn run(self) -> Outcome {
         let document = self.input.load()?;
         let limits =
-            Limits::new().generations(self.max_generations).population(self.max_population);
+            Limits::new().max_generations(self.max_generations).max_population(self.max_population);
         let start = document.generation();
-        let span = start.clone()..start + Int::from(limits.max_generations());
+        let span = start.clone()..start + Int::from(limits.generations());
         let report =
             identify(&document, &limits, &self.input.options(), &mut watched("generation", span))?;
         if self.json {

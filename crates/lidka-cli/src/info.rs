@@ -2,8 +2,9 @@
 
 use crate::progress::advance;
 use crate::series::SeriesArgs;
-use crate::text::{grouped, json_number, printable};
+use crate::text::{grouped, json_number};
 use crate::{InputArgs, Outcome, parse_generations, print};
+use lidka::internal::printable;
 use lidka::{Edges, Int, Rect, Rule, Topology, Universe};
 use serde_json::json;
 
@@ -89,7 +90,7 @@ impl Report {
             })
         });
         json!({
-            "rule": rule_with_grid(&self.rule, &self.topology),
+            "rule": self.rule.to_string_with_grid(&self.topology),
             "generation": json_number(&self.generation),
             "population": json_number(&self.population),
             "bounds": bounds,
@@ -107,7 +108,7 @@ impl Report {
         });
         let rows = [
             ("name", self.name.clone()),
-            ("rule", Some(rule_with_grid(&self.rule, &self.topology))),
+            ("rule", Some(self.rule.to_string_with_grid(&self.topology))),
             ("board", board),
             ("generation", Some(grouped(&self.generation))),
             ("population", Some(grouped(&self.population))),
@@ -116,11 +117,6 @@ impl Report {
         let line = |(label, value): (_, Option<String>)| Some(format!("{label:<12}{}", value?));
         printable(&rows.into_iter().filter_map(line).collect::<Vec<_>>().join("\n"))
     }
-}
-
-/// The rule as `--rule` takes it. A board's size comes from its cells, so it has no suffix.
-pub(crate) fn rule_with_grid(rule: &Rule, topology: &Topology) -> String {
-    if topology.is_board() { rule.to_string() } else { format!("{rule}{topology}") }
 }
 
 fn size(rectangle: &Rect) -> String {

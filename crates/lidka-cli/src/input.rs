@@ -2,7 +2,7 @@
 
 use crate::values::{EDGES, ENGINE, parse_memory, parse_threads};
 use crate::{Failure, Outcome, warn};
-use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Universe};
+use lidka::{Document, Edges, EngineKind, Options, Reader, Rule};
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -20,19 +20,27 @@ pub struct ResourceArgs {
     #[arg(long, value_name = "N", value_parser = parse_threads, help_heading = "Resources")]
     pub threads: Option<usize>,
 
-    /// Use at most this much memory, such as 500M or 4G [default: half of the machine's]
-    #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Resources")]
-    memory: Option<u64>,
+    #[command(flatten)]
+    memory: MemoryArgs,
 }
 
 impl ResourceArgs {
     /// The same, for the library.
     pub fn options(&self) -> Options {
-        let options = Options::new().threads(self.threads.unwrap_or(0));
-        match self.memory {
-            Some(bytes) => options.memory_limit(bytes),
-            None => options,
-        }
+        self.memory.options().threads(self.threads.unwrap_or(0))
+    }
+}
+
+#[derive(clap::Args, Debug)]
+pub(crate) struct MemoryArgs {
+    /// Use at most this much memory, such as 500M or 4G [default: half of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Resources")]
+    memory: Option<u64>,
+}
+
+impl MemoryArgs {
+    pub(crate) fn options(&self) -> Options {
+        self.memory.into_iter().fold(Options::new(), Options::memory)
     }
 }
 
@@ -66,12 +74,12 @@ pub struct InputArgs {
 
 impl InputArgs {
     /// Threads, memory and engine, for the library.
-    pub fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         self.resources.options().engine(self.engine)
     }
 
     /// Whether no pattern was named and none is piped in.
-    pub fn is_missing(&self) -> bool {
+    pub(crate) fn is_missing(&self) -> bool {
         self.pattern.is_none() && io::stdin().is_terminal()
     }
 
@@ -79,14 +87,14 @@ impl InputArgs {
     ///
     /// # Errors
     /// If there is none, or it cannot be read. The message names the file.
-    pub fn load(&self) -> Outcome<Document> {
+    pub(crate) fn load(&self) -> Outcome<Document> {
         self.load_with(&self.reader())
     }
 
-    /// Like [`load`](Self::load), with a [`reader`](Self::reader) that has been adjusted.
+    /// Like `load`, with a [`reader`](Self::reader) that has been adjusted.
     ///
     /// # Errors
-    /// As for [`load`](Self::load).
+    /// If there is no pattern, or it cannot be read.
     pub fn load_with(&self, reader: &Reader) -> Outcome<Document> {
         if self.is_missing() {
             return Err(Failure::usage(NO_PATTERN));
@@ -109,14 +117,6 @@ impl InputArgs {
         Ok(document)
     }
 
-    /// Reads the pattern and hands it to an engine.
-    ///
-    /// # Errors
-    /// As for [`load`](Self::load), or if the engine declines.
-    pub fn universe(&self) -> Outcome<Universe> {
-        Ok(Universe::new(self.load()?, &self.options())?)
-    }
-
     /// A reader that applies these options.
     pub fn reader(&self) -> Reader {
         let mut reader = Reader::new().options(&self.options());
@@ -126,7 +126,7 @@ impl InputArgs {
         if let Some(edges) = self.edges {
             reader = reader.edges(edges);
         }
-        self.rule_dirs.iter().cloned().fold(reader, Reader::rule_dir)
+        self.rule_dirs.iter().fold(reader, Reader::rule_dir)
     }
 
     fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
@@ -150,7 +150,9 @@ impl InputArgs {
         let rule = self.rule.as_ref()?;
         let own_folder = self.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
         let folders: Vec<_> = own_folder.into_iter().chain(self.rule_dirs.clone()).collect();
-        Rule::with_grid(rule, &folders).err().map(|error| Failure::from(error).about("--rule"))
+        Rule::parse_with_grid(rule, &folders)
+            .err()
+            .map(|error| Failure::from(error).about("--rule"))
     }
 }
 

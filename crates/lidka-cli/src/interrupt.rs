@@ -18,7 +18,7 @@ static SECOND_PRESS: AtomicBool = AtomicBool::new(false);
 static DEFERRALS: AtomicUsize = AtomicUsize::new(0);
 
 /// Takes over Ctrl-C for the rest of the process.
-pub fn catch_interrupts() {
+pub(crate) fn catch_interrupts() {
     // Without a handler Ctrl-C still ends the process, which is no reason to refuse the job.
     let _ = ctrlc::set_handler(|| {
         if DEFERRALS.load(SeqCst) > 0 {
@@ -38,17 +38,17 @@ pub(crate) fn pressed_twice() -> bool {
 
 /// While this is alive, the first Ctrl-C raises a flag and does not end the process.
 #[derive(Debug)]
-pub struct DeferredInterrupt(());
+pub(crate) struct DeferredInterrupt(());
 
 impl DeferredInterrupt {
     /// Starts deferring.
-    pub fn begin() -> Self {
+    pub(crate) fn begin() -> Self {
         DEFERRALS.fetch_add(1, SeqCst);
         Self(())
     }
 
     /// The flag that Ctrl-C raises.
-    pub fn flag(&self) -> &'static CancelFlag {
+    pub(crate) fn flag(&self) -> &'static CancelFlag {
         &FIRST_PRESS
     }
 }

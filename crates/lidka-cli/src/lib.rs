@@ -1,9 +1,12 @@
-//! The `lidka` command, and the parts of it that the project's other commands share: options,
-//! loading, output, messages and exit codes. Programs that embed Life want the `lidka` crate.
+//! The `lidka` command. **This library is not a public interface**, and may change in any release.
+//! It exists so that `lidka-mpi` can share options, loading, output, messages and exit codes.
+//! Programs that embed Life want the `lidka` crate.
 //!
 //! Each subcommand is a module with an options struct and a `run` method that returns an
-//! [`Outcome`]. Results go through [`print()`] or [`OutputArgs`], and everything else through
+//! [`Outcome`]. Results go through `print` or [`OutputArgs`], and everything else through
 //! [`warn`] or a [`Failure`], so that a closed pipe never panics.
+
+#![doc(hidden)]
 
 mod command;
 mod failure;
@@ -28,8 +31,10 @@ pub use command::main;
 pub use failure::{Failure, Outcome, exit_code};
 pub use info::Report;
 pub use input::{InputArgs, ResourceArgs};
-pub use interrupt::{DeferredInterrupt, catch_interrupts};
-pub use output::{OutputArgs, print, warn};
-pub use progress::watched;
+pub use output::{OutputArgs, warn};
 pub use search::SearchArgs;
 pub use values::{parse_count, parse_density, parse_generations, parse_seed, parse_size};
+
+use interrupt::{DeferredInterrupt, catch_interrupts};
+use output::print;
+use progress::watched;

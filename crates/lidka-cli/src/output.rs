@@ -2,10 +2,10 @@
 
 use crate::interrupt::pressed_twice;
 use crate::progress::QUIET_TIME;
-use crate::text::printable;
 use crate::values::OUTPUT_FORMAT;
 use crate::{DeferredInterrupt, Failure, Outcome};
-use lidka::{Document, ErrorKind, Format};
+use lidka::internal::{is_gzip_path, printable, with_gzip};
+use lidka::{Document, ErrorKind, Format, Options, Writer};
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ const STANDARD_OUTPUT_BUFFER_BYTES: usize = 1 << 16;
 ///
 /// # Errors
 /// If the write fails. A closed pipe is a failure that ends the command quietly.
-pub fn print(result: impl Display) -> Outcome {
+pub(crate) fn print(result: impl Display) -> Outcome {
     to_standard_output(|output| Ok(writeln!(output, "{result}")?))
 }
 
@@ -136,30 +136,31 @@ impl OutputArgs {
             .unwrap_or(Format::Rle)
     }
 
-    /// Writes `document`, and prints the writer's warnings.
+    /// Lends `write` the file, through gzip if its name says so, or else standard output.
     ///
     /// # Errors
-    /// If the format cannot hold it, or the write fails. An older file is then left whole.
-    pub fn write(&self, document: &Document, format: Format) -> Outcome {
-        let warnings = match self.file() {
-            None => to_standard_output(|output| document.write(output, format))?,
-            Some(path) if has_extension(path, &["gz"]) => {
-                to_file(path, |file| document.write_gzip(file, format))?
+    /// If `write` or the output fails. An older file is then left whole.
+    pub fn stream<T>(&self, write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>) -> Outcome<T> {
+        match self.file() {
+            None => to_standard_output(write),
+            Some(path) if is_gzip_path(path) => to_file(path, |file| with_gzip(file, write)),
+            Some(path) => to_file(path, write),
+        }
+    }
+
+    /// Writes `document`, and prints the writer's warnings.
+    pub(crate) fn write(&self, document: &Document, format: Format, options: &Options) -> Outcome {
+        if let Some(path) = self.file() {
+            if has_extension(path, &["png", "svg", "gif"]) {
+                warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
+            } else if self.to.is_none()
+                && Format::from_path(path).is_some_and(|named| named != format)
+            {
+                warn(format_args!("that extension's format cannot be written; this is {format}"));
             }
-            Some(path) => {
-                if has_extension(path, &["png", "svg", "gif"]) {
-                    warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
-                } else if self.to.is_none()
-                    && Format::from_path(path).is_some_and(|named| named != format)
-                {
-                    warn(format_args!(
-                        "that extension's format cannot be written; this is {format}"
-                    ));
-                }
-                to_file(path, |file| document.write(file, format))?
-            }
-        };
-        warnings.iter().for_each(warn);
+        }
+        let writer = Writer::new(format).options(options);
+        self.stream(|output| writer.write(document, output))?.iter().for_each(warn);
         Ok(())
     }
 }

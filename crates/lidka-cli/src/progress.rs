@@ -1,6 +1,6 @@
 //! The progress bar, and long runs under it.
 
-use crate::text::abridged;
+use crate::text::{abridged, fraction};
 use crate::{DeferredInterrupt, Failure, Outcome};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lidka::{Control, ErrorKind, Int, Universe};
@@ -13,7 +13,7 @@ const BAR_STEPS: u64 = 10_000;
 
 /// A control that Ctrl-C cancels, and that shows a bar on a terminal after a second. `unit` is
 /// what `span` counts, such as "generation". Dropping the control removes the bar.
-pub fn watched(unit: &'static str, span: Range<Int>) -> Control<'static> {
+pub(crate) fn watched(unit: &'static str, span: Range<Int>) -> Control<'static> {
     let interrupt = DeferredInterrupt::begin();
     let is_shown = stderr().is_terminal();
     let started = Instant::now();
@@ -37,11 +37,7 @@ fn new_bar() -> ProgressBar {
 }
 
 fn steps_done(reached: &Int, span: &Range<Int>) -> u64 {
-    let (done, length) = (reached - &span.start, &span.end - &span.start);
-    // Counts may be far beyond the range of a float.
-    let excess_bits = length.bits().saturating_sub(64) as u32;
-    let fraction = (done >> excess_bits).to_f64() / (length >> excess_bits).to_f64();
-    (fraction * BAR_STEPS as f64) as u64
+    (fraction(&(reached - &span.start), &(&span.end - &span.start)) * BAR_STEPS as f64) as u64
 }
 
 /// Advances by `generations` under a progress bar. A failure names the generation reached.

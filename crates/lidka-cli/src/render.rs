@@ -42,9 +42,9 @@ pub(crate) struct RenderArgs {
     region: Option<Rect>,
 
     /// The side of a cell in pixels [default: as large as fits]
-    #[arg(long, value_name = "PIXELS", help_heading = "Picture")]
+    #[arg(long, value_name = "N", help_heading = "Picture")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=Viewport::MAX_CELL_PIXELS.into()))]
-    cell_size: Option<u32>,
+    cell_pixels: Option<u32>,
 
     /// Draw lines between cells of 4 pixels or more [default: from 6 pixels]
     #[arg(long, overrides_with = "no_grid", help_heading = "Picture")]
@@ -128,7 +128,7 @@ impl RenderArgs {
         }
         let mut universe = Universe::new(document, &self.input.options())?;
         advance(&mut universe, &self.generations)?;
-        Ok(universe.into_document()?)
+        Ok(universe.document()?)
     }
 
     fn picture(&self) -> Picture {
@@ -136,7 +136,7 @@ impl RenderArgs {
         let mut picture = Picture::new().theme(self.theme);
         picture = self.size.into_iter().fold(picture, |picture, (w, h)| picture.size(w, h));
         picture = self.region.clone().into_iter().fold(picture, Picture::region);
-        picture = self.cell_size.into_iter().fold(picture, Picture::cell_pixels);
+        picture = self.cell_pixels.into_iter().fold(picture, Picture::cell_pixels);
         picture = grid_lines.into_iter().fold(picture, Picture::grid_lines);
         picture = self.frames.into_iter().fold(picture, Picture::frames);
         picture = self.step.iter().fold(picture, Picture::step);

@@ -35,17 +35,20 @@ impl RunArgs {
         self.output.check()?;
         let document = self.input.load()?;
         let format = self.output.format(document.format());
+        let options = self.input.options();
         if self.generations.is_zero() {
-            return self.output.write(&document, format);
+            return self.output.write(&document, format, &options);
         }
         let saving = self.output.file().map(|path| (path, DeferredInterrupt::begin()));
-        let mut universe = Universe::new(document, &self.input.options())?;
+        let mut universe = Universe::new(document, &options)?;
         match advance(&mut universe, &self.generations) {
             Err(failure) if saving.is_some() && failure.code() == INTERRUPTED_CODE => {}
             outcome => outcome?,
         }
-        let generation = universe.generation();
-        self.output.write(&universe.into_document()?, format)?;
+        let (generation, result) = (universe.generation(), universe.document()?);
+        // Writing may need the memory.
+        drop(universe);
+        self.output.write(&result, format, &options)?;
         match saving.filter(|(_, interrupt)| interrupt.flag().is_cancelled()) {
             Some((path, _)) => Err(Failure::interrupted(format_args!(
                 "interrupted; saved generation {generation} to {}",

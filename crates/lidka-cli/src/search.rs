@@ -1,9 +1,9 @@
 //! `lidka search`: run random soups and count the objects they leave.
 
-use crate::soup::{Soup, fresh_seed};
-use crate::text::printable;
+use crate::soup::fresh_seed;
 use crate::{Failure, Outcome, ResourceArgs, parse_count, print, watched};
 use lidka::analysis::{Census, Limits, Search, Symmetry, search};
+use lidka::internal::printable;
 use lidka::{ErrorKind, Int, Rule, Topology};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -33,7 +33,7 @@ pub struct SearchArgs {
 
     /// The number of the first soup
     #[arg(long, value_name = "N", default_value = "0", value_parser = parse_count)]
-    start: u64,
+    first_soup: u64,
 
     #[arg(long, default_value = "C1", help = SYMMETRY_HELP)]
     symmetry: Symmetry,
@@ -47,12 +47,12 @@ pub struct SearchArgs {
     rule_dirs: Vec<PathBuf>,
 
     /// Count a soup as unsettled after this many generations
-    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().max_generations())]
+    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().generations())]
     #[arg(value_parser = parse_count)]
     max_generations: u64,
 
     /// Count a soup as unsettled when it has more cells than this
-    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().max_population())]
+    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().population())]
     #[arg(value_parser = parse_count)]
     max_population: u64,
 
@@ -77,13 +77,14 @@ impl SearchArgs {
     /// If the rule or the numbers cannot be used.
     pub fn plan(&self, seed: &str) -> Outcome<(Search, Range<u64>)> {
         let rule = self.rule()?;
-        let end = self.start.checked_add(self.soups);
-        let end =
-            end.ok_or_else(|| Failure::usage("--start and --soups must add up to less than 2^64"))?;
+        let end = self.first_soup.checked_add(self.soups);
+        let end = end.ok_or_else(|| {
+            Failure::usage("--first-soup and --soups must add up to less than 2^64")
+        })?;
         let limits =
-            Limits::new().generations(self.max_generations).population(self.max_population);
+            Limits::new().max_generations(self.max_generations).max_population(self.max_population);
         let search = Search::new(rule, seed, self.symmetry).map_err(about_rule)?;
-        Ok((search.limits(limits), self.start..end))
+        Ok((search.limits(limits), self.first_soup..end))
     }
 
     /// Prints a census of that search.
@@ -103,7 +104,7 @@ impl SearchArgs {
     }
 
     fn rule(&self) -> Outcome<Rule> {
-        match Rule::with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)? {
+        match Rule::parse_with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)? {
             (rule, topology) if topology == Topology::PLANE => Ok(rule),
             _ => Err(Failure::usage("soups run on the unbounded plane: give --rule no grid")),
         }
@@ -127,9 +128,9 @@ impl SearchArgs {
         }
         self.print(&census, &seed)?;
         if is_interrupted {
-            let (next, seed) = (self.start + census.soups(), quoted(&seed));
+            let (next, seed) = (census.next_soup(), quoted(&seed));
             return Err(Failure::interrupted(format_args!(
-                "interrupted; to go on, use --seed {seed} --start {next} --soups {}",
+                "interrupted; to go on, use --seed {seed} --first-soup {next} --soups {}",
                 soups.end - next
             )));
         }
@@ -141,40 +142,8 @@ fn about_rule(error: lidka::Error) -> Failure {
     Failure::from(error).about("--rule")
 }
 
-/// The options of `lidka soup` that name a soup of a search.
-#[derive(clap::Args)]
-pub(crate) struct SearchSoupArgs {
-    /// Write the soup with this number from `lidka search`, in place of a new one
-    #[arg(long, value_name = "N", value_parser = parse_count, requires = "seed")]
-    #[arg(conflicts_with_all = ["size", "density"], help_heading = "A soup of a search")]
-    number: Option<u64>,
-
-    /// The symmetry of that search [default: C1]
-    #[arg(long, requires = "number", conflicts_with = "size", help_heading = "A soup of a search")]
-    symmetry: Option<Symmetry>,
-}
-
-impl SearchSoupArgs {
-    /// That soup, if these options ask for one.
-    pub(crate) fn soup(&self, seed: Option<&str>) -> Outcome<Option<Soup>> {
-        let Some((number, seed)) = self.number.zip(seed) else {
-            return Ok(None);
-        };
-        let symmetry = self.symmetry.unwrap_or_default();
-        let cells = Search::new(Rule::default(), seed, symmetry)?.soup(number)?;
-        // Copies of the first 16×16 cells lie to the left of them and above.
-        let margin = |edge: &Int| if edge.is_negative() { 16 } else { 0 };
-        let (left, top) =
-            cells.bounds().map_or((0, 0), |bounds| (margin(bounds.x()), margin(bounds.y())));
-        Ok(Some(Soup {
-            cells: cells.translate(left, top)?,
-            size: (left + 16, top + 16),
-            recipe: format!("{} --number {number}", recipe(seed, symmetry)),
-        }))
-    }
-}
-
-fn recipe(seed: &str, symmetry: Symmetry) -> String {
+/// The options that give `lidka soup` the soups of a search.
+pub(crate) fn recipe(seed: &str, symmetry: Symmetry) -> String {
     let symmetry = if symmetry == Symmetry::default() {
         String::new()
     } else {

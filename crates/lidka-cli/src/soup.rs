@@ -1,9 +1,11 @@
 //! `lidka soup`: write a random pattern.
 
-use crate::search::SearchSoupArgs;
-use crate::{Failure, Outcome, OutputArgs, ResourceArgs, warn};
-use crate::{parse_density, parse_seed, parse_size};
-use lidka::{Document, Edges, Pattern, Rule, Topology};
+use crate::input::MemoryArgs;
+use crate::search::recipe;
+use crate::{Failure, Outcome, OutputArgs, warn};
+use crate::{parse_count, parse_density, parse_seed, parse_size};
+use lidka::analysis::{Search, Symmetry};
+use lidka::{Document, Edges, Int, Pattern, Rule, Soup, Topology};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
@@ -41,21 +43,27 @@ pub(crate) struct SoupArgs {
     #[command(flatten)]
     output: OutputArgs,
 
-    #[command(flatten)]
-    from_search: SearchSoupArgs,
+    /// Write the soup with this number from `lidka search`, in place of a new one
+    #[arg(long, value_name = "N", value_parser = parse_count, requires = "seed")]
+    #[arg(conflicts_with_all = ["size", "density"], help_heading = "A soup of a search")]
+    number: Option<u64>,
+
+    /// The symmetry of that search [default: C1]
+    #[arg(long, requires = "number", conflicts_with = "size", help_heading = "A soup of a search")]
+    symmetry: Option<Symmetry>,
 
     #[command(flatten)]
-    resources: ResourceArgs,
+    memory: MemoryArgs,
 }
 
 impl SoupArgs {
     pub(crate) fn run(self) -> Outcome {
         self.output.check()?;
         let format = self.output.format(None);
-        let (rule, mut topology) = Rule::with_grid(&self.rule, &self.rule_dirs)
+        let (rule, mut topology) = Rule::parse_with_grid(&self.rule, &self.rule_dirs)
             .map_err(|error| Failure::from(error).about("--rule"))?;
-        let mut soup = match self.from_search.soup(self.seed.as_deref())? {
-            Some(soup) => soup,
+        let mut soup = match self.number.zip(self.seed.as_deref()) {
+            Some((number, seed)) => self.search_soup(seed, number)?,
             None => self.random_soup()?,
         };
         let (width, height) = soup.size;
@@ -68,17 +76,31 @@ impl SoupArgs {
         let mut document = Document::new(soup.cells, rule, topology)?;
         document.set_comments(vec![format!("lidka soup {}", soup.recipe)]);
         document.warnings().iter().for_each(warn);
-        self.output.write(&document, format)
+        self.output.write(&document, format, &self.memory.options())
     }
 
-    fn random_soup(&self) -> Outcome<Soup> {
+    fn search_soup(&self, seed: &str, number: u64) -> Outcome<Made> {
+        let symmetry = self.symmetry.unwrap_or_default();
+        let cells = Search::new(Rule::default(), seed, symmetry)?.soup(number)?;
+        // Copies of the first 16×16 cells lie to the left of them and above.
+        let margin = |edge: &Int| if edge.is_negative() { 16 } else { 0 };
+        let (left, top) =
+            cells.bounds().map_or((0, 0), |bounds| (margin(bounds.x()), margin(bounds.y())));
+        Ok(Made {
+            cells: cells.translate(left, top)?,
+            size: (left + 16, top + 16),
+            recipe: format!("{} --number {number}", recipe(seed, symmetry)),
+        })
+    }
+
+    fn random_soup(&self) -> Outcome<Made> {
         let (width, height) =
             self.size.ok_or_else(|| Failure::usage("give the soup's size, like 640x480"))?;
         let seed = self.seed.as_deref().map_or_else(fresh_seed, parse_seed);
         let density = self.density;
-        let options = self.resources.options();
-        Ok(Soup {
-            cells: Pattern::soup(width, height, density, seed, 0..height, &options)?,
+        let options = self.memory.options();
+        Ok(Made {
+            cells: Soup::new(width, height).density(density).seed(seed).pattern(&options)?,
             size: (width, height),
             recipe: format!("{width}x{height} --density {density} --seed {seed}"),
         })
@@ -86,11 +108,11 @@ impl SoupArgs {
 }
 
 /// Random cells in a rectangle with its corner at (0, 0).
-pub(crate) struct Soup {
-    pub(crate) cells: Pattern,
-    pub(crate) size: (u64, u64),
+struct Made {
+    cells: Pattern,
+    size: (u64, u64),
     /// The arguments of `lidka soup` that make it again.
-    pub(crate) recipe: String,
+    recipe: String,
 }
 
 /// A seed that differs from run to run, and is short enough to type again.

@@ -1,4 +1,4 @@
-//! Numbers and strangers' text, made fit for a person or a script to read.
+//! Numbers, made fit for a person or a script to read.
 
 use lidka::Int;
 use serde_json::Value;
@@ -31,17 +31,10 @@ pub(crate) fn json_number(number: &Int) -> Value {
     Value::Number(number.to_string().parse().expect("an integer is a JSON number"))
 }
 
-/// `text` with the control characters that could steer a terminal written out. Line feeds stay.
-pub(crate) fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() && character != '\n' {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
+/// `part` divided by `whole`, which may both be far beyond the range of a float.
+pub(crate) fn fraction(part: &Int, whole: &Int) -> f64 {
+    let excess_bits = whole.bits().saturating_sub(64) as u32;
+    (part >> excess_bits).to_f64() / (whole >> excess_bits).to_f64()
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! meaning under B0: true states on a board, and relative to the background on a Golly grid.
 
 use crate::world::{Together, World};
+use lidka::internal::background_is_live;
 use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
 use lidka_cli::{Failure, Outcome};
 
@@ -164,13 +165,13 @@ impl Grid {
         let generation = self.description.generation();
         let is_odd = (generation >> 1) << 1 != *generation;
         !self.description.topology().is_board()
-            && self.description.rule().background_is_live(is_odd)
+            && background_is_live(self.description.rule(), is_odd)
     }
 }
 
 fn topology(is_board: bool, width: u64, height: u64, wraps: bool) -> lidka::Result<Topology> {
     let board = Topology::board(width, height, if wraps { Edges::Wrap } else { Edges::Dead });
-    Ok(if is_board { board } else { Rule::with_grid(&format!("B3/S23{board}"), &[])?.1 })
+    if is_board { Ok(board) } else { board.to_string().parse() }
 }
 
 /// What [`Grid::parse`] reads. A table goes as text, so that only the root needs its file.

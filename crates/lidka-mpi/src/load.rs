@@ -4,7 +4,8 @@ use crate::band::{Band, generations_per_exchange};
 use crate::grid::Grid;
 use crate::world::{Together, World};
 use crate::{pbm, rle};
-use lidka::{Document, Edges, EngineKind, Options, Pattern, PbmHeader, Rule, Topology};
+use lidka::internal::PbmHeader;
+use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
 use lidka_cli::{Failure, InputArgs, Outcome, parse_count, parse_density, parse_seed, parse_size};
 use std::path::Path;
 
@@ -93,8 +94,9 @@ impl LoadArgs {
 
     fn describe_soup(&self, (width, height): (u64, u64)) -> Outcome<Document> {
         let InputArgs { rule, rule_dirs, edges, .. } = &self.input;
-        let (rule, mut topology) = Rule::with_grid(rule.as_deref().unwrap_or("B3/S23"), rule_dirs)
-            .map_err(|error| Failure::from(error).about("--rule"))?;
+        let (rule, mut topology) =
+            Rule::parse_with_grid(rule.as_deref().unwrap_or("B3/S23"), rule_dirs)
+                .map_err(|error| Failure::from(error).about("--rule"))?;
         if topology == Topology::PLANE {
             topology = Topology::board(width, height, edges.unwrap_or(Edges::Dead));
         } else if edges.is_some() {
@@ -110,10 +112,11 @@ impl LoadArgs {
 
     fn make_soup(&self, size: (u64, u64), board: &mut Board, options: &Options) -> Outcome {
         let soup = board.grid.centred(size)?;
+        let whole = Soup::new(size.0, size.1).density(self.density).seed(self.seed());
         for piece in soup.beside(board.band.own).pieces() {
             let top = piece.y - soup.y;
             let rows = top as u64..top as u64 + piece.height;
-            let cells = Pattern::soup(size.0, size.1, self.density, self.seed(), rows, options)?;
+            let cells = whole.clone().rows(rows).pattern(options)?;
             board.band.write(piece, &cells.translate(0, -top)?)?;
         }
         Ok(())

@@ -6,7 +6,8 @@
 use crate::band::Band;
 use crate::grid::{Block, Grid};
 use crate::world::{Together, World};
-use lidka::{Document, Edges, Format, PbmHeader, Reader, Rule, Topology};
+use lidka::internal::{PbmHeader, write_pbm_header};
+use lidka::{Document, Edges, Format, Reader, Rule, Topology};
 use lidka_cli::{Failure, Outcome};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 pub fn header(path: &Path, reader: &Reader) -> Outcome<Option<PbmHeader>> {
     let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(None) };
     // Reading the file in the ordinary way words a fault in the header.
-    let Ok(Some(header)) = reader.read_pbm_header(path) else { return Ok(None) };
+    let Ok(Some(header)) = PbmHeader::read(reader, path) else { return Ok(None) };
     let (width, height) = header.size();
     match file.len().saturating_sub(header.length_bytes()).checked_div(width.div_ceil(8)) {
         Some(rows) if rows < height => Err(Failure::input(format_args!(
@@ -70,7 +71,7 @@ impl<'a> SharedFile<'a> {
     pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Together {
         let start = || {
             let mut file = self.create()?;
-            grid.description.write_pbm_header(&mut file)?;
+            write_pbm_header(&grid.description, &mut file)?;
             file.sync_all()?;
             Ok(file.stream_position()?)
         };

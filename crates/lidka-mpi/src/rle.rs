@@ -6,11 +6,10 @@
 use crate::band::Band;
 use crate::grid::{Block, Grid};
 use crate::world::{ROOT, Together, World};
-use flate2::{Compression, write::GzEncoder};
+use lidka::internal::{read_in_bands, write_rle_in_bands};
 use lidka::{Document, ErrorKind, Pattern, Rect};
-use lidka_cli::{Failure, InputArgs, Outcome, warn};
-use std::io::{self, Write};
-use std::path::Path;
+use lidka_cli::{Failure, InputArgs, Outcome, OutputArgs, warn};
+use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver};
 
@@ -22,7 +21,7 @@ pub fn read(input: InputArgs) -> Receiver<Outcome<Document>> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let bands = sender.clone();
     let warned = AtomicUsize::new(0);
-    let reader = input.reader().on_band(move |band| {
+    let reader = read_in_bands(input.reader(), move |band| {
         for warning in band.warnings() {
             match warned.fetch_add(1, Relaxed) {
                 ..MAX_BAND_WARNINGS => warn(format_args!("in one band of rows: {warning}")),
@@ -73,10 +72,10 @@ fn deal(world: &World, cells: &Pattern, grid: &Grid, band: &mut Band) -> lidka::
     Ok(())
 }
 
-/// Writes the grid, whose live cells lie in `bounds`, to a file or else to standard output.
+/// Writes the grid, whose live cells lie in `bounds`.
 pub fn save(
     world: &World,
-    path: Option<&Path>,
+    output: &OutputArgs,
     bounds: Option<Rect>,
     grid: &Grid,
     band: &Band,
@@ -90,48 +89,14 @@ pub fn save(
     }
     let mut is_fault_elsewhere = false;
     let write = |output: &mut dyn Write| {
-        grid.description.write_rle_in_bands(output, bounds, |region| {
+        write_rle_in_bands(&grid.description, output, bounds, |region| {
             let cells = fetch(world, region, grid, band)?;
             is_fault_elsewhere = cells.is_none();
             cells.ok_or_else(|| lidka::Error::new(ErrorKind::Cancelled, "a rank failed"))
         })
     };
-    let written = match path {
-        None => {
-            to_standard_output(write).map_err(|error| Failure::from(error).about("standard output"))
-        }
-        Some(path) => {
-            to_file(path, write).map_err(|error| Failure::from(error).about(path.display()))
-        }
-    };
-    let outcome = written.map(|warnings| warnings.iter().for_each(warn));
+    let outcome = output.stream(write).map(|warnings| warnings.iter().for_each(warn));
     dismiss(world, if is_fault_elsewhere { Ok(()) } else { outcome })
-}
-
-fn to_standard_output<T>(
-    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
-) -> lidka::Result<T> {
-    let mut output = io::stdout().lock();
-    let value = write(&mut output)?;
-    Ok(output.flush().map(|()| value)?)
-}
-
-fn to_file<T>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
-) -> lidka::Result<T> {
-    lidka::write_atomically(path, |file| {
-        if !is_gzip(path) {
-            return write(file);
-        }
-        let mut encoder = GzEncoder::new(file, Compression::default());
-        let value = write(&mut encoder)?;
-        Ok(encoder.finish().map(|_| value)?)
-    })
-}
-
-pub fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 /// The cells of `region`, or `None` if a rank has failed and will say why.

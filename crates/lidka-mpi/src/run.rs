@@ -5,12 +5,19 @@ use crate::load::{Board, LoadArgs};
 use crate::pbm::SharedFile;
 use crate::rle;
 use crate::world::{Together, World};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use lidka::internal::{background_is_live, is_gzip_path};
 use lidka::{Format, Int};
 use lidka_cli::{Failure, Outcome, OutputArgs, Report, parse_count, parse_generations, warn};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["rle", "pbm"]).try_map(|name| name.parse::<Format>())
+}
+
 #[derive(clap::Args)]
+#[command(mut_arg("to", |to| to.value_parser(format_parser()).ignore_case(true)))]
 pub struct RunArgs {
     #[command(flatten)]
     output: OutputArgs,
@@ -24,7 +31,7 @@ impl RunArgs {
         let path = self.output.file();
         let picture = match (self.output.format(None), path) {
             (Format::Rle, _) => world.on_root(|| self.output.check()).map(|_| None)?,
-            (Format::Pbm, Some(path)) if !rle::is_gzip(path) => Some(SharedFile::new(world, path)?),
+            (Format::Pbm, Some(path)) if !is_gzip_path(path) => Some(SharedFile::new(world, path)?),
             _ => world.agree(Err(Failure::usage(
                 "lidka-mpi writes RLE, or PBM to an uncompressed file",
             )))?,
@@ -34,7 +41,7 @@ impl RunArgs {
             Some(file) => file.save(world, &board.grid, &board.band),
             None => {
                 let bounds = survey(world, &mut board)?.bounds;
-                rle::save(world, path, bounds, &board.grid, &board.band)
+                rle::save(world, &self.output, bounds, &board.grid, &board.band)
             }
         }
     }
@@ -98,7 +105,7 @@ impl AdvanceArgs {
         };
         let (rule, topology) = (grid.description.rule(), grid.description.topology());
         if checkpoint.is_some()
-            && rule.background_is_live(true)
+            && background_is_live(rule, true)
             && !topology.is_board()
             && !grid.wraps
         {

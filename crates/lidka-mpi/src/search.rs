@@ -7,6 +7,7 @@
 use crate::world::{Together, World};
 use lidka::Control;
 use lidka::analysis::{Census, Search, search};
+use lidka::internal::{census_from_text, census_to_text};
 use lidka_cli::{Failure, SearchArgs};
 use std::ops::Range;
 use std::time::Instant;
@@ -22,7 +23,8 @@ pub fn run(world: &World, arguments: &SearchArgs) -> Together {
     let (plan, mut soups) = world.agree(arguments.plan(&seed))?;
     let options = world.options(&arguments.resources);
     let (mut total, mut wanted) = (Census::new(&plan), FIRST_ROUND_SOUPS);
-    while !soups.is_empty() {
+    // Even with no soups there is a round, which tells the census where it starts.
+    loop {
         let own = take_share(&mut soups, world.gather([wanted]).as_flattened(), world.rank);
         let (started, mut census) = (Instant::now(), Census::new(&plan));
         world.agree({
@@ -33,8 +35,10 @@ pub fn run(world: &World, arguments: &SearchArgs) -> Together {
         })?;
         world.agree(merge_to_root(world, &plan, &mut census).map_err(Failure::from))?;
         world.on_root(|| Ok(total.merge(&census)?))?;
+        if soups.is_empty() {
+            return world.on_root(|| arguments.print(&total, &seed)).map(drop);
+        }
     }
-    world.on_root(|| arguments.print(&total, &seed)).map(drop)
 }
 
 /// Takes a round off the front of `soups`, and gives this rank's part. If too few are left for
@@ -54,11 +58,11 @@ fn merge_to_root(world: &World, plan: &Search, census: &mut Census) -> lidka::Re
         (0..usize::BITS).map(|bit| 1 << bit).take_while(|&distance| distance < world.size)
     {
         if world.rank & distance != 0 {
-            world.send(world.rank - distance, census.to_text().as_bytes());
+            world.send(world.rank - distance, census_to_text(census).as_bytes());
             break;
         } else if world.rank + distance < world.size {
             let text = world.receive::<u8>(world.rank + distance);
-            let other = Census::from_text(plan, &String::from_utf8_lossy(&text));
+            let other = census_from_text(plan, &String::from_utf8_lossy(&text));
             outcome = outcome.and(other.and_then(|other| census.merge(&other)));
         }
     }

@@ -42,9 +42,9 @@ impl Batch {
         })
     }
 
-    fn trajectory(&self, py: Python, boards: &Cells, frames: &Cells, every: Big) -> PyResult<()> {
+    fn trajectory(&self, py: Python, boards: &Cells, frames: &Cells, step: Big) -> PyResult<()> {
         let (boards, mut frames) = (boards.try_readonly()?, frames.try_readwrite()?);
         let (boards, frames) = (boards.as_slice()?, frames.as_slice_mut()?);
-        interrupt::run(py, |watch| self.0.trajectory(boards, frames, every.0, &mut watch.control()))
+        interrupt::run(py, |watch| self.0.trajectory(boards, frames, step.0, &mut watch.control()))
     }
 }

@@ -5,7 +5,7 @@ use crate::interrupt::{self, Watch};
 use crate::rule::Rule;
 use lidka::analysis::Limits;
 use lidka::picture::Picture;
-use lidka::{Format, Options, Pattern, Reader, Topology, Transform, Universe};
+use lidka::{Format, Options, Pattern, Reader, Topology, Transform, Universe, Writer};
 use numpy::{
     PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray1, PyUntypedArrayMethods,
 };
@@ -78,7 +78,7 @@ impl Document {
             ("gif", _) => {
                 picture.write_gif(document, &Options::new(), &mut watch.control(), output)
             }
-            (_, Some(format)) => document.write_gzip(output, format.parse()?),
+            (_, Some(format)) => Writer::new(format.parse()?).gzip(true).write(document, output),
             (_, None) => document.write(output, format.parse()?),
         }
     }
@@ -208,14 +208,14 @@ impl Document {
         generations: Big,
         engine: &str,
         threads: usize,
-        memory_bytes: Option<u64>,
+        memory: Option<u64>,
     ) -> PyResult<Self> {
         let options = Options::new().engine(engine.parse().or_raise()?).threads(threads);
-        let options = memory_bytes.into_iter().fold(options, Options::memory_limit);
+        let options = memory.into_iter().fold(options, Options::memory);
         interrupt::run(py, |watch| {
             let mut universe = Universe::new(self.0.clone(), &options)?;
-            universe.advance_to(&(universe.generation() + generations.0), &mut watch.control())?;
-            universe.into_document().map(Self)
+            universe.advance_to(universe.generation() + generations.0, &mut watch.control())?;
+            universe.document().map(Self)
         })
     }
 
@@ -269,8 +269,8 @@ impl Document {
         generations: Option<u64>,
         population: Option<u64>,
     ) -> PyResult<(String, String)> {
-        let limits = generations.into_iter().fold(Limits::new(), Limits::generations);
-        let limits = population.into_iter().fold(limits, Limits::population);
+        let limits = generations.into_iter().fold(Limits::new(), Limits::max_generations);
+        let limits = population.into_iter().fold(limits, Limits::max_population);
         let report = interrupt::run(py, |watch| {
             lidka::analysis::identify(&self.0, &limits, &Options::new(), &mut watch.control())
         })?;

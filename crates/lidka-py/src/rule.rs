@@ -25,7 +25,7 @@ impl Rule {
 impl Rule {
     #[new]
     fn new(name: &str, folders: Vec<PathBuf>) -> PyResult<Self> {
-        let (rule, topology) = lidka::Rule::with_grid(name, &folders).or_raise()?;
+        let (rule, topology) = lidka::Rule::parse_with_grid(name, &folders).or_raise()?;
         Ok(Self { rule, topology })
     }
 
@@ -33,7 +33,7 @@ impl Rule {
     #[staticmethod]
     fn from_parts(name: &str, table: Option<&str>, grid: &str) -> PyResult<Self> {
         let rule = table.map_or_else(|| name.parse(), lidka::Rule::from_table).or_raise()?;
-        Ok(Self { rule, ..Self::new(&format!("B3/S23{grid}"), Vec::new())? })
+        Ok(Self { rule, topology: grid.parse().or_raise()? })
     }
 
     /// The name, the text of the `.rule` file if there is one, and the grid's suffix.
@@ -52,6 +52,15 @@ impl Rule {
     fn board(&self) -> Option<(u64, u64, String)> {
         let board = Some(&self.topology).filter(|topology| topology.is_board())?;
         Some((board.width()?, board.height()?, board.edges()?.to_string()))
+    }
+
+    #[getter]
+    fn edges(&self) -> Option<String> {
+        self.topology.edges().map(|edges| edges.to_string())
+    }
+
+    fn __str__(&self) -> String {
+        self.rule.to_string_with_grid(&self.topology)
     }
 
     #[getter]

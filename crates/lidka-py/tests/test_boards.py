@@ -157,10 +157,10 @@ def test_bad_arguments(arguments: dict[str, Any], error: type[Exception], words:
 def test_trajectory(dtype: str) -> None:
     boards = soups(2, 5, 12, 9).astype(dtype)
     expected = np.stack([life(boards, generation, True) for generation in (0, 3, 6)])
-    frames = lidka.trajectory(boards, 8, every=3, edges="wrap")
+    frames = lidka.trajectory(boards, 8, step=3, edges="wrap")
     assert frames.dtype == dtype and np.array_equal(frames, expected)
     frames[1:] = 0
-    assert lidka.trajectory(frames[0], 6, every=3, edges="wrap", out=frames) is frames
+    assert lidka.trajectory(frames[0], 6, step=3, edges="wrap", out=frames) is frames
     assert np.array_equal(frames, expected)
 
 

@@ -22,7 +22,9 @@ def test_every_kind_of_source(tmp_path: Path) -> None:
         assert np.array_equal(lidka.load(source), [[0, 1, 0], [0, 0, 1], [1, 1, 1]])
     loaded = lidka.load(path, rule="23/36:T8,8")
     assert (loaded.name, loaded.author, loaded.comments) == ("Mine", "Me", ["Small."])
-    assert loaded.rule == "B36/S23:T8,8"
+    assert (loaded.rule, loaded.edges) == ("B36/S23:T8,8", "wrap")
+    board = lidka.load("[[1,1,0],[1,1,0]]")
+    assert (board.rule, board.identify().rule, board.edges) == ("B3/S23", "B3/S23", "dead")
     assert lidka.load("xs4_33").to_numpy().tolist() == [[1, 1], [1, 1]]
     assert all(lidka.load(name) for name in lidka.builtins())
 
@@ -153,7 +155,7 @@ def test_pickles_keep_everything(tmp_path: Path) -> None:
 
 def test_limits_are_exceptions() -> None:
     with pytest.raises(MemoryError):
-        Pattern.from_numpy(np.tile(BOARD, (200, 200))).advance(100, memory_bytes=1000)
+        Pattern.from_numpy(np.tile(BOARD, (200, 200))).advance(100, memory=1000)
     with pytest.raises(ValueError, match="unbounded plane"):
         Pattern.from_numpy(BOARD, edges="wrap").advance(engine="hashlife")
     with pytest.raises(ValueError, match="at least 0"):
@@ -174,7 +176,7 @@ def test_a_search_is_the_sum_of_its_soups() -> None:
     found = lidka.search(6, seed="test", first_soup=3, symmetry="C2_4", threads=2)
     expected: dict[str, int] = {}
     for number in range(3, 9):
-        census = lidka.soup("test", number, symmetry="C2_4").identify().census or {}
+        census = lidka.search_soup("test", number, symmetry="C2_4").identify().census or {}
         for apgcode, count in census.items():
             expected[apgcode] = expected.get(apgcode, 0) + count
     assert found.census == expected and expected

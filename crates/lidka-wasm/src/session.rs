@@ -2,7 +2,7 @@
 
 use lidka::picture::{History, Viewport};
 use lidka::{
-    Control, Document, Edges, Error, ErrorKind, Int, Options, Pattern, Rect, Result, Rule,
+    Control, Document, Edges, Error, ErrorKind, Int, Options, Pattern, Rect, Result, Rule, Soup,
     Topology, Universe,
 };
 use serde_json::{Value, json};
@@ -53,14 +53,13 @@ impl Session {
     /// Goes on from `document` with no way back, and describes it.
     fn restart(&mut self, document: Document) -> Result<Value> {
         let (rule, topology) = (document.rule(), document.topology());
-        let edges = if *topology == Topology::PLANE { Some(Edges::Open) } else { topology.edges() };
         let description = json!({
             "name": document.name(),
             "author": document.author(),
             "comments": document.comments(),
             "warnings": document.warnings(),
-            "rule": format!("{rule}{topology}"),
-            "edges": edges.map(|edges| edges.to_string()),
+            "rule": rule.to_string_with_grid(topology),
+            "edges": topology.edges().map(|edges| edges.to_string()),
         });
         self.universe = Universe::new(document, &Options::new())?;
         (self.history, self.is_edited) = (History::new(HISTORY_BYTES), true);
@@ -79,7 +78,7 @@ impl Session {
         let topology = self.universe.topology();
         let [width, height] = [topology.width(), topology.height()]
             .map(|side| side.map_or(size, |side| side.min(4096)));
-        let soup = Pattern::soup(width, height, 0.5, seed, 0..height, &Options::new())?;
+        let soup = Soup::new(width, height).seed(seed).pattern(&Options::new())?;
         let corner = |side: u64| if topology.is_board() { 0 } else { -i128::from(side / 2) };
         let mut document = self.document_of(soup.translate(corner(width), corner(height))?)?;
         document.set_name(Some("Random soup".into()));
@@ -96,7 +95,7 @@ impl Session {
 
     /// A rule with no grid suffix keeps the grid.
     pub(crate) fn set_rule(&mut self, text: &str) -> Result<Value> {
-        let (rule, topology) = Rule::with_grid(text, &[])?;
+        let (rule, topology) = Rule::parse_with_grid(text, &[])?;
         let is_new_grid = topology != Topology::PLANE
             && topology.to_string() != self.universe.topology().to_string();
         self.restart(self.universe.document()?.with_rule(rule, is_new_grid.then_some(topology))?)
@@ -116,7 +115,7 @@ impl Session {
             .pattern()
             .translate(-(bounds.width() >> 1) - bounds.x(), -(bounds.height() >> 1) - bounds.y())?;
         let grid = if edges == Edges::Wrap { 'T' } else { 'P' };
-        let (_, topology) = Rule::with_grid(&format!("B/S:{grid}{width},{height}"), &[])?;
+        let topology = format!("{grid}{width},{height}").parse()?;
         let mut document = Document::new(centred, old.rule().clone(), topology)?;
         document.set_generation(old.generation());
         document.set_name(old.name().map(String::from));
@@ -132,16 +131,9 @@ impl Session {
             .area()
             .or_else(|| self.universe.bounds())
             .unwrap_or(Rect::new(0, 0, 1, 1));
-        let (across, down) = (region.width() >> 4, region.height() >> 4);
-        let padded = Rect::new(
-            region.x() - &across,
-            region.y() - &down,
-            region.width() + across * 2,
-            region.height() + down * 2,
-        );
-        self.viewport.fit(&padded, FITTED_CELL_PIXELS);
+        self.viewport.fit_with_margin(&region, FITTED_CELL_PIXELS);
         // Zooming goes by powers of two, and is smooth only if it starts from one.
-        self.viewport.fit(&padded, 1 << self.viewport.cell_pixels().ilog2());
+        self.viewport.fit_with_margin(&region, 1 << self.viewport.cell_pixels().ilog2());
     }
 
     pub(crate) fn go_to(&mut self, generation: Int) -> Result<()> {
@@ -149,13 +141,7 @@ impl Session {
             self.history.record_edit(&self.universe)?;
         }
         if generation < self.universe.generation() {
-            let earliest =
-                self.history.earliest().cloned().unwrap_or_else(|| self.universe.generation());
-            let earlier = self.history.rewind(&generation);
-            let earlier = earlier.ok_or_else(|| {
-                invalid(format!("this pattern's past goes back only to generation {earliest}"))
-            })?;
-            self.universe = Universe::new(earlier, &Options::new())?;
+            self.universe = self.history.rewind(&generation, &Options::new())?;
         }
         self.goal = generation;
         Ok(())

@@ -95,8 +95,11 @@ impl<'a> Control<'a> {
         self
     }
 
-    /// Stops with [`ErrorKind::Paused`] soon after this much more [work](Progress::work). Every
-    /// call makes some headway, so calls with a fresh allowance each come to the end.
+    /// Stops with [`ErrorKind::Paused`] soon after this much more [work](Progress::work).
+    ///
+    /// [`Universe::advance_to`](crate::Universe::advance_to) and
+    /// [`search`](crate::analysis::search) make some headway each time and keep it, so with fresh
+    /// allowances they come to the end. Every other call would start afresh.
     #[must_use]
     pub fn allowance(mut self, work: u64) -> Self {
         self.work_limit = self.work.saturating_add(work);

@@ -21,7 +21,7 @@ pub enum ErrorKind {
     Memory,
     /// The [`CancelFlag`](crate::CancelFlag) was raised.
     Cancelled,
-    /// The [work allowance](crate::Control::allowance) is used up. Calling again goes on.
+    /// The [work allowance](crate::Control::allowance) is used up.
     Paused,
 }
 
@@ -43,15 +43,8 @@ impl Error {
     /// quote input and end up in terminals.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let mut text = String::new();
-        for character in message.into().chars() {
-            if character.is_control() && character != '\n' {
-                text.extend(character.escape_default());
-            } else {
-                text.push(character);
-            }
-        }
-        Self(Box::new(Details { kind, message: text, line: None, column: None, source: None }))
+        let message = printable(&message.into());
+        Self(Box::new(Details { kind, message, line: None, column: None, source: None }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -95,6 +88,19 @@ impl Error {
     pub fn column(&self) -> Option<u64> {
         self.0.column
     }
+}
+
+/// `text` with the control characters that could steer a terminal written out. Line feeds stay.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && character != '\n' {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
 }
 
 impl fmt::Display for Error {

@@ -17,8 +17,8 @@ const EXPORTS: [(&str, &[&str]); 6] = [
     ("control", &["Control", "CancelFlag"]),
     ("options", &["Options", "EngineKind"]),
     ("rule", &["Rule", "Topology", "Edges"]),
-    ("pattern", &["Pattern", "Transform"]),
-    ("format", &["Document", "Format", "Reader"]),
+    ("pattern", &["Pattern", "Soup", "Transform"]),
+    ("format", &["Document", "Format", "Reader", "Writer"]),
     ("universe", &["Universe"]),
 ];
 

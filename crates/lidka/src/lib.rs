@@ -14,6 +14,9 @@
 //!
 //! [`board`] steps boards in your own memory, [`analysis`] says what a pattern is, and [`picture`]
 //! draws it.
+//!
+//! The features `threads` and `pictures` are on by default. The feature `internal` is for the
+//! project's own programs: what it adds is not public interface, and may change in any release.
 
 mod error;
 mod geometry;
@@ -38,20 +41,28 @@ mod universe;
 pub mod analysis;
 pub mod picture;
 
+#[cfg(feature = "internal")]
+#[doc(hidden)]
+pub mod internal;
+
 #[cfg(test)]
 mod layers;
 
+// These files are links, so that a packaged crate has them too.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/classic.md")]
 mod manual {}
 
 pub use control::{CancelFlag, Control, Progress};
 pub use error::{Error, ErrorKind, Result};
-pub use format::*;
+#[cfg(not(target_family = "wasm"))]
+pub use format::write_atomically;
+pub use format::{Builtin, Document, Format, Reader, Writer, builtins};
 pub use geometry::Rect;
 pub use int::Int;
 pub use options::{EngineKind, Options};
-pub use pattern::*;
-pub use rule::*;
+pub use pattern::{Pattern, Soup, Transform};
+pub use rule::{Edges, Rule, Topology};
 pub use simd::{check_instruction_set, instruction_sets};
-pub use universe::*;
+pub use universe::Universe;

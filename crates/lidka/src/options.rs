@@ -49,7 +49,7 @@ impl FromStr for EngineKind {
 /// Threads, memory, engine and instruction set for a job.
 ///
 /// ```
-/// let options = lidka::Options::new().threads(1).memory_limit(500 << 20);
+/// let options = lidka::Options::new().threads(1).memory(500 << 20);
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -74,7 +74,7 @@ impl Options {
 
     /// Uses at most this many bytes for cells and tables.
     #[must_use]
-    pub fn memory_limit(mut self, bytes: u64) -> Self {
+    pub fn memory(mut self, bytes: u64) -> Self {
         self.memory_limit_bytes = Some(bytes);
         self
     }

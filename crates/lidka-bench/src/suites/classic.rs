@@ -6,7 +6,7 @@ use crate::peers::source;
 use crate::race::{Contender, Reading};
 use crate::report::{Report, Target, speed_up, time};
 use anyhow::Result;
-use lidka::{Options, Pattern, Rect};
+use lidka::{Options, Rect, Soup};
 
 pub const SUITE: Suite = Suite {
     name: "classic",
@@ -25,7 +25,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         return Ok(());
     }
     let mut cells = vec![0; (SIDE * SIDE) as usize];
-    let soup = Pattern::soup(SIDE, SIDE, 0.5, 1, 0..SIDE, &Options::new())?;
+    let soup = Soup::new(SIDE, SIDE).seed(1).pattern(&Options::new())?;
     soup.to_bytes(&Rect::new(0, 0, SIDE, SIDE), &mut cells)?;
     let file = bench.scratch("board.bytes");
     std::fs::write(&file, cells)?;

@@ -3,7 +3,7 @@
 //! Values may be far beyond a float, so axes are exact and only positions along them are floats.
 
 use super::Sample;
-use crate::text::abridged;
+use crate::text::{abridged, fraction};
 use lidka::Int;
 use std::iter::successors;
 
@@ -43,8 +43,7 @@ impl Axis {
 
     /// Where a value lies, from 0 to 1.
     fn position(&self, value: &Int) -> f64 {
-        let excess_bits = self.len.bits().saturating_sub(64) as u32;
-        ((value - &self.start) >> excess_bits).to_f64() / (&self.len >> excess_bits).to_f64()
+        fraction(&(value - &self.start), &self.len)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{Outcome, parse_generations};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use lidka::picture::{Palette, Theme, Viewport};
-use lidka::{Format, Int, Rect};
+use lidka::{Format, Int, Rect, Writer};
 use std::path::Path;
 
 /// Two columns by one row: the smallest cell that the mouse can point at.
@@ -123,12 +123,10 @@ impl Viewer {
         let universe = self.player.universe();
         let bounds = universe.bounds().unwrap_or_else(|| Rect::new(0, 0, 1, 1));
         let is_apt = |grid: &Rect| *grid.width() <= bounds.width() * 4 + self.viewport.width();
-        let region = universe.topology().area().filter(is_apt).unwrap_or_else(|| {
-            let (dx, dy) = (bounds.width() >> 4, bounds.height() >> 4);
-            let (width, height) = (bounds.width() + &dx * 2, bounds.height() + &dy * 2);
-            Rect::new(bounds.x() - dx, bounds.y() - dy, width, height)
-        });
-        self.viewport.fit(&region, CLICKABLE_CELL_PIXELS);
+        match universe.topology().area().filter(is_apt) {
+            Some(grid) => self.viewport.fit(&grid, CLICKABLE_CELL_PIXELS),
+            None => self.viewport.fit_with_margin(&bounds, CLICKABLE_CELL_PIXELS),
+        }
         self.align_with_rows();
     }
 
@@ -288,8 +286,9 @@ impl Viewer {
         let save = || -> Outcome<Vec<String>> {
             let (path, universe) = (Path::new(name), self.player.universe());
             let format = Format::from_path(path).filter(|format| format.is_writable());
+            let writer = Writer::new(format.unwrap_or(Format::Rle)).options(self.player.options());
             let _held = terminal::hold_signals();
-            Ok(universe.document()?.save(path, format.unwrap_or(Format::Rle))?)
+            Ok(writer.save(&universe.document()?, path)?)
         };
         let generation = abridged(&self.player.universe().generation());
         self.message = Some(match save() {

@@ -15,7 +15,7 @@ use crate::{Failure, InputArgs, Outcome, parse_generations};
 use controls::{Flow, Viewer};
 use crossterm::event;
 use lidka::picture::Theme;
-use lidka::{Document, Int, Pattern, Rule};
+use lidka::{Document, Int, Rule, Soup};
 use player::Player;
 use std::io::{IsTerminal, stdout};
 use std::time::{Duration, Instant};
@@ -80,7 +80,7 @@ impl ViewArgs {
         const DENSITY: f64 = 0.35;
         const LARGEST_SIDE: u64 = 4096;
         let rule = self.input.rule.as_deref().unwrap_or("B3/S23");
-        let (rule, topology) = Rule::with_grid(rule, &self.input.rule_dirs)
+        let (rule, topology) = Rule::parse_with_grid(rule, &self.input.rule_dirs)
             .map_err(|error| Failure::from(error).about("--rule"))?;
         let is_board = self.input.edges.is_some_and(|edges| edges != lidka::Edges::Open);
         let side = |grid: Option<u64>, screen: u64| {
@@ -88,8 +88,10 @@ impl ViewArgs {
         };
         let width = side(topology.width(), screen_width);
         let height = side(topology.height(), screen_height);
-        let cells =
-            Pattern::soup(width, height, DENSITY, fresh_seed(), 0..height, &self.input.options())?;
+        let cells = Soup::new(width, height)
+            .density(DENSITY)
+            .seed(fresh_seed())
+            .pattern(&self.input.options())?;
         let cells = cells.translate(-i128::from(width / 2), -i128::from(height / 2))?;
         let mut document = Document::new(cells, rule, topology)?;
         document.set_name(Some("Random soup".into()));

@@ -1,8 +1,7 @@
 //! The universe in time: playing at a chosen speed, stepping, going back, and edits.
 
-use crate::text::abridged;
 use lidka::picture::History;
-use lidka::{Control, Document, Error, ErrorKind, Int, Options, Pattern, Rect, Result, Universe};
+use lidka::{Control, Document, ErrorKind, Int, Options, Pattern, Rect, Result, Universe};
 use std::time::{Duration, Instant};
 
 /// Very roughly nanoseconds.
@@ -62,6 +61,10 @@ impl Player {
 
     pub(super) fn universe(&self) -> &Universe {
         &self.universe
+    }
+
+    pub(super) fn options(&self) -> &Options {
+        &self.options
     }
 
     pub(super) fn name(&self) -> Option<&str> {
@@ -126,15 +129,9 @@ impl Player {
     /// Pauses, and sets out for a generation, which may be an earlier one.
     pub(super) fn go_to(&mut self, generation: Int) -> Result<()> {
         self.pause();
-        let now = self.universe.generation();
-        if generation < now {
-            let mut history = self.history.clone();
-            let document = history.rewind(&generation).ok_or_else(|| {
-                let earliest = abridged(self.history.earliest().unwrap_or(&now));
-                Error::new(ErrorKind::Limit, format!("no way back before generation {earliest}"))
-            })?;
-            self.universe = Universe::new(document, &self.options)?;
-            (self.history, self.population) = (history, None);
+        if generation < self.universe.generation() {
+            self.universe = self.history.rewind(&generation, &self.options)?;
+            self.population = None;
         }
         (self.target, self.target_is_tick) = (Some(generation), false);
         self.step_started = Instant::now();

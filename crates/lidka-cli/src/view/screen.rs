@@ -2,8 +2,8 @@
 
 use super::controls::{KEYS, Mode, Viewer};
 use super::field::{self, Colors, Rgb};
-use crate::info::rule_with_grid;
-use crate::text::{abridged, grouped, printable};
+use crate::text::{abridged, grouped};
+use lidka::internal::printable;
 use lidka::{Int, Pattern};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -132,7 +132,7 @@ fn status(viewer: &mut Viewer, columns: usize) -> Line<'static> {
         (scale @ ..=10, _) => format!("1:{}", 1 << scale),
         (scale, _) => format!("1:2^{scale}"),
     };
-    let rule = one_line(&rule_with_grid(universe.rule(), universe.topology()));
+    let rule = one_line(&universe.rule().to_string_with_grid(universe.topology()));
     let line = |labels: [&str; 4], gap: &str, exact_bits: u64| {
         let [generation, population] =
             counts.each_ref().map(|n| if n.bits() <= exact_bits { grouped(n) } else { signed(n) });

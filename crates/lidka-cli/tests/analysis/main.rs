@@ -36,7 +36,7 @@ fn a_limit_is_an_answer_and_says_how_to_raise_it() {
 #[test]
 fn soup_writes_what_search_found() {
     let options = "--seed a'b --symmetry D2_+1";
-    let found = lidka(&format!("search --soups 50 --start 1000 {options} --json")).json();
+    let found = lidka(&format!("search --soups 50 --first-soup 1000 {options} --json")).json();
     assert_eq!(
         [&found["seed"], &found["soups"], &found["next_soup"]],
         [&json!("a'b"), &json!(50), &json!(1050)]
@@ -59,7 +59,9 @@ fn search_refuses_what_it_cannot_do() {
     lidka("search --soups 1 --symmetry C3").fails(2, &["D8_4"]);
     lidka("search --soups 1 --rule B3/S23:T9,9").fails(2, &["no grid"]);
     lidka("search --soups 1 --rule B9").fails(1, &["--rule"]);
-    lidka("search --soups 2 --start 18446744073709551615").fails(2, &["2^64"]);
+    let none = lidka("search --soups 0 --first-soup 9 --json").json();
+    assert!(none["first_soup"] == 9 && none["next_soup"] == 9, "{none}");
+    lidka("search --soups 2 --first-soup 18446744073709551615").fails(2, &["2^64"]);
     lidka("soup --number 3").fails(2, &["--seed"]);
 }
 
@@ -71,7 +73,7 @@ fn ctrl_c_prints_the_census_so_far_and_where_to_go_on() {
     let (mut terminal, far_end) = pty_process::blocking::open().unwrap();
     terminal.resize(pty_process::Size::new(24, 100)).unwrap();
     let command = pty_process::blocking::Command::new(support::PROGRAM).env("TERM", "xterm");
-    let command = command.args("search --soups 1e15 --seed s --start 5 --json".split(' '));
+    let command = command.args("search --soups 1e15 --seed s --first-soup 5 --json".split(' '));
     let mut child = command.spawn(far_end).unwrap();
     let (mut shown, mut bytes, mut has_pressed) = (String::new(), [0; 4096], false);
     while let Ok(length @ 1..) = terminal.read(&mut bytes) {
@@ -85,5 +87,5 @@ fn ctrl_c_prints_the_census_so_far_and_where_to_go_on() {
     let line = shown[shown.find('{').unwrap()..].lines().next().unwrap();
     let census: serde_json::Value = serde_json::from_str(line).unwrap();
     assert_eq!(census["next_soup"], census["soups"].as_u64().unwrap() + 5);
-    assert!(shown.contains(&format!("--seed s --start {} ", census["next_soup"])), "{shown}");
+    assert!(shown.contains(&format!("--seed s --first-soup {} ", census["next_soup"])), "{shown}");
 }

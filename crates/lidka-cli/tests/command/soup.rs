@@ -6,7 +6,7 @@ use crate::support::{Folder, lidka, piped};
 #[test]
 fn the_seed_alone_decides_the_cells() {
     let soup = lidka("soup 300x200 --seed 7").text();
-    assert_eq!(lidka("soup 300x200 --seed 7 --threads 1").text(), soup);
+    assert_eq!(lidka("soup 300x200 --seed 7 --memory 1M").text(), soup);
     let listed = |seed| cells(&lidka(&format!("soup 20x20 --seed {seed} --to life106")).text());
     assert!(
         listed("7") != listed("8")

@@ -13,7 +13,7 @@ fn every_option_reaches_the_picture() {
     };
     let mut universe = Universe::new("acorn".parse().unwrap(), &Options::new()).unwrap();
     universe.advance(30).unwrap();
-    let document = universe.into_document().unwrap();
+    let document = universe.document().unwrap();
     let (mut png, mut svg, mut gif) = (Vec::new(), Vec::new(), Vec::new());
 
     let picture = Picture::new().size(300, 200).theme(Theme::Light).grid_lines(false);
@@ -22,7 +22,7 @@ fn every_option_reaches_the_picture() {
 
     let picture = Picture::new().region(Rect::new(-9, -8, 30, 20)).cell_pixels(4).grid_lines(true);
     picture.write_svg(&document, &mut svg).unwrap();
-    assert!(rendered("a.svg", "--region -9,-8,30,20 --cell-size 4 --grid") == svg);
+    assert!(rendered("a.svg", "--region -9,-8,30,20 --cell-pixels 4 --grid") == svg);
 
     let picture = Picture::new().frames(3).step(10).delay_milliseconds(250);
     picture.write_gif(&document, &Options::new(), &mut Control::new(), &mut gif).unwrap();

@@ -1,13 +1,13 @@
 //! Boards come out as they do from one process.
 
 use crate::job::{Link, Site, advanced, succeeded, written};
-use lidka::{Document, Edges, Format, Options, Pattern, Reader, Rule, Topology};
+use lidka::{Document, Edges, Format, Options, Reader, Rule, Soup, Topology};
 use std::fs::File;
 
 /// What `lidka soup --seed 1` gives: centred on the rule's grid, or else a board.
 pub fn soup(width: u64, height: u64, rule: &str, edges: Edges) -> Document {
-    let mut cells = Pattern::soup(width, height, 0.5, 1, 0..height, &Options::new()).unwrap();
-    let (rule, mut topology) = Rule::with_grid(rule, &[]).unwrap();
+    let mut cells = Soup::new(width, height).seed(1).pattern(&Options::new()).unwrap();
+    let (rule, mut topology) = Rule::parse_with_grid(rule, &[]).unwrap();
     if topology == Topology::PLANE {
         topology = Topology::board(width, height, edges);
     } else {
@@ -54,9 +54,9 @@ fn every_kind_of_two_state_rule_and_grid_agrees() {
         // An odd start, and odd steps between exchanges, try the parity of B0.
         let start = advanced(&soup(width, height, rule, edges), 1);
         site.write("start", written(&start, from));
-        let start = Reader::new().read_path(&site.path("start")).unwrap();
+        let start = Reader::new().read_path(site.path("start")).unwrap();
         site.run(4, Link::Memory, &format!("run start -g 10 --exchange-every 3 -o end.{to}"));
-        let end = Reader::new().read_path(&site.path(&format!("end.{to}"))).unwrap();
+        let end = Reader::new().read_path(site.path(&format!("end.{to}"))).unwrap();
         let expected = Reader::new().read(&written(&advanced(&start, 10), to)[..]).unwrap();
         assert!(!expected.pattern().is_empty(), "{rule}");
         assert!(written(&end, to) == written(&expected, to), "{rule}");
@@ -70,7 +70,7 @@ fn large_rle_streams_in_and_out_in_many_bands() {
     site.write("start.rle", written(&start, Format::Rle));
     let mut job = site.command(3, Link::Tcp, "run start.rle -g 40 --threads 2 -o end.rle.gz");
     succeeded(job.output().unwrap());
-    let end = Reader::new().read_path(&site.path("end.rle.gz")).unwrap();
+    let end = Reader::new().read_path(site.path("end.rle.gz")).unwrap();
     assert!(written(&end, Format::Rle) == written(&advanced(&start, 40), Format::Rle));
 }
 

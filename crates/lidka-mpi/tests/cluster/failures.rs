@@ -34,6 +34,7 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
         ("glider --rule B03/S23:P9,9 --checkpoint c.pbm", 2, "checkpoint cannot record"),
         ("glider --checkpoint absent/c.pbm", 1, "cannot write absent/c.pbm"),
         ("--soup 9x9", 2, "--seed"),
+        ("glider --to json", 2, "possible values: rle, pbm"),
     ];
     for (start, code, message) in cases {
         assert_fails(
@@ -93,7 +94,7 @@ fn a_job_killed_during_a_checkpoint_resumes_on_other_ranks() {
         assert!(!job.wait().unwrap().success());
         assert!(!site.path("end.pbm").exists());
 
-        let saved = Reader::new().read_path(&site.path("saved.pbm")).unwrap();
+        let saved = Reader::new().read_path(site.path("saved.pbm")).unwrap();
         let generation = u64::try_from(saved.generation()).unwrap();
         assert!(generation > 0);
         assert!(site.read("saved.pbm") == written(&advanced(&start, generation), Format::Pbm));

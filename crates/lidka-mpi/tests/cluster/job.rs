@@ -76,7 +76,7 @@ pub fn succeeded(output: Output) -> Vec<u8> {
 pub fn advanced(document: &Document, generations: u64) -> Document {
     let mut universe = Universe::new(document.clone(), &Options::new().threads(1)).unwrap();
     universe.advance(generations).unwrap();
-    universe.into_document().unwrap()
+    universe.document().unwrap()
 }
 
 pub fn written(document: &Document, format: Format) -> Vec<u8> {

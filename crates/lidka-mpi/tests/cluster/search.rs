@@ -10,7 +10,9 @@ fn the_census_is_the_same_on_any_number_of_ranks() {
     search(&mut census, 7..307, &Options::new().threads(1), &mut Control::new()).unwrap();
     let site = Site::new();
     for (ranks, link) in [(1, Link::Memory), (2, Link::Tcp), (3, Link::Memory), (4, Link::Tcp)] {
-        let report = site.run(ranks, link, "search --seed s --start 7 --soups 300 --json");
+        let report = site.run(ranks, link, "search --seed s --first-soup 7 --soups 300 --json");
         assert_eq!(String::from_utf8_lossy(&report).trim_end(), census.to_json(), "{ranks} ranks");
     }
+    let none = site.run(2, Link::Memory, "search --first-soup 7 --soups 0 --json");
+    assert!(String::from_utf8_lossy(&none).contains(r#""first_soup":7,"next_soup":7,"#));
 }

@@ -15,7 +15,7 @@ from lidka._boards import game_of_life, step, trajectory
 from lidka._load import builtins, load
 from lidka._pattern import Pattern, Rect
 from lidka._reports import Census, Identification
-from lidka._search import search, soup
+from lidka._search import search, search_soup
 
 __version__: str = _native.VERSION
 
@@ -28,7 +28,7 @@ __all__ = [
     "game_of_life",
     "load",
     "search",
-    "soup",
+    "search_soup",
     "step",
     "trajectory",
 ]

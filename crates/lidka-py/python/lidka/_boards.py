@@ -75,29 +75,29 @@ def trajectory(
     boards: ArrayLike,
     generations: int,
     *,
-    every: int = 1,
+    step: int = 1,
     rule: RuleLike = "B3/S23",
     edges: Literal["dead", "wrap"] = "dead",
     threads: int | None = None,
     out: NDArray[Any] | None = None,
 ) -> NDArray[Any]:
-    """Return the boards at generations 0, `every`, `2 * every` and so on, up to `generations`.
+    """Return the boards at generations 0, `step`, `2 * step` and so on, up to `generations`.
 
-    The result has shape `(generations // every + 1, ..., h, w)`, and its first frame equals
-    `boards`. The other arguments are those of `step`.
+    The result has shape `(generations // step + 1, ..., h, w)`, and its first frame equals
+    `boards`. The other arguments are those of `lidka.step`.
 
     >>> trajectory([[1, 1, 1]], 2).tolist()
     [[[1, 1, 1]], [[0, 1, 0]], [[0, 0, 0]]]
     """
-    array, every = _as_boards(boards), count("every", every, 1)
-    frames = count("generations", generations) // every + 1
+    array, step = _as_boards(boards), count("step", step, 1)
+    frames = count("generations", generations) // step + 1
     batch, states = _batch(array, rule, edges, threads)
 
     def run(cells: _Bytes, target: _Bytes | None) -> _Bytes:
         if target is None:
             target = np.empty(frames * cells.size, np.uint8)
         batch.trajectory(
-            cells.copy() if np.may_share_memory(cells, target) else cells, target, every
+            cells.copy() if np.may_share_memory(cells, target) else cells, target, step
         )
         return target
 

@@ -23,7 +23,7 @@ from lidka._arguments import (
 )
 from lidka._reports import Identification
 
-_PLAIN_STYLE = ("light", None, None, 1)
+_PLAIN_STYLE = ("dark", None, None, 1)
 
 
 class Rect(NamedTuple):
@@ -121,9 +121,13 @@ class Pattern:
 
     @property
     def rule(self) -> str:
-        """The rule in its canonical spelling, followed by the grid if there is one."""
-        name, _, grid = self._document.rule.parts()
-        return name + grid
+        """The rule in its canonical spelling, with its grid if that is not a board's own."""
+        return str(self._document.rule)
+
+    @property
+    def edges(self) -> Literal["dead", "wrap", "open"] | None:
+        """What lies beyond the edges, or None on a twisted, shifted or spherical grid."""
+        return self._document.rule.edges
 
     @property
     def name(self) -> str | None:
@@ -146,18 +150,19 @@ class Pattern:
         *,
         engine: Literal["auto", "dense", "tiles", "hashlife"] = "auto",
         threads: int | None = None,
-        memory_bytes: int | None = None,
+        memory: int | None = None,
     ) -> Pattern:
         """Return the pattern this many generations later. The number may be of any size.
 
         The other arguments change the time taken, never the result. By default every core and
-        half of the memory may be used; a run that needs more raises `MemoryError`.
+        half of the memory may be used. A run that needs more than `memory` bytes raises
+        `MemoryError`.
         """
         document = self._document.advance(
             count("generations", generations),
             engine,
             thread_count(threads),
-            optional_count("memory_bytes", memory_bytes),
+            optional_count("memory", memory),
         )
         return self._wrap(document, is_news=False)
 
@@ -256,10 +261,10 @@ class Pattern:
         path: str | os.PathLike[str],
         format: str | None = None,
         *,
-        theme: Literal["light", "dark"] = "light",
+        theme: Literal["dark", "light"] = "dark",
         cell_pixels: int | None = None,
         frames: int | None = None,
-        every: int = 1,
+        step: int = 1,
     ) -> None:
         """Write a pattern file or a picture. If that fails, an old file is left whole.
 
@@ -267,7 +272,7 @@ class Pattern:
             format: rle, mc, cells, life106, json, csv, text, pbm, png, svg or gif. By default it
                 follows the extension. A pattern file whose name ends in `.gz` is compressed.
             theme, cell_pixels: For pictures. By default the size suits a screen.
-            frames, every: For a GIF, its length and the generations between its frames.
+            frames, step: For a GIF, its length and the generations between its frames.
         """
         path = os.fsdecode(path)
         compression = ".gz" if path.lower().endswith(".gz") else ""
@@ -278,7 +283,7 @@ class Pattern:
             theme,
             optional_count("cell_pixels", cell_pixels, 1),
             optional_count("frames", frames, 1),
-            count("every", every, 1),
+            count("step", step, 1),
         )
         try:
             notes = self._document.save(path, format.lower() + compression, style)

@@ -61,7 +61,7 @@ class Census(_Report):
     Attributes:
         census: How many of each object there were, by apgcode, commonest first.
         names: The names of the common objects, by apgcode.
-        samples: The number of the first soup that leaves each object, for `soup`.
+        samples: The number of the first soup that leaves each object, for `search_soup`.
         longest_lived: The `"soup"` and `"lifespan"` of the five that took longest to settle.
         unsettled: How many reached a limit first. Their objects are not counted.
         unsettled_soups: The numbers of the first ten of those.

@@ -34,6 +34,8 @@ def search(
     return Census._from_json(*report)
 
 
-def soup(seed: str, number: int = 0, *, rule: RuleLike = "B3/S23", symmetry: str = "C1") -> Pattern:
+def search_soup(
+    seed: str, number: int = 0, *, rule: RuleLike = "B3/S23", symmetry: str = "C1"
+) -> Pattern:
     """Return one of the soups of a `search`."""
     return Pattern._wrap(_native.soup(parse_rule(rule), seed, symmetry, count("number", number)))

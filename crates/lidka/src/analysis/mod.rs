@@ -20,14 +20,15 @@ mod split;
 mod stepper;
 
 pub use identify::identify;
-pub use names::object_name;
-pub use report::{Identification, Kind};
-pub use search::{Census, Search, Symmetry, search};
+pub use report::{Growth, Identification, Kind, Limit, Seen};
+pub use search::{Census, LongLived, Search, Symmetry, search};
+#[cfg(feature = "internal")]
+pub use search::{census_from_text, census_to_text};
 
 /// How far a pattern is followed before its fate counts as unknown.
 ///
 /// ```
-/// let limits = lidka::analysis::Limits::new().generations(10_000_000);
+/// let limits = lidka::analysis::Limits::new().max_generations(10_000_000);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -49,7 +50,7 @@ impl Limits {
     /// Gives up after this many generations, or 2^40 if that is fewer. A proof that has begun by
     /// then may look further.
     #[must_use]
-    pub fn generations(mut self, generations: u64) -> Self {
+    pub fn max_generations(mut self, generations: u64) -> Self {
         self.generations = generations.min(1 << 40);
         self
     }
@@ -57,18 +58,18 @@ impl Limits {
     /// Gives up when a pattern on an unbounded grid has more cells than this, and more than twice
     /// as many as it started with.
     #[must_use]
-    pub fn population(mut self, cells: u64) -> Self {
+    pub fn max_population(mut self, cells: u64) -> Self {
         self.population = cells;
         self
     }
 
     /// The limit on generations.
-    pub const fn max_generations(&self) -> u64 {
+    pub const fn generations(&self) -> u64 {
         self.generations
     }
 
     /// The limit on cells.
-    pub const fn max_population(&self) -> u64 {
+    pub const fn population(&self) -> u64 {
         self.population
     }
 }

@@ -3,12 +3,7 @@
 use crate::Rule;
 
 /// The name of a common object of Conway's Life. Under other rules nothing has a name.
-///
-/// ```
-/// let life = lidka::Rule::default();
-/// assert_eq!(lidka::analysis::object_name(&life, "xs6_696"), Some("beehive"));
-/// ```
-pub fn object_name(rule: &Rule, apgcode: &str) -> Option<&'static str> {
+pub(super) fn object_name(rule: &Rule, apgcode: &str) -> Option<&'static str> {
     let mut entries = include_str!("names.txt").lines().filter_map(|line| line.split_once(' '));
     let (_, name) = entries.find(|&(code, _)| code == apgcode)?;
     (rule.family() == Rule::default().family()).then_some(name)

@@ -43,6 +43,58 @@ impl fmt::Display for Kind {
     }
 }
 
+/// How fast a population rises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Growth {
+    /// In step with time, as a gun's does.
+    Linear,
+    /// With the square of time, as a breeder's does.
+    Quadratic,
+}
+
+impl fmt::Display for Growth {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Linear => "linear",
+            Self::Quadratic => "quadratic",
+        })
+    }
+}
+
+/// One of the [`Limits`](super::Limits).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The limit on generations.
+    Generations,
+    /// The limit on cells.
+    Population,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Generations => "generations",
+            Self::Population => "population",
+        })
+    }
+}
+
+/// Where a pattern of [unknown](Kind::Unknown) fate was left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Seen {
+    /// The limit that it reached.
+    pub limit: Limit,
+    /// The generation at which it did.
+    pub generation: u64,
+    /// Its population then.
+    pub population: Int,
+    /// All that, and any trend that was noticed, in words.
+    pub text: String,
+}
+
 /// What [`identify`](super::identify) found. It prints as a few lines for people.
 #[derive(Clone, Debug)]
 pub struct Identification {
@@ -97,6 +149,12 @@ impl Identification {
         self.motion.filter(|_| has_period).map(|motion| motion.period).or(self.growth_period)
     }
 
+    /// How a pattern that [grows](Kind::Grows) does so.
+    pub fn growth(&self) -> Option<Growth> {
+        let growth = if self.growth_period.is_some() { Growth::Linear } else { Growth::Quadratic };
+        (self.kind == Kind::Grows).then_some(growth)
+    }
+
     /// How far a still life, oscillator or spaceship moves in a period, to the right and down.
     pub fn displacement(&self) -> Option<(i64, i64)> {
         self.motion.filter(|_| self.kind != Kind::Settles).map(|motion| motion.shift.into())
@@ -133,6 +191,12 @@ impl Identification {
         self.end.as_ref().map(|end| end.0)
     }
 
+    /// On a bounded grid, the generation at which the pattern enters its cycle, which may be 0.
+    pub fn cycle_start(&self) -> Option<u64> {
+        let is_cycle = self.motion.is_some() && self.topology != Topology::PLANE;
+        is_cycle.then(|| self.lifespan().unwrap_or(0))
+    }
+
     /// The population at the [`lifespan`](Self::lifespan).
     pub fn final_population(&self) -> Option<&Int> {
         self.end.as_ref().map(|end| &end.1)
@@ -144,10 +208,10 @@ impl Identification {
         Some(self.census.as_ref()?.iter().map(|(code, count)| (code.as_str(), *count)))
     }
 
-    /// If the kind is unknown: which limit was reached and what was seen, in words.
-    pub fn seen(&self) -> Option<String> {
+    /// If the kind is unknown: which limit was reached and what was seen.
+    pub fn seen(&self) -> Option<Seen> {
         let (generation, population, doubt) = self.last_seen.as_ref()?;
-        let limit = if doubt.is_too_populous { "population" } else { "generations" };
+        let limit = if doubt.is_too_populous { Limit::Population } else { Limit::Generations };
         let mut text = format!(
             "At generation {generation} it reached the limit on {limit}, with {}.",
             counted(population, "cell")
@@ -160,37 +224,25 @@ impl Identification {
             text +=
                 &format!(" All its objects repeat, but some will meet by generation {generation}.");
         }
-        Some(text)
+        Some(Seen { limit, generation: *generation, population: population.clone(), text })
     }
 
     /// One JSON object on one line, with only the fields that apply.
     pub fn to_json(&self) -> String {
         let number = |number: u64| number.to_string();
-        let is_bounded = self.topology != Topology::PLANE;
-        let cycle_start = self.motion.filter(|_| is_bounded).map(|_| self.lifespan().unwrap_or(0));
-        let growth = if self.growth_period.is_some() { "linear" } else { "quadratic" };
-        let seen = self.last_seen.as_ref().zip(self.seen()).map(
-            |((generation, population, doubt), text)| {
-                json::object([
-                    (
-                        "limit",
-                        json::string(if doubt.is_too_populous {
-                            "population"
-                        } else {
-                            "generations"
-                        }),
-                    ),
-                    ("generation", generation.to_string()),
-                    ("population", population.to_string()),
-                    ("text", json::string(text)),
-                ])
-            },
-        );
+        let seen = self.seen().map(|seen| {
+            json::object([
+                ("limit", json::string(seen.limit)),
+                ("generation", seen.generation.to_string()),
+                ("population", seen.population.to_string()),
+                ("text", json::string(seen.text)),
+            ])
+        });
         let fields = [
             ("kind", Some(json::string(self.kind))),
-            ("rule", Some(json::string(format_args!("{}{}", self.rule, self.topology)))),
+            ("rule", Some(json::string(self.rule.to_string_with_grid(&self.topology)))),
             ("population", Some(self.population.to_string())),
-            ("growth", (self.kind == Kind::Grows).then(|| json::string(growth))),
+            ("growth", self.growth().map(json::string)),
             ("period", self.period().map(number)),
             ("dx", self.displacement().map(|(dx, _)| dx.to_string())),
             ("dy", self.displacement().map(|(_, dy)| dy.to_string())),
@@ -198,7 +250,7 @@ impl Identification {
             ("apgcode", self.apgcode().map(json::string)),
             ("name", self.name().map(json::string)),
             ("lifespan", self.lifespan().map(number)),
-            ("cycle_start", cycle_start.map(number)),
+            ("cycle_start", self.cycle_start().map(number)),
             ("final_population", self.final_population().map(Int::to_string)),
             ("census", self.census().map(json::object)),
             ("seen", seen),
@@ -236,7 +288,9 @@ impl Identification {
             Kind::Settles => format!("Settles at generation {lifespan}, with {left}."),
             Kind::Grows if period > 0 => format!("Grows for ever, linearly, with period {period}."),
             Kind::Grows => "Grows for ever, quadratically.".to_owned(),
-            Kind::Unknown => format!("Unknown. {}", self.seen().unwrap_or_default()),
+            Kind::Unknown => {
+                format!("Unknown. {}", self.seen().map(|seen| seen.text).unwrap_or_default())
+            }
         }
     }
 }

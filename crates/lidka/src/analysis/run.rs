@@ -76,7 +76,7 @@ impl Run {
     /// Does nothing if `time` has passed.
     pub(super) fn advance_to(&mut self, time: u64, control: &mut Control) -> Result<()> {
         if time > self.time {
-            self.universe.advance_to(&(&self.start + time), control)?;
+            self.universe.advance_to(&self.start + time, control)?;
             self.time = time;
             // A stop that comes with the last generation of a call is not reported by the universe.
             control.spend(0, || self.universe.generation())?;

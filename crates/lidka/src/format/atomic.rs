@@ -17,9 +17,10 @@ const MAX_LINKS: usize = 40;
 /// # Errors
 /// If `write` fails or the file cannot be written. An old file is then left as it was.
 pub fn write_atomically<T>(
-    path: &Path,
+    path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
+    let path = path.as_ref();
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         metadata => Some(metadata?),

@@ -85,7 +85,7 @@ impl<'a> Draft<'a> {
         let spelling = self.rule_spelling().unwrap_or_default();
         let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
         if name.trim() == rule.to_string() {
-            self.resolved = Some((rule, Rule::with_grid(&format!("B3/S23{suffix}"), &[])?.1));
+            self.resolved = Some((rule, suffix.parse()?));
         }
         Ok(())
     }
@@ -96,10 +96,10 @@ impl<'a> Draft<'a> {
         }
         let folders = &self.reader.rule_dirs;
         let resolved = match (&self.reader.rule, &self.rule_text) {
-            (Some(text), _) => Rule::with_grid(text, folders)?,
+            (Some(text), _) => Rule::parse_with_grid(text, folders)?,
             (None, None) => Default::default(),
             (None, Some((text, position))) => {
-                Rule::with_grid(text, folders).map_err(|error| position.locate(error))?
+                Rule::parse_with_grid(text, folders).map_err(|error| position.locate(error))?
             }
         };
         Ok(self.resolved.insert(resolved).clone())

@@ -10,12 +10,15 @@
 mod apgcode;
 #[cfg(not(target_family = "wasm"))]
 mod atomic;
+#[cfg(feature = "internal")]
+mod band_writer;
 mod bands;
 mod builtin;
 mod canvas;
 mod document;
 mod draft;
 mod grid;
+mod gzip;
 mod input;
 mod life;
 mod limits;
@@ -23,6 +26,8 @@ mod macrocell;
 mod matrix;
 mod mcell;
 mod notes;
+#[cfg(feature = "internal")]
+mod pbm_header;
 mod plaintext;
 mod reader;
 mod recognise;
@@ -32,10 +37,17 @@ mod writer;
 
 #[cfg(not(target_family = "wasm"))]
 pub use atomic::write_atomically;
-pub use bands::PbmHeader;
 pub use builtin::{Builtin, builtins};
 pub use document::Document;
 pub use reader::Reader;
+pub use writer::Writer;
+#[cfg(feature = "internal")]
+pub use {
+    band_writer::write_rle_in_bands,
+    bands::read_in_bands,
+    gzip::{is_gzip_path, with_gzip},
+    pbm_header::{PbmHeader, write_pbm_header},
+};
 
 use crate::{Error, Result};
 use std::{fmt, path::Path, str::FromStr};
@@ -86,12 +98,13 @@ const NAMES: [(Format, &[&str]); 11] = [
 impl Format {
     /// The format that a file name suggests, with or without a final `.gz`. This is for choosing
     /// what to write: reading goes by the content.
-    pub fn from_path(path: &Path) -> Option<Self> {
-        let path = if is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
+    pub fn from_path(path: impl AsRef<Path>) -> Option<Self> {
+        let path = path.as_ref();
+        let path = if gzip::is_gzip_path(path) { Path::new(path.file_stem()?) } else { path };
         path.extension()?.to_str()?.parse().ok()
     }
 
-    /// Whether [`Document::write`] takes this format.
+    /// Whether a [`Writer`] takes this format.
     pub fn is_writable(self) -> bool {
         !matches!(self, Self::Life105 | Self::MCell | Self::Apgcode)
     }
@@ -100,10 +113,6 @@ impl Format {
     pub fn is_matrix(self) -> bool {
         matches!(self, Self::Json | Self::Csv | Self::Text | Self::Pbm)
     }
-}
-
-fn is_gzip_path(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
 }
 
 const WRITABLE_NAMES: &str = "rle, mc, cells, life106, json, csv, text or pbm";

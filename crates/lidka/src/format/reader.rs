@@ -5,7 +5,7 @@ use super::draft::Draft;
 use super::input::Input;
 use super::recognise::recognise;
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
-use crate::{CancelFlag, Edges, Options, Result};
+use crate::{Edges, Options, Result};
 use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -27,7 +27,6 @@ pub struct Reader {
     pub(super) rule_dirs: Vec<PathBuf>,
     pub(super) options: Options,
     pub(super) band_sink: Option<BandSink>,
-    flag: Option<CancelFlag>,
 }
 
 impl Reader {
@@ -53,8 +52,8 @@ impl Reader {
 
     /// Adds a folder to those in which `.rule` files are looked for.
     #[must_use]
-    pub fn rule_dir(mut self, folder: PathBuf) -> Self {
-        self.rule_dirs.push(folder);
+    pub fn rule_dir(mut self, folder: impl AsRef<Path>) -> Self {
+        self.rule_dirs.push(folder.as_ref().to_owned());
         self
     }
 
@@ -62,13 +61,6 @@ impl Reader {
     #[must_use]
     pub fn options(mut self, options: &Options) -> Self {
         self.options = options.clone();
-        self
-    }
-
-    /// Stops reading soon after `flag` is raised.
-    #[must_use]
-    pub fn cancel_flag(mut self, flag: &CancelFlag) -> Self {
-        self.flag = Some(flag.clone());
         self
     }
 
@@ -85,7 +77,8 @@ impl Reader {
     ///
     /// # Errors
     /// As for [`read`](Self::read), or if the file cannot be opened.
-    pub fn read_path(&self, path: &Path) -> Result<Document> {
+    pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Document> {
+        let path = path.as_ref();
         self.beside(path).read_bytes(&mut File::open(path)?)
     }
 
@@ -112,7 +105,7 @@ impl Reader {
     }
 
     fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
-        let mut input = Input::open(bytes, self.flag.clone())?;
+        let mut input = Input::open(bytes)?;
         let mut draft = Draft::new(self);
         let (format, preamble_bytes) = recognise(&mut input)?;
         let read = match format {

@@ -1,10 +1,11 @@
 //! Writing a document to a stream or a file.
 
-use super::{Document, Format, WRITABLE_NAMES, life, macrocell, matrix, plaintext, rle};
+use super::{Document, Format, WRITABLE_NAMES, gzip, life, macrocell, matrix, plaintext, rle};
 use crate::budget::Budget;
-use crate::{Edges, Error, Result, Rule, Topology};
-use flate2::{Compression, write::GzEncoder};
+use crate::{Edges, Error, Options, Result, Rule, Topology};
 use std::io::{BufWriter, Write};
+#[cfg(not(target_family = "wasm"))]
+use std::path::Path;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -17,48 +18,96 @@ pub(super) struct Job<'a> {
     pub(super) warnings: Vec<String>,
 }
 
-impl Document {
+/// Writes documents in one [`Format`]. [`Document::write`] and [`Document::save`] are short for
+/// the plain case.
+///
+/// ```
+/// use lidka::{Format, Options, Writer};
+///
+/// let writer = Writer::new(Format::Macrocell).gzip(true).options(&Options::new().memory(1 << 30));
+/// let mut bytes = Vec::new();
+/// writer.write(&"acorn".parse()?, &mut bytes)?;
+/// assert!(bytes.starts_with(&[0x1f, 0x8b]));
+/// # Ok::<(), lidka::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Writer {
+    format: Format,
+    gzip: Option<bool>,
+    options: Options,
+}
+
+impl Writer {
+    /// A writer of this format.
+    pub fn new(format: Format) -> Self {
+        Self { format, gzip: None, options: Options::new() }
+    }
+
+    /// Whether to compress. By default only a file whose name ends in `.gz` is.
+    #[must_use]
+    pub fn gzip(mut self, gzip: bool) -> Self {
+        self.gzip = Some(gzip);
+        self
+    }
+
+    /// Uses the memory limit of `options`.
+    #[must_use]
+    pub fn options(mut self, options: &Options) -> Self {
+        self.options = options.clone();
+        self
+    }
+
     /// Writes the document, and returns warnings about what the format could not hold.
     ///
     /// # Errors
-    /// If writing fails. Also, before anything is written, if the format is not
+    /// If writing fails or memory runs out. Also, before anything is written, if the format is not
     /// [writable](Format::is_writable), lacks a state that is in use, or would be too large.
-    pub fn write(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        self.write_buffered(&mut output, format)
-    }
-
-    /// Like [`write`](Self::write), compressed with gzip.
-    ///
-    /// # Errors
-    /// As for [`write`](Self::write).
-    pub fn write_gzip(&self, mut output: impl Write, format: Format) -> Result<Vec<String>> {
-        let mut encoder = GzEncoder::new(Gate(Some(&mut output)), Compression::default());
-        match self.write_buffered(&mut encoder, format) {
-            Ok(warnings) => {
-                encoder.finish()?.flush()?;
-                Ok(warnings)
-            }
-            Err(error) => {
-                // Dropping the encoder would finish the stream, and make it look whole.
-                encoder.get_mut().0 = None;
-                Err(error)
-            }
+    pub fn write(&self, document: &Document, mut output: impl Write) -> Result<Vec<String>> {
+        let write = |output: &mut dyn Write| {
+            document.write_buffered(output, self.format, self.options.budget())
+        };
+        if self.gzip == Some(true) {
+            gzip::with_gzip(&mut output, write)
+        } else {
+            write(&mut output)
         }
     }
 
-    /// Writes a file [atomically](super::write_atomically), compressed if its name ends in `.gz`.
+    /// Writes a file [atomically](super::write_atomically), and returns warnings.
     ///
     /// # Errors
     /// As for [`write`](Self::write). An old file is then left as it was.
     #[cfg(not(target_family = "wasm"))]
-    pub fn save(&self, path: &std::path::Path, format: Format) -> Result<Vec<String>> {
-        super::write_atomically(path, |output| match super::is_gzip_path(path) {
-            true => self.write_gzip(output, format),
-            false => self.write(output, format),
-        })
+    pub fn save(&self, document: &Document, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        let writer = self.clone().gzip(self.gzip.unwrap_or(gzip::is_gzip_path(path.as_ref())));
+        super::write_atomically(path, |output| writer.write(document, output))
+    }
+}
+
+impl Document {
+    /// Short for [`Writer::write`].
+    ///
+    /// # Errors
+    /// As for that.
+    pub fn write(&self, output: impl Write, format: Format) -> Result<Vec<String>> {
+        Writer::new(format).write(self, output)
     }
 
-    fn write_buffered(&self, output: &mut dyn Write, format: Format) -> Result<Vec<String>> {
+    /// Short for [`Writer::save`].
+    ///
+    /// # Errors
+    /// As for that.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn save(&self, path: impl AsRef<Path>, format: Format) -> Result<Vec<String>> {
+        Writer::new(format).save(self, path)
+    }
+
+    fn write_buffered(
+        &self,
+        output: &mut dyn Write,
+        format: Format,
+        budget: Budget,
+    ) -> Result<Vec<String>> {
         let write = match format {
             Format::Rle => rle::write,
             Format::Macrocell => macrocell::write,
@@ -80,7 +129,7 @@ impl Document {
             )));
         }
         let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
-        let (budget, warnings) = (Budget::default(), self.losses(format).into_iter().collect());
+        let warnings = self.losses(format).into_iter().collect();
         let mut job = Job { document: self, format, output: &mut output, budget, warnings };
         write(&mut job)?;
         job.output.flush()?;
@@ -101,19 +150,6 @@ impl Document {
         is_lost.then(|| {
             format!("the {format} format does not record the rule {}{}", self.rule, self.topology)
         })
-    }
-}
-
-/// A writer that can be shut off.
-struct Gate<'a>(Option<&'a mut dyn Write>);
-
-impl Write for Gate<'_> {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.0.as_mut().map_or(Ok(bytes.len()), |output| output.write(bytes))
-    }
-
-    fn flush(&mut self) -> std::io::Result<()> {
-        self.0.as_mut().map_or(Ok(()), |output| output.flush())
     }
 }
 

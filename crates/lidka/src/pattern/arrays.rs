@@ -1,9 +1,8 @@
 //! Patterns to and from the caller's arrays: a list of cells, a byte a cell, or a bit a cell.
 
-use super::block::{self, FIRST_COLUMN};
-use super::{Bitmap, BlockBuilder, Pattern, bitmap};
+use super::{Bitmap, BlockBuilder, Pattern, bitmap, block};
 use crate::budget::Budget;
-use crate::simd::Level;
+use crate::simd::{Job, Level, Word};
 use crate::{Error, Int, Rect, Result};
 
 impl Pattern {
@@ -113,68 +112,54 @@ fn check_length(len: usize, row_len: usize, rows: usize, unit: &str) -> Result<(
 impl Bitmap {
     /// Takes its cells from rows of bytes. Returns the bitwise or of them all.
     pub(crate) fn pack(&mut self, states: &[u8]) -> u8 {
-        let mut seen = 0;
-        Level::best().enabled(
-            #[inline(always)]
-            || {
-                for (y, row) in states.chunks_exact(self.width().max(1)).enumerate() {
-                    seen |= row.iter().fold(0, |seen, state| seen | state);
-                    for plane in 0..self.planes() {
-                        pack_row(row, plane, self.row_mut(plane, y));
-                    }
-                }
-            },
-        );
-        seen
+        Level::best().dispatch(Pack(self, states))
     }
 
     /// Writes its cells as rows of bytes.
     pub(crate) fn unpack(&self, states: &mut [u8]) {
-        Level::best().enabled(
+        Level::best().dispatch(Unpack(self, states));
+    }
+}
+
+struct Pack<'a>(&'a mut Bitmap, &'a [u8]);
+
+impl Job for Pack<'_> {
+    type Output = u8;
+
+    fn run<W: Word>(self) -> u8 {
+        let Self(bitmap, states) = self;
+        W::enabled(
             #[inline(always)]
             || {
-                for (y, row) in states.chunks_exact_mut(self.width().max(1)).enumerate() {
-                    row.fill(0);
-                    for plane in 0..self.planes() {
-                        unpack_row(self.row(plane, y), plane, row);
+                let mut seen = 0;
+                for (y, row) in states.chunks_exact(bitmap.width().max(1)).enumerate() {
+                    seen |= row.iter().fold(0, |seen, state| seen | state);
+                    for plane in 0..bitmap.planes() {
+                        W::pack(row, plane, bitmap.row_mut(plane, y), 1);
+                    }
+                }
+                seen
+            },
+        )
+    }
+}
+
+struct Unpack<'a>(&'a Bitmap, &'a mut [u8]);
+
+impl Job for Unpack<'_> {
+    type Output = ();
+
+    fn run<W: Word>(self) {
+        let Self(bitmap, states) = self;
+        W::enabled(
+            #[inline(always)]
+            || {
+                for (y, row) in states.chunks_exact_mut(bitmap.width().max(1)).enumerate() {
+                    for plane in 0..bitmap.planes() {
+                        W::unpack(bitmap.row(plane, y), 1, plane, row);
                     }
                 }
             },
         );
-    }
-}
-
-#[inline(always)]
-fn pack_row(states: &[u8], plane: usize, words: &mut [u64]) {
-    let (whole, rest) = states.as_chunks::<8>();
-    let bytes: &mut [u8] = bytemuck::cast_slice_mut(words);
-    let gather = |eight: [u8; 8]| {
-        let mut bits = u64::from_le_bytes(eight) >> plane & FIRST_COLUMN;
-        bits |= bits >> 7;
-        bits |= bits >> 14;
-        (bits | bits >> 28) as u8
-    };
-    bytes.iter_mut().zip(whole).for_each(|(byte, eight)| *byte = gather(*eight));
-    if !rest.is_empty() {
-        bytes[whole.len()] =
-            rest.iter().rev().fold(0, |byte, state| byte << 1 | state >> plane & 1);
-    }
-    words.iter_mut().for_each(|word| *word = u64::from_le(*word));
-}
-
-#[inline(always)]
-fn unpack_row(words: &[u64], plane: usize, states: &mut [u8]) {
-    let spread = |word: u64, states: &mut [u8; 64]| {
-        let bytes = word.to_le_bytes();
-        for (x, state) in states.iter_mut().enumerate() {
-            *state |= if bytes[x / 8] & 1 << (x % 8) == 0 { 0 } else { 1 << plane };
-        }
-    };
-    let (whole, rest) = states.as_chunks_mut::<64>();
-    whole.iter_mut().zip(words).for_each(|(states, &word)| spread(word, states));
-    if let Some(&word) = words.get(whole.len()) {
-        let mut last = [0; 64];
-        spread(word, &mut last);
-        rest.iter_mut().zip(last).for_each(|(state, bit)| *state |= bit);
     }
 }

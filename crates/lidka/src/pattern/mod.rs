@@ -28,6 +28,7 @@ pub(crate) use block_builder::BlockBuilder;
 pub(crate) use combine::Operation;
 pub(crate) use quadtree::Quadtree;
 pub(crate) use raster::Raster;
+pub use soup::Soup;
 pub use transform::Transform;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, Tree};
 pub(crate) use tree_builder::TreeBuilder;
@@ -133,7 +134,7 @@ impl Pattern {
     }
 
     /// The highest state of any cell.
-    pub fn max_state(&self) -> u8 {
+    pub(crate) fn max_state(&self) -> u8 {
         match &self.0.cells {
             Cells::Tree(tree) if tree.planes() == 1 => (tree.root() != 0).into(),
             Cells::Tree(tree) => {

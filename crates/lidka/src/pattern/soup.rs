@@ -35,23 +35,59 @@ fn eight_words(row_seed: u64, first_word: u64, mut density_digits: u64) -> [u64;
     live
 }
 
-impl Pattern {
-    /// The given `rows` of a random two-state pattern of `width` by `height` cells, whose top-left
-    /// cell is at (0, 0). `0..height` gives all of it.
-    ///
-    /// Each cell is live with probability `density`. The same seed gives the same cells on every
-    /// machine and in every version.
+/// A rectangle of random two-state cells, whose top-left one is at (0, 0).
+///
+/// The same seed gives the same cells on every machine and in every version.
+///
+/// ```
+/// use lidka::{Options, Soup};
+///
+/// let cells = Soup::new(100, 100).density(0.3).seed(7).pattern(&Options::new())?;
+/// assert!(cells.population() > 2500.into() && cells.population() < 3500.into());
+/// # Ok::<(), lidka::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Soup {
+    width: u64,
+    height: u64,
+    density: f64,
+    seed: u64,
+    rows: Range<u64>,
+}
+
+impl Soup {
+    /// A soup of this size, with density 1/2 and seed 0.
+    pub fn new(width: u64, height: u64) -> Self {
+        Self { width, height, density: 0.5, seed: 0, rows: 0..height }
+    }
+
+    /// Makes each cell live with this probability.
+    #[must_use]
+    pub fn density(mut self, density: f64) -> Self {
+        self.density = density;
+        self
+    }
+
+    /// Uses this seed.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Makes only these rows, with the cells and positions that they have in the whole.
+    #[must_use]
+    pub fn rows(mut self, rows: Range<u64>) -> Self {
+        self.rows = rows;
+        self
+    }
+
+    /// The cells.
     ///
     /// # Errors
-    /// If `density` is not from 0 to 1, `rows` reaches past `height`, or memory runs out.
-    pub fn soup(
-        width: u64,
-        height: u64,
-        density: f64,
-        seed: u64,
-        rows: Range<u64>,
-        options: &Options,
-    ) -> Result<Self> {
+    /// If the density is not from 0 to 1, the rows reach past the height, or memory runs out.
+    pub fn pattern(&self, options: &Options) -> Result<Pattern> {
+        let Self { width, height, density, seed, rows } = self.clone();
         if !(0.0..=1.0).contains(&density) {
             return Err(Error::invalid(format!("the density must be from 0 to 1, not {density}")));
         }
@@ -79,6 +115,6 @@ impl Pattern {
                 }
             },
         );
-        Ok(Self::from_bitmap(bitmap, Int::ZERO, rows.start.into()))
+        Ok(Pattern::from_bitmap(bitmap, Int::ZERO, rows.start.into()))
     }
 }

@@ -201,7 +201,7 @@ fn moves_turns_and_mirrors() {
 
 #[test]
 fn transposes_bitmaps_of_many_bands() {
-    let soup = Pattern::soup(130, 1100, 0.1, 1, 0..1100, &Options::new()).unwrap();
+    let soup = Soup::new(130, 1100).density(0.1).seed(1).pattern(&Options::new()).unwrap();
     let expected = mapped(&model_of(&soup), |x, y| (y, x));
     assert_holds(&soup.transform(Transform::Transpose).unwrap(), &expected);
 }
@@ -308,7 +308,7 @@ fn refuses_what_is_past_a_limit() {
     assert_eq!(far.cells().unwrap_err().kind(), ErrorKind::Limit);
     assert_eq!(Pattern::from_bytes(&[0; 5], 2, 3).unwrap_err().kind(), ErrorKind::Invalid);
 
-    let soup = Pattern::soup(512, 512, 0.5, 0, 0..512, &Options::new()).unwrap();
+    let soup = Soup::new(512, 512).seed(0).pattern(&Options::new()).unwrap();
     let small = Budget::new(20_000);
     assert_eq!(soup.tree(&small).unwrap_err().kind(), ErrorKind::Memory);
     assert_eq!(small.available_bytes(), 20_000);
@@ -316,7 +316,9 @@ fn refuses_what_is_past_a_limit() {
 
 #[test]
 fn soups_have_their_density_and_come_in_bands() {
-    let soup = |density, seed, rows| Pattern::soup(1000, 300, density, seed, rows, &Options::new());
+    let soup = |density, seed, rows| {
+        Soup::new(1000, 300).density(density).seed(seed).rows(rows).pattern(&Options::new())
+    };
     for density in [0.0, 0.01, 0.37, 0.5, 0.999, 1.0] {
         let whole = soup(density, 9, 0..300).unwrap();
         let deviation = (300_000.0 * density * (1.0 - density)).sqrt();
@@ -336,7 +338,8 @@ fn a_seed_gives_the_same_soup_for_good() {
     for name in crate::simd::instruction_sets() {
         let options = Options::new().instruction_set(name).unwrap();
         let word = |density| {
-            let (soup, mut word) = (Pattern::soup(640, 9, density, 1, 0..9, &options), [0]);
+            let (soup, mut word) =
+                (Soup::new(640, 9).density(density).seed(1).pattern(&options), [0]);
             soup.unwrap().to_bits(&Rect::new(576, 7, 64, 1), &mut word).unwrap();
             word[0]
         };

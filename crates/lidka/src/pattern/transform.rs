@@ -128,6 +128,7 @@ impl Pattern {
     ///
     /// # Errors
     /// If memory runs out, or a cell would lie more than 2^4095 from the origin.
+    #[doc(alias = "move")]
     pub fn translate(&self, dx: impl Into<Int>, dy: impl Into<Int>) -> Result<Self> {
         self.moved(&dx.into(), &dy.into(), &Budget::default())
     }

@@ -4,7 +4,7 @@
 //! gives the right cells as long as no edit lies in between. Hence a snapshot of an edit is dropped
 //! only together with everything before it, while the others only save time and may be thinned.
 
-use crate::{Document, Int, Result, Universe};
+use crate::{Document, Error, Int, Options, Result, Universe};
 
 /// More snapshots than this would only slow the choice of one to drop.
 const MAX_SNAPSHOTS: usize = 256;
@@ -26,8 +26,8 @@ struct Snapshot {
 /// universe.advance(1)?;
 ///
 /// let before = universe.generation() - 1;
-/// universe = Universe::new(history.rewind(&before).unwrap(), &Options::new())?;
-/// universe.advance_to(&before, &mut Control::new())?;
+/// universe = history.rewind(&before, &Options::new())?;
+/// universe.advance_to(before, &mut Control::new())?;
 /// assert_eq!(universe.population(), 2.into());
 /// # Ok::<(), lidka::Error>(())
 /// ```
@@ -72,13 +72,23 @@ impl History {
         self.snapshots.first().map(|first| first.document.generation())
     }
 
-    /// The latest snapshot at or before `generation`, from which to advance to it. Later ones are
-    /// forgotten. If there is none, nothing changes.
-    pub fn rewind(&mut self, generation: &Int) -> Option<Document> {
-        let count = self.snapshots.partition_point(|s| s.document.generation() <= generation);
-        let document = self.snapshots[..count].last()?.document.clone();
+    /// A universe at the latest snapshot that is not after `generation`, from which to advance to
+    /// it. Later snapshots are forgotten.
+    ///
+    /// # Errors
+    /// If there is no such snapshot, or [`Universe::new`] fails. Nothing is forgotten then.
+    pub fn rewind(&mut self, generation: impl Into<Int>, options: &Options) -> Result<Universe> {
+        let generation = generation.into();
+        let count = self.snapshots.partition_point(|s| *s.document.generation() <= generation);
+        let Some(snapshot) = self.snapshots[..count].last() else {
+            return Err(Error::limit(match self.earliest() {
+                Some(earliest) => format!("no way back before generation {earliest}"),
+                None => "no way back".to_owned(),
+            }));
+        };
+        let universe = Universe::new(snapshot.document.clone(), options)?;
         self.snapshots.truncate(count);
-        Some(document)
+        Ok(universe)
     }
 
     fn push(&mut self, snapshot: Snapshot) {

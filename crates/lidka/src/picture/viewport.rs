@@ -155,6 +155,14 @@ impl Viewport {
         self.look_at(region);
     }
 
+    /// Like [`fit`](Self::fit), with a sixteenth of the region's size to spare on each side.
+    pub fn fit_with_margin(&mut self, region: &Rect, max_cell_pixels: u32) {
+        let (across, down) = (region.width() >> 4, region.height() >> 4);
+        let (left, top) = (region.x() - &across, region.y() - &down);
+        let padded = Rect::from_edges(left, top, region.right() + across, region.bottom() + down);
+        self.fit(&padded, max_cell_pixels);
+    }
+
     /// Leaves the corner as it is.
     pub(super) fn set_cell_pixels(&mut self, cell_pixels: u32) {
         (self.cell_pixels, self.scale) = (cell_pixels.clamp(1, Self::MAX_CELL_PIXELS), 0);

@@ -115,7 +115,7 @@ impl Rule {
     ///
     /// A name is looked for as `NAME.rule` in each of `rule_dirs`, then among the built-in rules,
     /// then in the folders of an installed Golly.
-    pub fn with_grid(text: &str, rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
+    pub fn parse_with_grid(text: &str, rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
         let colon = text.find(':').unwrap_or(text.len());
         let rule = lookup::find(Cursor::new(text, 0, colon), Some(rule_dirs))?;
         let topology = Topology::parse(Cursor::new(text, text.len().min(colon + 1), text.len()))?;
@@ -124,6 +124,12 @@ impl Rule {
             length => topology.with_sides_at_least(length),
         };
         Ok((rule, topology))
+    }
+
+    /// The rule as [`parse_with_grid`](Self::parse_with_grid) takes it, and as every report gives
+    /// it. A [board](Topology::board) takes its size from its cells, and so adds no suffix.
+    pub fn to_string_with_grid(&self, topology: &Topology) -> String {
+        if topology.is_board() { self.to_string() } else { format!("{self}{topology}") }
     }
 
     /// The number of states, from 2 to 256.
@@ -136,7 +142,7 @@ impl Rule {
     }
 
     /// The red, green and blue that the rule's `@COLORS` section gives to `state`.
-    pub fn color(&self, state: u8) -> Option<[u8; 3]> {
+    pub(crate) fn color(&self, state: u8) -> Option<[u8; 3]> {
         self.0.colors.get(state, self.states())
     }
 
@@ -158,7 +164,7 @@ impl Rule {
     }
 
     /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
-    pub fn background_is_live(&self, generation_is_odd: bool) -> bool {
+    pub(crate) fn background_is_live(&self, generation_is_odd: bool) -> bool {
         matches!(self.family(), Family::Window { table, .. }
             if table.get(0) && (generation_is_odd || table.get(511)))
     }
@@ -211,7 +217,7 @@ impl Default for Rule {
 impl FromStr for Rule {
     type Err = Error;
 
-    /// Reads a rule with no grid. It opens no file: see [`Rule::with_grid`].
+    /// Reads a rule with no grid. It opens no file: see [`Rule::parse_with_grid`].
     fn from_str(text: &str) -> Result<Self> {
         if let Some(colon) = text.find(':') {
             return Err(Cursor::new(text, colon, text.len()).error("a grid is not allowed here"));

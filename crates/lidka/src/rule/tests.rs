@@ -7,7 +7,7 @@ const LIFE_MAP: &str =
     "MAPARYXfhZofugWaH7oaIDogBZofuhogOiAaIDogIAAgAAWaH7oaIDogGiA6ICAAIAAaIDogIAAgACAAIAAAAAAAA";
 
 fn canonical(text: &str) -> String {
-    let (rule, grid) = Rule::with_grid(text, &[]).unwrap_or_else(|error| panic!("{error}"));
+    let (rule, grid) = Rule::parse_with_grid(text, &[]).unwrap_or_else(|error| panic!("{error}"));
     format!("{rule}{grid}")
 }
 
@@ -107,7 +107,7 @@ fn errors_point_at_the_character() {
         ("B3/S23:K0,4", 9, "infinite side"),
         ("B3/S23:T4+1,4+1", 8, "only one side"),
     ] {
-        let message = Rule::with_grid(text, &[]).unwrap_err().to_string();
+        let message = Rule::parse_with_grid(text, &[]).unwrap_err().to_string();
         assert!(
             message.contains(&format!("character {position}:")) && message.contains(cause),
             "{message}"
@@ -131,8 +131,8 @@ fn damaged_rules_never_panic() {
             let at = rng.usize(..text.len());
             text[at] = rng.choice("09/,:-*é VH=".chars().collect::<Vec<_>>()).unwrap();
         }
-        if let Ok((rule, grid)) = Rule::with_grid(&String::from_iter(text), &[]) {
-            assert_eq!(Rule::with_grid(&format!("{rule}{grid}"), &[]).unwrap(), (rule, grid));
+        if let Ok((rule, grid)) = Rule::parse_with_grid(&String::from_iter(text), &[]) {
+            assert_eq!(Rule::parse_with_grid(&format!("{rule}{grid}"), &[]).unwrap(), (rule, grid));
         }
     }
 }
@@ -159,7 +159,7 @@ fn rule_files_are_found_only_inside_their_folders() {
     fs::write(dirs[0].join("WireWorld.rule"), table).unwrap();
     fs::write(dirs[0].join("Marbles.rule"), format!("{table}1,2")).unwrap();
     fs::write(dirs[0].join("LifeHistory.rule"), "@RULE LifeHistory\n@COLORS\n1 7 8 9").unwrap();
-    let find = |name: &str| Rule::with_grid(name, &dirs).map(|(rule, _)| rule);
+    let find = |name: &str| Rule::parse_with_grid(name, &dirs).map(|(rule, _)| rule);
 
     assert_eq!(find("WireWorld").unwrap().states(), 9);
     assert_eq!(find("LifeHistory").unwrap().color(1), Some([7, 8, 9]));
@@ -171,7 +171,8 @@ fn rule_files_are_found_only_inside_their_folders() {
 
 #[test]
 fn rules_refuse_grids_that_give_them_no_meaning() {
-    let check = |text| Rule::with_grid(text, &[]).and_then(|(rule, grid)| rule.check_grid(&grid));
+    let check =
+        |text| Rule::parse_with_grid(text, &[]).and_then(|(rule, grid)| rule.check_grid(&grid));
     assert!(check("R2,C0,M1,S1..2,B0..3,NM:P9,9").is_ok());
     assert!(check("R2,C0,M1,S1..2,B0..3,NM").is_err());
     assert!(check("Bosco:K30,30").is_err());
@@ -187,7 +188,7 @@ fn edges_join_as_in_the_reference() {
         ":P4,3", ":T4,3", ":T4+1,3", ":T4,3-2", ":K4*,3", ":K4,3*", ":K4*+1,3", ":K3,4*+1",
         ":C4,3", ":S3",
     ] {
-        let grid = Rule::with_grid(&format!("Life{suffix}"), &[]).unwrap().1;
+        let grid = suffix.parse::<Topology>().unwrap();
         let inside = (-3..3).flat_map(|y| (-3..3).map(move |x| (x, y)));
         let cells: lidka_reference::Cells =
             inside.filter(|&(x, y)| grid.source(x, y) == Some((x, y))).zip(1..).collect();

@@ -284,6 +284,16 @@ impl Default for Topology {
     }
 }
 
+impl FromStr for Topology {
+    type Err = Error;
+
+    /// Reads Golly's rule suffix, such as `:T30,20`, with or without its colon. Nothing is the
+    /// plane. The result is never a board.
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(Cursor::new(text, usize::from(text.starts_with(':')), text.len()))
+    }
+}
+
 impl fmt::Display for Topology {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match LETTERS.into_iter().find(|&(_, surface)| surface == self.surface) {

@@ -54,7 +54,7 @@ impl Universe {
     /// # Errors
     /// As [`advance_to`](Self::advance_to).
     pub fn advance(&mut self, generations: impl Into<Int>) -> Result<()> {
-        self.advance_to(&(self.generation() + generations), &mut Control::new())
+        self.advance_to(self.generation() + generations, &mut Control::new())
     }
 
     /// Steps to exactly this generation, under a [`Control`].
@@ -62,16 +62,17 @@ impl Universe {
     /// # Errors
     /// If `generation` is past, `control` stops the run, or a limit is reached. The universe then
     /// stands at a whole [`generation`](Self::generation), and calling again goes on from there.
-    pub fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
-        if *generation < self.generation() {
+    pub fn advance_to(&mut self, generation: impl Into<Int>, control: &mut Control) -> Result<()> {
+        let generation = generation.into();
+        if generation < self.generation() {
             return Err(Error::invalid(format!(
                 "cannot go back from generation {} to {generation}",
                 self.generation()
             )));
         }
-        match self.driver.advance_to(generation, control) {
+        match self.driver.advance_to(&generation, control) {
             // A stop that comes with the last generation stops nothing.
-            Err(_) if self.generation() == *generation => Ok(()),
+            Err(_) if self.generation() == generation => Ok(()),
             outcome => outcome,
         }
     }
@@ -135,14 +136,6 @@ impl Universe {
         let mut document = self.description.clone();
         document.replace_cells(self.copy(None)?, self.generation());
         Ok(document)
-    }
-
-    /// Like [`document`](Self::document), and frees the engine's memory.
-    ///
-    /// # Errors
-    /// If the cells do not fit in the memory limit.
-    pub fn into_document(self) -> Result<Document> {
-        self.document()
     }
 
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {

@@ -15,7 +15,7 @@ fn pattern(cells: &Cells) -> Pattern {
 }
 
 fn universe(cells: &Cells, rule: &str, options: &Options) -> Universe {
-    let (rule, topology) = Rule::with_grid(rule, &[]).unwrap();
+    let (rule, topology) = Rule::parse_with_grid(rule, &[]).unwrap();
     Universe::new(Document::new(pattern(cells), rule, topology).unwrap(), options).unwrap()
 }
 
@@ -99,7 +99,7 @@ fn a_glider_is_in_its_place_at_two_to_the_200_on_every_engine() {
 
 #[test]
 fn a_huge_empty_grid_is_not_allocated_and_still_has_its_edges() {
-    let options = Options::new().memory_limit(8 << 20);
+    let options = Options::new().memory(8 << 20);
     let mut torus = universe(&placed(&GLIDER, 0, 0), "B3/S23:T1999999999,1000000007", &options);
     torus.advance(4 * 10u64.pow(18)).unwrap();
     let around = |side: i64| (10i64.pow(18) + side / 2) % side - side / 2;
@@ -165,8 +165,8 @@ fn small_allowances_reach_the_same_cells_as_one_call() {
         whole.advance(generations).unwrap();
         let mut sliced = universe(cells, rule, &Options::new());
         let mut pauses = 0;
-        while let Err(error) = sliced
-            .advance_to(&generations.into(), &mut Control::new().allowance(random.u64(..50_000)))
+        while let Err(error) =
+            sliced.advance_to(generations, &mut Control::new().allowance(random.u64(..50_000)))
         {
             assert_eq!(error.kind(), ErrorKind::Paused);
             pauses += 1;
@@ -185,7 +185,7 @@ fn cancelling_from_the_progress_callback_leaves_a_whole_generation() {
         let (mut stopped, flag) = (universe(&cells, rule, &Options::new()), CancelFlag::new());
         let mut control = Control::new().cancel_flag(&flag).on_progress(|_| flag.cancel());
         assert_eq!(
-            stopped.advance_to(&Int::power_of_two(60), &mut control).unwrap_err().kind(),
+            stopped.advance_to(Int::power_of_two(60), &mut control).unwrap_err().kind(),
             ErrorKind::Cancelled
         );
         let mut plain = universe(&cells, rule, &on(EngineKind::Dense));
@@ -201,7 +201,7 @@ fn cancelling_from_the_progress_callback_leaves_a_whole_generation() {
 fn running_out_of_memory_leaves_a_whole_generation() {
     let cells = soup(&mut Rng::with_seed(12), 0, 0, 40, 40);
     for limit in [100_000, 170_000, 300_000] {
-        let mut starved = universe(&cells, "B2/S", &Options::new().memory_limit(limit));
+        let mut starved = universe(&cells, "B2/S", &Options::new().memory(limit));
         assert_eq!(starved.advance(1 << 20).unwrap_err().kind(), ErrorKind::Memory);
         let mut plain = universe(&cells, "B2/S", &on(EngineKind::Dense));
         plain.advance(starved.generation()).unwrap();

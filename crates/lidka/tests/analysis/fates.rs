@@ -2,7 +2,7 @@
 
 use crate::{census, life, read, report, report_within};
 use flate2::read::GzDecoder;
-use lidka::analysis::{Kind, Limits, identify, object_name};
+use lidka::analysis::{Kind, Limits, identify};
 use lidka::{CancelFlag, Control, Document, EngineKind, ErrorKind, Int, Options, Pattern};
 use lidka::{Reader, Rule, Topology};
 use lidka_reference::outside;
@@ -39,7 +39,7 @@ fn objects_get_their_period_speed_code_and_name() {
     assert_eq!(census(&life("10o!")), [("xp15_4r4z4r4", 1)]);
     assert_eq!(report(&scene(&[(BLOCK, 0, 0), (BLOCK, 45, 0)])).apgcode(), Some("xs8_33yzy033"));
     assert_eq!(report(&scene(&[(BLOCK, 0, 0), (BLOCK, 1 << 50, 0)])).apgcode(), Some("ov_s8"));
-    assert_eq!(object_name(&"B36/S23".parse().unwrap(), "xs4_33"), None);
+    assert_eq!(report(&read(BLOCK, "B36/S23")).name(), None);
 }
 
 #[test]
@@ -113,9 +113,9 @@ fn a_distant_collision_is_not_taken_for_settling() {
     let near = report(&scene(&[(GLIDER, 0, 0), (BLOCK, 10, 10)])).lifespan().unwrap();
     assert_eq!(lifespan, near + 4 * 4990);
 
-    let early = report_within(&hit, Limits::new().generations(1000));
+    let early = report_within(&hit, Limits::new().max_generations(1000));
     assert_eq!(early.kind(), Kind::Unknown);
-    assert!(early.seen().unwrap().contains("some will meet by generation 20"), "{early}");
+    assert!(early.seen().unwrap().text.contains("some will meet by generation 20"), "{early}");
 
     let miss = report(&scene(&[(GLIDER, 0, 0), (BLOCK, 1_000_000_020, 1_000_000_000)]));
     assert_eq!((miss.lifespan(), census(&miss)), (Some(0), vec![("xq4_153", 1), ("xs4_33", 1)]));
@@ -152,20 +152,20 @@ fn growth_is_proved_and_not_guessed() {
     // Whichever lane the gliders take, one of these eaters stops them for good.
     let kinds = (8..20).map(|lane| {
         let scene = scene(&[("gosper-gun", 0, 0), ("2o$obo$2bo$2b2o!", 300 + lane, 300)]);
-        report_within(&scene, Limits::new().generations(5000)).kind()
+        report_within(&scene, Limits::new().max_generations(5000)).kind()
     });
     assert!(kinds.into_iter().any(|kind| kind == Kind::Settles));
     let blocked = scene(&[("gosper-gun", 0, 0), ("2o$obo$2bo$2b2o!", 100_014, 100_000)]);
-    let early = report_within(&blocked, Limits::new().generations(2000));
-    assert!(early.seen().unwrap().contains("gaining 5 cells every 30 generations"), "{early}");
+    let early = report_within(&blocked, Limits::new().max_generations(2000));
+    assert!(early.seen().unwrap().text.contains("gaining 5 cells every 30 generations"), "{early}");
 }
 
 #[test]
 fn limits_give_unknown_and_a_cancel_gives_an_error() {
-    let explosion = report_within(&read("acorn", "B2/S"), Limits::new().population(2000));
+    let explosion = report_within(&read("acorn", "B2/S"), Limits::new().max_population(2000));
     assert!(explosion.to_json().contains(r#""seen":{"limit":"population""#), "{explosion}");
     assert_eq!(
-        report_within(&read("acorn", "Life"), Limits::new().generations(0)).kind(),
+        report_within(&read("acorn", "Life"), Limits::new().max_generations(0)).kind(),
         Kind::Unknown
     );
 
@@ -173,7 +173,8 @@ fn limits_give_unknown_and_a_cancel_gives_an_error() {
     flag.cancel();
     let endless = read("acorn", "B34/S34:T128,128");
     let control = &mut Control::new().cancel_flag(&flag);
-    let outcome = identify(&endless, &Limits::new().generations(1 << 40), &Options::new(), control);
+    let outcome =
+        identify(&endless, &Limits::new().max_generations(1 << 40), &Options::new(), control);
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
     let outcome = identify(
         &read("acorn", "Life"),

@@ -99,7 +99,8 @@ fn verdicts_on_the_plane_hold() {
                 Document::new(soup(&mut rng, side, side), name.parse().unwrap(), Topology::PLANE)
                     .unwrap();
             document.set_generation(round % 2);
-            let report = report_within(&document, Limits::new().generations(200).population(300));
+            let report =
+                report_within(&document, Limits::new().max_generations(200).max_population(300));
             check(&document, name, &report);
             kinds.insert(report.kind());
         }
@@ -138,7 +139,7 @@ fn bounded_grids_give_the_start_and_length_of_their_cycle() {
             assert_eq!(reported_cycle(&report(&document)), expected, "{name} {edges}");
         }
         for grid in [":T6,5", ":P7,6", ":K6*,4", ":C5,4", ":S5"] {
-            let (_, topology) = Rule::with_grid(&format!("{name}{grid}"), &[]).unwrap();
+            let (_, topology) = Rule::parse_with_grid(&format!("{name}{grid}"), &[]).unwrap();
             let document = Document::new(
                 soup(&mut rng, 4, 4).translate(-2, -2).unwrap(),
                 rule.clone(),

@@ -34,9 +34,9 @@ fn a_soup_from_catagolue_leaves_its_oscillator() {
     .unwrap();
     universe.advance(1000).unwrap();
     let code = "xp46_033y133zzzckgsxsgkczydciczy4ccy0222";
-    assert_eq!(report(&universe.into_document().unwrap()).apgcode(), Some(code));
+    assert_eq!(report(&universe.document().unwrap()).apgcode(), Some(code));
     let found = run(&series("B3/S23", "n_GcpqZ62YqD33", "C1"), 10_086_454..10_086_455);
-    assert!(found.objects().any(|(code, _)| code.starts_with("xp46_")), "{found}");
+    assert!(found.iter().any(|(code, _)| code.starts_with("xp46_")), "{found}");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn the_census_is_apgsearchs_but_for_the_boats_that_it_counts_as_gliders() {
     let life = lidka_reference::Rule::parse("B3/S23");
     let ash = step_plane(&cells(&series.soup(901).unwrap()), &life, 0, 100);
     assert_eq!(step_plane(&ash, &life, 100, 2), ash);
-    assert_eq!(run(&series, 901..902).sample_soup("xs5_253"), Some(901));
+    assert_eq!(run(&series, 901..902).sample("xs5_253"), Some(901));
 
     let Some(path) = outside::shared("census-lidka_a-20000.tsv") else { return };
     let text = std::fs::read_to_string(path).unwrap();
@@ -56,7 +56,7 @@ fn the_census_is_apgsearchs_but_for_the_boats_that_it_counts_as_gliders() {
     *expected.get_mut("xq4_153").unwrap() -= 47;
     *expected.get_mut("xs5_253").unwrap() += 47;
     assert_eq!(
-        run_with(&series, 0..20_000, &Options::new()).objects().collect::<BTreeMap<_, _>>(),
+        run_with(&series, 0..20_000, &Options::new()).iter().collect::<BTreeMap<_, _>>(),
         expected
     );
 }
@@ -67,8 +67,8 @@ fn soups_in_which_apgsearch_counts_gliders_that_are_not_there() {
     for (symmetry, number) in [("D2_+2", 12), ("D2_+2", 15), ("D4_+1", 76), ("D4_+4", 12)] {
         let series = series("B3/S23", "lidka_b", symmetry);
         let census = run(&series, number..number + 1);
-        assert_eq!(census.sample_soup("xq4_153"), None);
-        let (_, lifespan) = census.longest_lived().next().unwrap();
+        assert_eq!(census.sample("xq4_153"), None);
+        let lifespan = census.longest_lived().next().unwrap().lifespan;
         let ash = step_plane(&cells(&series.soup(number).unwrap()), &life, 0, lifespan);
         assert_eq!(step_plane(&ash, &life, lifespan, 6), ash, "{symmetry} {number}");
     }
@@ -95,10 +95,11 @@ fn every_symmetry_gives_apgsearchs_counts() {
         ("D8_1", [9, 187, 40, 100]),
         ("D8_4", [8, 118, 46, 24]),
     ];
-    assert_eq!(Symmetry::all().len(), expected.len());
+    let choices = expected.map(|(symmetry, _)| symmetry).join(", ");
+    assert!("?".parse::<Symmetry>().unwrap_err().message().ends_with(&format!("of {choices}")));
     for (symmetry, expected) in expected {
         let census = run(&series("B3/S23", "lidka_b", symmetry), 0..12);
-        let counts: BTreeMap<_, _> = census.objects().collect();
+        let counts: BTreeMap<_, _> = census.iter().collect();
         let found = [counts.len() as u64, counts.values().sum(), counts["xs4_33"], counts["xp2_7"]];
         assert_eq!(found, expected, "{symmetry}");
     }
@@ -139,9 +140,10 @@ fn a_search_agrees_with_identifying_each_soup() {
                 0..count,
                 &Options::new().threads(1).instruction_set(set).unwrap(),
             );
-            let objects = found.objects().map(|(code, count)| (code.to_owned(), count));
+            let objects = found.iter().map(|(code, count)| (code.to_owned(), count));
             assert_eq!(objects.collect::<BTreeMap<_, _>>(), counts, "{rule} on {set}");
-            assert_eq!(found.longest_lived().collect::<Vec<_>>(), lifespans, "{rule} on {set}");
+            let longest = found.longest_lived().map(|long| (long.soup, long.lifespan));
+            assert_eq!(longest.collect::<Vec<_>>(), lifespans, "{rule} on {set}");
             assert_eq!(found.unsettled(), count - settled, "{rule} on {set}");
         }
     }
@@ -149,14 +151,15 @@ fn a_search_agrees_with_identifying_each_soup() {
 
 #[test]
 fn threads_pauses_and_the_order_of_merging_change_nothing() {
-    let series = series("B3/S23", "any \"text\"\n", "C1").limits(Limits::new().generations(2000));
+    let series =
+        series("B3/S23", "any \"text\"\n", "C1").limits(Limits::new().max_generations(2000));
     let whole = run(&series, 50..450);
     assert!(whole.unsettled() > 10, "{whole}");
     assert_eq!(run_with(&series, 50..450, &Options::new().threads(3)), whole);
 
     let mut merged = Census::new(&series);
-    for soups in [300..450, 50..51, 120..300, 51..120] {
-        merged.merge(&Census::from_text(&series, &run(&series, soups).to_text()).unwrap()).unwrap();
+    for soups in [0..0, 300..450, 50..51, 70..70, 120..300, 51..120] {
+        merged.merge(&run(&series, soups)).unwrap();
     }
     assert_eq!(merged, whole);
 
@@ -192,22 +195,36 @@ fn a_census_refuses_what_does_not_belong_to_it() {
     assert!(census.merge(&run(&other, 10..12)).is_err());
     assert!(search(&mut census, 5..20, &Options::new(), &mut Control::new()).is_err());
     assert_eq!(census, run(&one, 0..10));
-    let text = census.to_text();
-    assert!(Census::from_text(&other, &text).is_err());
-    assert!(Census::from_text(&one, &text[..text.len() / 2]).is_err());
-    assert_eq!(
-        Census::from_text(&one, &text.replace("soups 0", "soups x")).unwrap_err().line(),
-        Some(2)
-    );
+}
+
+#[test]
+fn a_census_of_no_soups_knows_where_its_search_started() {
+    let census = run(&series("B3/S23", "none", "C1"), 7..7);
+    assert_eq!((census.soups(), census.first_soup(), census.next_soup()), (0, 7, 7));
+}
+
+#[cfg(feature = "internal")]
+#[test]
+fn a_census_travels_as_text_and_damage_is_noticed() {
+    use lidka::internal::{census_from_text, census_to_text};
+
+    let one = series("B3/S23", "any \"text\"\n", "C1").limits(Limits::new().max_generations(500));
+    let census = run(&one, 0..40);
+    assert!(census.unsettled() > 0);
+    let text = census_to_text(&census);
+    assert_eq!(census_from_text(&one, &text).unwrap(), census);
+    assert!(census_from_text(&series("B3/S23", "other", "C1"), &text).is_err());
+    assert!(census_from_text(&one, &text[..text.len() / 2]).is_err());
+    for damage in ["soups x", "soups 50"] {
+        let error = census_from_text(&one, &text.replace("soups 0", damage)).unwrap_err();
+        assert_eq!(error.line(), Some(2));
+    }
 }
 
 #[test]
 fn soups_that_explode_are_counted_as_unsettled() {
-    let census = run_with(
-        &series("B2/S", "boom", "C1"),
-        0..12,
-        &Options::new().threads(1).memory_limit(20 << 20),
-    );
-    assert_eq!((census.unsettled(), census.objects().count()), (12, 0));
+    let census =
+        run_with(&series("B2/S", "boom", "C1"), 0..12, &Options::new().threads(1).memory(20 << 20));
+    assert_eq!((census.unsettled(), census.iter().count()), (12, 0));
     assert!(census.unsettled_soups().eq(0..10));
 }

@@ -198,7 +198,7 @@ fn an_endless_call_stops_whichever_thread_has_the_endless_board() {
 
 #[test]
 fn the_memory_limit_is_kept() {
-    let batch = Case::life(64, 64, Edges::Dead).batch(&Options::new().memory_limit(100));
+    let batch = Case::life(64, 64, Edges::Dead).batch(&Options::new().memory(100));
     let error = batch.step_in_place(&mut [0; 1 << 16], 1, &mut Control::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Memory);
 }

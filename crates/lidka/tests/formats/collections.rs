@@ -49,7 +49,7 @@ fn gollys_patterns_load_with_its_populations() {
     let rows: Vec<_> = rows.filter(|row| row[1] != "JvN").collect();
     let failures: Vec<_> = rows
         .iter()
-        .filter_map(|row| mismatch(row[0], Reader::new().read_path(&folder.join(row[0])), row[2]))
+        .filter_map(|row| mismatch(row[0], Reader::new().read_path(folder.join(row[0])), row[2]))
         .collect();
     assert!(rows.len() == 323 && failures.is_empty(), "{failures:#?}");
 }

@@ -36,7 +36,7 @@ fn a_rule_is_found_beside_the_pattern() {
         "@RULE Still\n@TABLE\nn_states:5\nneighborhood:vonNeumann\nsymmetries:none\n1,0,0,0,0,1\n";
     fs::write(folder.path().join("Still.rule"), table).unwrap();
     fs::write(folder.path().join("a.rle"), "x = 1, y = 1, rule = Still\nD!").unwrap();
-    assert_eq!(Reader::new().read_path(&folder.path().join("a.rle")).unwrap().rule().states(), 5);
+    assert_eq!(Reader::new().read_path(folder.path().join("a.rle")).unwrap().rule().states(), 5);
 }
 
 #[test]

@@ -2,11 +2,11 @@
 
 use crate::samples::gzip;
 use crate::*;
-use lidka::{CancelFlag, ErrorKind, Int, Options};
+use lidka::{Error, ErrorKind, Int, Options, Rule, Soup, Topology, Writer};
 use std::io::{BufReader, Read, repeat};
 
 fn frugal() -> Reader {
-    Reader::new().options(&Options::new().memory_limit(1 << 20))
+    Reader::new().options(&Options::new().memory(1 << 20))
 }
 
 /// A block in each 8x8 square.
@@ -41,7 +41,7 @@ fn a_huge_tree_is_read_counted_and_written_only_as_a_tree() {
     assert_eq!(read(written(&document, Format::Macrocell)).pattern(), document.pattern());
     for format in [Format::Rle, Format::Plaintext, Format::Life106, Format::Json, Format::Pbm] {
         let mut output = Vec::new();
-        let error = document.write_gzip(&mut output, format).unwrap_err();
+        let error = Writer::new(format).gzip(true).write(&document, &mut output).unwrap_err();
         assert!(
             error.kind() == ErrorKind::Limit && error.message().contains("macrocell"),
             "{error}"
@@ -107,17 +107,26 @@ fn gzip_is_checked_to_its_end_and_bounded() {
 }
 
 #[test]
-fn reading_can_be_cancelled() {
-    struct RaisesFlag(CancelFlag);
-    impl Read for RaisesFlag {
+fn writing_keeps_to_the_memory_limit() {
+    let cells = Soup::new(2048, 2048).pattern(&Options::new()).unwrap();
+    let document = Document::new(cells, Rule::default(), Topology::PLANE).unwrap();
+    let write = |bytes| {
+        let writer = Writer::new(Format::Macrocell).options(&Options::new().memory(bytes));
+        writer.write(&document, std::io::sink()).map_err(|error| error.kind())
+    };
+    assert_eq!(write(100 << 10), Err(ErrorKind::Memory));
+    assert_eq!(write(100 << 20), Ok(Vec::new()));
+}
+
+#[test]
+fn a_stream_can_cancel_its_reading() {
+    struct Cancels;
+    impl Read for Cancels {
         fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
-            self.0.cancel();
-            Ok(0)
+            Err(std::io::Error::other(Error::new(ErrorKind::Cancelled, "interrupted")))
         }
     }
-    let flag = CancelFlag::new();
-    let start = b"x = 1, y = 1\n".chain(repeat(b'b').take(1 << 20));
-    let endless = start.chain(RaisesFlag(flag.clone())).chain(repeat(b'b'));
-    let error = Reader::new().cancel_flag(&flag).read(BufReader::new(endless)).unwrap_err();
+    let stream = b"x = 1, y = 1\n".chain(repeat(b'b').take(1 << 20)).chain(Cancels);
+    let error = Reader::new().read(BufReader::new(stream)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
 }

@@ -2,7 +2,7 @@
 
 use crate::*;
 use fastrand::Rng;
-use lidka::{Edges, Options, Rule, Topology, instruction_sets};
+use lidka::{Edges, Options, Rule, Soup, Topology, instruction_sets};
 use std::fmt::Write;
 
 /// Runs whose lengths suit each path: short, around the fast paths' limits, and long.
@@ -138,7 +138,7 @@ fn every_format_gives_back_the_cells() {
             let mut bytes = Vec::new();
             if document.write(&mut bytes, format).is_err() {
                 assert!(
-                    document.pattern().max_state() > 1
+                    document.pattern().cells().unwrap().iter().any(|&(_, _, state)| state > 1)
                         && matches!(format, Plaintext | Life106 | Pbm)
                 );
                 assert!(bytes.is_empty());
@@ -168,7 +168,7 @@ fn every_format_gives_back_the_cells() {
 
 #[test]
 fn a_soup_larger_than_every_buffer() {
-    let soup = Pattern::soup(70_001, 9, 0.5, 1, 0..9, &Options::new()).unwrap();
+    let soup = Soup::new(70_001, 9).seed(1).pattern(&Options::new()).unwrap();
     let board =
         Document::new(soup, Rule::default(), Topology::board(70_001, 9, Edges::Dead)).unwrap();
     for format in

@@ -1,6 +1,6 @@
 use crate::{document, universe};
 use lidka::picture::History;
-use lidka::{Control, Int, Pattern, Rect};
+use lidka::{Control, Int, Options, Pattern, Rect};
 
 #[test]
 fn every_generation_comes_back_right_through_edits_and_thinning() {
@@ -25,10 +25,10 @@ fn every_generation_comes_back_right_through_edits_and_thinning() {
             _ => assert_eq!(earliest, 0),
         }
         for generation in (earliest..400).rev().step_by(7) {
-            let mut again = universe(history.rewind(&generation.into()).unwrap());
-            again.advance_to(&generation.into(), &mut Control::new()).unwrap();
+            let mut again = history.rewind(generation, &Options::new()).unwrap();
+            again.advance_to(generation, &mut Control::new()).unwrap();
             assert_eq!(again.copy(None).unwrap(), past[generation]);
         }
-        assert!(history.rewind(&(Int::from(earliest) - 1)).is_none());
+        assert!(history.rewind(Int::from(earliest) - 1, &Options::new()).is_err());
     }
 }

@@ -1,7 +1,7 @@
 use crate::{GLIDER, document, universe, with_rule};
 use fastrand::Rng;
 use lidka::picture::{Palette, Theme, Viewport};
-use lidka::{Document, EngineKind, Int, Options, Pattern, Rect, Rule, Topology, Universe};
+use lidka::{Document, EngineKind, Int, Options, Pattern, Rect, Rule, Soup, Topology, Universe};
 use std::collections::BTreeSet;
 
 fn life_palette() -> Palette {
@@ -20,7 +20,7 @@ fn plane_pixels(viewport: &Viewport, pattern: &Pattern, palette: &Palette) -> Ve
 }
 
 fn soup(side: u64, density: f64) -> Pattern {
-    Pattern::soup(side, side, density, 1, 0..side, &Options::new()).unwrap()
+    Soup::new(side, side).density(density).seed(1).pattern(&Options::new()).unwrap()
 }
 
 fn random_viewport(rng: &mut Rng, around: &Rect) -> Viewport {
@@ -53,7 +53,7 @@ fn every_engine_draws_what_its_pattern_does() {
     for engine in [EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
         let on_grid = (engine == EngineKind::Dense).then_some("B3/S23:T200,150");
         for rule in on_grid.into_iter().chain(["B3/S23"]) {
-            let (rule, topology) = Rule::with_grid(rule, &[]).unwrap();
+            let (rule, topology) = Rule::parse_with_grid(rule, &[]).unwrap();
             let cells = soup(100, 0.4).translate(-47, -51).unwrap();
             let start = Document::new(cells, rule, topology.clone()).unwrap();
             let mut universe = Universe::new(start, &Options::new().engine(engine)).unwrap();

@@ -42,7 +42,7 @@ fn gollys_patterns() {
     let table = fs::read_to_string(table).unwrap();
     let (machines, others): (Vec<_>, Vec<_>) =
         rows(&table).into_iter().partition(|row| row[1] == "JvN");
-    let read = |name: &str| Reader::new().read_path(&folder.join(name));
+    let read = |name: &str| Reader::new().read_path(folder.join(name));
     let faults: Vec<String> =
         others.iter().filter_map(|row| fault(row[0], read(row[0]), 32, [row[2], row[3]])).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -29,7 +29,7 @@ impl Soup {
             fs::write(folder.path().join("Random.rule"), text).unwrap();
         }
         let description = format!("{rule}\n{}", rule_file.unwrap_or(""));
-        let (parsed, grid) = Rule::with_grid(&rule, &[folder.path().to_owned()])
+        let (parsed, grid) = Rule::parse_with_grid(&rule, &[folder.path().to_owned()])
             .unwrap_or_else(|error| panic!("{error}\n{description}"));
         let mut span = |side: Option<u64>| match side {
             Some(length) => (-(length as i64 / 2), length as i64),
@@ -64,7 +64,7 @@ impl Soup {
     }
 
     pub fn document(&self) -> Document {
-        Reader::new().read_path(&self.path()).unwrap()
+        Reader::new().read_path(self.path()).unwrap()
     }
 
     /// The cells that Golly has after `generations`, or `None` if it is not installed. `reach` is

@@ -1,6 +1,7 @@
 //! What a search has found.
 
 use super::Search;
+use crate::analysis::names::object_name;
 use crate::{Error, Result};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,11 +11,22 @@ use std::ops::Range;
 pub(super) const LONGEST_KEPT: usize = 5;
 const UNSETTLED_KEPT: usize = 10;
 
+/// A soup that took long to die or settle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct LongLived {
+    /// Its number.
+    pub soup: u64,
+    /// The first generation from which it is dead or settled.
+    pub lifespan: u64,
+}
+
 /// The objects that some soups of one [`Search`] left. It prints as a table for people.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     pub(super) search: Search,
-    /// In order, not empty, and with gaps between them.
+    /// In order, with gaps between them. An empty one stands alone, and says where a search of no
+    /// soups started.
     pub(super) ranges: Vec<Range<u64>>,
     /// For each apgcode, its count and the first soup that leaves it.
     objects: BTreeMap<String, (u64, u64)>,
@@ -42,27 +54,37 @@ impl Census {
         self.ranges.iter().map(|range| range.end - range.start).sum()
     }
 
-    /// The number after its first unbroken run of soups, from which to go on; 0 if it has none.
+    /// The number of its first soup. With none, where its search started, or 0 before any search.
+    pub fn first_soup(&self) -> u64 {
+        self.ranges.first().map_or(0, |range| range.start)
+    }
+
+    /// The number after its first unbroken run of soups, from which to go on.
     pub fn next_soup(&self) -> u64 {
         self.ranges.first().map_or(0, |range| range.end)
     }
 
     /// Each object's apgcode and count, commonest first.
-    pub fn objects(&self) -> impl Iterator<Item = (&str, u64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
         let mut objects: Vec<_> =
             self.objects.iter().map(|(code, &(count, _))| (code.as_str(), count)).collect();
         objects.sort_by_key(|&(_, count)| Reverse(count));
         objects.into_iter()
     }
 
+    /// The name of a common object of Conway's Life. Under other rules nothing has a name.
+    pub fn name(&self, apgcode: &str) -> Option<&'static str> {
+        object_name(&self.search.rule, apgcode)
+    }
+
     /// The number of the first soup that leaves this object.
-    pub fn sample_soup(&self, apgcode: &str) -> Option<u64> {
+    pub fn sample(&self, apgcode: &str) -> Option<u64> {
         self.objects.get(apgcode).map(|&(_, soup)| soup)
     }
 
-    /// The numbers and lifespans of the five soups that took longest to die or settle.
-    pub fn longest_lived(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.longest.iter().map(|&(Reverse(lifespan), soup)| (soup, lifespan))
+    /// The five soups that took longest to die or settle, longest first.
+    pub fn longest_lived(&self) -> impl Iterator<Item = LongLived> {
+        self.longest.iter().map(|&(Reverse(lifespan), soup)| LongLived { soup, lifespan })
     }
 
     /// How many soups reached a limit before they settled. None of their objects are counted.
@@ -91,7 +113,7 @@ impl Census {
     pub(super) fn absorb(&mut self, other: &Self) {
         other.ranges.iter().for_each(|range| self.add_soups(range.clone()));
         other.objects.iter().for_each(|(code, &(count, soup))| self.add_objects(code, count, soup));
-        other.longest_lived().for_each(|(soup, lifespan)| self.add_lifespan(soup, lifespan));
+        other.longest_lived().for_each(|long| self.add_lifespan(long.soup, long.lifespan));
         other.unsettled_soups().for_each(|soup| self.name_unsettled(soup));
         self.unsettled_count = self.unsettled_count.saturating_add(other.unsettled_count);
     }
@@ -108,8 +130,12 @@ impl Census {
     }
 
     pub(super) fn add_soups(&mut self, soups: Range<u64>) {
-        self.ranges.extend(Some(soups).filter(|soups| !soups.is_empty()));
+        self.ranges.push(soups);
         self.ranges.sort_by_key(|range| range.start);
+        if self.soups() == 0 {
+            return self.ranges.truncate(1);
+        }
+        self.ranges.retain(|range| !range.is_empty());
         self.ranges.dedup_by(|later, earlier| {
             let touches = earlier.end == later.start;
             if touches {

@@ -11,12 +11,15 @@ mod nursery;
 mod print;
 mod sieve;
 mod soup;
+#[cfg(feature = "internal")]
 mod text;
 mod tray;
 mod worker;
 
-pub use census::Census;
+pub use census::{Census, LongLived};
 pub use soup::Symmetry;
+#[cfg(feature = "internal")]
+pub use text::{census_from_text, census_to_text};
 
 use super::Limits;
 use crate::{Control, Error, Int, Options, Pattern, Result, Rule, Topology, parallel};
@@ -95,7 +98,7 @@ pub fn search(
         .min(usize::try_from(soups.end.saturating_sub(soups.start)).unwrap_or(usize::MAX))
         .max(1);
     let share = options.budget().available_bytes() / threads;
-    let options = options.clone().threads(1).memory_limit(share as u64);
+    let options = options.clone().threads(1).memory(share as u64);
     let queue =
         Queue { next: AtomicU64::new(soups.start), soups, is_closed: AtomicBool::new(false) };
     let work = |control: Option<&mut Control>| {

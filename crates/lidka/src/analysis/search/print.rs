@@ -1,32 +1,29 @@
 //! A census for people and for scripts.
 
-use super::{Census, Search};
+use super::{Census, LongLived, Search};
+use crate::analysis::json;
 use crate::analysis::report::counted;
-use crate::analysis::{json, object_name};
 use std::fmt;
 
 impl Census {
     /// One JSON object on one line.
     pub fn to_json(&self) -> String {
         let Search { rule, seed, symmetry, .. } = &self.search;
-        let codes = || self.objects().map(|(code, _)| code);
-        let names = codes().filter_map(|code| Some((code, json::string(object_name(rule, code)?))));
-        let longest = self
-            .longest_lived()
-            .map(|(soup, lifespan)| json::object([("soup", soup), ("lifespan", lifespan)]));
+        let codes = || self.iter().map(|(code, _)| code);
+        let names = codes().filter_map(|code| Some((code, json::string(self.name(code)?))));
+        let longest = self.longest_lived().map(|LongLived { soup, lifespan }| {
+            json::object([("soup", soup), ("lifespan", lifespan)])
+        });
         json::object([
             ("rule", json::string(rule)),
             ("seed", json::string(seed)),
             ("symmetry", json::string(symmetry)),
             ("soups", self.soups().to_string()),
-            ("first_soup", self.ranges.first().map_or(0, |range| range.start).to_string()),
+            ("first_soup", self.first_soup().to_string()),
             ("next_soup", self.next_soup().to_string()),
-            ("census", json::object(self.objects())),
+            ("census", json::object(self.iter())),
             ("names", json::object(names)),
-            (
-                "samples",
-                json::object(codes().filter_map(|code| Some((code, self.sample_soup(code)?)))),
-            ),
+            ("samples", json::object(codes().filter_map(|code| Some((code, self.sample(code)?))))),
             ("longest_lived", json::array(longest)),
             ("unsettled", self.unsettled().to_string()),
             ("unsettled_soups", json::array(self.unsettled_soups())),
@@ -37,21 +34,21 @@ impl Census {
 impl fmt::Display for Census {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Search { rule, seed, symmetry, limits } = &self.search;
-        let total: u128 = self.objects().map(|(_, count)| u128::from(count)).sum();
+        let total: u128 = self.iter().map(|(_, count)| u128::from(count)).sum();
         let (soups, objects) = (counted(self.soups(), "soup"), counted(total, "object"));
         write!(f, "{soups} of {rule} (seed {seed:?}, symmetry {symmetry}) left {objects}.")?;
 
         let mut rows =
             vec![["count", "frequency", "first soup", "name", "apgcode"].map(String::from)];
-        rows.extend(self.objects().map(|(code, count)| {
+        rows.extend(self.iter().map(|(code, count)| {
             let share = count as f64 / total as f64;
             let frequency = if share < 0.01 {
                 format!("1 in {:.0}", 1.0 / share)
             } else {
                 format!("{:.1}%", 100.0 * share)
             };
-            let soup = self.sample_soup(code).unwrap_or_default();
-            let name = object_name(rule, code).unwrap_or_default();
+            let soup = self.sample(code).unwrap_or_default();
+            let name = self.name(code).unwrap_or_default();
             [count.to_string(), frequency, soup.to_string(), name.to_owned(), code.to_owned()]
         }));
         let [a, b, c, d] =
@@ -63,7 +60,7 @@ impl fmt::Display for Census {
             }
         }
 
-        for (rank, (soup, lifespan)) in self.longest_lived().enumerate() {
+        for (rank, LongLived { soup, lifespan }) in self.longest_lived().enumerate() {
             let heading = if rank == 0 { "\n\nLongest-lived:" } else { "" };
             write!(f, "{heading}\n  {} in soup {soup}", counted(lifespan, "generation"))?;
         }

@@ -69,11 +69,6 @@ pub(super) type Soup = [u32; 32];
 type Square = [u16; 16];
 
 impl Symmetry {
-    /// Every symmetry, starting with `C1`, which is none and the default.
-    pub fn all() -> &'static [Self] {
-        &SYMMETRIES
-    }
-
     pub(super) fn soup(self, seed: &str, number: u64) -> Soup {
         let digest = Sha256::new().chain_update(seed).chain_update(number.to_string()).finalize();
         let mut square: Square = std::array::from_fn(|y| {

@@ -35,7 +35,7 @@ impl Findings {
     /// Starts with the lifespans that `earlier` has, so that no lesser ones are measured.
     pub(super) fn new(earlier: &Census) -> Self {
         let mut census = Census::new(&earlier.search);
-        earlier.longest_lived().for_each(|(soup, lifespan)| census.add_lifespan(soup, lifespan));
+        earlier.longest_lived().for_each(|long| census.add_lifespan(long.soup, long.lifespan));
         Self { census, candidates: Vec::new() }
     }
 

@@ -140,7 +140,8 @@ impl Batch {
     /// Like [`step`](Self::step), and replaces the boards.
     ///
     /// # Errors
-    /// As for [`step`](Self::step). After a stop, some boards are finished and the rest untouched.
+    /// As for [`step`](Self::step). After a stop, some boards are finished and the rest untouched,
+    /// so calling again would step the finished ones twice. To be able to retry, use `step`.
     pub fn step_in_place(
         &self,
         boards: &mut [u8],
@@ -153,7 +154,7 @@ impl Batch {
     }
 
     /// Fills `frames`, each of which is as long as `boards`. The first is a copy of them, and every
-    /// other is `generations_per_frame` after the one before it.
+    /// other is `step` generations after the one before it.
     ///
     /// # Errors
     /// As for [`step`](Self::step), or if `frames` is not a whole number of frames.
@@ -161,14 +162,14 @@ impl Batch {
         &self,
         boards: &[u8],
         frames: &mut [u8],
-        generations_per_frame: impl Into<Int>,
+        step: impl Into<Int>,
         control: &mut Control,
     ) -> Result<()> {
         if !frames.len().is_multiple_of(boards.len()) {
             let (found, frame) = (frames.len(), boards.len());
             return Err(Error::invalid(format!("{found} cells are not whole frames of {frame}")));
         }
-        let generations = generations_per_frame.into();
+        let generations = step.into();
         self.check(boards, &generations)?;
         let mut frames = frames.chunks_mut(boards.len().max(1));
         if let Some(first) = frames.next() {
@@ -208,8 +209,8 @@ impl Batch {
     }
 
     /// The cheaper way to take `count` boards through this many frames.
-    fn grouping(&self, count: usize, frames: usize, generations_per_frame: &Int) -> Grouping {
-        let (frames, generations) = (frames as f64, generations_per_frame.to_f64());
+    fn grouping(&self, count: usize, frames: usize, step: &Int) -> Grouping {
+        let (frames, generations) = (frames as f64, step.to_f64());
         let cells = self.shape.cells() as f64;
         let work = single::work(cells, self.work_per_cell, frames, generations);
         let alone = Grouping { is_shared: false, boards: 1, work };

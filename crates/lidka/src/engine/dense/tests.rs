@@ -219,7 +219,7 @@ fn any_region_can_be_copied_and_replaced() {
 
 #[test]
 fn a_board_beyond_the_memory_limit_is_refused() {
-    let setup = Setup::new(&Rule::default(), true, &Options::new().memory_limit(1 << 20));
+    let setup = Setup::new(&Rule::default(), true, &Options::new().memory(1 << 20));
     for side in [3000, 2_000_000_000] {
         let error = boxed(
             &Pattern::default(),

@@ -152,7 +152,8 @@ fn bitmaps_load_as_blocks_do() {
 
 #[test]
 fn a_field_too_large_for_the_cache_is_stepped_in_order() {
-    let board = Pattern::soup(1600, 1600, 0.4, 1, 0..1600, &crate::Options::new()).unwrap();
+    let board =
+        crate::Soup::new(1600, 1600).density(0.4).seed(1).pattern(&crate::Options::new()).unwrap();
     let corner = Rect::new(1560, 1560, 60, 60);
     let near = cells_of(&board.crop(&corner.grown(&Int::from(13))).unwrap());
     let expected = pattern(&step_plane(&near, &reference(LIFE), 0, 13)).crop(&corner).unwrap();

@@ -7,7 +7,7 @@ mod clean;
 mod source;
 
 use super::limits::MAX_LINE_BYTES;
-use crate::{CancelFlag, Error, Result};
+use crate::{Error, Result};
 use clean::Cleaner;
 use source::Source;
 use std::cell::Cell;
@@ -62,8 +62,8 @@ pub(super) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn open(bytes: impl Read + 'a, flag: Option<CancelFlag>) -> Result<Self> {
-        let source = Source::open(bytes, flag)?;
+    pub(super) fn open(bytes: impl Read + 'a) -> Result<Self> {
+        let source = Source::open(bytes)?;
         let first = Position { line: 1, column: 1 };
         Ok(Self {
             cleaner: (!source.is_binary_pbm).then(Cleaner::new),

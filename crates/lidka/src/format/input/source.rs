@@ -1,7 +1,7 @@
 //! The bytes of a file after gzip and UTF-16 are undone. Both are recognised by their first bytes.
 
 use crate::format::limits::{GZIP_ALLOWANCE_BYTES, MAX_GZIP_RATIO};
-use crate::{CancelFlag, Error, ErrorKind, Result};
+use crate::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::io::{self, Cursor, Read};
 
@@ -16,8 +16,8 @@ pub(super) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn open(bytes: impl Read + 'a, flag: Option<CancelFlag>) -> Result<Self> {
-        let (mut start, mut bytes) = sniff(Box::new(Cancellable { bytes, flag }))?;
+    pub(super) fn open(bytes: impl Read + 'a) -> Result<Self> {
+        let (mut start, mut bytes) = sniff(Box::new(bytes))?;
         let is_compressed = start.starts_with(&[0x1F, 0x8B]);
         if is_compressed {
             let decoder = MultiGzDecoder::new(Counted { bytes, count: 0, has_failed: false });
@@ -67,20 +67,6 @@ fn utf16_byte_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
         units.first().is_some_and(|&unit| decode(unit) == 0xFEFF)
             || 2 * units.iter().filter(is_ascii).count() > units.len()
     })
-}
-
-struct Cancellable<R> {
-    bytes: R,
-    flag: Option<CancelFlag>,
-}
-
-impl<R: Read> Read for Cancellable<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.flag.as_ref().is_some_and(CancelFlag::is_cancelled) {
-            return Err(io::Error::other(Error::new(ErrorKind::Cancelled, "interrupted")));
-        }
-        self.bytes.read(buffer)
-    }
 }
 
 struct Counted<'a> {

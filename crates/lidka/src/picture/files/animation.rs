@@ -51,7 +51,7 @@ fn find_cycle(
     options: &Options,
     control: &mut Control,
 ) -> Result<Option<Cycle>> {
-    let limits = Limits::new().generations(4 * MAX_LOOP_FRAMES);
+    let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);
     let report =
         control.capped(SEARCH_WORK, |control| identify(document, &limits, options, control))?;
     Ok(report.and_then(|report| {
@@ -70,7 +70,7 @@ fn for_each_frame(
     let mut universe = Universe::new(document.clone(), options)?;
     for index in 0..frames {
         let elapsed = step * index;
-        universe.advance_to(&(document.generation() + &elapsed), control)?;
+        universe.advance_to(document.generation() + &elapsed, control)?;
         let work = visit(&universe, &elapsed)?;
         control.spend(work, || universe.generation())?;
     }

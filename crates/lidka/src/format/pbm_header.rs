@@ -1,0 +1,66 @@
+//! The header of a raw PBM file apart from its rows, which several processes may then share.
+
+use super::canvas::Canvas;
+use super::draft::{Cells, Draft};
+use super::input::Input;
+use super::{Document, Format, Reader, matrix};
+use crate::Result;
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+/// What comes before the rows of a raw PBM file. Each row then takes `width.div_ceil(8)` bytes.
+#[derive(Clone, Debug)]
+pub struct PbmHeader {
+    document: Document,
+    size: (u64, u64),
+    length_bytes: u64,
+}
+
+impl PbmHeader {
+    /// Reads only the header of a file, or gives `None` if that is not uncompressed raw PBM.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or its header or rule is not valid.
+    pub fn read(reader: &Reader, path: &Path) -> Result<Option<Self>> {
+        let reader = reader.beside(path);
+        let mut draft = Draft::new(&reader);
+        let mut file = File::open(path)?.take(u64::MAX);
+        let mut input = Input::open(&mut file)?;
+        if !input.is_binary_pbm() || input.is_compressed() {
+            return Ok(None);
+        }
+        let (width, height) = matrix::read_pbm_header(&mut input, &mut draft)?;
+        let unread_bytes = input.window().len() as u64;
+        drop(input);
+        let cells = Cells::Board { canvas: Canvas::new(&draft.budget), width, height };
+        Ok(Some(Self {
+            document: draft.finish(cells, Format::Pbm)?,
+            size: (width, height),
+            length_bytes: u64::MAX - file.limit() - unread_bytes,
+        }))
+    }
+
+    /// All that reading the file would give, but the cells.
+    pub fn document(&self) -> &Document {
+        &self.document
+    }
+
+    /// The picture's width and height. On a grid of another size, the picture is centred.
+    pub fn size(&self) -> (u64, u64) {
+        self.size
+    }
+
+    /// The offset of the first row in the file.
+    pub fn length_bytes(&self) -> u64 {
+        self.length_bytes
+    }
+}
+
+/// Writes what comes before the rows when `document` is written as PBM.
+///
+/// # Errors
+/// If writing fails.
+pub fn write_pbm_header(document: &Document, mut output: impl Write) -> Result<()> {
+    matrix::write_pbm_header(document, &mut output)
+}
