@@ -2,12 +2,12 @@
 //!
 //! Each stretch of a row that has live cells is a *span* of whole words, and the spans lie end to
 //! end in one vector for each plane. For a crowded pattern that is very nearly a bitmap already,
-//! and it becomes one in place. A sparse pattern goes to a [`BlockBuilder`]. Words from `used` on
+//! and it becomes one in place. A sparse pattern goes to a [`RowBuilder`]. Words from `used` on
 //! are zero.
 
 use super::limits::MAX_EXTENT;
 use crate::budget::{Budget, Lease};
-use crate::pattern::{Bitmap, BlockBuilder};
+use crate::pattern::{Bitmap, RowBuilder};
 use crate::{Error, Int, Pattern, Result};
 
 /// A gap of more words than this starts a new span.
@@ -228,7 +228,7 @@ impl Canvas {
             let (width, height) = (side(width)?, side(height)?);
             Ok(Pattern::from_bitmap(self.into_bitmap(width, height)?, x, y))
         } else {
-            self.to_tree(x, y)
+            self.to_tree((x, y), width.max(height))
         }
     }
 
@@ -262,26 +262,20 @@ impl Canvas {
         Ok(Bitmap::from_words((width, height, plane_count), words, self.plane_lease))
     }
 
-    fn to_tree(&self, x: Int, y: Int) -> Result<Pattern> {
-        let mut builder = BlockBuilder::new(x, y, &self.budget);
-        let mut block = vec![0; self.planes.len()];
+    fn to_tree(&self, corner: (Int, Int), side: u64) -> Result<Pattern> {
+        let mut builder = RowBuilder::new(corner, side, self.planes.len(), &self.budget);
+        let mut runs = self.long_runs.iter().peekable();
         for (span, end) in self.span_ends() {
-            for (index, x_words) in (span.start..end).zip(span.x_words..) {
-                let mut occupied = self.occupied(index);
-                while occupied != 0 {
-                    let column = occupied.trailing_zeros() & !7;
-                    occupied &= !(0xFF << column);
-                    for (bits, words) in block.iter_mut().zip(&self.planes) {
-                        *bits = (words[index] >> column & 0xFF) << (8 * (span.y % 8));
-                    }
-                    let x = 64 * x_words + u64::from(column);
-                    builder.add_block(x as i64, (span.y & !7) as i64, &block)?;
+            while let Some(run) = runs.next_if(|run| run.y < span.y) {
+                builder.add_run(run.x, run.y, run.length, run.state)?;
+            }
+            for (plane, words) in self.planes.iter().enumerate() {
+                for (&word, x_words) in words[span.start..end].iter().zip(span.x_words..) {
+                    builder.add_word(64 * x_words, span.y, plane, word)?;
                 }
             }
         }
-        for run in &self.long_runs {
-            builder.add_run(run.x as i64, run.y as i64, run.length, run.state)?;
-        }
+        runs.try_for_each(|run| builder.add_run(run.x, run.y, run.length, run.state))?;
         builder.finish()
     }
 }

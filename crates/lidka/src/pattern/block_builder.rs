@@ -1,21 +1,17 @@
-//! Building a pattern from blocks, runs and cells that come in any order.
+//! Building a pattern from blocks and cells that come in any order.
 //!
 //! Cells gather in chunks of 32x32 that lie on the tree's grid, and the chunks become a tree at
-//! the end. A very long run becomes a small tree of its own instead.
+//! the end.
 
 use super::block::{self, Block, MAX_PLANES};
-use super::combine::Operation;
 use super::id_table::{IdTable, next_id};
 use super::{Pattern, TreeBuilder, quadtree};
 use crate::budget::{Budget, Lease};
-use crate::{Int, Rect, Result};
+use crate::{Int, Result};
 use foldhash::fast::RandomState;
 use std::hash::BuildHasher;
 
 const CHUNK_LEVEL: u32 = 5;
-
-/// From this many cells, a run costs less as a tree than as chunks.
-const LONG_RUN: u64 = 2048;
 
 /// Collects cells at `i64` offsets from an origin of any size.
 pub(crate) struct BlockBuilder {
@@ -29,8 +25,6 @@ pub(crate) struct BlockBuilder {
     indices: IdTable,
     hasher: RandomState,
     latest: usize,
-    /// Unions of 2^k long runs, with k falling, so that each run is merged only log n times.
-    long_runs: Vec<(u32, Pattern)>,
     lease: Lease,
     budget: Budget,
 }
@@ -53,7 +47,6 @@ impl BlockBuilder {
             indices: IdTable::default(),
             hasher: RandomState::default(),
             latest: 0,
-            long_runs: Vec::new(),
             lease: budget.lease(),
             budget: budget.clone(),
         }
@@ -109,41 +102,7 @@ impl BlockBuilder {
         Ok(())
     }
 
-    /// Adds `len` cells rightward from (`x`, `y`). It must not overlap other states.
-    #[inline]
-    pub(crate) fn add_run(&mut self, x: i64, y: i64, len: u64, state: u8) -> Result<()> {
-        if state == 0 || len == 0 {
-            return Ok(());
-        }
-        if len >= LONG_RUN {
-            return self.add_long_run(x, y, len, state);
-        }
-        let ((first_block, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
-        let end = dx as usize + len as usize;
-        for plane in block::set_bits(state.into()) {
-            let mut from_start = 0xff << dx & 0xff;
-            for index in 0..end.div_ceil(8) {
-                let cells = from_start & block::low_bits(end - 8 * index);
-                *self.word(plane as usize, first_block + index as i64, block_y)? |=
-                    cells << (8 * dy);
-                from_start = 0xff;
-            }
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn add_long_run(&mut self, x: i64, y: i64, len: u64, state: u8) -> Result<()> {
-        let region = Rect::new(&self.origin.0 + x, &self.origin.1 + y, len, 1);
-        let (mut rank, mut runs) = (0, Pattern::filled(&region, state, &self.budget)?);
-        while let Some((_, earlier)) = self.long_runs.pop_if(|(other, _)| *other == rank) {
-            (rank, runs) = (rank + 1, runs.combine(&earlier, Operation::Union, &self.budget)?);
-        }
-        self.long_runs.push((rank, runs));
-        Ok(())
-    }
-
-    /// Replaces the state of one cell that no long run covers.
+    /// Replaces the state of one cell.
     pub(crate) fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
         let ((block_x, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
         let bit = 8 * dy + dx;
@@ -169,10 +128,6 @@ impl BlockBuilder {
             squares.extend((id != 0).then_some((y, x, id)));
         }
         let origin = (&self.origin.0 >> CHUNK_LEVEL, (&self.origin.1 - 1) >> CHUNK_LEVEL);
-        let pattern = builder.assemble(squares, CHUNK_LEVEL, origin)?;
-        let add = |all: Pattern, (_, runs): &(u32, Pattern)| {
-            all.combine(runs, Operation::Union, &self.budget)
-        };
-        self.long_runs.iter().rev().try_fold(pattern, add)
+        builder.assemble(squares, CHUNK_LEVEL, origin)
     }
 }

@@ -134,6 +134,7 @@ impl Pattern {
     }
 
     /// Every cell of `region` in one state.
+    #[cfg(test)]
     pub(crate) fn filled(region: &Rect, state: u8, budget: &Budget) -> Result<Self> {
         let root_level = quadtree::level_for(region)?;
         let mut builder = TreeBuilder::new(block::planes_for(state), budget);

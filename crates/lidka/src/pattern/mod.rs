@@ -15,6 +15,7 @@ mod id_table;
 mod levels;
 mod quadtree;
 mod raster;
+mod row_builder;
 mod soup;
 #[cfg(test)]
 mod tests;
@@ -28,6 +29,7 @@ pub(crate) use block_builder::BlockBuilder;
 pub(crate) use combine::Operation;
 pub(crate) use quadtree::Quadtree;
 pub(crate) use raster::Raster;
+pub(crate) use row_builder::RowBuilder;
 pub use soup::Soup;
 pub use transform::Transform;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, Tree};

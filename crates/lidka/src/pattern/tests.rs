@@ -240,24 +240,36 @@ fn blocks_rebuild_the_pattern_from_any_origin() {
 }
 
 #[test]
-fn runs_of_any_length() {
+fn rows_of_words_and_runs_of_any_length() {
     let rng = &mut Rng::with_seed(7);
-    let (mut builder, mut model) =
-        (BlockBuilder::new(3.into(), (-5).into(), &budget()), Model::new());
-    for y in -20..20 {
-        let mut x = rng.i64(-3000..0);
-        for _ in 0..4 {
-            let (len, state) = (rng.i64(0..4000) >> rng.u32(0..12), rng.u8(0..6));
-            builder.add_run(x, y, len as u64, state).unwrap();
-            model.extend((x..x + len).filter(|_| state != 0).map(|x| ((x + 3, y - 5), state)));
-            x += len;
+    for _ in 0..30 {
+        let (left, top) = (rng.i64(..) >> rng.u32(1..64), rng.i64(..) >> rng.u32(1..64));
+        let mut builder = RowBuilder::new((left.into(), top.into()), 1 << 14, 3, &budget());
+        let (mut model, mut y) = (Model::new(), 0);
+        for _ in 0..20 {
+            let mut x = rng.u64(..3000);
+            for _ in 0..4 {
+                let (length, state) = (rng.u64(..2000) >> rng.u32(..12), rng.u8(1..6));
+                let (word, plane) = (rng.u64(..) & rng.u64(..), rng.usize(..3));
+                builder.add_run(x, y, length, state).unwrap();
+                builder.add_word(x + length, y, plane, word).unwrap();
+                let bits = block::set_bits(word).map(|bit| (length + u64::from(bit), 1 << plane));
+                for (dx, state) in (0..length).map(|dx| (dx, state)).chain(bits) {
+                    model.insert((left + (x + dx) as i64, top + y as i64), state);
+                }
+                x += length + 64 + (rng.u64(..500) >> rng.u32(..12));
+            }
+            y += 1 + (rng.u64(..500) >> rng.u32(..16));
         }
+        assert_holds(&builder.finish().unwrap(), &model);
     }
-    assert_holds(&builder.finish().unwrap(), &model);
 
-    let mut builder = BlockBuilder::new(Int::ZERO, Int::ZERO, &Budget::new(1 << 20));
-    builder.add_run(i64::MIN, 0, u64::MAX, 1).unwrap();
-    assert_eq!(builder.finish().unwrap().bounds(), Some(Rect::new(i64::MIN, 0, u64::MAX, 1)));
+    let side = 1_u64 << 62;
+    let mut builder = RowBuilder::new(((-1).into(), Int::ZERO), side, 1, &Budget::new(1 << 20));
+    [0, side - 1].into_iter().for_each(|y| builder.add_run(0, y, side, 1).unwrap());
+    let lines = builder.finish().unwrap();
+    assert_eq!(lines.bounds(), Some(Rect::new(-1, 0, side, side)));
+    assert_eq!(lines.population(), (2 * side).into());
 }
 
 #[test]
