@@ -36,7 +36,7 @@ impl Budget {
     }
 }
 
-/// Half of the machine's or container's memory.
+/// Half of the memory that the machine has, or that the process is allowed.
 impl Default for Budget {
     fn default() -> Self {
         Self::new(usize::try_from(machine_bytes() / 2).unwrap_or(usize::MAX))
@@ -48,12 +48,35 @@ fn machine_bytes() -> u64 {
     static BYTES: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
         let mut system = sysinfo::System::new();
         system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-        match system.total_memory() {
-            0 => 4 << 30,
-            total => system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)),
-        }
+        let total = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
+        process_cap_bytes(|path| std::fs::read_to_string(path).ok())
+            .map_or(total, |cap| cap.min(total))
     });
     *BYTES
+}
+
+/// The lowest cap that Linux puts on this process. A container's is on the root of its control
+/// groups, and a batch job's or a service's on some group between that and the process's own.
+#[cfg(not(target_family = "wasm"))]
+fn process_cap_bytes(read: impl Fn(&str) -> Option<String>) -> Option<u64> {
+    let number = |text: &str| text.split_whitespace().next()?.parse::<u64>().ok();
+    let mut caps = Vec::new();
+    for line in read("/proc/self/cgroup").unwrap_or_default().lines() {
+        let (root, group, file) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [_, "", group] => ("/sys/fs/cgroup", group, "memory.max"),
+            [_, "memory", group] => ("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"),
+            _ => continue,
+        };
+        let ends = group.match_indices('/').map(|(end, _)| end).chain([group.len()]);
+        caps.extend(
+            ends.filter_map(|end| number(&read(&format!("{root}{}/{file}", &group[..end]))?)),
+        );
+    }
+    let limits = read("/proc/self/limits").unwrap_or_default();
+    for name in ["Max address space", "Max data size"] {
+        caps.extend(limits.split_once(name).and_then(|(_, values)| number(values)));
+    }
+    caps.into_iter().min()
 }
 
 #[cfg(target_family = "wasm")]
@@ -124,5 +147,36 @@ impl Lease {
 impl Drop for Lease {
     fn drop(&mut self) {
         self.shrink(self.bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::process_cap_bytes;
+
+    #[test]
+    fn the_lowest_cap_on_the_process_is_found() {
+        let cap = |files: &[(&str, &str)]| {
+            process_cap_bytes(|path| Some(files.iter().find(|file| file.0 == path)?.1.to_owned()))
+        };
+        let container = [("/proc/self/cgroup", "0::/\n"), ("/sys/fs/cgroup/memory.max", "900\n")];
+        let job = [
+            ("/proc/self/cgroup", "0::/jobs/7/step\n"),
+            ("/sys/fs/cgroup/jobs/memory.max", "900\n"),
+            ("/sys/fs/cgroup/jobs/7/memory.max", "800\n"),
+            ("/sys/fs/cgroup/jobs/7/step/memory.max", "max\n"),
+        ];
+        let old_container = [
+            ("/proc/self/cgroup", "5:cpu:/other\n4:memory:/docker/1\n0::/\n"),
+            ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "700\n"),
+        ];
+        let ulimit = [(
+            "/proc/self/limits",
+            "Max data size  unlimited  unlimited  bytes\nMax address space  600  unlimited  bytes\n",
+        )];
+        assert_eq!(
+            [&container[..], &job, &old_container, &ulimit, &[]].map(cap),
+            [Some(900), Some(800), Some(700), Some(600), None]
+        );
     }
 }
