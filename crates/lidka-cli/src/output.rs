@@ -63,6 +63,10 @@ pub(crate) fn check_writable(path: &Path) -> Outcome {
         "it is a folder".into()
     } else if path.exists() && !path.is_file() {
         return Ok(());
+    } else if let Err(error) = std::fs::File::options().write(true).open(path)
+        && error.kind() != io::ErrorKind::NotFound
+    {
+        error.kind().to_string()
     } else {
         let real_path = path.canonicalize().unwrap_or_else(|_| path.into());
         let folder = real_path.parent().filter(|folder| !folder.as_os_str().is_empty());

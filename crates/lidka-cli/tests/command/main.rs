@@ -3,6 +3,8 @@
 mod failures;
 mod known_faults;
 mod results;
+#[cfg(target_os = "linux")]
+mod scarcity;
 #[cfg(unix)]
 mod signals;
 mod soup;

@@ -39,14 +39,47 @@ pub fn write_atomically<T>(
     }
 
     let folder = target.parent().unwrap_or(Path::new(""));
-    let create = |path: &Path| File::create_new(path);
-    let temporary = tempfile::Builder::new().prefix(".lidka-").make_in(folder, create)?;
-    if let Some(old) = old {
-        temporary.as_file().set_permissions(old.permissions())?;
+    let mut names = tempfile::Builder::new();
+    names.prefix(".lidka-");
+    let fill = |file: &File| {
+        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        write_buffered(file, write)
+    };
+    #[cfg(target_os = "linux")]
+    if let Some(unnamed) = Unnamed::create(folder) {
+        let value = fill(&unnamed.file)?;
+        let temporary = names.make_in(folder, |path| unnamed.link(path))?;
+        temporary.persist(&target).map_err(io::Error::from)?;
+        return Ok(value);
     }
-    let value = write_buffered(temporary.as_file(), write)?;
+    let temporary = names.make_in(folder, |path| File::create_new(path))?;
+    let value = fill(temporary.as_file())?;
     temporary.persist(&target).map_err(io::Error::from)?;
     Ok(value)
+}
+
+/// A file that gets its name only when it is whole, so that not even a kill leaves a part behind.
+#[cfg(target_os = "linux")]
+struct Unnamed {
+    file: File,
+    descriptor: PathBuf,
+}
+
+#[cfg(target_os = "linux")]
+impl Unnamed {
+    /// `None` if the file system has no such files, or `/proc` is missing.
+    fn create(folder: &Path) -> Option<Self> {
+        use rustix::fs::{Mode, OFlags};
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = rustix::fs::open(Path::new(".").join(folder), flags, Mode::from(0o666)).ok()?;
+        let descriptor = Path::new("/proc/self/fd").join(rustix::path::DecInt::from_fd(&file));
+        descriptor.exists().then(|| Self { file: file.into(), descriptor })
+    }
+
+    fn link(&self, path: &Path) -> io::Result<()> {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        Ok(linkat(CWD, &self.descriptor, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
 }
 
 fn write_buffered<T>(
