@@ -28,7 +28,7 @@ pub fn write_rle_in_bands(
     let frame = frame.unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let (mut placed, mut warnings) = (frame.clone(), Vec::new());
     if let Some(board) = &board {
-        warnings.extend(document.warning_about_edges());
+        warnings.extend(document.warnings_about_edges()?);
         if !frame.is_empty() {
             let (x, y) = (frame.x() - (board.width() >> 1), frame.y() - (board.height() >> 1));
             placed = Rect::new(x, y, frame.width(), frame.height());

@@ -116,23 +116,35 @@ impl Document {
             document.topology = Topology::PLANE;
             return Ok(document);
         }
-        warnings.extend(self.warning_about_edges());
+        warnings.extend(self.warnings_about_edges()?);
         document.centre_board(&board, budget)?;
         document.topology = self.topology.as_golly_grid();
         Ok(document)
     }
 
-    /// What a board loses by becoming a Golly grid, if anything.
-    pub(super) fn warning_about_edges(&self) -> Option<String> {
-        (self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead)).then(
-            || {
-                format!(
-                    "under {}, a pattern file has the background beyond its edges where this board \
+    /// What a board loses by becoming a Golly grid. Fails if that would be cells.
+    pub(super) fn warnings_about_edges(&self) -> Result<Vec<String>> {
+        let mut warnings = Vec::from_iter(self.warning_about_suffix()?);
+        if self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead) {
+            warnings.push(format!(
+                "under {}, a pattern file has the background beyond its edges where this board \
                  has dead cells, so it will run differently; a matrix format keeps the board",
-                    self.rule
-                )
-            },
-        )
+                self.rule
+            ));
+        }
+        Ok(warnings)
+    }
+
+    /// Says so if a finite grid would be read back larger from a suffix. Fails if smaller.
+    pub(super) fn warning_about_suffix(&self) -> Result<Option<String>> {
+        self.topology.check_suffix()?;
+        Ok(self.rule.enlarges(&self.topology).then(|| {
+            format!(
+                "the grid {} will be read back larger: under {}, a side in a file is at least \
+                 twice the range",
+                self.topology, self.rule
+            )
+        }))
     }
 
     fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {

@@ -179,6 +179,11 @@ impl Rule {
         }
     }
 
+    /// Whether reading `topology` as this rule's suffix would lengthen a side.
+    pub(crate) fn enlarges(&self, topology: &Topology) -> bool {
+        topology.width().min(topology.height()).is_some_and(|side| side < self.0.min_grid_side)
+    }
+
     /// Refuses a grid on which this rule has no meaning.
     pub(crate) fn check_grid(&self, topology: &Topology) -> Result<()> {
         if self.fills_empty_space() && topology.area().is_none() {

@@ -245,6 +245,17 @@ impl Topology {
         Self { is_board: false, ..self.clone() }
     }
 
+    /// Fails if no suffix can spell this grid, since reading one would cut a side.
+    pub(crate) fn check_suffix(&self) -> Result<()> {
+        match self.width().max(self.height()) {
+            Some(side) if side > MAX_SIDE => Err(Error::limit(format!(
+                "the board is {side} cells across, and a file's grid may be at most {MAX_SIDE}; \
+                 open its edges to save the cells"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
     /// The cell that a position shows: itself inside the grid, and `None` where it is dead. Only a
     /// plane and a torus have a meaning more than one cell outside.
     pub(crate) fn source(&self, x: i64, y: i64) -> Option<(i64, i64)> {

@@ -1,6 +1,7 @@
 //! Reading and writing pattern files, through the public API.
 
 mod collections;
+mod extremes;
 mod files;
 mod grids;
 mod limits;

@@ -6,6 +6,10 @@ use flate2::read::MultiGzDecoder;
 use std::io::{self, Cursor, Read};
 
 const SNIFFED_BYTES: u64 = 64;
+/// How much gzip data is tried against the limit before any of it is parsed.
+const SCOUTED_BYTES: u64 = 1 << 20;
+/// Gzip data expands at most 1,032 times, so less than this cannot reach the limit.
+const HARMLESS_BYTES: u64 = GZIP_ALLOWANCE_BYTES / 1032;
 
 type Bytes<'a> = Box<dyn Read + 'a>;
 
@@ -20,8 +24,7 @@ impl<'a> Source<'a> {
         let (mut start, mut bytes) = sniff(Box::new(bytes))?;
         let is_compressed = start.starts_with(&[0x1F, 0x8B]);
         if is_compressed {
-            let decoder = MultiGzDecoder::new(Counted { bytes, count: 0, has_failed: false });
-            (start, bytes) = sniff(Box::new(Gunzip { decoder, expanded_bytes: 0 }))?;
+            (start, bytes) = sniff(Box::new(Gunzip::new(scout(bytes)?)))?;
         }
         let is_binary_pbm = is_binary_pbm(&start);
         if !is_binary_pbm && let Some(decode_unit) = utf16_byte_order(&start) {
@@ -49,6 +52,23 @@ fn sniff(mut bytes: Bytes<'_>) -> Result<(Vec<u8>, Bytes<'_>)> {
     // A terminal reports the end only once, so it is not asked again.
     let rest_bytes = if start.len() < SNIFFED_BYTES as usize { 0 } else { u64::MAX };
     Ok((start.clone(), Box::new(Cursor::new(start).chain(bytes.take(rest_bytes)))))
+}
+
+/// Refuses gzip data whose start already expands too far. Parsing is many times slower than
+/// expanding, and would take seconds to reach the limit.
+fn scout(mut bytes: Bytes<'_>) -> Result<Bytes<'_>> {
+    let mut start = Vec::new();
+    bytes.by_ref().take(SCOUTED_BYTES).read_to_end(&mut start)?;
+    if start.len() as u64 > HARMLESS_BYTES {
+        let (mut trial, mut buffer) = (Gunzip::new(Box::new(&start[..])), vec![0; 64 << 10]);
+        // Ordinary data falls behind the ratio at once, and so is not expanded twice.
+        let keeps_up = |trial: &Gunzip| {
+            trial.decoder.get_ref().count <= HARMLESS_BYTES + trial.expanded_bytes / MAX_GZIP_RATIO
+        };
+        while keeps_up(&trial) && trial.read(&mut buffer).is_ok_and(|count| count > 0) {}
+        trial.check_limit()?;
+    }
+    Ok(Box::new(Cursor::new(start).chain(bytes)))
 }
 
 /// A size or a comment must follow the magic number, since a post may begin "P4 oscillator".
@@ -89,6 +109,26 @@ struct Gunzip<'a> {
     expanded_bytes: u64,
 }
 
+impl<'a> Gunzip<'a> {
+    fn new(bytes: Bytes<'a>) -> Self {
+        let decoder = MultiGzDecoder::new(Counted { bytes, count: 0, has_failed: false });
+        Self { decoder, expanded_bytes: 0 }
+    }
+
+    fn check_limit(&self) -> Result<()> {
+        if self.expanded_bytes
+            > GZIP_ALLOWANCE_BYTES + MAX_GZIP_RATIO * self.decoder.get_ref().count
+        {
+            return Err(Error::limit(format!(
+                "the gzip data expands to more than {} MiB plus {MAX_GZIP_RATIO} times its size; \
+                 if that is intended, decompress it first",
+                GZIP_ALLOWANCE_BYTES >> 20
+            )));
+        }
+        Ok(())
+    }
+}
+
 impl Read for Gunzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.decoder.read(buffer).map_err(|error| match error.kind() {
@@ -99,15 +139,7 @@ impl Read for Gunzip<'_> {
             _ => io::Error::other(Error::invalid(format!("the gzip data is damaged: {error}"))),
         })?;
         self.expanded_bytes += count as u64;
-        if self.expanded_bytes
-            > GZIP_ALLOWANCE_BYTES + MAX_GZIP_RATIO * self.decoder.get_ref().count
-        {
-            return Err(io::Error::other(Error::limit(format!(
-                "the gzip data expands to more than {} MiB plus {MAX_GZIP_RATIO} times its size; \
-                 if that is intended, decompress it first",
-                GZIP_ALLOWANCE_BYTES >> 20
-            ))));
-        }
+        self.check_limit().map_err(io::Error::other)?;
         Ok(count)
     }
 }

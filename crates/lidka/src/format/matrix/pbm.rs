@@ -154,15 +154,18 @@ fn read_plain_rows(
     Ok(board.canvas)
 }
 
+/// A matrix has dead edges unless it says otherwise.
+fn has_suffix(document: &Document) -> bool {
+    document.topology.area().is_some_and(|area| !area.is_empty())
+        && document.topology.edges() != Some(Edges::Dead)
+}
+
 pub(in crate::format) fn write_pbm_header(
     document: &Document,
     output: &mut dyn Write,
 ) -> Result<()> {
     write!(output, "P4\n# lidka rule={}", document.rule)?;
-    // A matrix has dead edges unless it says otherwise.
-    if document.topology.area().is_some_and(|area| !area.is_empty())
-        && document.topology.edges() != Some(Edges::Dead)
-    {
+    if has_suffix(document) {
         write!(output, "{}", document.topology)?;
     }
     writeln!(output, " generation={}", document.generation)?;
@@ -173,6 +176,9 @@ pub(in crate::format) fn write_pbm_header(
 
 /// Writes raw PBM.
 pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
+    if has_suffix(job.document) {
+        job.warnings.extend(job.document.warning_about_suffix()?);
+    }
     let output = &mut *job.output;
     write_pbm_header(job.document, output)?;
     let mut words = Vec::new();
