@@ -89,6 +89,19 @@ fn every_family_on_every_kind_of_shape() {
 }
 
 #[test]
+fn a_hundred_boards_in_one_call_equal_a_hundred_calls() {
+    let case = Case::life(64, 64, Edges::Dead);
+    let soups = case.soups(100, &mut Rng::with_seed(9));
+    let (batch, mut together, mut apart) =
+        (case.batch(&Options::new()), soups.clone(), soups.clone());
+    batch.step_in_place(&mut together, 2, &mut Control::new()).unwrap();
+    for board in apart.chunks_mut(64 * 64) {
+        batch.step_in_place(board, 2, &mut Control::new()).unwrap();
+    }
+    assert!(together == apart && together == case.expected(&soups, 2));
+}
+
+#[test]
 fn large_boards() {
     let mut random = Rng::with_seed(2);
     for (rule, edges) in
