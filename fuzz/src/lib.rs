@@ -1,0 +1,17 @@
+//! What the fuzz targets check. Every check panics when it fails.
+
+pub mod engines;
+pub mod files;
+#[path = "../../crates/lidka/tests/rules/random.rs"]
+pub mod random;
+pub mod rules;
+
+use lidka::{EngineKind, Options};
+
+const ENGINES: [EngineKind; 4] =
+    [EngineKind::Auto, EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife];
+
+/// The limit is far below the fuzzer's own, so that memory which escapes it is noticed.
+fn options() -> Options {
+    Options::new().threads(1).memory(32 << 20)
+}
