@@ -110,8 +110,8 @@ impl Canvas {
         if length > MAX_PAINTED_RUN {
             self.room(0, plane_count)?;
             self.list_lease.reserve(&mut self.long_runs, 1)?;
-            self.long_runs.push(LongRun { x: self.x, y: self.y, length, state });
-            return self.skip(length);
+            let run = LongRun { x: self.x, y: self.y, length, state };
+            return self.skip(length).map(|()| self.long_runs.push(run));
         }
         let (planes, first_bit) = self.room(length as usize / 64 + 2, plane_count)?;
         paint(planes, first_bit, length, state);

@@ -11,7 +11,7 @@ use super::matrix::Area;
 use super::notes::PLAINTEXT_MARKS;
 use super::recognise::{is_comment, lines};
 use super::writer::Job;
-use crate::Result;
+use crate::{ErrorKind, Result};
 
 /// The state that a character draws.
 pub(super) fn state_of(character: char) -> Option<u8> {
@@ -106,6 +106,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         if !line.text.is_empty() {
             match read_row(&line, layout, &mut states, &mut canvas) {
                 Ok(()) => trailer.check()?,
+                Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
                 // A stray character in a row of the full width is damage, not prose.
                 Err(error) if is_mostly_cells(line.text) || line.text.len() as u64 == size.0 => {
                     return Err(error);

@@ -54,6 +54,13 @@ fn many_long_runs_are_never_painted() {
 }
 
 #[test]
+fn a_counted_row_past_the_limit_is_not_taken_for_prose() {
+    for picture in ["99999999999999999999O", ".O\nOO\nO9999999999999999999.O\n"] {
+        assert_eq!(refusal(picture).kind(), ErrorKind::Limit, "{picture}");
+    }
+}
+
+#[test]
 fn a_gzip_bomb_is_refused_before_it_is_parsed() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all("o$".repeat(1 << 20).as_bytes()).unwrap();
