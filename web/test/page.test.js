@@ -117,7 +117,7 @@ pageTest("a step back brings back cells that died", async (page) => {
   await press(page, "Back");
   await shows(page, "population", exactly("2"));
   await press(page, "Back");
-  await shows(page, "notice", "only to generation 0");
+  await shows(page, "notice", "no way back before generation 0");
 });
 
 pageTest("drawn cells run, and are identified", async (page) => {
@@ -142,7 +142,8 @@ pageTest("the rule and the edges can be changed", async (page) => {
   await goTo(page, "1e18", "1.000e18");
   await shows(page, "population", exactly("5"));
   await page.selectOption("#edges", "dead");
-  await page.waitForFunction(() => document.getElementById("rule").value === "B3/S23:P48,48");
+  // It is a board now, whose size is not part of its rule.
+  await page.waitForFunction(() => document.getElementById("rule").value === "B3/S23");
   await goTo(page, "2e18", "2.000e18");
   await shows(page, "population", exactly("4"));
   await page.fill("#rule", "HighLife");
