@@ -14,6 +14,9 @@ KERNEL_TESTS=(simd:: kernel:: engine::)
 # What lidka-mpi needs, also for a check of the whole workspace.
 # shellcheck disable=SC2034
 MPI_PACKAGES=(libopenmpi-dev openmpi-bin libclang-dev)
+# Where cargo puts the programs of a development build.
+# shellcheck disable=SC2034
+PROGRAMS=$(realpath -m "${CARGO_TARGET_DIR:-target}/debug")
 
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 
@@ -74,6 +77,12 @@ need_target() {
         return 0
     fi
     use_conda_rust "$1"
+}
+
+# Builds $PROGRAMS/lidka as `cargo test` does. `cargo build` gives dependencies other features, and
+# so would compile the library again.
+build_lidka() {
+    cargo test --locked -q --no-run --test command
 }
 
 # Builds what the given options of `cargo test` select, and prints the library's test program.
