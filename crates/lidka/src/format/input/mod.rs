@@ -81,6 +81,7 @@ impl<'a> Input<'a> {
         self.source.is_binary_pbm
     }
 
+    #[cfg(feature = "internal")]
     pub(super) fn is_compressed(&self) -> bool {
         self.source.is_compressed
     }

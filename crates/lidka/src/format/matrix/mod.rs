@@ -6,7 +6,9 @@ mod table;
 mod write;
 
 pub(super) use nested::{find_opening_bracket, read_nested};
-pub(super) use pbm::{is_plain_pbm, read_pbm, read_pbm_header, write_pbm_header};
+pub(super) use pbm::{is_plain_pbm, read_pbm};
+#[cfg(feature = "internal")]
+pub(super) use pbm::{read_pbm_header, write_pbm_header};
 pub(super) use table::{is_table_row, read_table};
 pub(super) use write::{Area, write};
 

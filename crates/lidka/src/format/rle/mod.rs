@@ -6,7 +6,9 @@ mod expand;
 mod write;
 
 pub(super) use body::{Body, Dialect};
-pub(super) use write::{Encoder, write, write_header};
+pub(super) use write::write;
+#[cfg(feature = "internal")]
+pub(super) use write::{Encoder, write_header};
 
 use super::bands::Bands;
 use super::draft::{Cells, Draft, integer};
