@@ -24,7 +24,7 @@ use std::sync::Arc;
 
 use cursor::Cursor;
 pub(crate) use family::{Family, WindowTable};
-pub(crate) use range::RangeRule;
+pub(crate) use range::{RangeRule, Shape};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
 use table::{Colors, RuleFile};

@@ -4,10 +4,12 @@
 //! chosen instruction set.
 
 mod boundary;
+mod counts;
 mod crop;
 mod range;
 mod runs;
 mod shuffles;
+mod square;
 mod stages;
 #[cfg(test)]
 mod tests;

@@ -8,38 +8,17 @@
 //! holds a count, and whatever the scratch memory held before cancels out.
 
 use std::num::Wrapping;
-use std::ops::{Add, RangeInclusive, Sub};
-
-use bytemuck::Pod;
+use std::ops::RangeInclusive;
 
 use super::boundary::{Boundary, Direction};
+use super::counts::{BAND_CELLS, Count, Interval, LANES, as_counts, next_state, sum_prefixes};
+use super::square::{SquareKernel, SquareScratch};
 use super::{Block, chunk, chunk_mut, copy_row, grown};
 use crate::rule::RangeRule;
 use crate::simd::Level;
 
-const LANES: usize = 32;
-/// The cells in a band, which with its sums should fit the first-level cache.
-const BAND_CELLS: usize = 2048;
-
 /// With a shorter range, blocks have too little margin to be worth looking for.
 const MIN_CROPPED_RANGE: usize = 16;
-
-/// A wrapping integer.
-trait Count: Pod + Ord + Add<Output = Self> + Sub<Output = Self> {
-    fn new(value: u32) -> Self;
-}
-
-macro_rules! counts {
-    ($($Integer:ty),*) => {$(
-        impl Count for Wrapping<$Integer> {
-            #[inline(always)]
-            fn new(value: u32) -> Self {
-                Self(value as $Integer)
-            }
-        }
-    )*};
-}
-counts!(u8, u16, u32);
 
 #[derive(Default)]
 pub(super) struct RangeScratch {
@@ -50,21 +29,32 @@ pub(super) struct RangeScratch {
     totals: Vec<u32>,
     /// Where the pairs of terms for the current row are in `totals`.
     pair_offsets: Vec<[usize; 2]>,
+    square: SquareScratch,
 }
 
 pub(super) struct RangeKernel {
     rule: RangeRule,
     boundary: Boundary,
+    /// The faster way, for the rules that it takes.
+    square: Option<SquareKernel>,
     count_bytes: usize,
 }
 
 impl RangeKernel {
     pub(super) fn new(rule: &RangeRule) -> Self {
         let count_bytes = (rule.size().ilog2() as usize / 8 + 1).next_power_of_two();
-        Self { rule: rule.clone(), boundary: Boundary::new(rule), count_bytes }
+        Self {
+            rule: rule.clone(),
+            boundary: Boundary::new(rule),
+            square: SquareKernel::new(rule),
+            count_bytes,
+        }
     }
 
     pub(super) fn work_per_cell(&self) -> f32 {
+        if self.square.is_some() {
+            return 0.07 + 0.03 * self.count_bytes as f32;
+        }
         let passes = self.boundary.pairs.len() + self.rule.birth.len() + self.rule.survival.len();
         0.1 + 0.02 * (self.count_bytes * passes) as f32
     }
@@ -89,19 +79,23 @@ impl RangeKernel {
             let strip =
                 Block { source, target, width: strip_width.min(block.width - left), ..block };
             match self.count_bytes {
-                1 => level.enabled(
-                    #[inline(always)]
-                    || self.step_strip::<Wrapping<u8>>(strip, scratch),
-                ),
-                2 => level.enabled(
-                    #[inline(always)]
-                    || self.step_strip::<Wrapping<u16>>(strip, scratch),
-                ),
-                _ => level.enabled(
-                    #[inline(always)]
-                    || self.step_strip::<Wrapping<u32>>(strip, scratch),
-                ),
+                1 => self.step_with::<Wrapping<u8>>(strip, level, scratch),
+                2 => self.step_with::<Wrapping<u16>>(strip, level, scratch),
+                _ => self.step_with::<Wrapping<u32>>(strip, level, scratch),
             }
+        }
+    }
+
+    fn step_with<C: Count>(&self, strip: Block, level: Level, scratch: &mut RangeScratch) {
+        match self.square.as_ref().filter(|_| strip.width >= LANES) {
+            Some(square) => level.enabled(
+                #[inline(always)]
+                || square.step::<C>(strip, &mut scratch.square),
+            ),
+            None => level.enabled(
+                #[inline(always)]
+                || self.step_strip::<C>(strip, scratch),
+            ),
         }
     }
 
@@ -114,8 +108,8 @@ impl RangeKernel {
         let (band_rows, ring_rows) = (BAND_CELLS.div_ceil(pitch), border + 2);
         let band = grown(&mut scratch.band, band_rows * pitch + 3 * LANES);
         let fours = grown(&mut scratch.fours, band_rows * pitch + LANES);
-        let prefixes = counts::<C>(&mut scratch.prefixes, band_rows * pitch);
-        let totals = counts::<C>(
+        let prefixes = as_counts::<C>(&mut scratch.prefixes, band_rows * pitch);
+        let totals = as_counts::<C>(
             &mut scratch.totals,
             self.boundary.directions.len() * ring_rows * pitch + 2 * LANES,
         );
@@ -134,7 +128,7 @@ impl RangeKernel {
                     width + border,
                 );
             }
-            sum_prefixes(band, fours, &mut prefixes[..rows * pitch]);
+            sum_prefixes(band, |cell| u8::from(cell == 1), fours, &mut prefixes[..rows * pitch]);
             for (row, prefixes) in prefixes.chunks_exact(pitch).take(rows).enumerate() {
                 let above = slot;
                 slot = wrapped(slot + 1);
@@ -206,79 +200,22 @@ impl RangeKernel {
         let last_state = (self.rule.states - 1) as u8;
         let mut next = [0; LANES];
         for lane in 0..LANES {
-            let cell = cells[lane];
-            let (is_dead, is_live) = (mask(cell == 0), mask(cell == 1));
-            let lives = is_dead & is_born[lane] | is_live & survives[lane];
-            let older = cell.wrapping_add(1) & !(is_dead | mask(cell == last_state) | lives);
-            next[lane] = older | lives & 1;
+            next[lane] = next_state(cells[lane], is_born[lane], survives[lane], last_state);
         }
         next
     }
 }
 
 #[inline(always)]
-fn mask(condition: bool) -> u8 {
-    u8::from(condition).wrapping_neg()
-}
-
-#[inline(always)]
-fn counts<C: Count>(buffer: &mut Vec<u32>, length: usize) -> &mut [C] {
-    bytemuck::cast_slice_mut(grown(buffer, (length * size_of::<C>()).div_ceil(4)))
-}
-
-#[inline(always)]
 fn is_among<C: Count>(counts: &[C; LANES], intervals: &[RangeInclusive<u32>]) -> [u8; LANES] {
     let mut found = [0; LANES];
     for interval in intervals {
-        let (low, span) = (C::new(*interval.start()), C::new(interval.end() - interval.start()));
+        let interval = Interval::new(interval);
         for lane in 0..LANES {
-            found[lane] |= mask(counts[lane] - low <= span);
+            found[lane] |= interval.has(counts[lane]);
         }
     }
     found
-}
-
-/// Sets `prefixes[i]` to the number of live cells in `band[..LANES + i]`, whose first `LANES` are
-/// dead. Each is the one `LANES` earlier plus a sum of `LANES` cells, so no lane waits for another.
-#[inline(always)]
-fn sum_prefixes<C: Count>(band: &[u8], fours: &mut [u8], prefixes: &mut [C]) {
-    // A compiler that sees the loads overlap rebuilds them with shuffles, at five times the cost.
-    let [one, four] = std::hint::black_box([1_u8, 4]).map(usize::from);
-    let chunks = prefixes.len() / LANES;
-    let views = shifted::<4>(band, one, chunks + 1);
-    for (index, sums) in (0..chunks + 1).zip(fours.as_chunks_mut::<LANES>().0) {
-        let mut live = [0_u8; LANES];
-        for view in views {
-            for lane in 0..LANES {
-                live[lane] = live[lane].wrapping_sub(mask(view[index][lane] == 1));
-            }
-        }
-        *sums = live;
-    }
-    let views = shifted::<{ LANES / 4 }>(fours, four, chunks);
-    let mut running = [C::zeroed(); LANES];
-    for (index, prefixes) in (0..chunks).zip(prefixes.as_chunks_mut::<LANES>().0) {
-        let mut live = [0_u8; LANES];
-        for view in views {
-            for lane in 0..LANES {
-                live[lane] = live[lane].wrapping_add(view[index][lane]);
-            }
-        }
-        for lane in 0..LANES {
-            running[lane] = running[lane] + C::new(u32::from(live[lane]));
-        }
-        *prefixes = running;
-    }
-}
-
-/// `N` views of `bytes`, each `step` further along than the last.
-#[inline(always)]
-fn shifted<const N: usize>(bytes: &[u8], step: usize, chunks: usize) -> [&[[u8; LANES]]; N] {
-    let mut views = [&[][..]; N];
-    for (index, view) in views.iter_mut().enumerate() {
-        *view = &bytes[index * step..].as_chunks().0[..chunks];
-    }
-    views
 }
 
 /// Writes the row of `totals` at `start`, from the one at `above`.

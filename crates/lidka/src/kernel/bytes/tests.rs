@@ -74,6 +74,25 @@ fn larger_than_life_matches_the_reference() {
 }
 
 #[test]
+fn single_intervals_on_squares_match_the_reference() {
+    let (mut rng, mut scratch) = (Rng::with_seed(4), ByteScratch::default());
+    for range in [2, 5, 7, 8, 15, 16, 40, 127, 128] {
+        let size = neighbourhood_size(range, "M");
+        // The blocks' counts gather around these shares of the neighbourhood.
+        for (states, share) in [(2, 0.5), (2, 0.97), (2, 0.002), (3, 0.25), (256, 0.125)] {
+            let usual = (size as f64 * share) as usize;
+            let text = format!("R{range},C{states},S0-{usual},B{usual}-{}", size - 1);
+            let (kernels, rule) = (kernels(&text.parse().unwrap()), reference::Rule::parse(&text));
+            for width in WIDTHS.into_iter().filter(|width| *width > 30 && width * size < 2_200_000)
+            {
+                let height = rng.usize(2..=(200_000 / (width * size)).clamp(2, 90));
+                check(&kernels, &rule, (width, height), &mut rng, &mut scratch);
+            }
+        }
+    }
+}
+
+#[test]
 fn empty_margins_hide_no_cell() {
     let (mut rng, mut scratch) = (Rng::with_seed(3), ByteScratch::default());
     let kernels = kernels(&"R16,C2,S0-9,B1-9".parse().unwrap());
