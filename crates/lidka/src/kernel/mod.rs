@@ -5,6 +5,7 @@ mod ageing;
 mod bytes;
 mod circuit;
 mod gates;
+mod letters;
 mod plan;
 #[cfg(test)]
 mod tests;
@@ -13,4 +14,4 @@ mod totalistic;
 pub(crate) use ageing::{Ageing, MAX_PLANES};
 pub(crate) use bytes::*;
 pub(crate) use circuit::{Circuit, Life, Row};
-pub(crate) use plan::{BitPlan, CircuitJob, Circuits, Plan};
+pub(crate) use plan::{BitPlan, CircuitJob, Plan};

@@ -1,6 +1,7 @@
 //! A rule, compiled once into the kernels that suit it.
 
 use super::gates::Gates;
+use super::letters::Letters;
 use super::totalistic::{Counts, Totalistic};
 use super::{Ageing, ByteKernel, Circuit, Life};
 use crate::Rule;
@@ -42,15 +43,16 @@ impl Plan {
 
 /// The circuits that step from an even and from an odd generation.
 #[derive(Clone)]
-pub(crate) enum Circuits {
+pub(super) enum Circuits {
     Life,
     Totalistic(Box<[Totalistic; 2]>),
+    Letters(Box<[Letters<u64>; 2]>),
     Gates([Gates; 2]),
 }
 
 #[derive(Clone)]
 pub(crate) struct BitPlan {
-    pub(crate) circuits: Circuits,
+    pub(super) circuits: Circuits,
     pub(crate) ageing: Ageing,
     /// Whether the two circuits differ, so that the generation's parity is part of the state.
     pub(crate) alternates: bool,
@@ -79,7 +81,12 @@ impl BitPlan {
         } else {
             let even = Gates::new(&tables[0]);
             let odd = if alternates { Gates::new(&tables[1]) } else { even.clone() };
-            Circuits::Gates([even, odd])
+            match tables.each_ref().map(Letters::new) {
+                [Some(first), Some(second)] if first.operations() < even.operations() * 2 => {
+                    Circuits::Letters(Box::new([first, second]))
+                }
+                _ => Circuits::Gates([even, odd]),
+            }
         };
         Self { circuits, ageing: Ageing::new(states), alternates }
     }
@@ -88,6 +95,7 @@ impl BitPlan {
         match &self.circuits {
             Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
             Circuits::Totalistic(circuits) => level.dispatch(WithCircuits(job, **circuits)),
+            Circuits::Letters(circuits) => level.dispatch(WithLetters(job, circuits)),
             Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
         }
     }
@@ -100,6 +108,7 @@ impl BitPlan {
             Circuits::Totalistic(circuits) => {
                 level.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
             }
+            Circuits::Letters(circuits) => level.dispatch(WithLetters(job, circuits)),
             Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
         }
     }
@@ -112,5 +121,15 @@ impl<J: CircuitJob, C: Circuit> Job for WithCircuits<J, C> {
 
     fn run<W: Word>(self) -> J::Output {
         self.0.run::<W, C>(self.1)
+    }
+}
+
+struct WithLetters<'a, J>(J, &'a [Letters<u64>; 2]);
+
+impl<J: CircuitJob> Job for WithLetters<'_, J> {
+    type Output = J::Output;
+
+    fn run<W: Word>(self) -> J::Output {
+        self.0.run::<W, Letters<W>>(self.1.each_ref().map(Letters::for_word))
     }
 }

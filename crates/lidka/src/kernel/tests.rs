@@ -37,6 +37,11 @@ fn every_circuit_matches_its_table_on_every_window() {
     tables.extend((0..512).map(|birth| life_like(birth, random.u32(..512))));
     tables.extend((1..20).map(|share| WindowTable::from_fn(|_| random.u32(..20) < share)));
     tables.extend((0..9).map(|cell| WindowTable::from_fn(|window| window >> cell & 1 == 1)));
+    for table in letters::Letters::samples() {
+        let circuits = BitPlan::new([table; 2], 2).circuits;
+        assert!(!matches!(circuits, plan::Circuits::Gates(_)));
+        tables.push(table);
+    }
     for table in &tables {
         let plan = BitPlan::new([*table; 2], 2);
         for level in Level::all() {

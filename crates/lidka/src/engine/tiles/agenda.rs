@@ -127,11 +127,15 @@ impl Waker<'_> {
     #[inline(always)]
     pub(super) fn wake(&mut self, ids: [(u32, bool); WAKES]) {
         let (top, mut added) = (&mut self.stack[self.len..][..WAKES], 0);
-        for (id, is_wanted) in ids {
+        // Only id 0 can come twice, so all loads may go first and need not wait for the stores.
+        let mut was_asleep = [false; WAKES];
+        for (was_asleep, (id, _)) in was_asleep.iter_mut().zip(ids) {
+            *was_asleep = self.is_asleep[id as usize];
+        }
+        for (was_asleep, (id, is_wanted)) in was_asleep.into_iter().zip(ids) {
             top[added] = id;
-            let is_asleep = &mut self.is_asleep[id as usize];
-            added += usize::from(*is_asleep & is_wanted);
-            *is_asleep &= !is_wanted;
+            added += usize::from(was_asleep & is_wanted);
+            self.is_asleep[id as usize] = was_asleep & !is_wanted;
         }
         self.len += added;
     }

@@ -7,9 +7,8 @@
 
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
 use super::kind::{Batch, Stepper};
-use super::letters::Letters;
-use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Circuits, Row};
-use crate::simd::{Job, Level, Line, Logic, Sheet, Strip, Word};
+use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Row};
+use crate::simd::{Level, Line, Logic, Sheet, Strip, Word};
 
 const BATCH_LEN: usize = 32;
 
@@ -52,29 +51,12 @@ pub(super) fn stepper(plan: &BitPlan, level: Level) -> Box<dyn Stepper> {
         }
     }
 
-    struct WithLetters<'a, C>(Ageing, &'a [C; 2]);
-
-    impl<C: Circuit> Job for WithLetters<'_, C> {
-        type Output = Option<Box<dyn Stepper>>;
-
-        fn run<W: Word>(self) -> Self::Output {
-            let letters = [Letters::<W>::like(&self.1[0])?, Letters::like(&self.1[1])?];
-            (letters[0].operations() < cost(&self.1[0]))
-                .then(|| Build(self.0).boxed::<W, _, 1>(letters))
-        }
-    }
-
-    if let Circuits::Gates(gates) = &plan.circuits
-        && let Some(stepper) = level.dispatch(WithLetters(plan.ageing, gates))
-    {
-        return stepper;
-    }
     plan.dispatch_with_jumps(level, Build(plan.ageing))
 }
 
 /// The operations for a word, which count double in a circuit that jumps or is interpreted.
 fn cost<C: Circuit>(circuit: &C) -> u64 {
-    circuit.operations() << u32::from(C::WANTS_STRIPS)
+    circuit.operations() << u32::from(C::WANTS_REGISTERS || size_of::<C::Scratch<u64>>() > 0)
 }
 
 /// Evolves `N` windows at a time.

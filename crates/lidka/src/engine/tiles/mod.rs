@@ -20,7 +20,6 @@ mod field;
 mod fleet;
 mod index;
 mod kind;
-mod letters;
 mod load;
 mod mesh;
 mod ship;

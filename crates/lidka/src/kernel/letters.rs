@@ -5,7 +5,8 @@
 //! fewer. The test for each shape is compiled, and skipped by a branch unless the rule needs it, so
 //! everything stays in registers. For rules near a Life-like one that beats a list of gates.
 
-use crate::kernel::{Circuit, Life, Row};
+use super::{Circuit, Life, Row};
+use crate::rule::WindowTable;
 use crate::simd::Logic;
 use std::marker::PhantomData;
 
@@ -66,7 +67,7 @@ type ByCentre = [u64; 2];
 /// It takes the strips that it is given apart into words `W`. Written for strips, its thousand
 /// operations would each be a loop, and take minutes to compile.
 #[derive(Clone)]
-pub(super) struct Letters<W> {
+pub(crate) struct Letters<W> {
     /// By number of neighbours, what most shapes give.
     usual: [ByCentre; 9],
     /// By shape, when it gives the opposite.
@@ -93,12 +94,19 @@ struct Cells<W> {
     next: W,
 }
 
-impl<W: Logic> Letters<W> {
-    /// The rule of `circuit`, if it is isotropic.
-    pub(super) fn like(circuit: &impl Circuit) -> Option<Self> {
-        let table = truth_table(circuit);
-        let lives =
-            |ring: u8, centre: usize| table[4 * centre + usize::from(ring / 64)] >> (ring % 64) & 1;
+impl Letters<u64> {
+    pub(super) fn for_word<W>(&self) -> Letters<W> {
+        let Self { usual, opposite, counts, exceptions, .. } = *self;
+        Letters { usual, opposite, counts, exceptions, word: PhantomData }
+    }
+
+    /// `None` unless the rule is isotropic.
+    pub(super) fn new(table: &WindowTable) -> Option<Self> {
+        let lives = |ring: u8, centre: usize| {
+            let places = (0..8).filter(|digit| ring >> digit & 1 == 1).map(|digit| RING[digit]);
+            let neighbours: usize = places.map(|place| 256 >> place).sum();
+            u64::from(table.get(neighbours + centre * WindowTable::CENTRE))
+        };
         let by_centre =
             |[dead, live]: [u64; 2]| [dead.wrapping_neg(), (dead ^ live).wrapping_neg()];
         let mut letters = Self {
@@ -203,22 +211,8 @@ fn operations_for(shape: usize) -> u64 {
     3 + images * u64::from(cells.div_ceil(2))
 }
 
-/// Bit `256 * centre + ring` is the next state.
-fn truth_table<C: Circuit>(circuit: &C) -> [u64; 8] {
-    let mut scratch = C::scratch();
-    std::array::from_fn(|word| {
-        let input = |digit: usize| {
-            (0..64).map(|bit| (((64 * word + bit) >> digit & 1) as u64) << bit).sum()
-        };
-        let mut window = [input(8); 9];
-        RING.iter().enumerate().for_each(|(digit, &place)| window[place] = input(digit));
-        let row = |y: usize| C::row(window[3 * y], window[3 * y + 1], window[3 * y + 2]);
-        circuit.pair(&mut scratch, [row(0), row(1), row(2), row(2)])[0]
-    })
-}
-
 impl<W: Logic> Circuit for Letters<W> {
-    const WANTS_STRIPS: bool = false;
+    const WANTS_STRIPS: bool = true;
 
     type Scratch<L: Logic> = ();
 
@@ -289,24 +283,19 @@ impl<W: Logic> Circuit for Letters<W> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_shape_is_recognised_and_nothing_else() {
-        for (shape, centre) in (1..SHAPE_COUNT - 1).flat_map(|shape| [(shape, 0), (shape, 1)]) {
-            let mut letters = Letters::<u64>::like(&Life).unwrap();
-            letters.counts = 0x1ff;
-            letters.exceptions = 1 << shape;
-            letters.opposite[shape] = [[!0, !0], [0, !0]][centre];
-            let mut expected = truth_table(&Life);
-            for ring in (0..=255)
-                .filter(|&ring| (0..8).any(|symmetry| image(SHAPES[shape], symmetry) == ring))
-            {
-                expected[4 * centre + usize::from(ring / 64)] ^= 1 << (ring % 64);
-            }
-            assert_eq!(truth_table(&letters), expected);
-            assert_eq!(truth_table(&Letters::<u64>::like(&letters).unwrap()), expected);
-        }
+impl Letters<u64> {
+    /// Life, but with the opposite outcome for one shape around one centre; for each of those.
+    pub(super) fn samples() -> impl Iterator<Item = WindowTable> {
+        SHAPES.into_iter().flat_map(|shape| {
+            [0, WindowTable::CENTRE].map(|centre| {
+                WindowTable::from_fn(|window| {
+                    let ring: u8 = (0..8).map(|n| ((window >> (8 - RING[n]) & 1) << n) as u8).sum();
+                    let is_exception = window & WindowTable::CENTRE == centre
+                        && (0..8).any(|symmetry| image(shape, symmetry) == ring);
+                    let is_live = window & WindowTable::CENTRE != 0;
+                    (ring.count_ones() | u32::from(is_live) == 3) != is_exception
+                })
+            })
+        })
     }
 }
