@@ -17,7 +17,7 @@ use crate::engine::tiles::Field;
 use crate::{Control, Options, Result, Rule};
 
 /// Generations between looks for gliders.
-pub(super) const LEAP: u64 = 40;
+const LEAP: u64 = 40;
 /// The same for rules that can fill a large area in a few generations.
 const LONG_RANGE_LEAP: u64 = 8;
 /// Generations between samples of the population. The common periods divide it.
@@ -29,6 +29,8 @@ const MAX_LAG: usize = 256;
 pub(super) const SLEEPING_PERIOD: u64 = 8;
 /// The longest period looked for in a soup that reaches the limit with no rhythm.
 const LAST_TRY_PERIOD: u64 = 512;
+/// A replicator's population shows many false rhythms, so a soup's tries share this allowance.
+const CELL_STEPS_FOR_TRIES: u64 = 1 << 20;
 
 pub(super) struct Dish {
     setup: Setup,
@@ -75,7 +77,7 @@ impl Dish {
     /// The ash that stays in the field.
     fn settle(&mut self, generations: u64, control: &mut Control) -> Result<Option<Ash>> {
         let is_long_range = self.catalogue.stepper.reach() > 1;
-        let mut next_try = 0;
+        let (mut next_try, mut cell_steps_left) = (0, CELL_STEPS_FOR_TRIES);
         while self.field.generation() < generations {
             let work = self.field.advance(if is_long_range { LONG_RANGE_LEAP } else { LEAP })?;
             let time = self.field.generation();
@@ -92,7 +94,14 @@ impl Dish {
             if is_sampled {
                 self.populations.push(self.field.population());
                 if let Some(lag) = self.rhythm().filter(|_| time >= next_try) {
-                    if let Some(ash) = self.prove(lag as u64 * SAMPLE_INTERVAL, control)? {
+                    let (period, cells) = (lag as u64 * SAMPLE_INTERVAL, self.field.population());
+                    // The first try is always made, so that a large ash need not wait for the last.
+                    let affordable = if next_try == 0 { SAMPLE_INTERVAL } else { 0 };
+                    let period = period.min(affordable.max(cell_steps_left / cells.max(1)));
+                    cell_steps_left = cell_steps_left.saturating_sub(period * cells);
+                    if period > 0
+                        && let Some(ash) = self.prove(period, control)?
+                    {
                         return Ok(Some(ash));
                     }
                     next_try = time + time / 4;

@@ -5,7 +5,7 @@
 //! soon, which is nearly all; the others start again in a dish, whose limits and verdicts the tray
 //! never anticipates.
 
-use super::dish::{LEAP, SAMPLE_INTERVAL};
+use super::dish::SAMPLE_INTERVAL;
 use super::escape::Escapes;
 use super::nursery::Sprout;
 use super::soup::Soup;
@@ -20,6 +20,8 @@ use crate::{Options, Result};
 pub(super) const MAX_PLOTS: usize = 48;
 /// The distance between plots. It is a whole number of tiles, and far beyond a soup's reach.
 const SPACING: i64 = 3 << 20;
+/// Generations between looks for gliders and sleepers.
+const LEAP: u64 = SAMPLE_INTERVAL / 2;
 const MAX_GENERATIONS: u64 = 8000;
 const MAX_TILES: usize = 16_384;
 /// Ample for that many tiles.
