@@ -8,12 +8,15 @@ use crate::{Failure, Outcome, watched};
 use lidka::{Int, Universe};
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 /// Unless a step is given, it is the first power of ten that takes no more steps than this.
 const USUAL_STEPS: u32 = 10_000;
 
 /// A plot holds its samples in memory.
 const MAX_PLOT_STEPS: u32 = 1_000_000;
+
+const FLUSH_INTERVAL: Duration = Duration::from_millis(100);
 
 const HEADING: &str = "Population against generation";
 
@@ -66,8 +69,15 @@ impl SeriesArgs {
         let write = |output: &mut dyn Write| {
             if self.csv {
                 writeln!(output, "generation,population")?;
+                let mut flushed = Instant::now();
                 return sample(universe, generations, &step, |(generation, population)| {
-                    writeln!(output, "{generation},{population}")
+                    writeln!(output, "{generation},{population}")?;
+                    // Slow rows are shown as they come.
+                    if flushed.elapsed() > FLUSH_INTERVAL {
+                        flushed = Instant::now();
+                        output.flush()?;
+                    }
+                    Ok(())
                 });
             }
             let mut samples = Vec::new();
