@@ -1,64 +1,49 @@
 //! Choosing the engine, and choosing again while the pattern runs.
 //!
-//! A run goes in rounds, each as long as all before it, so that few decisions are made and a wrong
-//! one costs a bounded share. Engines are compared by *rate*: work counted for each generation.
-//!
-//! - The dense engine's rate follows from the area, so it needs no trial.
-//! - Tiles are the yardstick. They start, unless the pattern is crowded or is too large for them.
-//! - HashLife is tried on a capped allowance: a small share of what tiles would need to finish,
-//!   and never more than one round. It stays for as long as it beats the rate of tiles.
+//! The engine that is furthest on *leads*, and holds the cells that callers see. While tiles or the
+//! dense engine lead, HashLife may follow as a *rival*. It runs whenever the [`Ledger`] allows, keeps
+//! what it has learnt in between, and takes the lead by overtaking. So none of its work is lost if
+//! it wins, and only a bounded share of the whole if it does not.
 
+use super::ledger::Ledger;
+use super::opening::favourites;
 use crate::engine::{Engine, Setup, dense, hashlife, tiles};
 use crate::{Control, EngineKind, Error, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
-const FIRST_ROUND_WORK: u64 = 300_000;
-
-/// The share of the work still ahead that a trial may waste.
-const TRIAL_SHARE: f64 = 0.08;
-
 /// Moving a pattern from one engine to another: a fixed part, and one for each block of 8×8 cells.
 const MOVE_WORK: f64 = 50_000.0;
-const HASHLIFE_MOVE_WORK_PER_BLOCK: f64 = 60.0;
-const TILES_MOVE_WORK_PER_BLOCK: f64 = 10.0;
+const TO_TILES_WORK_PER_BLOCK: f64 = 25.0;
+const FROM_TILES_WORK_PER_BLOCK: f64 = 80.0;
+
+/// Tiles all start awake, so a sample lets this many generations pass and then counts as many.
+const SAMPLE_GENERATIONS: u64 = 12;
 
 /// HashLife starts on a repetitive pattern with what tiles need for some thousand generations.
-const REPETITIVE_WORK_PER_BLOCK: u64 = 2000;
+const REPETITIVE_WORK_PER_BLOCK: f64 = 2000.0;
 
 /// HashLife is not tried for calls that go fewer generations than this.
 const SHORTEST_LEAP: f64 = 256.0;
 
-/// HashLife this far ahead of tiles is left to choose its own leaps.
-const RUNAWAY_LEAD: f64 = 8.0;
+/// The rival's work between two reports.
+const WORK_PER_CHASE: u64 = 1_000_000;
 
-/// On a finite grid up to this many cells, the dense engine is fast however empty it is.
-const SMALL_GRID_CELLS: f64 = (1 << 22) as f64;
+/// In a series of calls, HashLife first has to defend its lead after this much work.
+const FIRST_DEFENCE_WORK: f64 = 10_000_000.0;
 
-/// What the present round, or HashLife's whole stay, has come to.
-#[derive(Default)]
-struct Spent {
-    work: u64,
-    generations: f64,
-}
-
-/// The engine at work, and what is known about its rivals.
 pub(super) struct Contest {
     engine: Box<dyn Engine>,
     kind: EngineKind,
+    /// HashLife, at a generation from which the pattern has met no edge.
+    rival: Option<Box<dyn Engine>>,
     automatic: bool,
     pub(super) topology: Topology,
     pub(super) setup: Setup,
     /// Whether HashLife may still be tried.
     hashlife_is_open: bool,
-    round_work: u64,
-    /// The length of this round, if it only samples tiles.
-    trial_round: Option<u64>,
-    spent: Spent,
-    tiles_rate: f64,
-    /// The generations of HashLife's next leap: a power of two, or infinite for its own choice.
-    leap: f64,
-    /// The work that trials have used, and how much the present one may use before it is judged.
-    trial_work: u64,
-    probation: u64,
+    /// Whether tiles have run out of room.
+    has_outgrown_tiles: bool,
+    next_defence_work: f64,
+    ledger: Ledger,
 }
 
 fn cannot_fit(error: &Error) -> bool {
@@ -79,27 +64,6 @@ fn build(
     }
 }
 
-/// The engines to start with, in the order to try them.
-fn favourites(pattern: &Pattern, topology: &Topology) -> [EngineKind; 3] {
-    use EngineKind::{Dense, HashLife, Tiles};
-    let occupied_cells = pattern.block_count() as f64 * 64.0;
-    if *topology == Topology::PLANE {
-        // A tree far smaller than its cells repeats itself, which is what HashLife lives on.
-        let repetitive =
-            occupied_cells > 1e6 && occupied_cells > 64.0 * pattern.size_bytes() as f64;
-        return if repetitive { [HashLife, Tiles, Dense] } else { [Tiles, HashLife, Dense] };
-    }
-    let bounds = pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-    let side =
-        |size: Option<u64>, used: &Int| size.map_or(used.to_f64() + 100.0, |size| size as f64);
-    let cells = side(topology.width(), bounds.width()) * side(topology.height(), bounds.height());
-    if cells <= SMALL_GRID_CELLS.max(occupied_cells * 64.0) {
-        [Dense, Tiles, HashLife]
-    } else {
-        [Tiles, HashLife, Dense]
-    }
-}
-
 impl Contest {
     pub(super) fn new(
         pattern: &Pattern,
@@ -109,28 +73,27 @@ impl Contest {
         wanted: EngineKind,
     ) -> Result<Self> {
         let automatic = wanted == EngineKind::Auto;
-        let kinds = if automatic { &favourites(pattern, topology)[..] } else { &[wanted] };
+        let kinds = if automatic { &favourites(pattern, topology, &setup)[..] } else { &[wanted] };
         let mut first_error = None;
         for &kind in kinds {
             match build(kind, pattern, generation, topology, &setup) {
                 Ok(engine) => {
+                    let blocks = pattern.block_count() as f64;
+                    let mut ledger = Ledger::new(blocks);
+                    if kind == EngineKind::HashLife {
+                        ledger.grant(MOVE_WORK + blocks * REPETITIVE_WORK_PER_BLOCK);
+                    }
                     return Ok(Self {
                         engine,
                         kind,
+                        rival: None,
                         automatic,
                         topology: topology.clone(),
                         hashlife_is_open: automatic && setup.plan.reach() == 1,
+                        has_outgrown_tiles: false,
+                        next_defence_work: FIRST_DEFENCE_WORK,
                         setup,
-                        round_work: FIRST_ROUND_WORK,
-                        trial_round: None,
-                        spent: Spent::default(),
-                        tiles_rate: pattern.block_count() as f64,
-                        leap: f64::INFINITY,
-                        trial_work: 0,
-                        probation: pattern
-                            .block_count()
-                            .saturating_mul(REPETITIVE_WORK_PER_BLOCK)
-                            .max(FIRST_ROUND_WORK),
+                        ledger,
                     });
                 }
                 Err(error) => {
@@ -162,42 +125,47 @@ impl Contest {
 
     /// Starts again from other cells, with the same kind of engine.
     pub(super) fn restart(&mut self, pattern: &Pattern, generation: &Int) -> Result<()> {
+        self.rival = None;
         self.engine = build(self.kind, pattern, generation, &self.topology, &self.setup)?;
         Ok(())
     }
 
-    fn switch(&mut self, kind: EngineKind) -> Result<()> {
-        self.engine = build(
+    /// Another engine with the leader's cells.
+    fn twin(&self, kind: EngineKind) -> Result<Box<dyn Engine>> {
+        build(
             kind,
             &self.engine.copy(None)?,
             &self.engine.generation(),
             &self.topology,
             &self.setup,
-        )?;
-        self.kind = kind;
-        self.spent = Spent::default();
+        )
+    }
+
+    fn switch(&mut self, kind: EngineKind) -> Result<()> {
+        (self.engine, self.kind) = (self.twin(kind)?, kind);
+        if self.topology != Topology::PLANE {
+            self.rival = None;
+        }
         Ok(())
     }
 
-    /// Runs `job` on tiles, and counts its work toward the round.
+    /// Runs `job`, which is one generation beside an edge, on tiles.
     pub(super) fn with_tiles(
         &mut self,
         horizon: f64,
         job: impl FnOnce(&mut dyn Engine) -> Result<u64>,
     ) -> Result<u64> {
+        self.rival = None;
         if self.kind != EngineKind::Tiles {
             self.switch(EngineKind::Tiles)?;
         }
         let work = job(&mut *self.engine)?;
-        self.spent.work += work;
-        self.spent.generations += 1.0;
-        if self.automatic && self.spent.work >= self.round_work {
-            self.end_round(horizon, false);
-        }
-        Ok(work)
+        self.ledger.round.add(work, 1.0);
+        Ok(work + if self.automatic { self.judge_round(horizon, false) } else { 0 })
     }
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        self.rival = None;
         match self.engine.paste(region, pattern) {
             Err(error) if self.automatic && cannot_fit(&error) && self.escape() => {
                 self.engine.paste(region, pattern)
@@ -206,153 +174,190 @@ impl Contest {
         }
     }
 
-    /// Goes some way toward `generation`. `horizon` is how many generations are expected in all.
+    /// Goes some way toward `goal`. `horizon` is how many generations are expected in all.
     pub(super) fn advance_toward(
         &mut self,
-        generation: &Int,
+        goal: &Int,
         horizon: f64,
         control: &mut Control,
     ) -> Result<()> {
         if !self.automatic || self.kind == EngineKind::Dense && self.topology.area().is_some() {
-            return self.engine.advance_to(generation, control);
+            return self.engine.advance_to(goal, control);
         }
+        let distance = (goal - self.engine.generation()).to_f64();
+        let may_leap = distance >= SHORTEST_LEAP;
+        let chased = if may_leap { self.chase(goal, control.work_left()) } else { None };
+        let work = match chased {
+            Some(work) => work,
+            None => self.lead(goal, horizon, may_leap, control)?,
+        };
+        control.spend(work, || self.engine.generation())
+    }
+
+    /// Gives up a rival that may hold the memory that a caller needs for a copy.
+    pub(super) fn rest(&mut self) {
+        // HashLife stores less than a byte for each unit of work.
+        if self.ledger.leaps.work > self.setup.budget.available_bytes() as f64 / 4.0 {
+            self.rival = None;
+        }
+    }
+
+    /// Runs the rival for a while, if it has work left, and gives the work done.
+    fn chase(&mut self, goal: &Int, allowance: u64) -> Option<u64> {
+        let mut rival = self.rival.take().filter(|rival| rival.generation() <= *goal)?;
+        let start = rival.generation();
+        let left = self.ledger.left_to_leap((goal - &start).to_f64());
+        if left <= 0.0 && start < *goal {
+            self.rival = Some(rival);
+            return None;
+        }
+        // A control of its own keeps the rival's generation out of the caller's progress.
+        let mut chase = Control::new().allowance(allowance.min(left as u64).min(WORK_PER_CHASE));
+        let outcome = rival.advance_to(goal, &mut chase);
+        self.ledger.leaps.add(chase.work_done(), (rival.generation() - start).to_f64());
+        // A short lead is not worth the way back.
+        let lead = (rival.generation() - self.engine.generation()).to_f64() * self.ledger.rate;
+        if rival.generation() == *goal || lead > self.ledger.leaps.work.max(MOVE_WORK) / 2.0 {
+            (self.engine, self.kind) = (rival, EngineKind::HashLife);
+        } else if outcome.is_ok() || outcome.is_err_and(|error| error.kind() == ErrorKind::Paused) {
+            self.rival = Some(rival);
+        }
+        Some(chase.work_done())
+    }
+
+    /// Runs the leader until it is due to be judged. Gives the work that `control` has not seen.
+    fn lead(
+        &mut self,
+        goal: &Int,
+        horizon: f64,
+        may_leap: bool,
+        control: &mut Control,
+    ) -> Result<u64> {
         let (start, work_before) = (self.engine.generation(), control.work_done());
-        let (leaps, distance) = (self.kind == EngineKind::HashLife, (generation - &start).to_f64());
-        let is_own_leap = leaps && self.leap < distance;
-        let stop = if is_own_leap { &start + self.leap as u128 } else { generation.clone() };
-        let allowance = self.allowance(distance).saturating_sub(self.spent.work);
-        let outcome = control.capped(allowance, |control| self.engine.advance_to(&stop, control));
+        let (leaps, distance) = (self.kind == EngineKind::HashLife, (goal - &start).to_f64());
+        let allowance =
+            if leaps { self.ledger.left_to_leap(distance) } else { self.ledger.left_in_round() };
+        let outcome =
+            control.capped(allowance as u64, |control| self.engine.advance_to(goal, control));
         let done = (self.engine.generation() - start).to_f64();
-        self.spent.work += control.work_done() - work_before;
-        self.spent.generations += done;
-        let (is_due, is_finished) =
-            (self.spent.work >= self.allowance(distance), self.engine.generation() == *generation);
+        let account = if leaps { &mut self.ledger.leaps } else { &mut self.ledger.round };
+        account.add(control.work_done() - work_before, done);
+        let is_finished = self.engine.generation() == *goal;
         match outcome {
             Err(error) if cannot_fit(&error) && self.escape() => {}
             Err(error) if error.kind() != ErrorKind::Paused => return Err(error),
             // With no earlier calls there may be no later one, so a change would not pay.
             _ if is_finished && horizon <= distance => {}
-            _ if is_own_leap && self.engine.generation() == stop => self.lengthen_leap(),
-            _ if leaps && is_due => self.challenge_hashlife(generation, distance, control)?,
-            _ if is_due => self.end_round(horizon - done, distance >= SHORTEST_LEAP),
+            _ if !leaps => return Ok(self.judge_round(horizon - done, may_leap)),
+            _ if self.ledger.left_to_leap(distance - done) <= 0.0 => self.yield_lead(),
+            // The plain rate may be out of date: tiles are far faster once all has settled.
+            _ if is_finished && self.ledger.leaps.work > self.next_defence_work => {
+                self.next_defence_work = 4.0 * self.ledger.leaps.work;
+                self.yield_lead();
+            }
             _ => {}
         }
-        control.spend(0, || self.engine.generation())
-    }
-
-    /// The work after which the engine is judged again, on the way to a goal `distance` ahead.
-    fn allowance(&self, distance: f64) -> u64 {
-        if self.kind != EngineKind::HashLife {
-            return self.trial_round.unwrap_or(self.round_work);
-        }
-        // A leap is given up once tiles would have finished it. One of HashLife's own choice counts
-        // as a few times what it has done so far.
-        let leap = if self.leap.is_finite() { self.leap } else { 4.0 * self.spent.generations };
-        self.probation.max((self.tiles_rate * (self.spent.generations + leap.min(distance))) as u64)
+        Ok(0)
     }
 
     /// Moves a pattern that has outgrown its engine to one that can hold it.
     fn escape(&mut self) -> bool {
+        if self.rival.take().is_some() {
+            return true;
+        }
         match self.kind {
             EngineKind::Dense => self.switch(EngineKind::Tiles).is_ok(),
-            EngineKind::Tiles => self.hashlife_is_open && self.try_hashlife(u64::MAX),
+            EngineKind::Tiles => {
+                self.has_outgrown_tiles =
+                    self.hashlife_is_open && self.switch(EngineKind::HashLife).is_ok();
+                self.has_outgrown_tiles
+            }
+            _ if self.has_outgrown_tiles => false,
             _ => {
-                let tried_tiles = self.probation == u64::MAX;
-                self.hashlife_is_open &= tried_tiles;
-                !tried_tiles && self.switch(EngineKind::Tiles).is_ok()
+                self.hashlife_is_open = false;
+                self.switch(EngineKind::Tiles).is_ok()
             }
         }
     }
 
-    fn try_hashlife(&mut self, probation: u64) -> bool {
-        self.hashlife_is_open = self.switch(EngineKind::HashLife).is_ok();
-        // The first leap is what tiles would do in half the trial.
-        let generations = (probation as f64 / 2.0 / self.tiles_rate.max(1.0)).max(1.0);
-        self.leap =
-            if probation == u64::MAX { f64::INFINITY } else { generations.log2().floor().exp2() };
-        self.probation = probation;
-        self.hashlife_is_open
+    /// Roughly the occupied blocks of 8×8 cells, given the population.
+    fn blocks(bounds: &Rect, population: f64) -> f64 {
+        (bounds.area().to_f64() / 64.0).min(population / 3.0)
     }
 
-    /// Ends a round of tiles or of a dense window.
-    fn end_round(&mut self, horizon: f64, may_leap: bool) {
-        let rate = self.spent.work as f64 / self.spent.generations.max(1.0);
-        let (round_work, work_ahead) = (self.round_work as f64, rate * horizon);
-        if self.trial_round.take().is_none() {
-            self.round_work = self.round_work.saturating_mul(2);
-        }
-        self.spent = Spent::default();
-        let Some(bounds) = self.engine.bounds().filter(|_| work_ahead > 4.0 * MOVE_WORK) else {
-            return;
-        };
-        let blocks = (bounds.area().to_f64() / 64.0).min(self.engine.population().to_f64() / 3.0);
-        let move_work = MOVE_WORK + TILES_MOVE_WORK_PER_BLOCK * blocks;
-        let affordable = round_work.min(TRIAL_SHARE * work_ahead);
-        if self.kind == EngineKind::Dense {
-            if affordable > 8.0 * move_work && self.switch(EngineKind::Tiles).is_ok() {
-                // A short round, since a pattern that is still crowded goes straight back.
-                self.trial_round = Some(affordable as u64 / 4);
-            }
-            return;
-        }
-        self.tiles_rate = rate;
-        let dense_rate = dense::work_per_generation(&bounds, &self.topology, &self.setup);
-        if dense_rate < 0.7 * rate
-            && (rate - dense_rate) * horizon > 3.0 * move_work
-            && self.switch(EngineKind::Dense).is_ok()
+    /// Lets tiles lead for a round, with HashLife as their rival, unless the move costs too much.
+    fn yield_lead(&mut self) {
+        let (population, spent) = (self.engine.population().to_f64(), self.ledger.leaps.work);
+        let blocks = self.engine.bounds().map_or(0.0, |bounds| Self::blocks(&bounds, population));
+        let move_work = MOVE_WORK + FROM_TILES_WORK_PER_BLOCK * blocks;
+        if move_work < spent / 4.0
+            && !self.has_outgrown_tiles
+            && let Ok(tiles) = self.twin(EngineKind::Tiles)
         {
-            return;
-        }
-        let allowance = round_work.min(TRIAL_SHARE * work_ahead - self.trial_work as f64);
-        let move_work = MOVE_WORK + HASHLIFE_MOVE_WORK_PER_BLOCK * blocks;
-        if may_leap && self.hashlife_is_open && allowance > 3.0 * move_work {
-            self.trial_work += (allowance + move_work) as u64;
-            self.try_hashlife(allowance as u64);
+            self.rival = Some(std::mem::replace(&mut self.engine, tiles));
+            self.kind = EngineKind::Tiles;
+            self.ledger.hold_back((spent / 8.0).max(2.0 * move_work));
+        } else {
+            self.ledger.grant(spent + MOVE_WORK);
         }
     }
 
-    fn lengthen_leap(&mut self) {
-        let lead = self.tiles_rate * self.spent.generations / self.spent.work.max(1) as f64;
-        self.leap = if lead > RUNAWAY_LEAD { f64::INFINITY } else { self.leap * 4.0 };
-    }
-
-    /// HashLife has fallen behind the last known rate of tiles. The pattern may have grown since,
-    /// so tiles run a sample before HashLife and its memos are given up.
-    fn challenge_hashlife(
-        &mut self,
-        generation: &Int,
-        distance: f64,
-        control: &mut Control,
-    ) -> Result<()> {
-        let start = self.engine.generation();
-        let tiles = self.engine.copy(None).and_then(|pattern| {
-            build(EngineKind::Tiles, &pattern, &start, &self.topology, &self.setup)
-        });
-        let Ok(mut tiles) = tiles else {
-            self.probation = u64::MAX;
-            return Ok(());
+    /// If a plain engine's round is over, chooses the one for the next, and makes HashLife a grant.
+    /// Gives the work that this took.
+    fn judge_round(&mut self, horizon: f64, may_leap: bool) -> u64 {
+        if self.ledger.left_in_round() > 0.0 {
+            return 0;
+        }
+        let population = self.engine.population().to_f64();
+        let round_work = self.ledger.close_round(population).work;
+        let rate = self.ledger.rate;
+        let Some(bounds) = self.engine.bounds().filter(|_| rate * horizon > 4.0 * MOVE_WORK) else {
+            return 0;
         };
-        if self.spent.generations > 0.0 {
-            // Every tile starts awake, so only the second sample tells.
-            for _ in 0..2 {
-                let (from, work_before) = (tiles.generation(), control.work_done());
-                match control
-                    .capped(self.spent.work / 16, |control| tiles.advance_to(generation, control))
-                {
-                    Err(error) if cannot_fit(&error) => self.tiles_rate = f64::INFINITY,
-                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                    _ => {
-                        self.tiles_rate = (control.work_done() - work_before) as f64
-                            / (tiles.generation() - from).to_f64().max(1.0)
-                    }
-                }
+        let blocks = Self::blocks(&bounds, population);
+        let move_work = MOVE_WORK + FROM_TILES_WORK_PER_BLOCK * blocks;
+        let mut work = 0;
+        if self.kind == EngineKind::Tiles {
+            let dense_rate = dense::work_per_generation(&bounds, &self.topology, &self.setup);
+            if dense_rate < 0.7 * rate && (rate - dense_rate) * horizon > 2.0 * move_work {
+                self.switch(EngineKind::Dense).ok();
             }
-        }
-        if tiles.generation() == *generation
-            || self.allowance(distance) < self.spent.work.saturating_mul(2)
+        } else if MOVE_WORK + TO_TILES_WORK_PER_BLOCK * blocks
+            < (round_work / 2.0).min(rate * horizon / 12.0)
         {
-            (self.engine, self.kind, self.spent) = (tiles, EngineKind::Tiles, Spent::default());
+            let mut sample = Control::new();
+            if self.sample_tiles(&mut sample).is_ok_and(|tiles_rate| tiles_rate < rate) {
+                self.switch(EngineKind::Tiles).ok();
+            }
+            work = sample.work_done();
         }
-        Ok(())
+        // Only tiles can keep the rival away from edges.
+        let is_fenced = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
+        if may_leap && self.hashlife_is_open && is_fenced {
+            self.support_rival(horizon, move_work);
+        }
+        work
+    }
+
+    /// The rate that tiles would have now.
+    fn sample_tiles(&self, control: &mut Control) -> Result<f64> {
+        let mut tiles = self.twin(EngineKind::Tiles)?;
+        tiles.advance_to(&(tiles.generation() + SAMPLE_GENERATIONS), control)?;
+        let work_before = control.work_done();
+        tiles.advance_to(&(tiles.generation() + SAMPLE_GENERATIONS), control)?;
+        Ok((control.work_done() - work_before) as f64 / SAMPLE_GENERATIONS as f64)
+    }
+
+    fn support_rival(&mut self, horizon: f64, move_work: f64) {
+        if self.ledger.has_calmed() {
+            self.rival = None;
+        }
+        let move_work = if self.rival.is_some() { 0.0 } else { move_work };
+        let Some(grant) = self.ledger.affordable_grant(horizon, move_work) else { return };
+        if self.rival.is_none() {
+            self.rival = self.twin(EngineKind::HashLife).ok();
+            self.ledger.start_leaps(move_work);
+        }
+        self.ledger.grant(grant);
     }
 }

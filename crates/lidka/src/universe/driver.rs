@@ -63,6 +63,12 @@ impl Driver {
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        let outcome = self.run_to(generation, control);
+        self.contest.rest();
+        outcome
+    }
+
+    fn run_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         let distance = (generation - self.engine().generation()).to_f64();
         loop {
             let now = self.engine().generation();

@@ -3,6 +3,8 @@
 mod contest;
 mod driver;
 mod fence;
+mod ledger;
+mod opening;
 mod recurrence;
 #[cfg(test)]
 mod tests;

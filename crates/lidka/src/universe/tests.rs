@@ -142,6 +142,72 @@ fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
 }
 
 #[test]
+fn auto_goes_from_a_crowded_window_to_hashlife() {
+    let gliders = (0..3600).flat_map(|n| placed(&GLIDER, n % 60 * 7, n / 60 * 7 + n * n % 2));
+    let fleet: Cells = gliders.collect();
+    let mut universe = universe(&fleet, "B3/S23", &Options::new());
+    assert_eq!(universe.engine(), EngineKind::Dense);
+    universe.advance(4_000_000).unwrap();
+    assert_eq!(universe.engine(), EngineKind::HashLife);
+    assert!(
+        universe.copy(None).unwrap() == pattern(&fleet).translate(1_000_000, 1_000_000).unwrap()
+    );
+}
+
+#[test]
+fn auto_leaves_the_dense_engine_when_a_soup_has_burnt_out() {
+    let cells = soup(&mut Rng::with_seed(4), 0, 0, 400, 400);
+    let [auto, tiles] = [EngineKind::Auto, EngineKind::Tiles].map(|engine| {
+        let mut universe = universe(&cells, "B3/S23", &on(engine));
+        let first = universe.engine();
+        universe.advance(5000).unwrap();
+        (first, universe.engine(), universe.copy(None).unwrap())
+    });
+    assert_eq!((auto.0, auto.1), (EngineKind::Dense, EngineKind::Tiles));
+    assert!(auto.2 == tiles.2);
+}
+
+#[test]
+fn a_lone_glider_laps_a_middling_torus_at_once() {
+    let mut torus = universe(&placed(&GLIDER, 0, 0), "B3/S23:T1000,999", &Options::new());
+    let mut control = Control::new().allowance(100_000_000);
+    torus.advance_to(4 * 999_000 * 10u64.pow(9) + 4, &mut control).unwrap();
+    assert!(torus.copy(None).unwrap() == pattern(&placed(&GLIDER, 1, 1)));
+}
+
+/// A goal may lie behind the rival, and an edit must not be undone by it.
+#[test]
+fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
+    let mut random = Rng::with_seed(12);
+    let gun = Universe::new("gosper-gun".parse().unwrap(), &Options::new()).unwrap();
+    let mut leads = 0;
+    for grid in ["", "", "", ":T3000,2000", ":P3000,3000"] {
+        let [mut auto, mut tiles] = [EngineKind::Auto, EngineKind::Tiles]
+            .map(|engine| universe(&Cells::new(), &format!("B3/S23{grid}"), &on(engine)));
+        for turn in 0..40 {
+            if turn % 10 == 0 {
+                let x = random.i64(-900..900);
+                let added = gun.copy(None).unwrap().translate(x, -x).unwrap();
+                let region = added.bounds().unwrap();
+                auto.paste(&region, &added).unwrap();
+                tiles.paste(&region, &added).unwrap();
+            }
+            let far = auto.generation() + 10_000_000;
+            let mut control = Control::new().allowance(random.u64(..300_000));
+            auto.advance_to(&far, &mut control).ok();
+            leads += usize::from(auto.engine() == EngineKind::HashLife);
+            auto.advance(random.u64(..600)).unwrap();
+            if auto.generation() > 12_000.into() {
+                break;
+            }
+            tiles.advance_to(auto.generation(), &mut Control::new()).unwrap();
+            assert!(auto.copy(None).unwrap() == tiles.copy(None).unwrap(), "{grid}, turn {turn}");
+        }
+    }
+    assert!(leads > 0);
+}
+
+#[test]
 fn auto_keeps_single_steps_off_hashlife() {
     let mut universe = Universe::new("lidka".parse().unwrap(), &Options::new()).unwrap();
     for _ in 0..10_000 {

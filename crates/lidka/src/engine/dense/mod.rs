@@ -22,6 +22,7 @@ use crate::pattern::Bitmap;
 use crate::{Edges, Int, Pattern, Rect, Result, Topology};
 use grid::Grid;
 use window::Window;
+pub(crate) use window::fitted as window;
 
 /// A dense engine for any topology.
 pub(crate) fn boxed(

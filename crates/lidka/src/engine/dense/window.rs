@@ -9,6 +9,10 @@ use crate::kernel::Plan;
 use crate::pattern::Raster;
 use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 
+/// Moving to a new window: choosing its layout, and copying the cells out and in.
+const MOVE_WORK: f64 = 50_000.0;
+const MOVE_WORK_PER_CELL: f64 = 0.2;
+
 pub(super) struct Window {
     grid: Grid,
     topology: Topology,
@@ -19,13 +23,13 @@ pub(super) struct Window {
 fn margin(bounds: &Rect, setup: &Setup) -> Int {
     let size = bounds.width().min(bounds.height());
     match &setup.plan {
-        Plan::Bits(_) => (size >> 5).max(40.into()),
+        Plan::Bits(_) => (size >> 4).clamp(40.into(), (size >> 5).max(96.into())),
         Plan::Bytes(kernel) => (size >> 6).max((3 * kernel.reach() + 8).into()),
     }
 }
 
 /// The window for a pattern with these bounds.
-pub(super) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect {
+pub(crate) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect {
     let open = bounds.grown(&margin(bounds, setup));
     let (left, top) = topology.corner();
     let side = |size: Option<u64>, corner: i64, start: &Int, length: &Int| {
@@ -98,6 +102,9 @@ impl Engine for Window {
                 || self.grid.area().area() > fitted(&bounds, &self.topology, &self.setup).area() * 2
             {
                 self.move_to(bounds.clone())?;
+                let cells = self.grid.area().area().to_f64();
+                control
+                    .spend((MOVE_WORK + MOVE_WORK_PER_CELL * cells) as u64, || self.generation())?;
             }
             let safe = self.clearance(&bounds).div_mod_floor(&reach).0;
             self.grid.advance_to(&(self.generation() + safe).min(generation.clone()), control)?;

@@ -1,0 +1,155 @@
+//! The accounts of a contest: what each side has spent, and what HashLife may still spend.
+//!
+//! Tiles and the dense engine are the *plain* engines. They run in rounds of doubling work, and the
+//! latest round gives their *rate*: work for each generation. HashLife pays most of its cost at the
+//! start, while it learns the pattern, so its early rate tells little. It therefore gets *grants*,
+//! a share of what the plain engine would need to finish, and goes on without them for as long as
+//! it keeps up with that rate.
+
+const FIRST_ROUND_WORK: f64 = 120_000.0;
+
+/// With fewer generations, a round shows only what starting an engine costs.
+const LEAST_ROUND_GENERATIONS: f64 = 8.0;
+
+/// HashLife can gain next to nothing on this much of the work ahead.
+const SMALL_WORK: f64 = 3_000_000.0;
+
+/// What bounds HashLife's grants.
+struct Terms {
+    /// The share of the work still ahead that all grants may come to.
+    share_ahead: f64,
+    /// A grant's limit in terms of the work so far, since a pattern may settle at any time.
+    times_so_far: f64,
+}
+
+const STEADY_TERMS: Terms = Terms { share_ahead: 0.27, times_so_far: 8.0 };
+
+/// A pattern that is dying down will cost less than its rate suggests, and is seldom regular.
+const WANING_TERMS: Terms = Terms { share_ahead: 0.03, times_so_far: 0.25 };
+
+/// A pattern wanes if its rate falls with this power of time, or its population to this share.
+const WANING_TREND: f64 = -0.15;
+const WANING_POPULATION: f64 = 0.93;
+
+/// HashLife keeps up if it takes this many times the plain rate. Its units of work are the shorter.
+const KEEPING_UP: f64 = 1.4;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Spent {
+    pub(super) work: f64,
+    pub(super) generations: f64,
+}
+
+impl Spent {
+    pub(super) fn add(&mut self, work: u64, generations: f64) {
+        self.work += work as f64;
+        self.generations += generations;
+    }
+}
+
+pub(super) struct Ledger {
+    /// The plain engines' present round, its length, and all rounds before it.
+    pub(super) round: Spent,
+    round_work: f64,
+    rounds: Spent,
+    pub(super) rate: f64,
+    population: f64,
+    /// The power of time with which the rate rose in the latest round, and in the one before.
+    trends: [f64; 2],
+    is_waning: bool,
+    /// What HashLife has spent since it was loaded, and may spend whatever its rate.
+    pub(super) leaps: Spent,
+    grant: f64,
+    /// The highest rate since then.
+    peak_rate: f64,
+    all_grants: f64,
+}
+
+impl Ledger {
+    /// `rate` is a first guess.
+    pub(super) fn new(rate: f64) -> Self {
+        Self {
+            round: Spent::default(),
+            round_work: FIRST_ROUND_WORK,
+            rounds: Spent::default(),
+            rate,
+            population: 0.0,
+            trends: [0.0; 2],
+            is_waning: false,
+            leaps: Spent::default(),
+            grant: 0.0,
+            peak_rate: 0.0,
+            all_grants: 0.0,
+        }
+    }
+
+    pub(super) fn left_in_round(&self) -> f64 {
+        let left = self.round_work - self.round.work;
+        if self.round.generations < LEAST_ROUND_GENERATIONS {
+            left.max(self.round.work / 4.0)
+        } else {
+            left
+        }
+    }
+
+    /// Makes HashLife wait for a round of this much work, which brings the rate up to date.
+    pub(super) fn hold_back(&mut self, work: f64) {
+        (self.round, self.round_work) = (Spent::default(), work);
+        (self.rate, self.peak_rate, self.grant) = (0.0, 0.0, 0.0);
+    }
+
+    /// Takes the rate from the round that has ended, and starts one twice as long.
+    pub(super) fn close_round(&mut self, population: f64) -> Spent {
+        let (round, earlier) = (std::mem::take(&mut self.round), self.rounds.generations);
+        self.rounds.add(round.work as u64, round.generations);
+        self.round_work = 2.0 * round.work;
+        let rate = round.work / round.generations.max(1.0);
+        let is_known = earlier > 0.0 && self.rate > 0.0;
+        let time_ratio = self.rounds.generations / earlier;
+        let trend = if is_known { (rate / self.rate).ln() / time_ratio.ln() } else { 0.0 };
+        self.trends = [trend, self.trends[0]];
+        self.is_waning = earlier == 0.0
+            || trend < WANING_TREND
+            || population < WANING_POPULATION * self.population;
+        (self.rate, self.population) = (rate, population);
+        self.peak_rate = self.peak_rate.max(rate);
+        round
+    }
+
+    /// What HashLife may be given now, with `horizon` generations to go. If it has to be loaded
+    /// first, that takes `move_work`.
+    pub(super) fn affordable_grant(&self, horizon: f64, move_work: f64) -> Option<f64> {
+        let times_older = 1.0 + horizon / self.rounds.generations;
+        let growth = times_older.powf(self.trends[0].min(self.trends[1]).clamp(0.0, 1.0));
+        let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - SMALL_WORK;
+        let terms = if self.is_waning { WANING_TERMS } else { STEADY_TERMS };
+        let by_future = terms.share_ahead * work_ahead - self.all_grants - move_work;
+        let by_past = terms.times_so_far * self.rounds.work;
+        let is_worth_moving = by_future > move_work * if by_past > move_work { 1.0 } else { 8.0 };
+        is_worth_moving.then(|| by_future.min(by_past.max(move_work)))
+    }
+
+    /// Opens HashLife's account afresh, after a move that took `move_work`.
+    pub(super) fn start_leaps(&mut self, move_work: f64) {
+        (self.leaps, self.grant, self.peak_rate) = (Spent::default(), 0.0, self.rate);
+        self.all_grants += move_work;
+    }
+
+    pub(super) fn grant(&mut self, work: f64) {
+        self.grant = self.leaps.work + work;
+        self.all_grants += work;
+    }
+
+    /// Whether the pattern has calmed down so much since HashLife was loaded that it should not
+    /// have to go through all that too.
+    pub(super) fn has_calmed(&self) -> bool {
+        self.rate < self.peak_rate / 2.0
+    }
+
+    /// The work that HashLife has left, on its way to a goal `distance` ahead of it.
+    pub(super) fn left_to_leap(&self, distance: f64) -> f64 {
+        // An unfinished leap shows no progress, and may be twice as long as all before it.
+        let credited = self.leaps.generations + distance.min(2.0 * self.leaps.generations);
+        self.grant.max(KEEPING_UP * self.rate * credited) - self.leaps.work
+    }
+}
