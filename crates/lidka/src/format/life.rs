@@ -37,7 +37,9 @@ struct Scatter {
 
 impl Scatter {
     fn offset(&mut self, line: &Line, pair: [&[u8]; 2]) -> Result<[i64; 2]> {
-        let is_near = |offset: &i64| offset.unsigned_abs() <= MAX_EXTENT;
+        // The first cell may itself lie a whole extent from the origin.
+        let reach = if self.builder.is_some() { 2 * MAX_EXTENT } else { MAX_EXTENT };
+        let is_near = |offset: &i64| offset.unsigned_abs() <= reach;
         if let (None, [Some(x), Some(y)]) =
             (&self.origin, pair.map(|text| parse(text).filter(is_near)))
         {

@@ -61,6 +61,15 @@ fn a_counted_row_past_the_limit_is_not_taken_for_prose() {
 }
 
 #[test]
+fn listed_cells_are_measured_from_the_first_of_them() {
+    const FAR: i64 = 1 << 61;
+    for first in [0, 5, FAR, FAR + 1] {
+        let document = read(format!("#Life 1.06\n0 {first}\n0 {}\n", first + FAR - 1));
+        assert_eq!(cells(&document), [(0, first, 1), (0, first + FAR - 1, 1)]);
+    }
+}
+
+#[test]
 fn a_gzip_bomb_is_refused_before_it_is_parsed() {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all("o$".repeat(1 << 20).as_bytes()).unwrap();
