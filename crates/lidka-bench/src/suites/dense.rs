@@ -4,7 +4,7 @@ use super::Suite;
 use crate::bench::Bench;
 use crate::process::{Finished, Program};
 use crate::race::{Contender, Reading, Sample};
-use crate::report::Target::{AtLeast, Unset};
+use crate::report::Target::{AtLeast, AtMost, Unset};
 use crate::report::{Report, figure, speed_up};
 use anyhow::Result;
 
@@ -17,7 +17,8 @@ pub const SUITE: Suite = Suite {
     run,
 };
 
-/// The engine may jump cycles from generation 1024 on.
+/// The engine looks for a cycle only in a run of at least this many generations.
+const SHORTEST_CYCLE_SEARCH: u64 = 8192;
 const MOST_GENERATIONS: u64 = 1000;
 const MOST_UPDATES_A_REPEAT: u64 = 1 << 36;
 const UPDATES_A_PROCESS: u64 = 1 << 34;
@@ -102,6 +103,21 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     against_yardstick(bench, report, "torus", YARDSTICK, "--edges wrap", 0.7)?;
     for rule in ["B36/S23", "B3678/S34678", "B1357/S02468", "B0247/S1368"] {
         against_yardstick(bench, report, rule, YARDSTICK, &format!("--rule {rule}"), 0.5)?;
+    }
+    cost_of_cycle_search(bench, report)
+}
+
+fn cost_of_cycle_search(bench: &Bench, report: &mut Report) -> Result<()> {
+    let row = "looking for a cycle";
+    if report.starts(row) {
+        let Board { width, height } = YARDSTICK;
+        let runs = [SHORTEST_CYCLE_SEARCH, SHORTEST_CYCLE_SEARCH - 1];
+        let [with, without] = bench.race(runs.map(|generations| {
+            let program = bench.worker(format!("step {width} {height} {generations} 1"));
+            Contender::new([program], Reading::self_timed).on_another_job()
+        }))?;
+        let claim = format!("{}: time with / without {row}", YARDSTICK.name());
+        report.ratio(claim, speed_up(without, with), AtMost(1.02));
     }
     Ok(())
 }

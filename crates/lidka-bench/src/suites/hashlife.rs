@@ -71,7 +71,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     }
     let peers = [
         ("gol_engines", AtLeast(2.0)),
-        ("gol_engines net", Unset),
+        ("gol_engines net", AtLeast(2.0)),
         ("lifelib", Unset),
         ("Golly", Unset),
     ];

@@ -11,6 +11,7 @@ mod python;
 mod rules;
 mod search;
 mod sparse;
+mod web;
 
 use crate::bench::Bench;
 use crate::race::{Contender, Sample};
@@ -36,6 +37,7 @@ pub const SUITES: &[Suite] = &[
     search::SUITE,
     mpi::SUITE,
     picture::SUITE,
+    web::SUITE,
     python::SUITE,
 ];
 
