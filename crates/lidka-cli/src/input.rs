@@ -158,7 +158,9 @@ impl InputArgs {
 
 fn not_found(name: &str) -> Failure {
     const LEAST_LIKENESS: f64 = 0.8;
-    if name.contains(['.', '/', '\\']) {
+    if name.starts_with('[') || name.contains('$') || name.ends_with('!') {
+        return Failure::input("no such file; to give the cells themselves, pipe them in");
+    } else if name.contains(['.', '/', '\\']) {
         return Failure::input("no such file");
     }
     let name = name.to_lowercase();

@@ -288,13 +288,18 @@ impl Viewer {
             let format = Format::from_path(path).filter(|format| format.is_writable());
             let writer = Writer::new(format.unwrap_or(Format::Rle)).options(self.player.options());
             let _held = terminal::hold_signals();
-            Ok(writer.save(&universe.document()?, path)?)
+            let warnings = writer.save(&universe.document()?, path)?;
+            Ok(format.is_none().then(|| "it is RLE".into()).into_iter().chain(warnings).collect())
         };
         let generation = abridged(&self.player.universe().generation());
         self.message = Some(match save() {
             Ok(warnings) => {
                 let saved = format!("saved generation {generation} to {name}");
                 std::iter::once(saved).chain(warnings).collect::<Vec<_>>().join("; ")
+            }
+            // The full message is longer than a line, and its advice comes last.
+            Err(failure) if failure.to_string().contains("macrocell") => {
+                "not saved: too large for this format; save as .mc".into()
             }
             Err(failure) => format!("not saved: {failure}"),
         });

@@ -30,6 +30,8 @@ pub struct Document {
     pub(super) warnings: Vec<String>,
     /// The rectangle that the file's header or picture gave, dead margins included.
     pub(super) frame: Option<Rect>,
+    /// Whether the rule's table came with the file, which may hold its only copy.
+    pub(super) carries_table: bool,
 }
 
 impl Document {
@@ -58,6 +60,7 @@ impl Document {
             format: None,
             warnings: Vec::new(),
             frame: None,
+            carries_table: false,
         };
         document.check_states()?;
         document.clip()?;
@@ -141,6 +144,7 @@ impl Document {
     /// # Errors
     /// If a cell has a state that the rule lacks, or memory runs out.
     pub fn with_rule(mut self, rule: Rule, topology: Option<Topology>) -> Result<Self> {
+        self.carries_table &= rule == self.rule;
         self.rule = rule;
         self.check_states()?;
         if let Some(topology) = topology {

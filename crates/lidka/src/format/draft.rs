@@ -33,6 +33,7 @@ pub(super) struct Draft<'a> {
     pub(super) warnings: Vec<String>,
     rule_text: Option<(String, Position)>,
     resolved: Option<(Rule, Topology)>,
+    carries_table: bool,
 }
 
 impl<'a> Draft<'a> {
@@ -45,6 +46,7 @@ impl<'a> Draft<'a> {
             warnings: Vec::new(),
             rule_text: None,
             resolved: None,
+            carries_table: false,
         }
     }
 
@@ -86,6 +88,7 @@ impl<'a> Draft<'a> {
         let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
         if name.trim() == rule.to_string() {
             self.resolved = Some((rule, suffix.parse()?));
+            self.carries_table = true;
         }
         Ok(())
     }
@@ -143,6 +146,7 @@ impl<'a> Draft<'a> {
         document.notes = self.notes;
         document.format = Some(format);
         document.frame = frame;
+        document.carries_table = self.carries_table;
         if document.topology.is_board() && grid != Topology::PLANE {
             document.move_to_grid(grid, &self.budget)?;
         }

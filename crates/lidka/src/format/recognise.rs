@@ -14,6 +14,7 @@ use super::{Format, apgcode, life, matrix, plaintext, rle};
 use crate::{Error, Result};
 use std::ops::Range;
 
+const ZIP_MARK: &[u8] = b"PK\x03\x04";
 const FIRST_LOOK_BYTES: usize = 32 << 10;
 /// How much of a line is looked at to tell its alphabet.
 const SAMPLE_BYTES: usize = 1024;
@@ -32,7 +33,10 @@ pub(super) fn recognise(input: &mut Input) -> Result<(Format, usize)> {
     }
     let mut wanted_bytes = FIRST_LOOK_BYTES;
     loop {
-        input.fill(wanted_bytes)?;
+        // An archive may hold a pattern as plain text.
+        if input.fill(wanted_bytes)?.starts_with(ZIP_MARK) {
+            return Err(explain(input));
+        }
         let head = judgeable(input.window(), input.is_ended());
         if let Some((segment, finding)) = search(head) {
             if segment.end < head.len() {
@@ -269,7 +273,7 @@ fn explain(input: &Input) -> Error {
                 .invalid("there are comments, but no pattern"),
         };
     };
-    let cause = if head.starts_with(b"PK\x03\x04") {
+    let cause = if head.starts_with(ZIP_MARK) {
         "it is a zip archive; unpack it, or save a spreadsheet as CSV".into()
     } else if head.iter().any(|byte| (0..9).contains(byte)) {
         "it is binary data".into()

@@ -129,15 +129,42 @@ impl Document {
             )));
         }
         let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
-        let warnings = self.losses(format).into_iter().collect();
+        let losses =
+            [self.lost_rule(format), self.lost_table(format), self.lost_background(format)];
+        let warnings = losses.into_iter().flatten().collect();
         let mut job = Job { document: self, format, output: &mut output, budget, warnings };
         write(&mut job)?;
         job.output.flush()?;
         Ok(job.warnings)
     }
 
+    fn lost_table(&self, format: Format) -> Option<String> {
+        (self.carries_table && format != Format::Rle).then(|| {
+            format!(
+                "the {format} format does not hold the table of the rule {}; rle does",
+                self.rule
+            )
+        })
+    }
+
+    /// Says so if a B0 pattern would run differently when it is read back.
+    fn lost_background(&self, format: Format) -> Option<String> {
+        let is_lost = match format {
+            Format::Rle | Format::Macrocell => false,
+            Format::Plaintext | Format::Life106 => true,
+            _ => !self.topology.is_board() && self.topology.edges() != Some(Edges::Wrap),
+        };
+        (is_lost && self.rule.background_is_live(true)).then(|| {
+            format!(
+                "the {format} format does not record the background that {} brings to life, so \
+                 the pattern will run differently from this file",
+                self.rule
+            )
+        })
+    }
+
     /// Says so if reading the output back would give another rule or grid.
-    fn losses(&self, format: Format) -> Option<String> {
+    fn lost_rule(&self, format: Format) -> Option<String> {
         let holds_rule = |format| matches!(format, Format::Rle | Format::Macrocell | Format::Pbm);
         // A matrix that came without a rule loses nothing by leaving without one.
         let came_without =

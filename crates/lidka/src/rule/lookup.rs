@@ -23,6 +23,8 @@ pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule
         Ok(rule) => return Ok(rule),
         Err(error) => error,
     };
+    // Golly 4 spells LifeHistory so.
+    let name = if name.eq_ignore_ascii_case("B3/S23History") { "LifeHistory" } else { name };
     let mut search = Search { name, colors: Colors::default(), file_without_rule: None };
     let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
     let rule_dirs = rule_dirs.unwrap_or_default();

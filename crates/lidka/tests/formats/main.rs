@@ -5,6 +5,7 @@ mod extremes;
 mod files;
 mod grids;
 mod limits;
+mod losses;
 mod round_trips;
 mod samples;
 mod spellings;

@@ -68,11 +68,13 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         // Golly writes no squares for an empty pattern.
         return trailer.check().map(|()| Cells::Placed(Pattern::default()));
     };
-    // A whole file uses every square but its root, and a cut one nearly always leaves some over.
-    let unused_count = squares.all.iter().filter(|square| !square.is_used).count() - 1;
-    if unused_count > 0 && !has_timeline {
+    // A whole file uses every square but its root. A cut leaves over the finished quarters of the
+    // squares that were to come, which are no smaller than the last one.
+    let (root, others) = squares.all.split_last().expect("there is a square");
+    let largest_unused = others.iter().filter(|square| !square.is_used).map(|square| square.level);
+    if let Some(level) = largest_unused.max().filter(|_| !has_timeline) {
         let fact = "not every square is part of the last one, which is the root";
-        if !ends_with_line {
+        if !ends_with_line || level >= root.level {
             return Err(input.invalid(format!("the file is cut short: {fact}")));
         }
         draft.warnings.push(format!("the file may be cut short: {fact}"));

@@ -22,6 +22,16 @@ pub(in crate::format) enum Dialect {
     MCell,
 }
 
+/// Whether a two-state body is written with `B` and `O`, which are otherwise states 2 and 15.
+#[derive(Clone, Copy, PartialEq)]
+enum Shouting {
+    Possible,
+    /// There has been a `B`, but no `O` yet.
+    Begun,
+    Yes,
+    No,
+}
+
 enum Stop {
     /// All the bytes were used.
     More,
@@ -43,6 +53,7 @@ pub(in crate::format) struct Body {
     prefix: u32,
     /// Whether the last cell was written as `b` or `o`, which never mix with `...`.
     uses_lower_case: bool,
+    shouting: Shouting,
     width: u64,
     /// The size at which rows are handed on as a band, and how many rows have been.
     band_words: usize,
@@ -54,6 +65,7 @@ pub(in crate::format) struct Body {
 
 impl Body {
     pub(in crate::format) fn new(dialect: Dialect, rule: Option<Rule>, draft: &Draft) -> Self {
+        let rule_has_two_states = rule.as_ref().is_some_and(|rule| rule.states() == 2);
         Self {
             canvas: Canvas::new(&draft.budget),
             dialect,
@@ -63,6 +75,11 @@ impl Body {
             count: None,
             prefix: 0,
             uses_lower_case: false,
+            shouting: if rule_has_two_states && dialect == Dialect::Golly {
+                Shouting::Possible
+            } else {
+                Shouting::No
+            },
             width: 0,
             band_words: usize::MAX,
             rows_above: 0,
@@ -104,6 +121,9 @@ impl Body {
     /// Checks that the body does not end in the middle of a run.
     pub(in crate::format) fn end(&mut self) -> Result<()> {
         self.end_prefix()?;
+        if self.shouting == Shouting::Begun {
+            self.rule_out_shouting()?;
+        }
         match self.count {
             Some(_) => Err(Error::invalid("the pattern is cut short: it ends in a count")),
             None => Ok(()),
@@ -132,12 +152,19 @@ impl Body {
                 (b'0'..=b'9', _) => self.add_digit(byte - b'0')?,
                 (b'a'..=b'j', Dialect::MCell) => self.prefix = 24 * u32::from(byte - b'a' + 1),
                 (b'p'..=b'y', Dialect::Golly) => self.prefix = 24 * u32::from(byte - b'p' + 1),
+                (b'B' | b'O', _) if self.shouting != Shouting::No && self.prefix == 0 => {
+                    let is_sure = byte == b'O' || self.shouting == Shouting::Yes;
+                    self.shouting = if is_sure { Shouting::Yes } else { Shouting::Begun };
+                    self.run(u32::from(byte == b'O'))?;
+                }
                 (b'b' | b'o' | b'z', _) => {
+                    self.rule_out_shouting()?;
                     self.uses_lower_case = true;
                     self.run(u32::from(byte != b'b'))?;
                     *used += self.hurry(text, *used + 1, byte == b'o')?;
                 }
                 (b'.' | b'A'..=b'X', _) => {
+                    self.rule_out_shouting()?;
                     self.capital(byte, &text[*used..])?;
                     *used += self.hurry(text, *used + 1, byte == b'o')?;
                 }
@@ -154,6 +181,7 @@ impl Body {
                     return Err(Error::invalid("a count needs a letter or `$` after it"));
                 }
                 (b'!', _) => {
+                    self.end()?;
                     *used += 1;
                     return Ok(Stop::Bang);
                 }
@@ -163,6 +191,16 @@ impl Body {
             *used += 1;
         }
         Ok(Stop::More)
+    }
+
+    /// Any `B` or `O` so far was a state after all, and so an error.
+    #[inline]
+    fn rule_out_shouting(&mut self) -> Result<()> {
+        match std::mem::replace(&mut self.shouting, Shouting::No) {
+            Shouting::Begun => self.run(2),
+            Shouting::Yes => self.run(15),
+            Shouting::Possible | Shouting::No => Ok(()),
+        }
     }
 
     #[inline]

@@ -49,7 +49,11 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
             })?;
         }
     }
-    Ok(encoder.finish()?)
+    encoder.finish()?;
+    if let Some(table) = document.rule.table_text().filter(|_| document.carries_table) {
+        writeln!(job.output, "{}", table.trim_end())?;
+    }
+    Ok(())
 }
 
 /// Writes the lines above the body, and gives a warning if there is one. `bounds` is in Golly's
