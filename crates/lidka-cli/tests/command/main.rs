@@ -2,6 +2,8 @@
 
 mod failures;
 mod known_faults;
+#[cfg(unix)]
+mod manual;
 mod results;
 #[cfg(target_os = "linux")]
 mod scarcity;

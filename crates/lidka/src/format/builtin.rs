@@ -101,7 +101,7 @@ static BUILTINS: &[Builtin] = table! {
     "r-pentomino", "R-pentomino", "John Conway", 0, "settles at generation 1,103",
         "b2o$2o$bo!";
     "diehard", "Die hard", "unknown", 0, "vanishes at generation 130", "6bo$2o$bo3b3o!";
-    "acorn", "Acorn", "Charles Corderman", 1971, "settles at generation 5,206",
+    "acorn", "Acorn", "Charles Corderman", 0, "settles at generation 5,206",
         "bo$3bo$2o2b3o!";
     "rabbits", "Rabbits", "Andrew Trevorrow", 1986, "settles at generation 17,331",
         "o3b3o$3o2bo$bo!";
