@@ -7,7 +7,7 @@ use crate::{pbm, rle};
 use lidka::internal::PbmHeader;
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
 use lidka_cli::{Failure, InputArgs, Outcome, parse_count, parse_density, parse_seed, parse_size};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct LoadArgs {
@@ -41,9 +41,16 @@ pub struct Board {
 }
 
 impl LoadArgs {
+    /// Where `.rule` files are looked for.
+    pub fn rule_folders(&self) -> Vec<PathBuf> {
+        let own = self.input.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
+        own.into_iter().chain(self.input.rule_dirs.clone()).collect()
+    }
+
     /// Loads the checkpoint if there is one, and otherwise what the options name.
     pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Together<Board> {
         if let Some(path) = checkpoint {
+            self.input.rule_dirs = self.rule_folders();
             (self.soup, self.input.pattern) = (None, Some(path.into()));
         }
         let engine = match self.input.engine {

@@ -7,7 +7,7 @@ use crate::rle;
 use crate::world::{Together, World};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lidka::internal::{background_is_live, is_gzip_path};
-use lidka::{Format, Int};
+use lidka::{Format, Int, Rule};
 use lidka_cli::{Failure, Outcome, OutputArgs, Report, parse_count, parse_generations, warn};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -97,6 +97,7 @@ impl AdvanceArgs {
         let path = self.checkpoint.as_deref();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
         let resumed = path.filter(|path| self.resume && world.share(path.exists()));
+        let rule_folders = self.start.rule_folders();
         let mut board = self.start.load(world, resumed)?;
         let Board { grid, band, generations_per_exchange } = &mut board;
         let mut remaining = match &self.until {
@@ -113,6 +114,9 @@ impl AdvanceArgs {
                 "under {rule}, the grid {topology} has a live background beyond its edges, which a \
                  checkpoint cannot record; use a torus, or a board with --edges dead"
             ))));
+        }
+        if checkpoint.is_some() && resumed.is_none() {
+            world.on_root(|| check_rule_is_found(rule, &rule_folders))?;
         }
         if world.is_root() && grid.band_count < world.size {
             warn(format_args!(
@@ -142,6 +146,17 @@ impl AdvanceArgs {
         }
         Ok(board)
     }
+}
+
+/// A checkpoint holds only the name of a rule table.
+fn check_rule_is_found(rule: &Rule, folders: &[PathBuf]) -> Outcome {
+    if rule.table_text().is_none() || Rule::parse_with_grid(&rule.to_string(), folders).is_ok() {
+        return Ok(());
+    }
+    Err(Failure::usage(format_args!(
+        "a checkpoint cannot hold the table of the rule {rule}; save it as {rule}.rule beside the \
+         pattern"
+    )))
 }
 
 fn distance(start: &Int, end: &Int) -> Outcome<u64> {

@@ -24,6 +24,11 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
     late.splice(late.len() - 2.., *b"\n?");
     let lines = late.split(|&byte| byte == b'\n').count();
     site.write("late.rle", late);
+    site.write(
+        "table.rle",
+        "x = 1, y = 1, rule = Drift:T9,9\no!\n@RULE Drift\n@TABLE\nn_states:2\n\
+         neighborhood:vonNeumann\nsymmetries:none\n0,1,0,0,0,1\n1,0,0,0,0,0\n",
+    );
     site.write("old.pbm", "old");
     let cases = [
         ("absent.rle", 1, "absent.rle: no such file"),
@@ -32,6 +37,7 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
         ("glider", 1, "on the unbounded plane"),
         ("glider --rule B3/S23/4:T9,9", 1, "two-state"),
         ("glider --rule B03/S23:P9,9 --checkpoint c.pbm", 2, "checkpoint cannot record"),
+        ("table.rle --checkpoint c.pbm", 2, "cannot hold the table"),
         ("glider --checkpoint absent/c.pbm", 1, "cannot write absent/c.pbm"),
         ("--soup 9x9", 2, "--seed"),
         ("glider --to json", 2, "possible values: rle, pbm"),
