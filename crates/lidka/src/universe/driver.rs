@@ -100,7 +100,7 @@ impl Driver {
         };
         let (topology, reach) = (contest.topology.clone(), contest.setup.plan.reach());
         let safe = fence::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
-        if safe.is_zero() {
+        if safe <= Int::ZERO {
             let work = contest.with_tiles(horizon, |tiles| {
                 fence::step_at_edge(tiles, &topology, &bounds, reach)
             })?;

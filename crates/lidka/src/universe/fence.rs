@@ -87,10 +87,15 @@ pub(super) fn step_at_edge(
 ) -> Result<u64> {
     // On an infinite side, the rims then lie beyond every cell that this step can touch.
     let grid = extent(topology, &bounds.grown(&(4 * reach).into()));
+    // Along an infinite side, the pattern may be too far out for 64 bits.
+    let offset = |side: Option<u64>, start: &Int| {
+        if side.is_none() && start.bits() > 60 { start.clone() } else { Int::ZERO }
+    };
+    let (dx, dy) = (offset(topology.width(), bounds.x()), offset(topology.height(), bounds.y()));
     let mut ghosts = Vec::new();
     if topology.edges() != Some(Edges::Dead) {
         for strip in rim(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
-            for (x, y, state) in engine.copy(Some(&strip))?.cells()? {
+            for (x, y, state) in engine.copy(Some(&strip))?.translate(-&dx, -&dy)?.cells()? {
                 ghosts.extend(
                     images(topology, (x, y), reach as i64).into_iter().map(|(x, y)| (x, y, state)),
                 );
@@ -98,7 +103,7 @@ pub(super) fn step_at_edge(
         }
     }
     let work = EDGE_WORK + 100 * ghosts.len() as u64;
-    let ghosts = Pattern::from_cells(ghosts)?;
+    let ghosts = Pattern::from_cells(ghosts)?.translate(dx, dy)?;
     let touched =
         ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
     let outside =
@@ -108,7 +113,8 @@ pub(super) fn step_at_edge(
     };
     // One generation is short, so nothing interrupts it while the outside is not empty.
     let mut control = Control::new();
-    let shown = if ghosts.is_empty() { Ok(()) } else { fill_outside(engine, &ghosts) };
+    // Even with no ghosts, this paste is what lets the clearing do without memory.
+    let shown = fill_outside(engine, &ghosts);
     let stepped = shown.and_then(|()| engine.advance_to(&(engine.generation() + 1), &mut control));
     fill_outside(engine, &Pattern::default())?;
     stepped.map(|()| work + control.work_done())

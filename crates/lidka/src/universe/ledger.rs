@@ -6,6 +6,9 @@
 //! a share of what the plain engine would need to finish, and goes on without them for as long as
 //! it keeps up with that rate.
 
+/// Counts are cut to this, so that no product of them is infinite.
+const MOST_GENERATIONS: f64 = 1e100;
+
 const FIRST_ROUND_WORK: f64 = 120_000.0;
 
 /// With fewer generations, a round shows only what starting an engine costs.
@@ -43,7 +46,7 @@ pub(super) struct Spent {
 impl Spent {
     pub(super) fn add(&mut self, work: u64, generations: f64) {
         self.work += work as f64;
-        self.generations += generations;
+        self.generations = (self.generations + generations).min(MOST_GENERATIONS);
     }
 }
 
@@ -104,8 +107,8 @@ impl Ledger {
         self.rounds.add(round.work as u64, round.generations);
         self.round_work = 2.0 * round.work;
         let rate = round.work / round.generations.max(1.0);
-        let is_known = earlier > 0.0 && self.rate > 0.0;
         let time_ratio = self.rounds.generations / earlier;
+        let is_known = earlier > 0.0 && self.rate > 0.0 && time_ratio > 1.0;
         let trend = if is_known { (rate / self.rate).ln() / time_ratio.ln() } else { 0.0 };
         self.trends = [trend, self.trends[0]];
         self.is_waning = earlier == 0.0
@@ -119,6 +122,7 @@ impl Ledger {
     /// What HashLife may be given now, with `horizon` generations to go. If it has to be loaded
     /// first, that takes `move_work`.
     pub(super) fn affordable_grant(&self, horizon: f64, move_work: f64) -> Option<f64> {
+        let horizon = horizon.min(MOST_GENERATIONS);
         let times_older = 1.0 + horizon / self.rounds.generations;
         let growth = times_older.powf(self.trends[0].min(self.trends[1]).clamp(0.0, 1.0));
         let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - SMALL_WORK;

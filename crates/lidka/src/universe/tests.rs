@@ -208,6 +208,44 @@ fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
 }
 
 #[test]
+fn running_out_of_memory_beside_an_edge_leaves_no_cell_outside() {
+    let block = placed(&[(0, 0), (1, 0), (0, 1), (1, 1)], -20, -2000);
+    let mut fleet = placed(&GLIDER, 1950, 1900);
+    fleet.extend(soup(&mut Rng::with_seed(5), 1800, 1960, 60, 40));
+    for (cells, rule) in
+        [(&block, "B2/S:P4000,4000"), (&block, "B2/S:T4000,4000"), (&fleet, "B3/S23:K4000*,4000")]
+    {
+        let mut stops = 0;
+        for bytes in (9..60).map(|kilobytes| kilobytes * 1000) {
+            let mut ample = universe(cells, rule, &Options::new());
+            let Ok(mut starved) =
+                Universe::new(ample.document().unwrap(), &on(EngineKind::Tiles).memory(bytes))
+            else {
+                continue;
+            };
+            stops += usize::from(starved.advance(400).is_err());
+            ample.advance(starved.generation()).unwrap();
+            assert_eq!(
+                (starved.population(), starved.bounds()),
+                (ample.population(), ample.bounds()),
+                "{rule} in {bytes} bytes"
+            );
+        }
+        assert!(stops > 0, "{rule}");
+    }
+}
+
+#[test]
+fn a_glider_crosses_the_seam_of_a_tube_at_any_distance() {
+    let mut tube = universe(&placed(&GLIDER, 0, 0), "B3/S23:T0,3000", &on(EngineKind::Tiles));
+    let laps = Int::power_of_two(70) * 3000;
+    tube.advance((&laps + 1490) * 4).unwrap();
+    tube.advance(80).unwrap();
+    let expected = pattern(&placed(&GLIDER, 1510, -1490)).translate(laps, 0).unwrap();
+    assert!(tube.copy(None).unwrap() == expected);
+}
+
+#[test]
 fn auto_keeps_single_steps_off_hashlife() {
     let mut universe = Universe::new("lidka".parse().unwrap(), &Options::new()).unwrap();
     for _ in 0..10_000 {

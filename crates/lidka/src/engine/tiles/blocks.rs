@@ -116,7 +116,7 @@ impl Field {
         Ok(())
     }
 
-    /// The frontier must be settled: then every tile that depends on a cell is there already.
+    /// A tile that depends on the cells and is still missing is on the frontier, and starts awake.
     fn erase_slot(&mut self, id: u32, slot: Slot, cells: u64) {
         if self.kind.occupied(self.tile(self.phase, id), slot.column, slot.row) & cells == 0 {
             return;
@@ -183,8 +183,7 @@ impl Field {
     }
 
     /// Puts every cell of `area` in state 0.
-    pub(super) fn erase_area(&mut self, area: Area) -> Result<()> {
-        self.settle()?;
+    pub(super) fn erase_area(&mut self, area: Area) {
         let blocks = self.kind.side / 8;
         for (id, place) in self.tiles_in(area) {
             let (x, y) = self.corner(place);
@@ -194,7 +193,6 @@ impl Field {
                 self.erase_slot(id, Slot { place, column, row }, cells);
             }
         }
-        Ok(())
     }
 
     pub(super) fn bounds(&self) -> Area {

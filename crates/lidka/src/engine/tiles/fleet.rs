@@ -35,6 +35,8 @@ pub(super) struct Fleet {
     parked: Vec<Ship>,
     /// The last generation up to which the parked ships are known to be undisturbed.
     safe_until: u64,
+    /// No ship is parked before this generation, so that an edit can be undone without memory.
+    grounded_until: u64,
     /// The field's work count at the end of the last survey.
     surveyed_at_work: u64,
     work_between_surveys: u64,
@@ -57,6 +59,7 @@ impl Fleet {
             setup: setup.clone(),
             parked: Vec::new(),
             safe_until: u64::MAX,
+            grounded_until: 0,
             surveyed_at_work: field.work,
             work_between_surveys: match setup.plan {
                 Plan::Bits(_) => {
@@ -79,6 +82,9 @@ impl Fleet {
     /// Surveys the field if that is due. Gives the generations that the field may then run, which
     /// are whole periods, and the work after which to call again.
     pub(super) fn keep_watch(&mut self, field: &mut Field) -> Result<(u64, u64)> {
+        if field.generation < self.grounded_until {
+            return Ok((PERIOD, u64::MAX));
+        }
         let work_since =
             |fleet: &Self, field: &Field| field.work.wrapping_sub(fleet.surveyed_at_work);
         if self.safe_until - field.generation < PERIOD
@@ -97,7 +103,7 @@ impl Fleet {
         while let Some(last) = self.parked.len().checked_sub(1) {
             self.put_back(last, field)?;
         }
-        self.safe_until = u64::MAX;
+        (self.safe_until, self.grounded_until) = (u64::MAX, field.generation + 1);
         Ok(())
     }
 

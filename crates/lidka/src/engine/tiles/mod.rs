@@ -226,7 +226,13 @@ impl Engine for Tiles {
         Ok(copy)
     }
 
+    /// Clearing a region within one generation of another paste cannot fail.
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
+        if pattern.is_empty() && self.fleet.parked().is_empty() {
+            self.fleet.recall(&mut self.field)?;
+            self.field.erase_area(Area::of_region(region, &self.origin));
+            return Ok(());
+        }
         let pattern = pattern.inside(region, &self.budget)?;
         pattern.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
         self.field.check_size(&pattern)?;
@@ -236,7 +242,7 @@ impl Engine for Tiles {
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
         pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;
-        field.erase_area(Area::of_region(region, &self.origin))?;
+        field.erase_area(Area::of_region(region, &self.origin));
         pattern.for_each_block(x, y, |x, y, planes| field.add_block(x, y, planes))
     }
 
