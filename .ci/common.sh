@@ -8,9 +8,10 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 TOOLS=${LIDKA_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/lidka}
 # The newest Rust for which conda-forge has the standard libraries of other targets.
 CONDA_RUST=1.94.0
-# The library's tests of everything that depends on the instruction set.
+# The library's tests of everything that depends on the instruction set. The one left out tests
+# bookkeeping, and takes minutes under an emulator.
 # shellcheck disable=SC2034
-KERNEL_TESTS=(simd:: kernel:: engine::)
+KERNEL_TESTS=(simd:: kernel:: engine:: --skip parking_changes_nothing)
 # What lidka-mpi needs, also for a check of the whole workspace.
 # shellcheck disable=SC2034
 MPI_PACKAGES=(libopenmpi-dev openmpi-bin libclang-dev)
