@@ -6,6 +6,7 @@ use std::ops::{Add, RangeInclusive, Sub};
 use bytemuck::Pod;
 
 use super::grown;
+use crate::simd::Line;
 
 pub(super) const LANES: usize = 32;
 /// The cells in a band, which with its sums should fit the first-level cache.
@@ -61,53 +62,78 @@ pub(super) fn next_state(cell: u8, is_born: u8, survives: u8, last_state: u8) ->
     older | lives & 1
 }
 
+/// Room for `length` values. It starts on a cache line, since a store across two is slow.
 #[inline(always)]
-pub(super) fn as_counts<C: Count>(buffer: &mut Vec<u32>, length: usize) -> &mut [C] {
-    &mut bytemuck::cast_slice_mut(grown(buffer, (length * size_of::<C>()).div_ceil(4)))[..length]
+pub(super) fn aligned<T: Pod>(buffer: &mut Vec<Line>, length: usize) -> &mut [T] {
+    let lines = (length * size_of::<T>()).div_ceil(size_of::<Line>());
+    &mut bytemuck::cast_slice_mut(grown(buffer, lines))[..length]
 }
 
-/// Sets `prefixes[i]` to the sum of `value`, which is -1, 0 or 1, over `band[..LANES + i]`, whose
-/// first `LANES` are 0. Each is the one `LANES` earlier plus a sum of `LANES` values, so no lane
-/// waits for another.
+/// Sets `prefixes[i]` to the sum of `value`, which is -1, 0 or 1, over `band[..L + i]`, whose first
+/// `L` are 0. Each is the one `L` earlier plus a sum of `L` values, so no lane waits for another.
+///
+/// `L` is 32 or 64. `band` is `4 * L` longer than `prefixes`, and `room` twice as long as `band`.
 #[inline(always)]
-pub(super) fn sum_prefixes<C: Count>(
+pub(super) fn sum_prefixes<C: Count, const L: usize>(
     band: &[u8],
     value: impl Fn(u8) -> u8,
-    fours: &mut [u8],
+    room: &mut [u8],
     prefixes: &mut [C],
 ) {
     // A compiler that sees the loads overlap rebuilds them with shuffles, at five times the cost.
-    let [one, four] = std::hint::black_box([1_u8, 4]).map(usize::from);
-    let chunks = prefixes.len() / LANES;
-    let views = shifted::<4>(band, one, chunks + 1);
-    for (index, sums) in (0..chunks + 1).zip(fours.as_chunks_mut::<LANES>().0) {
-        let mut live = [0_u8; LANES];
+    let [one, four, sixteen] = std::hint::black_box([1_u8, 4, 16]).map(usize::from);
+    let chunks = prefixes.len() / L;
+    let (fours, sixteens) = room.split_at_mut((chunks + 2) * L);
+    sum_fours::<L>(band, value, one, fours);
+    if const { L == 32 } {
+        accumulate::<C, L, 8>(shifted(fours, four, chunks), prefixes);
+    } else {
+        let sixteens = &mut sixteens[..(chunks + 1) * L];
+        sum_fours::<L>(fours, |sum| sum, four, sixteens);
+        accumulate::<C, L, 4>(shifted(sixteens, sixteen, chunks), prefixes);
+    }
+}
+
+/// Each sum is of four values that lie `step` apart.
+#[inline(always)]
+fn sum_fours<const L: usize>(bytes: &[u8], value: impl Fn(u8) -> u8, step: usize, sums: &mut [u8]) {
+    let chunks = sums.len() / L;
+    let views = shifted::<L, 4>(bytes, step, chunks);
+    for (index, sums) in (0..chunks).zip(sums.as_chunks_mut::<L>().0) {
+        let mut live = [0_u8; L];
         for view in views {
-            for lane in 0..LANES {
+            for lane in 0..L {
                 live[lane] = live[lane].wrapping_add(value(view[index][lane]));
             }
         }
         *sums = live;
     }
-    let views = shifted::<{ LANES / 4 }>(fours, four, chunks);
-    let mut running = [C::zeroed(); LANES];
-    for (index, prefixes) in (0..chunks).zip(prefixes.as_chunks_mut::<LANES>().0) {
-        let mut live = [0_u8; LANES];
+}
+
+#[inline(always)]
+fn accumulate<C: Count, const L: usize, const N: usize>(views: [&[[u8; L]]; N], totals: &mut [C]) {
+    let mut running = [C::zeroed(); L];
+    for (index, totals) in (0..totals.len() / L).zip(totals.as_chunks_mut::<L>().0) {
+        let mut live = [0_u8; L];
         for view in views {
-            for lane in 0..LANES {
+            for lane in 0..L {
                 live[lane] = live[lane].wrapping_add(view[index][lane]);
             }
         }
-        for lane in 0..LANES {
+        for lane in 0..L {
             running[lane] = running[lane] + C::new(live[lane] as i8 as u32);
         }
-        *prefixes = running;
+        *totals = running;
     }
 }
 
 /// `N` views of `bytes`, each `step` further along than the last.
 #[inline(always)]
-fn shifted<const N: usize>(bytes: &[u8], step: usize, chunks: usize) -> [&[[u8; LANES]]; N] {
+fn shifted<const L: usize, const N: usize>(
+    bytes: &[u8],
+    step: usize,
+    chunks: usize,
+) -> [&[[u8; L]]; N] {
     let mut views = [&[][..]; N];
     for (index, view) in views.iter_mut().enumerate() {
         *view = &bytes[index * step..].as_chunks().0[..chunks];

@@ -11,22 +11,21 @@ use std::num::Wrapping;
 use std::ops::RangeInclusive;
 
 use super::boundary::{Boundary, Direction};
-use super::counts::{BAND_CELLS, Count, Interval, LANES, as_counts, next_state, sum_prefixes};
+use super::counts::{BAND_CELLS, Count, Interval, LANES, aligned, next_state, sum_prefixes};
 use super::square::{SquareKernel, SquareScratch};
 use super::{Block, chunk, chunk_mut, copy_row, grown};
 use crate::rule::RangeRule;
-use crate::simd::Level;
+use crate::simd::{Level, Line};
 
 /// With a shorter range, blocks have too little margin to be worth looking for.
 const MIN_CROPPED_RANGE: usize = 16;
 
 #[derive(Default)]
 pub(super) struct RangeScratch {
-    band: Vec<u8>,
-    fours: Vec<u8>,
-    /// This and `totals` hold counts of any width.
-    prefixes: Vec<u32>,
-    totals: Vec<u32>,
+    band: Vec<Line>,
+    partial_sums: Vec<Line>,
+    prefixes: Vec<Line>,
+    totals: Vec<Line>,
     /// Where the pairs of terms for the current row are in `totals`.
     pair_offsets: Vec<[usize; 2]>,
     square: SquareScratch,
@@ -88,9 +87,15 @@ impl RangeKernel {
 
     fn step_with<C: Count>(&self, strip: Block, level: Level, scratch: &mut RangeScratch) {
         match self.square.as_ref().filter(|_| strip.width >= LANES) {
+            // Counts of one byte need twice the lanes to fill the widest vector.
+            Some(square) if const { size_of::<C>() == 1 } && strip.width >= 2 * LANES => level
+                .enabled(
+                    #[inline(always)]
+                    || square.step::<Wrapping<u8>, { 2 * LANES }>(strip, &mut scratch.square),
+                ),
             Some(square) => level.enabled(
                 #[inline(always)]
-                || square.step::<C>(strip, &mut scratch.square),
+                || square.step::<C, LANES>(strip, &mut scratch.square),
             ),
             None => level.enabled(
                 #[inline(always)]
@@ -106,10 +111,10 @@ impl RangeKernel {
         // A row has a spare column on the left and two on the right, for the ends of pieces.
         let pitch = (width + border + 3).next_multiple_of(LANES);
         let (band_rows, ring_rows) = (BAND_CELLS.div_ceil(pitch), border + 2);
-        let band = grown(&mut scratch.band, band_rows * pitch + 3 * LANES);
-        let fours = grown(&mut scratch.fours, band_rows * pitch + LANES);
-        let prefixes = as_counts::<C>(&mut scratch.prefixes, band_rows * pitch);
-        let totals = as_counts::<C>(
+        let band = aligned::<u8>(&mut scratch.band, band_rows * pitch + 4 * LANES);
+        let partial_sums = aligned(&mut scratch.partial_sums, 2 * band.len());
+        let prefixes = aligned::<C>(&mut scratch.prefixes, band_rows * pitch);
+        let totals = aligned::<C>(
             &mut scratch.totals,
             self.boundary.directions.len() * ring_rows * pitch + 2 * LANES,
         );
@@ -128,7 +133,12 @@ impl RangeKernel {
                     width + border,
                 );
             }
-            sum_prefixes(band, |cell| u8::from(cell == 1), fours, &mut prefixes[..rows * pitch]);
+            sum_prefixes::<C, LANES>(
+                band,
+                |cell| u8::from(cell == 1),
+                partial_sums,
+                &mut prefixes[..rows * pitch],
+            );
             for (row, prefixes) in prefixes.chunks_exact(pitch).take(rows).enumerate() {
                 let above = slot;
                 slot = wrapped(slot + 1);

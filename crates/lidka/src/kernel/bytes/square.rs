@@ -10,20 +10,18 @@
 
 use std::ops::RangeInclusive;
 
-use super::counts::{
-    BAND_CELLS, Count, Interval, LANES, as_counts, mask, next_state, sum_prefixes,
-};
+use super::counts::{BAND_CELLS, Count, Interval, aligned, mask, next_state, sum_prefixes};
 use super::{Block, chunk, chunk_mut, grown};
 use crate::rule::{RangeRule, Shape};
+use crate::simd::Line;
 
 #[derive(Default)]
 pub(super) struct SquareScratch {
     columns: Vec<u16>,
-    gains: Vec<u8>,
-    fours: Vec<u8>,
-    /// This and `counts` hold counts of any width.
-    prefixes: Vec<u32>,
-    counts: Vec<u32>,
+    gains: Vec<Line>,
+    partial_sums: Vec<Line>,
+    prefixes: Vec<Line>,
+    counts: Vec<Line>,
 }
 
 pub(super) struct SquareKernel {
@@ -35,8 +33,8 @@ pub(super) struct SquareKernel {
 
 /// Where the chunks of a row start. The last one overlaps the one before it.
 #[inline(always)]
-fn chunk_start(index: usize, length: usize) -> usize {
-    (index * LANES).min(length - LANES)
+fn chunk_start<const L: usize>(index: usize, length: usize) -> usize {
+    (index * L).min(length - L)
 }
 
 impl SquareKernel {
@@ -49,20 +47,22 @@ impl SquareKernel {
         Some(Self { range: rule.range, last_state: (rule.states - 1) as u8, birth, survival })
     }
 
-    /// The block is at least [`LANES`] wide.
+    /// The block is at least `L` wide.
     #[inline(always)]
-    pub(super) fn step<C: Count>(&self, block: Block, scratch: &mut SquareScratch) {
+    pub(super) fn step<C: Count, const L: usize>(&self, block: Block, scratch: &mut SquareScratch) {
         let Block { source, source_stride, target, target_stride, width, height } = block;
         let (range, side) = (self.range, 2 * self.range + 1);
-        let (span, chunks) = (width + side - 1, width.div_ceil(LANES));
-        let pitch = (span + 1).next_multiple_of(LANES);
+        let (span, chunks) = (width + side - 1, width.div_ceil(L));
+        let pitch = (span + 1).next_multiple_of(L);
         let band_rows = BAND_CELLS.div_ceil(pitch);
-        let gains = grown(&mut scratch.gains, band_rows * pitch + 3 * LANES);
-        let fours = grown(&mut scratch.fours, band_rows * pitch + LANES);
-        let prefixes = as_counts::<C>(&mut scratch.prefixes, band_rows * pitch);
-        let counts = as_counts::<C>(&mut scratch.counts, chunks * LANES + width);
-        let (counts, first_counts) = counts.split_at_mut(chunks * LANES);
-        let counts = counts.as_chunks_mut::<LANES>().0;
+        let gains = aligned::<u8>(&mut scratch.gains, band_rows * pitch + 4 * L);
+        // A block with fewer lanes may have left gains here.
+        gains[..L].fill(0);
+        let partial_sums = aligned(&mut scratch.partial_sums, 2 * gains.len());
+        let prefixes = aligned::<C>(&mut scratch.prefixes, band_rows * pitch);
+        let counts = aligned::<C>(&mut scratch.counts, chunks * L + width);
+        let (counts, first_counts) = counts.split_at_mut(chunks * L);
+        let counts = counts.as_chunks_mut::<L>().0;
         let source_row = |y: usize| &source[y * source_stride..][..span];
         let (birth, survival) = (Interval::<C>::new(&self.birth), Interval::new(&self.survival));
         let last_state = self.last_state;
@@ -82,7 +82,7 @@ impl SquareKernel {
             count -= u32::from(columns[x]);
         }
         for index in 0..chunks {
-            counts[index] = *chunk(first_counts, chunk_start(index, width));
+            counts[index] = *chunk(first_counts, chunk_start::<L>(index, width));
         }
 
         for top in (0..height).step_by(band_rows) {
@@ -91,30 +91,29 @@ impl SquareKernel {
                 // The first row's counts are ready, so it gains what it loses.
                 let (lost, gained) = (top + row).checked_sub(1).map_or((0, 0), |y| (y, y + side));
                 let (lost, gained) = (source_row(lost), source_row(gained));
-                let gains = &mut gains[LANES + row * pitch..][..span];
-                for index in 0..span.div_ceil(LANES) {
-                    let x = chunk_start(index, span);
-                    let (lost, gained) = (chunk::<_, LANES>(lost, x), chunk::<_, LANES>(gained, x));
-                    let mut gain = [0; LANES];
-                    for lane in 0..LANES {
+                let gains = &mut gains[L + row * pitch..][..span];
+                for index in 0..span.div_ceil(L) {
+                    let x = chunk_start::<L>(index, span);
+                    let (lost, gained) = (chunk::<_, L>(lost, x), chunk::<_, L>(gained, x));
+                    let mut gain = [0; L];
+                    for lane in 0..L {
                         gain[lane] = mask(lost[lane] == 1).wrapping_sub(mask(gained[lane] == 1));
                     }
                     *chunk_mut(gains, x) = gain;
                 }
             }
-            sum_prefixes(gains, |gain| gain, fours, &mut prefixes[..rows * pitch]);
+            sum_prefixes::<C, L>(gains, |gain| gain, partial_sums, &mut prefixes[..rows * pitch]);
             for row in 0..rows {
                 let before = &prefixes[row * pitch..][..width];
                 let after = &prefixes[row * pitch + side..][..width];
                 let cells = &source_row(top + row + range)[range..][..width];
                 let target = &mut target[(top + row) * target_stride..][..width];
                 for index in 0..chunks {
-                    let x = chunk_start(index, width);
-                    let (before, after) =
-                        (chunk::<_, LANES>(before, x), chunk::<_, LANES>(after, x));
-                    let cells = chunk::<_, LANES>(cells, x);
-                    let (mut count, mut next) = (counts[index], [0; LANES]);
-                    for lane in 0..LANES {
+                    let x = chunk_start::<L>(index, width);
+                    let (before, after) = (chunk::<_, L>(before, x), chunk::<_, L>(after, x));
+                    let cells = chunk::<_, L>(cells, x);
+                    let (mut count, mut next) = (counts[index], [0; L]);
+                    for lane in 0..L {
                         count[lane] = count[lane] + after[lane] - before[lane];
                         let (is_born, survives) =
                             (birth.has(count[lane]), survival.has(count[lane]));
