@@ -14,8 +14,8 @@ const FIRST_ROUND_WORK: f64 = 120_000.0;
 /// With fewer generations, a round shows only what starting an engine costs.
 const LEAST_ROUND_GENERATIONS: f64 = 8.0;
 
-/// HashLife can gain next to nothing on this much of the work ahead.
-const SMALL_WORK: f64 = 3_000_000.0;
+/// HashLife can gain next to nothing on this much of the work ahead: it starts on fresh memory.
+const SMALL_WORK: f64 = 5_000_000.0;
 
 /// What bounds HashLife's grants.
 struct Terms {
@@ -25,7 +25,7 @@ struct Terms {
     times_so_far: f64,
 }
 
-const STEADY_TERMS: Terms = Terms { share_ahead: 0.27, times_so_far: 8.0 };
+const STEADY_TERMS: Terms = Terms { share_ahead: 0.24, times_so_far: 8.0 };
 
 /// A pattern that is dying down will cost less than its rate suggests, and is seldom regular.
 const WANING_TERMS: Terms = Terms { share_ahead: 0.03, times_so_far: 0.25 };
