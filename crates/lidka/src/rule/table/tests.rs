@@ -117,6 +117,7 @@ fn faults_in_a_file_name_their_line() {
         (format!("{table}0,1,0,0,3,1"), 7, "from 0 to 2"),
         (format!("{table}0,1,0,0,b,1"), 7, "unknown variable 'b'"),
         (format!("{table}0,1,0,0,1"), 7, "needs 6 entries"),
+        (format!("{table}, ,"), 7, "needs 6 entries, not 0"),
         (format!("{table}0,1,0,0,1,a"), 7, "must also be an input"),
         (format!("{table}var b={{}}"), 7, "a variable is written"),
         (format!("{tree}3 1 2"), 8, "'2' is not an earlier node"),

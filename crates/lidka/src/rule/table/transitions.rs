@@ -149,10 +149,11 @@ impl<'a> Reader<'a> {
             return self.read_variable(&words[1..], line);
         }
         if self.table.states <= 10
-            && words[0].len() >= columns
-            && words[0].bytes().all(|b| b.is_ascii_digit())
+            && let Some(&digits) = words.first()
+            && digits.len() >= columns
+            && digits.bytes().all(|b| b.is_ascii_digit())
         {
-            words = (0..words[0].len()).map(|column| &words[0][column..=column]).collect();
+            words = (0..digits.len()).map(|column| &digits[column..=column]).collect();
         }
         // Golly ignores whatever follows the last column, and published tables keep notes there.
         match words.get(..columns) {
