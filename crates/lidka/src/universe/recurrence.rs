@@ -59,7 +59,9 @@ impl Recurrence {
                 });
         }
         // Ever more looks, to catch any period, and ever fewer for each generation.
-        let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
+        // A ship's period on a twisted grid is a multiple of a side, so the first 2,048 come soon.
+        let age = self.lifetime_exponent;
+        let stride_exponent = age - (age / 4 + 3).max((age / 2 + 1).min(11));
         self.next_look = if self.kept.is_some() {
             generation + Int::power_of_two(stride_exponent)
         } else {

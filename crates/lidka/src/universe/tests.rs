@@ -130,6 +130,15 @@ fn skipping_on_tiles_agrees_with_the_dense_engine() {
 }
 
 #[test]
+fn a_glider_on_a_large_klein_bottle_skips_its_laps() {
+    let glider = placed(&GLIDER, 3, -40);
+    let mut bottle = universe(&glider, "B3/S23:K3000*,3000", &Options::new());
+    let mut control = Control::new().allowance(200_000_000);
+    bottle.advance_to(&(Int::power_of_two(70) * 24_000), &mut control).unwrap();
+    assert!(bottle.copy(None).unwrap() == pattern(&glider));
+}
+
+#[test]
 fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
     let gun: Document = "gosper-gun".parse().unwrap();
     let mut universe = Universe::new(gun, &Options::new()).unwrap();
