@@ -73,7 +73,7 @@ impl Notes {
                 let line;
                 (line, rest) = rest.split_at(rest.floor_char_boundary(MAX_WRITTEN_LINE_BYTES));
                 // A space keeps a comment from being read back as a field.
-                let is_like_field = ["Name:", "Author:", "lidka "]
+                let is_like_field = ["Name:", "Author:", "lidka rule=", "lidka generation="]
                     .iter()
                     .any(|key| after_prefix(line.as_bytes(), key).is_some());
                 let space = if is_like_field && *comment_mark != "#C " { " " } else { "" };

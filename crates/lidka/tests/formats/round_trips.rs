@@ -210,6 +210,13 @@ fn notes_survive_and_stay_in_their_lines() {
 }
 
 #[test]
+fn a_comment_about_lidka_passes_through_pbm_unchanged() {
+    let mut board = read("[[0,0,0],[1,0,1]]");
+    board.set_comments(vec!["lidka soup 3x2 --seed 1".into()]);
+    assert_eq!(read(written(&board, Format::Pbm)).comments(), board.comments());
+}
+
+#[test]
 fn exact_output() {
     let board = read("[[0,0,0],[1,0,1]]");
     assert_eq!(text(&board, Format::Json), "[[0,0,0],[1,0,1]]\n");

@@ -73,7 +73,10 @@ fn read_side(input: &mut Input, draft: &mut Draft) -> Result<u64> {
 }
 
 fn read_comment(line: &Line, draft: &mut Draft) -> Result<()> {
-    let Some(fields) = line.text.strip_prefix(b"# lidka ") else { return draft.read_note(line) };
+    let is_fields = |text: &&[u8]| text.starts_with(b"rule=") || text.starts_with(b"generation=");
+    let Some(fields) = line.text.strip_prefix(b"# lidka ").filter(is_fields) else {
+        return draft.read_note(line);
+    };
     for field in words(fields) {
         if let Some(rule) = field.strip_prefix(b"rule=") {
             draft.read_rule(line, rule);
