@@ -4,7 +4,7 @@
 //! meaning under B0: true states on a board, and relative to the background on a Golly grid.
 
 use crate::world::{Together, World};
-use lidka::internal::background_is_live;
+use lidka::internal::{background_is_live, copy_notes};
 use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
 use lidka_cli::{Failure, Outcome};
 
@@ -121,9 +121,7 @@ impl Grid {
     }
 
     pub fn take_notes(&mut self, document: &Document) {
-        self.description.set_name(document.name().map(str::to_owned));
-        self.description.set_author(document.author().map(str::to_owned));
-        self.description.set_comments(document.comments().to_vec());
+        copy_notes(document, &mut self.description);
     }
 
     /// The cells of a rank, which are none if it has no band.

@@ -8,7 +8,7 @@ use crate::grid::{Block, Grid};
 use crate::world::{Together, World};
 use lidka::internal::{PbmHeader, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
-use lidka_cli::{Failure, Outcome};
+use lidka_cli::{Failure, Outcome, warn};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -71,7 +71,7 @@ impl<'a> SharedFile<'a> {
     pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Together {
         let start = || {
             let mut file = self.create()?;
-            write_pbm_header(&grid.description, &mut file)?;
+            write_pbm_header(&grid.description, &mut file)?.into_iter().for_each(warn);
             file.sync_all()?;
             Ok(file.stream_position()?)
         };

@@ -9,7 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lidka::internal::{background_is_live, is_gzip_path};
 use lidka::{Format, Int, Rule};
 use lidka_cli::{Failure, Outcome, OutputArgs, Report, parse_count, parse_generations, warn};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {
@@ -115,8 +115,8 @@ impl AdvanceArgs {
                  checkpoint cannot record; use a torus, or a board with --edges dead"
             ))));
         }
-        if checkpoint.is_some() && resumed.is_none() {
-            world.on_root(|| check_rule_is_found(rule, &rule_folders))?;
+        if let Some(path) = path {
+            world.on_root(|| check_rule_is_found(rule, path, &rule_folders))?;
         }
         if world.is_root() && grid.band_count < world.size {
             warn(format_args!(
@@ -148,15 +148,26 @@ impl AdvanceArgs {
     }
 }
 
-/// A checkpoint holds only the name of a rule table.
-fn check_rule_is_found(rule: &Rule, folders: &[PathBuf]) -> Outcome {
-    if rule.table_text().is_none() || Rule::parse_with_grid(&rule.to_string(), folders).is_ok() {
-        return Ok(());
+/// A checkpoint holds only the name of a rule table, which is looked for beside it and then in the
+/// pattern's `folders`. Whichever has the name must give this very table.
+fn check_rule_is_found(rule: &Rule, checkpoint: &Path, folders: &[PathBuf]) -> Outcome {
+    let Some(table) = rule.table_text() else { return Ok(()) };
+    let is_same_in = |folders: &[PathBuf]| {
+        let (found, _) = Rule::parse_with_grid(&rule.to_string(), folders).ok()?;
+        Some(found.table_text().map(str::trim) == Some(table.trim()))
+    };
+    let own = checkpoint.parent().map(Path::to_path_buf);
+    let on_resuming: Vec<_> = own.into_iter().chain(folders.iter().cloned()).collect();
+    match (is_same_in(&on_resuming), is_same_in(folders)) {
+        (Some(true), Some(true) | None) => Ok(()),
+        (None, _) => Err(Failure::usage(format_args!(
+            "a checkpoint cannot hold the table of the rule {rule}; save it as {rule}.rule beside \
+             the pattern"
+        ))),
+        _ => Err(Failure::usage(format_args!(
+            "{rule}.rule beside the checkpoint differs from the pattern's rule of that name"
+        ))),
     }
-    Err(Failure::usage(format_args!(
-        "a checkpoint cannot hold the table of the rule {rule}; save it as {rule}.rule beside the \
-         pattern"
-    )))
 }
 
 fn distance(start: &Int, end: &Int) -> Outcome<u64> {

@@ -7,6 +7,10 @@ use std::fs;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+const DRIFTER: &str = "x = 1, y = 1, rule = Drift:T9,9\no!\n";
+const DRIFT: &str = "@RULE Drift\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n\
+                     0,1,0,0,0,1\n1,0,0,0,0,0\n";
+
 fn assert_fails(mut job: Command, code: i32, message: &str) {
     let output = job.output().unwrap();
     let errors = String::from_utf8_lossy(&output.stderr);
@@ -24,11 +28,9 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
     late.splice(late.len() - 2.., *b"\n?");
     let lines = late.split(|&byte| byte == b'\n').count();
     site.write("late.rle", late);
-    site.write(
-        "table.rle",
-        "x = 1, y = 1, rule = Drift:T9,9\no!\n@RULE Drift\n@TABLE\nn_states:2\n\
-         neighborhood:vonNeumann\nsymmetries:none\n0,1,0,0,0,1\n1,0,0,0,0,0\n",
-    );
+    site.write("table.rle", format!("{DRIFTER}{DRIFT}"));
+    fs::create_dir(site.path("stale")).unwrap();
+    site.write("stale/Drift.rule", DRIFT.replace("0,1,0,0,0,1", "0,0,1,0,0,1"));
     site.write("old.pbm", "old");
     let cases = [
         ("absent.rle", 1, "absent.rle: no such file"),
@@ -38,6 +40,7 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
         ("glider --rule B3/S23/4:T9,9", 1, "two-state"),
         ("glider --rule B03/S23:P9,9 --checkpoint c.pbm", 2, "checkpoint cannot record"),
         ("table.rle --checkpoint c.pbm", 2, "cannot hold the table"),
+        ("table.rle --checkpoint stale/c.pbm", 2, "beside the checkpoint differs"),
         ("glider --checkpoint absent/c.pbm", 1, "cannot write absent/c.pbm"),
         ("--soup 9x9", 2, "--seed"),
         ("glider --to json", 2, "possible values: rle, pbm"),
@@ -51,6 +54,19 @@ fn bad_input_gives_one_message_and_keeps_the_old_file() {
         assert_eq!(site.read("old.pbm"), b"old");
         assert!(!site.path("old.pbm.partial").exists());
     }
+}
+
+#[test]
+fn a_table_that_came_with_the_pattern_is_never_lost_silently() {
+    let site = Site::new();
+    site.write("table.rle", format!("{DRIFTER}{DRIFT}"));
+    let start = Reader::new().read_path(site.path("table.rle")).unwrap();
+    site.run(2, Link::Memory, "run table.rle -g 3 -o table.rle");
+    assert!(site.read("table.rle").ends_with(DRIFT.as_bytes()));
+    assert!(site.read("table.rle") == written(&advanced(&start, 3), Format::Rle));
+
+    let output = site.command(2, Link::Memory, "run table.rle -o end.pbm").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("does not hold the table"));
 }
 
 #[test]

@@ -52,5 +52,6 @@ pub fn write_rle_in_bands(
         }
     }
     encoder.finish()?;
+    rle::write_trailer(document, &mut output)?;
     Ok(warnings)
 }

@@ -70,3 +70,10 @@ pub fn read_in_bands(
     reader.band_sink = Some(BandSink(Arc::new(take)));
     reader
 }
+
+/// Gives `target` the name, author and comments of `source`, and any rule table that came with it.
+/// Both have the same rule.
+#[cfg(feature = "internal")]
+pub fn copy_notes(source: &Document, target: &mut Document) {
+    (target.notes, target.carries_table) = (source.notes.clone(), source.carries_table);
+}

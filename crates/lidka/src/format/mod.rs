@@ -44,7 +44,7 @@ pub use writer::Writer;
 #[cfg(feature = "internal")]
 pub use {
     band_writer::write_rle_in_bands,
-    bands::read_in_bands,
+    bands::{copy_notes, read_in_bands},
     gzip::{is_gzip_path, with_gzip},
     pbm_header::{PbmHeader, write_pbm_header},
 };

@@ -57,10 +57,11 @@ impl PbmHeader {
     }
 }
 
-/// Writes what comes before the rows when `document` is written as PBM.
+/// Writes what comes before the rows when `document` is written as PBM, and gives any warning.
 ///
 /// # Errors
 /// If writing fails.
-pub fn write_pbm_header(document: &Document, mut output: impl Write) -> Result<()> {
-    matrix::write_pbm_header(document, &mut output)
+pub fn write_pbm_header(document: &Document, mut output: impl Write) -> Result<Option<String>> {
+    matrix::write_pbm_header(document, &mut output)?;
+    Ok(document.lost_table(Format::Pbm))
 }

@@ -138,7 +138,7 @@ impl Document {
         Ok(job.warnings)
     }
 
-    fn lost_table(&self, format: Format) -> Option<String> {
+    pub(super) fn lost_table(&self, format: Format) -> Option<String> {
         (self.carries_table && format != Format::Rle).then(|| {
             format!(
                 "the {format} format does not hold the table of the rule {}; rle does",

@@ -8,7 +8,7 @@ mod write;
 pub(super) use body::{Body, Dialect};
 pub(super) use write::write;
 #[cfg(feature = "internal")]
-pub(super) use write::{Encoder, write_header};
+pub(super) use write::{Encoder, write_header, write_trailer};
 
 use super::bands::Bands;
 use super::draft::{Cells, Draft, integer};

@@ -50,8 +50,13 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
         }
     }
     encoder.finish()?;
+    write_trailer(&document, job.output)
+}
+
+/// Writes the rule's table, if that came with the pattern.
+pub(in crate::format) fn write_trailer(document: &Document, output: &mut dyn Write) -> Result<()> {
     if let Some(table) = document.rule.table_text().filter(|_| document.carries_table) {
-        writeln!(job.output, "{}", table.trim_end())?;
+        writeln!(output, "{}", table.trim_end())?;
     }
     Ok(())
 }
