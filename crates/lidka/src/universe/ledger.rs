@@ -152,8 +152,11 @@ impl Ledger {
 
     /// The work that HashLife has left, on its way to a goal `distance` ahead of it.
     pub(super) fn left_to_leap(&self, distance: f64) -> f64 {
+        let (done, allowed_rate) = (self.leaps.generations, KEEPING_UP * self.rate);
         // An unfinished leap shows no progress, and may be twice as long as all before it.
-        let credited = self.leaps.generations + distance.min(2.0 * self.leaps.generations);
-        self.grant.max(KEEPING_UP * self.rate * credited) - self.leaps.work
+        let hoped_for = allowed_rate * distance.min(2.0 * done);
+        let plain_work = self.rate * (done + distance.min(MOST_GENERATIONS));
+        let at_stake = STEADY_TERMS.share_ahead * (plain_work - SMALL_WORK).max(0.0);
+        self.grant.max(allowed_rate * done + hoped_for.min(at_stake)) - self.leaps.work
     }
 }
