@@ -2,10 +2,14 @@
 //!
 //! This is Brent's method, looking only now and then: one pattern is kept for a while that doubles,
 //! and the looks come at even strides, so a period is found as one of its multiples.
+//!
+//! On a twisted grid a skip ends at the next edge, and the search starts again. So the patterns at
+//! which skips *land* get a search of their own, which finds whole laps.
 
 use super::contest::Contest;
 use super::fence;
 use crate::budget::Budget;
+use crate::engine::Engine;
 use crate::pattern::Operation;
 use crate::{Edges, Int, Pattern, Rect, Result, Topology};
 
@@ -18,11 +22,25 @@ struct Sighting {
     pattern: Pattern,
 }
 
+impl Sighting {
+    fn of(engine: &dyn Engine) -> Option<Self> {
+        let (bounds, pattern) = (engine.bounds()?, engine.copy(None).ok()?);
+        Some(Self {
+            generation: engine.generation(),
+            population: engine.population(),
+            bounds,
+            pattern,
+        })
+    }
+}
+
 pub(super) struct Recurrence {
     kept: Option<Sighting>,
     lifetime_exponent: u32,
     expiry: Int,
     next_look: Int,
+    landing: Option<Sighting>,
+    landing_count: u64,
 }
 
 impl Recurrence {
@@ -32,6 +50,8 @@ impl Recurrence {
             lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1,
             expiry: generation.clone(),
             next_look: generation.clone(),
+            landing: None,
+            landing_count: 0,
         }
     }
 
@@ -43,30 +63,33 @@ impl Recurrence {
     /// memory only means that nothing is skipped.
     pub(super) fn look(&mut self, contest: &mut Contest, goal: &Int) {
         if self.kept.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false)) {
-            *self = Self::new(&contest.engine().generation());
+            self.land(contest, goal);
         }
         let engine = contest.engine();
         let generation = engine.generation();
         if generation >= self.expiry {
             self.lifetime_exponent += 1;
             self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
-            self.kept =
-                engine.bounds().zip(engine.copy(None).ok()).map(|(bounds, pattern)| Sighting {
-                    generation: generation.clone(),
-                    population: engine.population(),
-                    bounds,
-                    pattern,
-                });
+            self.kept = Sighting::of(engine);
         }
         // Ever more looks, to catch any period, and ever fewer for each generation.
-        // A ship's period on a twisted grid is a multiple of a side, so the first 2,048 come soon.
-        let age = self.lifetime_exponent;
-        let stride_exponent = age - (age / 4 + 3).max((age / 2 + 1).min(11));
+        let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
         self.next_look = if self.kept.is_some() {
             generation + Int::power_of_two(stride_exponent)
         } else {
             goal.clone()
         };
+    }
+
+    /// Skips whole laps if this landing repeats an earlier one, and starts the search again.
+    fn land(&mut self, contest: &mut Contest, goal: &Int) {
+        let (mut landing, landing_count) = (self.landing.take(), self.landing_count + 1);
+        let has_lapped =
+            landing.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false));
+        if has_lapped || landing_count.is_power_of_two() {
+            landing = Sighting::of(contest.engine());
+        }
+        *self = Self { landing, landing_count, ..Self::new(&contest.engine().generation()) };
     }
 }
 
@@ -88,7 +111,9 @@ fn skip(kept: &Sighting, contest: &mut Contest, goal: &Int) -> Result<bool> {
     if let Some(most) = periods_clear_of_edges(&contest.topology, &swept, &shift) {
         periods = periods.min(most);
     }
+    // Under B0 the generation's parity is part of the state.
     if periods < 3.into()
+        || period.is_odd()
         || kept.pattern.moved(&shift[0], &shift[1], budget)? != engine.copy(None)?
     {
         return Ok(false);

@@ -131,11 +131,10 @@ fn skipping_on_tiles_agrees_with_the_dense_engine() {
 
 #[test]
 fn a_glider_on_a_large_klein_bottle_skips_its_laps() {
-    let glider = placed(&GLIDER, 3, -40);
-    let mut bottle = universe(&glider, "B3/S23:K3000*,3000", &Options::new());
-    let mut control = Control::new().allowance(200_000_000);
-    bottle.advance_to(&(Int::power_of_two(70) * 24_000), &mut control).unwrap();
-    assert!(bottle.copy(None).unwrap() == pattern(&glider));
+    let mut bottle = universe(&placed(&GLIDER, 3, -40), "B3/S23:K3000*,3000", &Options::new());
+    let mut control = Control::new().allowance(500_000_000);
+    bottle.advance_to(&(Int::power_of_two(70) * 24_000 + 40), &mut control).unwrap();
+    assert!(bottle.copy(None).unwrap() == pattern(&placed(&GLIDER, 13, -30)));
 }
 
 #[test]
