@@ -1,10 +1,14 @@
 //! What the fuzz targets check. Every check panics when it fails.
 
+#[path = "../../crates/lidka/tests/sequences/calls.rs"]
+pub mod calls;
 pub mod engines;
 pub mod files;
 #[path = "../../crates/lidka/tests/rules/random.rs"]
 pub mod random;
 pub mod rules;
+#[path = "../../crates/lidka/tests/sequences/scenes.rs"]
+mod scenes;
 
 use lidka::{EngineKind, Options};
 

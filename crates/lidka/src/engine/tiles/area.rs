@@ -1,7 +1,7 @@
 //! Rectangles in a field's own coordinates.
 
 use crate::pattern::block::{self, FIRST_COLUMN};
-use crate::{Int, Rect};
+use crate::{Error, Int, Rect, Result};
 
 /// Cells are loaded only within this distance of the origin. To leave twice that distance they
 /// would have to be stepped for centuries, and 16 times a distance still fits in an `i64`.
@@ -44,6 +44,15 @@ impl Area {
         Self {
             start: [offset(region.x(), 0), offset(region.y(), 1)],
             end: [offset(&region.right(), 0), offset(&region.bottom(), 1)],
+        }
+    }
+
+    /// Fails unless cells may be loaded here.
+    pub(super) fn check_range(self) -> Result<()> {
+        if (Self { start: [-MAX_OFFSET; 2], end: [MAX_OFFSET; 2] }).contains(self) {
+            Ok(())
+        } else {
+            Err(Error::limit("the pattern is too spread out for the tiles engine"))
         }
     }
 

@@ -10,10 +10,10 @@ use super::area::Area;
 use super::field::Field;
 use super::kind::is_empty;
 use super::ship::{Cluster, Course, PERIOD, Shapes, Ship};
-use crate::Result;
 use crate::engine::Setup;
 use crate::kernel::Plan;
 use crate::pattern::block::{live, shifted};
+use crate::{Int, Result};
 
 /// Stepping gets this many times the work of the surveys.
 const STEPPING_PER_SURVEY: u64 = 12;
@@ -98,6 +98,9 @@ impl Fleet {
 
     /// Puts every ship back into the field, which must come before an edit.
     pub(super) fn recall(&mut self, field: &mut Field) -> Result<()> {
+        self.parked
+            .iter()
+            .try_for_each(|ship| ship.cells(field.generation).area().check_range())?;
         // If this fails half way, the ships put back are a danger to the rest.
         self.safe_until = field.generation;
         while let Some(last) = self.parked.len().checked_sub(1) {
@@ -107,8 +110,8 @@ impl Fleet {
         Ok(())
     }
 
-    /// Moves every ship on by a number of periods that keeps it in range.
-    pub(super) fn skip(&mut self, periods: i64) {
+    /// Moves every ship on by periods that the field does not count.
+    pub(super) fn skip(&mut self, periods: &Int) {
         self.parked.iter_mut().for_each(|ship| ship.skip(periods));
     }
 

@@ -34,8 +34,8 @@ use super::{Engine, Setup};
 use crate::budget::Budget;
 use crate::pattern::block::{Block, live};
 use crate::pattern::{BlockBuilder, Operation, Raster};
-use crate::{Control, Error, Int, Pattern, Rect, Result};
-use area::{Area, MAX_OFFSET};
+use crate::{Control, Int, Pattern, Rect, Result};
+use area::Area;
 use crew::Crew;
 use fleet::Fleet;
 use ship::{Cluster, PERIOD};
@@ -56,8 +56,6 @@ pub(crate) struct Tiles {
     origin: [Int; 2],
     /// The even number of generations that the field has not counted.
     uncounted: Int,
-    /// How many of those the parked ships have flown, in periods.
-    coasted_periods: Int,
     budget: Budget,
 }
 
@@ -80,14 +78,13 @@ impl Tiles {
             Some((_, x, y)) => [x.clone(), y.clone()],
             None => [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1],
         };
-        check_range(&bounds, &origin)?;
+        Area::of_region(&bounds, &origin).check_range()?;
         field.load(pattern, &origin)?;
         Ok(Self {
             fleet: Fleet::new(setup, &field),
             crew: Crew::new(setup.threads),
             origin,
             uncounted: generation - field.generation,
-            coasted_periods: Int::ZERO,
             budget: setup.budget.clone(),
             field,
         })
@@ -107,27 +104,22 @@ impl Tiles {
     fn coast(&mut self, generations: &Int) {
         if self.field.is_asleep() && self.fleet.is_safe_for_ever() {
             let jump = generations.div_mod_floor(&Int::from(LONGEST_RUN)).0 * LONGEST_RUN;
-            if !self.fleet.parked().is_empty() {
-                self.coasted_periods += &jump >> PERIOD.ilog2();
-            }
+            self.fleet.skip(&(&jump >> PERIOD.ilog2()));
             self.uncounted += jump;
         }
     }
 
     /// The parked ships, in groups that each have an origin from which `i64` offsets reach them.
-    /// The first is the field's, and is the only one unless they have coasted.
+    /// The first is the field's, and is the only one unless ships have left its range.
     fn frames(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
         let mut frames = BTreeMap::from([(None, Vec::new())]);
         for ship in self.fleet.parked() {
-            let velocity = (!self.coasted_periods.is_zero()).then(|| ship.velocity());
-            frames.entry(velocity).or_default().push(ship.cells(self.field.generation));
+            frames.entry(ship.offset()).or_default().push(ship.cells(self.field.generation));
         }
-        let origin = |velocity: [i64; 2]| {
-            [0, 1].map(|axis| &self.origin[axis] + &self.coasted_periods * velocity[axis])
-        };
+        let origin = |offset: [Int; 2]| [0, 1].map(|axis| &self.origin[axis] + &offset[axis]);
         frames
             .into_iter()
-            .map(|(velocity, ships)| (origin(velocity.unwrap_or_default()), ships))
+            .map(|(offset, ships)| (origin(offset.unwrap_or_default()), ships))
             .collect()
     }
 
@@ -145,25 +137,6 @@ impl Tiles {
             }
         }
         ships.iter().for_each(|ship| visit(ship.x, ship.y, &ship.planes[..self.field.kind.planes]));
-    }
-
-    /// Gives the ships positions in the field again, if they have not flown out of its range.
-    fn end_coasting(&mut self) -> Result<()> {
-        if !self.coasted_periods.is_zero() {
-            self.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
-            self.fleet.skip(i64::try_from(&self.coasted_periods)?);
-            self.coasted_periods = Int::ZERO;
-        }
-        Ok(())
-    }
-}
-
-fn check_range(bounds: &Rect, origin: &[Int; 2]) -> Result<()> {
-    let range = Area { start: [-MAX_OFFSET; 2], end: [MAX_OFFSET; 2] };
-    if range.contains(Area::of_region(bounds, origin)) {
-        Ok(())
-    } else {
-        Err(Error::limit("the pattern is too spread out for the tiles engine"))
     }
 }
 
@@ -234,9 +207,10 @@ impl Engine for Tiles {
             return Ok(());
         }
         let pattern = pattern.inside(region, &self.budget)?;
-        pattern.bounds().map_or(Ok(()), |bounds| check_range(&bounds, &self.origin))?;
+        if let Some(bounds) = pattern.bounds() {
+            Area::of_region(&bounds, &self.origin).check_range()?;
+        }
         self.field.check_size(&pattern)?;
-        self.end_coasting()?;
         self.field.settle()?;
         self.fleet.recall(&mut self.field)?;
         // Making every tile first means that no cell has changed if memory runs out.

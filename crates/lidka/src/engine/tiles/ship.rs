@@ -3,17 +3,20 @@
 //! A ship fits in a block and comes back moved after [`PERIOD`] generations, as gliders and most
 //! other natural ships do. Nothing about it is known in advance: it is stepped alone to find out.
 
-use super::area::{Area, dilated};
+use super::area::{Area, MAX_OFFSET, dilated};
 use super::field::Field;
-use crate::Result;
 use crate::engine::Setup;
 use crate::pattern::block::{Block, live, shifted};
+use crate::{Int, Result};
 use std::sync::Arc;
 
 pub(super) const PERIOD: u64 = 4;
 
 /// Cells further apart than this have no neighbour in common.
 const CONTACT: i64 = 2;
+
+/// A ship's position in the field follows it this far, which is well beyond all loaded cells.
+const MAX_POSITION: i64 = MAX_OFFSET + MAX_OFFSET / 2;
 
 /// A rule with more kinds of ship than this has the rest stepped in the field.
 const MAX_SHAPES: usize = 256;
@@ -99,7 +102,8 @@ impl Shapes {
                 shape
             }
         };
-        Some(Ship { shape, start: [cluster.x, cluster.y], start_generation: generation })
+        let start = [cluster.x, cluster.y];
+        Some(Ship { shape, start, start_generation: generation, periods_beyond: Int::ZERO })
     }
 
     fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<Shape> {
@@ -129,19 +133,39 @@ impl Shapes {
     }
 }
 
+/// A ship, and all that decides where it is.
 pub(super) struct Ship {
     shape: Arc<Shape>,
+    /// Its position at `start_generation`, moved on by any periods that it has skipped.
     start: [i64; 2],
     start_generation: u64,
+    /// Skipped periods that would take `start` past [`MAX_POSITION`]. Its cells and its course then
+    /// stay behind, but are still too far out for anything in the field to reach.
+    periods_beyond: Int,
 }
 
 impl Ship {
-    pub(super) fn velocity(&self) -> [i64; 2] {
+    fn velocity(&self) -> [i64; 2] {
         self.shape.velocity
     }
 
-    pub(super) fn skip(&mut self, periods: i64) {
-        self.start = [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * periods);
+    /// Flies on for periods that the field does not count.
+    pub(super) fn skip(&mut self, periods: &Int) {
+        let room_along = |(start, speed): (i64, i64)| {
+            (MAX_POSITION - start * speed.signum()).checked_div(speed.abs())
+        };
+        let room = self.start.into_iter().zip(self.velocity()).filter_map(room_along).min();
+        // With a round number, ships that fly together get the same offset.
+        let room = room.unwrap_or(0) >> 50 << 50;
+        let near = periods.to_i64().map_or(room, |periods| periods.min(room));
+        self.start = [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * near);
+        self.periods_beyond += periods - near;
+    }
+
+    /// How far it is from where [`cells`](Self::cells) shows it, if it has left the field's range.
+    pub(super) fn offset(&self) -> Option<[Int; 2]> {
+        let periods = Some(&self.periods_beyond).filter(|periods| !periods.is_zero())?;
+        Some(self.velocity().map(|cells| periods * cells))
     }
 
     pub(super) fn cells(&self, generation: u64) -> Cluster {
