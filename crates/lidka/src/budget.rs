@@ -17,6 +17,10 @@ impl Budget {
         Self { limit_bytes, used_bytes: Arc::default() }
     }
 
+    pub(crate) fn limit_bytes(&self) -> usize {
+        self.limit_bytes
+    }
+
     pub(crate) fn available_bytes(&self) -> usize {
         self.limit_bytes.saturating_sub(self.used_bytes.load(Relaxed))
     }

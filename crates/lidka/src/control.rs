@@ -68,6 +68,10 @@ pub struct Control<'a> {
     work: u64,
     work_limit: u64,
     next_report: u64,
+    /// The work that may still be done after the flag has been raised.
+    grace: u64,
+    /// Reported in place of how far an inner job has come.
+    outer_progress: Option<Int>,
 }
 
 impl Default for Control<'_> {
@@ -78,6 +82,8 @@ impl Default for Control<'_> {
             work: 0,
             work_limit: u64::MAX,
             next_report: WORK_BETWEEN_REPORTS,
+            grace: 0,
+            outer_progress: None,
         }
     }
 }
@@ -121,16 +127,25 @@ impl<'a> Control<'a> {
         if self.work >= self.next_report {
             self.next_report = self.work.saturating_add(WORK_BETWEEN_REPORTS);
             if let Some(callback) = &mut self.callback {
-                callback(&Progress { reached: reached(), work: self.work });
+                let reached = self.outer_progress.clone().unwrap_or_else(reached);
+                callback(&Progress { reached, work: self.work });
             }
         }
-        if self.flag.as_ref().is_some_and(CancelFlag::is_cancelled) {
-            Err(Error::new(ErrorKind::Cancelled, "interrupted"))
-        } else if self.is_used_up() {
+        if self.is_cancelled() {
+            self.grace = self.grace.saturating_sub(work);
+            if self.grace == 0 {
+                return Err(Error::new(ErrorKind::Cancelled, "interrupted"));
+            }
+        }
+        if self.is_used_up() {
             Err(Error::new(ErrorKind::Paused, "the work allowance is used up"))
         } else {
             Ok(())
         }
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.flag.as_ref().is_some_and(CancelFlag::is_cancelled)
     }
 
     pub(crate) fn work_done(&self) -> u64 {
@@ -160,6 +175,23 @@ impl<'a> Control<'a> {
             Err(error) if error.kind() == ErrorKind::Paused && !self.is_used_up() => Ok(None),
             other => other.map(Some),
         }
+    }
+
+    /// Runs a job that cannot be taken up again, so the allowance does not stop it. A cancel does,
+    /// after `grace` more work. Meanwhile, reports say that the call has come to `reached`.
+    pub(crate) fn without_pause<T>(
+        &mut self,
+        reached: Int,
+        grace: u64,
+        job: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (outer_limit, outer_grace) = (self.work_limit, self.grace);
+        let is_outermost = self.outer_progress.replace(reached).is_none();
+        (self.work_limit, self.grace) = (u64::MAX, self.grace.max(grace));
+        let outcome = job(self);
+        (self.work_limit, self.grace) = (outer_limit, self.grace.min(outer_grace));
+        self.outer_progress.take_if(|_| is_outermost);
+        outcome
     }
 }
 

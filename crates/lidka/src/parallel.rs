@@ -1,5 +1,11 @@
 //! Threads. They live for one call, so a process that forks between calls keeps working.
 
+use crate::{CancelFlag, Control, ErrorKind, Int, Result};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
+
 /// More threads than this only add hand-overs.
 const MAX_THREADS: usize = 1024;
 
@@ -46,6 +52,41 @@ pub(crate) fn together<T: Send, R: Send>(
         }
         Some(results)
     })
+}
+
+/// Like [`together`], for jobs that may be long. The first gets `control`, which goes on being
+/// asked for as long as any other runs. The first error raises `stop`, which cancels the others.
+pub(crate) fn together_under<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    control: &mut Control,
+    stop: &CancelFlag,
+    work: impl Fn(T, &mut Control) -> Result<R> + Sync,
+) -> Option<Result<Vec<R>>> {
+    // Nothing is sent: the channel closes when the last of the others has finished.
+    let (at_work, finished) = channel::<()>();
+    let mut caller = Some((control, finished));
+    let roles: Vec<_> = items
+        .into_iter()
+        .map(move |item| (item, caller.is_none().then(|| at_work.clone()), caller.take()))
+        .collect();
+    let outcomes = together(roles, |(item, _at_work, caller)| {
+        let outcome = match caller {
+            None => work(item, &mut Control::new().cancel_flag(stop)),
+            Some((control, finished)) => work(item, control).and_then(|result| {
+                while finished.recv_timeout(WAIT_BETWEEN_REPORTS) == Err(RecvTimeoutError::Timeout)
+                {
+                    control.spend(WAIT_BETWEEN_REPORTS.as_nanos() as u64, || Int::ZERO)?;
+                }
+                Ok(result)
+            }),
+        };
+        outcome.inspect_err(|_| stop.cancel())
+    })?;
+    let (results, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
+    // Any other error is why the rest were cancelled.
+    let errors = errors.into_iter().filter_map(Result::err);
+    let cause = errors.min_by_key(|error| error.kind() == ErrorKind::Cancelled);
+    Some(cause.map_or_else(|| results.into_iter().collect(), Err))
 }
 
 #[derive(PartialEq)]

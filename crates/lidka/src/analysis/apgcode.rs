@@ -3,9 +3,9 @@
 
 use super::cells::{Cell, Extent};
 use super::object::Motion;
-use super::stepper::Stepper;
-use crate::Rule;
+use super::stepper::{Stepper, WORK_PER_CELL};
 use crate::rule::{Family, WindowTable};
+use crate::{Control, Result, Rule};
 
 /// An object with no spelling this short is *oversized*, and its code holds no shape.
 const MAX_SHAPE_CHARACTERS: usize = 1280;
@@ -45,9 +45,14 @@ fn prefix(motion: Motion, population: impl std::fmt::Display) -> String {
 }
 
 /// The code of the object whose phase at an even generation is `first`.
-pub(super) fn apgcode(stepper: &Stepper, first: &[Cell], motion: Motion) -> String {
+pub(super) fn apgcode(
+    stepper: &Stepper,
+    first: &[Cell],
+    motion: Motion,
+    control: &mut Control,
+) -> Result<String> {
     if motion.period.saturating_mul(first.len() as u64) > MAX_CELLS_IN_ALL_PHASES {
-        return oversized(motion, first.len());
+        return Ok(oversized(motion, first.len()));
     }
     let rule = stepper.rule();
     let mut candidates: Vec<(Orientation, Option<String>)> =
@@ -68,12 +73,13 @@ pub(super) fn apgcode(stepper: &Stepper, first: &[Cell], motion: Motion) -> Stri
                 *best = first_in_order(best.take().into_iter().chain(shape));
             }
         }
+        stepper.report((candidates.len() * cells.len()) as u64 * WORK_PER_CELL, control)?;
         cells = next;
     }
-    match first_in_order(candidates.into_iter().filter_map(|(_, shape)| shape)) {
+    Ok(match first_in_order(candidates.into_iter().filter_map(|(_, shape)| shape)) {
         Some(shape) => format!("x{}_{shape}", prefix(motion, first.len())),
         None => oversized(motion, first.len()),
-    }
+    })
 }
 
 fn first_in_order(shapes: impl Iterator<Item = String>) -> Option<String> {

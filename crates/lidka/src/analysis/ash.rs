@@ -5,18 +5,16 @@
 //! close only for a bounded stretch of time, and each generation of that stretch is computed.
 //! So the pattern is, for ever, the sum of its objects.
 
-use super::cells::{Cell, Extent, Groups, Point, for_each_near, moved, sum};
+use super::cells::{Cell, Extent, Groups, Point, for_each_near, moved, shift_between, sum};
 use super::object::{Catalogue, Object};
-use super::stepper::Stepper;
-use crate::{Control, Int, Result};
+use super::stepper::{Stepper, WORK_PER_CELL};
+use crate::{Control, Result};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 /// Pieces are first given this long to return, before anything dearer is tried.
 const SHORT_PERIOD: u64 = 8;
-/// Roughly the nanoseconds that stepping and sorting one listed cell takes.
-const WORK_PER_CELL: u64 = 50;
 /// Later than any meeting of objects whose coordinates fit.
 const FOR_EVER: i64 = 1 << 60;
 
@@ -96,14 +94,13 @@ impl Ash {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Attempt> {
-        let mut spend =
-            |cells: usize| control.spend(cells as u64 * WORK_PER_CELL, || Int::from(time));
+        catalogue.stepper.time.set(time);
         let distance = catalogue.stepper.contact_distance();
         let pieces = Groups::by_distance(cells, distance).gather(cells.iter().copied().enumerate());
-        let mut objects = place(catalogue, pieces, time, max_period.min(SHORT_PERIOD), &mut spend)?;
+        let mut objects = place(catalogue, pieces, time, max_period.min(SHORT_PERIOD), control)?;
         if objects.is_none() {
-            let pieces = pieces_over_time(&catalogue.stepper, cells, max_period, &mut spend)?;
-            objects = place(catalogue, pieces, time, max_period, &mut spend)?;
+            let pieces = pieces_over_time(&catalogue.stepper, cells, max_period, control)?;
+            objects = place(catalogue, pieces, time, max_period, control)?;
         }
         let Some(objects) = objects else {
             return Ok(Attempt::Restless);
@@ -120,12 +117,18 @@ impl Ash {
         cells_at(&self.objects, time)
     }
 
-    pub(super) fn census(&self, stepper: &Stepper) -> BTreeMap<&str, u64> {
+    pub(super) fn census(
+        &self,
+        stepper: &Stepper,
+        control: &mut Control,
+    ) -> Result<BTreeMap<&str, u64>> {
         let mut counts = BTreeMap::new();
-        for code in self.objects.iter().flat_map(|placed| placed.object.parts(stepper)) {
-            *counts.entry(code.as_str()).or_default() += 1;
+        for placed in &self.objects {
+            for code in placed.object.parts(stepper, control)? {
+                *counts.entry(code.as_str()).or_default() += 1;
+            }
         }
-        counts
+        Ok(counts)
     }
 
     /// The last of `times` from which the objects, put together, do not step as they do apart.
@@ -135,7 +138,6 @@ impl Ash {
         times: RangeInclusive<i64>,
         control: &mut Control,
     ) -> Result<Option<i64>> {
-        let mut spend = |work| control.spend(work, || Int::from(self.time));
         let velocity = |&index: &usize| self.objects[index].object.motion.velocity();
         let mut order: Vec<usize> = (0..self.objects.len()).collect();
         order.sort_by_cached_key(velocity);
@@ -148,7 +150,7 @@ impl Ash {
                     let close = self.objects[a].encounter(other, distance, times.clone());
                     encounters.extend(close.map(|close| (*close.end(), *close.start(), [a, b])));
                 }
-                spend(seen as u64 * 10)?;
+                stepper.report(seen as u64 * 10, control)?;
             }
             seen += alike.len();
         }
@@ -176,7 +178,7 @@ impl Ash {
             if overlaps || stepper.step(&now, (time - self.time) % 2 != 0) != together(time + 1) {
                 return Ok(Some(time));
             }
-            spend(now.len() as u64 * WORK_PER_CELL)?;
+            stepper.report(0, control)?;
         }
     }
 }
@@ -193,16 +195,15 @@ fn place(
     mut pieces: Vec<Vec<Cell>>,
     epoch: i64,
     max_period: u64,
-    spend: &mut impl FnMut(usize) -> Result<()>,
+    control: &mut Control,
 ) -> Result<Option<Vec<Placed>>> {
     loop {
         let mut objects = Vec::with_capacity(pieces.len());
         let mut envelopes = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
-            let Some((object, origin)) = catalogue.find(piece, max_period) else {
-                return Ok(None);
-            };
-            spend(piece.len())?;
+            let found = catalogue.find(piece, max_period);
+            catalogue.stepper.report(piece.len() as u64 * WORK_PER_CELL, control)?;
+            let Some((object, origin)) = found else { return Ok(None) };
             let velocity = object.motion.velocity();
             envelopes.extend(moved(&object.envelope, origin).map(|cell| (velocity, cell, index)));
             objects.push(Placed { object, origin, epoch });
@@ -233,7 +234,7 @@ fn pieces_over_time(
     stepper: &Stepper,
     cells: &[Cell],
     generations: u64,
-    spend: &mut impl FnMut(usize) -> Result<()>,
+    control: &mut Control,
 ) -> Result<Vec<Vec<Cell>>> {
     let mut groups = Groups::new(cells.len());
     let mut now = cells.to_vec();
@@ -250,8 +251,15 @@ fn pieces_over_time(
         for_each_near(&next, &now, stepper.reach(), |child, parent| {
             heirs[child] = ancestors[parent];
         });
-        spend(now.len())?;
+        stepper.report(now.len() as u64 * stepper.reach() as u64 * WORK_PER_CELL, control)?;
         (now, ancestors) = (next, heirs);
+    }
+    // If the whole has come back, a cell belongs with whatever has taken its place. That links a
+    // gun to its eater, however many periods the gliders take from one to the other.
+    if shift_between(cells, &now).is_some() {
+        for (index, &ancestor) in ancestors.iter().enumerate() {
+            groups.join(index, ancestor);
+        }
     }
     Ok(groups.gather(cells.iter().copied().enumerate()))
 }

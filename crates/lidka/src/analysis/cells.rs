@@ -88,8 +88,11 @@ pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
     (before.len() == after.len() && moved(before, shift).eq(after.iter().copied())).then_some(shift)
 }
 
-/// Calls `visit` with the indices of every cell of `these` and cell of `those` that are at most
+/// Calls `visit` with the indices of cells of `these` and cells of `those` that are at most
 /// `distance` king's moves apart.
+///
+/// Of the many such cells that a row has at a long distance, it gives only the first, the last and
+/// the next to the right. Those link the same cells as all would, if `those` are linked likewise.
 pub(super) fn for_each_near(
     these: &[Cell],
     those: &[Cell],
@@ -104,6 +107,14 @@ pub(super) fn for_each_near(
                 *cursor += 1;
             }
             let mut other = *cursor;
+            if distance > 2 {
+                let row = &those[other..those.len().min(other + 2 * distance as usize + 1)];
+                let [next, end] = [0, distance]
+                    .map(|dx| row.partition_point(|near| (near.y, near.x) <= (y, cell.x + dx)));
+                let chosen = [0, next, end.saturating_sub(1)].into_iter();
+                chosen.filter(|&near| near < end).for_each(|near| visit(index, other + near));
+                continue;
+            }
             while place(other).is_some_and(|place| place <= (y, cell.x + distance)) {
                 visit(index, other);
                 other += 1;
@@ -175,4 +186,24 @@ pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Ite
             planes.iter().rev().fold(0, |state, plane| state << 1 | (plane >> bit & 1) as u8);
         Some(Cell { x: bit % 8, y: bit / 8, state }.moved(corner))
     })
+}
+
+#[test]
+fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let (distance, height) = (random.i64(3..9), random.i64(1..40));
+        let mut cells: Vec<_> =
+            (0..30).map(|_| Cell::live(random.i64(0..100), random.i64(0..height))).collect();
+        cells.sort_unstable();
+        cells.dedup();
+        let mut expected = Groups::new(cells.len());
+        for (a, b) in (0..cells.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+            if (cells[a].x - cells[b].x).abs().max((cells[a].y - cells[b].y).abs()) <= distance {
+                expected.join(a, b);
+            }
+        }
+        let mut found = Groups::by_distance(&cells, distance);
+        assert!((0..cells.len()).all(|cell| found.leader(cell) == expected.leader(cell)));
+    }
 }

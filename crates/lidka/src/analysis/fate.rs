@@ -72,7 +72,12 @@ pub(super) fn find_fate(
         doubt: Doubt::default(),
         postponed: None,
     };
+    let mut most_seen = run.universe().population();
     loop {
+        // No proof can list so many cells, and a pattern that keeps gaining them is in no cycle.
+        let cells = run.universe().population();
+        let is_hopeless = !is_finite && cells > most_seen && cells > most_listed(limits).into();
+        most_seen = most_seen.max(cells);
         let round = (run.time() / 2).max(FIRST_ROUND);
         let mut end = limits.generations.min(run.time() + round);
         let watched = match (watch.postponed, run.population()) {
@@ -80,6 +85,7 @@ pub(super) fn find_fate(
                 end = end.min(time);
                 0
             }
+            _ if is_hopeless => 0,
             (_, population) if population <= usual_population => round,
             (_, population) => {
                 let affordable = limits.generations.saturating_mul(WATCHED_CELLS) / population;
@@ -225,6 +231,10 @@ impl Watch<'_> {
     }
 }
 
+fn most_listed(limits: &Limits) -> u64 {
+    limits.population.max(Limits::new().population)
+}
+
 /// Whether the run's cells are few and near enough to be listed with machine integers.
 pub(super) fn is_listable(run: &Run, limits: &Limits) -> bool {
     let fits = |bounds: Rect| {
@@ -232,8 +242,7 @@ pub(super) fn is_listable(run: &Run, limits: &Limits) -> bool {
             .iter()
             .all(|n| n.bits() <= MAX_SIDE_BITS)
     };
-    run.population() <= limits.population.max(Limits::new().population)
-        && run.universe().bounds().is_none_or(fits)
+    run.population() <= most_listed(limits) && run.universe().bounds().is_none_or(fits)
 }
 
 /// The shortest period over which the populations are constant (order 1), rise evenly (2) or rise

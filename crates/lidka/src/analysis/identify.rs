@@ -14,8 +14,8 @@ use crate::{Control, Document, Options, Result, Topology};
 /// A census is taken of a cycle with at most this many cells in all its phases.
 const MAX_CENSUS_CELLS: u64 = 1 << 26;
 
-/// Says what a pattern is, or what it turns into. Generations are counted from the pattern as
-/// given, whatever number its document has for it.
+/// Says what a pattern is, or what it turns into. The report's numbers count generations from the
+/// pattern as given, whatever number its document has for it.
 ///
 /// ```
 /// use lidka::analysis::{Kind, Limits, identify};
@@ -77,7 +77,7 @@ impl Inquiry<'_> {
                     Some(motion) => self.repeats(motion, end, control)?,
                     None => {
                         self.ends(Kind::Settles, &end);
-                        self.report.set_census(ash.census(&self.catalogue.stepper));
+                        self.report.set_census(ash.census(&self.catalogue.stepper, control)?);
                     }
                 }
             }
@@ -135,7 +135,7 @@ impl Inquiry<'_> {
         if let Attempt::Settled(ash) = attempt
             && ash.objects.iter().all(|placed| inside.holds(placed))
         {
-            self.report.set_census(ash.census(&self.catalogue.stepper));
+            self.report.set_census(ash.census(&self.catalogue.stepper, control)?);
         }
         Ok(())
     }
@@ -155,7 +155,7 @@ impl Inquiry<'_> {
             let may_fit =
                 run.population() <= 4 * MAX_SHAPE_CELLS as u64 && is_listable(&run, self.limits);
             self.report.apgcode = Some(match may_fit {
-                true => apgcode(stepper, &run.cells()?, motion),
+                true => apgcode(stepper, &run.cells()?, motion, control)?,
                 false => oversized(motion, run.universe().population()),
             });
         }

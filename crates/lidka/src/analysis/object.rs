@@ -6,6 +6,7 @@ use super::apgcode::apgcode;
 use super::cells::{Cell, Extent, Point, moved, negated, shift_between};
 use super::split::split;
 use super::stepper::Stepper;
+use crate::{Control, Result};
 use hashbrown::HashMap;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -90,18 +91,21 @@ impl Object {
     }
 
     /// The apgcodes under which a census counts this.
-    pub(super) fn parts(&self, stepper: &Stepper) -> &[String] {
-        self.parts.get_or_init(|| {
-            let pieces = split(stepper, self);
-            if pieces.len() < 2 {
-                return vec![apgcode(stepper, &self.phases[0], self.motion)];
-            }
-            let parts_of = |cells| {
+    pub(super) fn parts(&self, stepper: &Stepper, control: &mut Control) -> Result<&[String]> {
+        if let Some(parts) = self.parts.get() {
+            return Ok(parts);
+        }
+        let (pieces, mut parts) = (split(stepper, self, control)?, Vec::new());
+        if pieces.len() < 2 {
+            parts.push(apgcode(stepper, &self.phases[0], self.motion, control)?);
+        } else {
+            for cells in pieces {
                 let piece = Self::find(stepper, cells, self.motion.period);
-                piece.expect("a piece repeats when the whole does").parts(stepper).to_vec()
-            };
-            pieces.into_iter().flat_map(parts_of).collect()
-        })
+                let piece = piece.expect("a piece repeats when the whole does");
+                parts.extend_from_slice(piece.parts(stepper, control)?);
+            }
+        }
+        Ok(self.parts.get_or_init(|| parts))
     }
 }
 

@@ -95,12 +95,15 @@ pub struct Seen {
     pub text: String,
 }
 
-/// What [`identify`](super::identify) found. It prints as a few lines for people.
+/// What [`identify`](super::identify) found. It prints as a few lines for people, in which
+/// generations are numbered as the document's are.
 #[derive(Clone, Debug)]
 pub struct Identification {
     rule: Rule,
     topology: Topology,
     population: Int,
+    /// The document's generation, from which the text counts.
+    start: Int,
     pub(super) kind: Kind,
     /// How the whole pattern repeats, from the start or from its end.
     pub(super) motion: Option<Motion>,
@@ -119,6 +122,7 @@ impl Identification {
             rule: document.rule().clone(),
             topology: document.topology().clone(),
             population: document.pattern().population(),
+            start: document.generation().clone(),
             kind: Kind::Unknown,
             motion: None,
             growth_period: None,
@@ -213,14 +217,15 @@ impl Identification {
         let (generation, population, doubt) = self.last_seen.as_ref()?;
         let limit = if doubt.is_too_populous { Limit::Population } else { Limit::Generations };
         let mut text = format!(
-            "At generation {generation} it reached the limit on {limit}, with {}.",
+            "At generation {} it reached the limit on {limit}, with {}.",
+            &self.start + *generation,
             counted(population, "cell")
         );
         if let Some((rise, period)) = doubt.steady_rise {
             let (rise, period) = (counted(rise, "cell"), counted(period, "generation"));
             text += &format!(" It was gaining {rise} every {period}, which may not last.");
         }
-        if let Some(generation) = doubt.collision {
+        if let Some(generation) = doubt.collision.map(|time| &self.start + time) {
             text +=
                 &format!(" All its objects repeat, but some will meet by generation {generation}.");
         }
@@ -262,7 +267,7 @@ impl Identification {
         let cells = counted(&self.population, "cell");
         let period = self.period().unwrap_or(0);
         let (lifespan, left) = self.end.clone().unwrap_or((0, Int::ZERO));
-        let left = counted(left, "cell");
+        let (end, left) = (&self.start + lifespan, counted(left, "cell"));
         match self.kind {
             Kind::StillLife => format!("A still life of {cells}."),
             Kind::Oscillator => format!("An oscillator of {cells}, with period {period}."),
@@ -281,11 +286,11 @@ impl Identification {
                 )
             }
             Kind::Dies if lifespan == 0 => "Empty: it has no live cells.".to_owned(),
-            Kind::Dies => format!("Dies out at generation {lifespan}."),
+            Kind::Dies => format!("Dies out at generation {end}."),
             Kind::Settles if period > 0 => {
-                format!("Enters a cycle of period {period} at generation {lifespan}, with {left}.")
+                format!("Enters a cycle of period {period} at generation {end}, with {left}.")
             }
-            Kind::Settles => format!("Settles at generation {lifespan}, with {left}."),
+            Kind::Settles => format!("Settles at generation {end}, with {left}."),
             Kind::Grows if period > 0 => format!("Grows for ever, linearly, with period {period}."),
             Kind::Grows => "Grows for ever, quadratically.".to_owned(),
             Kind::Unknown => {

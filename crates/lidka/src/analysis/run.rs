@@ -3,6 +3,10 @@
 use super::cells::{Cell, cells_of};
 use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
 
+/// Roughly what taking up a snapshot costs: compiling the rule, and moving each cell.
+const RESUMING_WORK: u64 = 100_000;
+const RESUMING_WORK_PER_CELL: u64 = 50;
+
 pub(super) struct Run {
     universe: Universe,
     /// The document's generation at time 0.
@@ -52,6 +56,9 @@ impl Snapshot {
             let mut run = self.resume()?;
             run.advance_to(self.time.midpoint(latest), control)?;
             let probe = run.snapshot()?;
+            let moved_cells = run.population().min(1 << 20);
+            let work = RESUMING_WORK + RESUMING_WORK_PER_CELL * moved_cells;
+            control.spend(work, || run.universe.generation())?;
             if holds(&mut run, control)? {
                 latest = probe.time;
             } else {

@@ -7,7 +7,8 @@
 
 use super::cells::{Cell, Groups, for_each_near};
 use super::object::Object;
-use super::stepper::Stepper;
+use super::stepper::{Stepper, WORK_PER_CELL};
+use crate::{Control, Result};
 
 /// Every subset of islands is tried while that means stepping no more cells than this.
 const MAX_SEARCH_CELLS: usize = 1 << 25;
@@ -17,11 +18,15 @@ const MAX_SEARCH_ISLANDS: usize = 16;
 type Island = Vec<Vec<Cell>>;
 
 /// The first phases of two or more independent pieces, which may split further; or nothing.
-pub(super) fn split(stepper: &Stepper, object: &Object) -> Vec<Vec<Cell>> {
-    let islands = islands(stepper, object);
+pub(super) fn split(
+    stepper: &Stepper,
+    object: &Object,
+    control: &mut Control,
+) -> Result<Vec<Vec<Cell>>> {
+    let islands = islands(stepper, object, control)?;
     let count = islands.len();
     if count == 1 {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let cells_at = |members: &[usize], time: usize| {
         let mut cells: Vec<Cell> =
@@ -29,28 +34,37 @@ pub(super) fn split(stepper: &Stepper, object: &Object) -> Vec<Vec<Cell>> {
         cells.sort_unstable();
         cells
     };
-    let stands_alone = |members: &[usize]| {
-        (0..object.phases.len()).all(|time| {
+    let mut stands_alone = |members: &[usize]| {
+        let stands = (0..object.phases.len()).all(|time| {
             stepper.step(&cells_at(members, time), time % 2 == 1) == cells_at(members, time + 1)
-        })
+        });
+        stepper.report(0, control).map(|()| stands)
     };
-    let (free, bound): (Vec<usize>, Vec<usize>) = (0..count).partition(|&i| stands_alone(&[i]));
+    let mut free = Vec::new();
+    for island in 0..count {
+        free.extend(stands_alone(&[island])?.then_some(island));
+    }
     let object_cells: usize = object.phases.iter().map(Vec::len).sum();
-    let groups = if bound.is_empty() {
+    let groups = if free.len() == count {
         free.iter().map(|&island| vec![island]).collect()
     } else if count <= MAX_SEARCH_ISLANDS && object_cells << count <= MAX_SEARCH_CELLS {
-        fewest_groups(count, stands_alone)
+        fewest_groups(count, stands_alone)?
     } else {
-        let others = |island| (0..count).filter(|&other| other != island).collect::<Vec<_>>();
-        let spare = free.iter().take(MAX_SEARCH_CELLS / object_cells);
-        let mut pairs = spare.map(|&island| vec![vec![island], others(island)]);
-        pairs.find(|pair| stands_alone(&pair[1])).unwrap_or_default()
+        let mut pair = Vec::new();
+        for &island in free.iter().take(MAX_SEARCH_CELLS / object_cells) {
+            let others: Vec<_> = (0..count).filter(|&other| other != island).collect();
+            if stands_alone(&others)? {
+                pair = vec![vec![island], others];
+                break;
+            }
+        }
+        pair
     };
-    groups.iter().map(|members| cells_at(members, 0)).collect()
+    Ok(groups.iter().map(|members| cells_at(members, 0)).collect())
 }
 
 /// The islands, with any two joined where one has a birth that only the other can prevent.
-fn islands(stepper: &Stepper, object: &Object) -> Vec<Island> {
+fn islands(stepper: &Stepper, object: &Object, control: &mut Control) -> Result<Vec<Island>> {
     let period = object.phases.len();
     let phases: Vec<Vec<Cell>> =
         (0..=period as i64).map(|time| object.at(time).collect()).collect();
@@ -66,6 +80,8 @@ fn islands(stepper: &Stepper, object: &Object) -> Vec<Island> {
                 groups.join(starts[time] + a, starts[other] + b);
             });
         }
+        stepper
+            .report(phases[time].len() as u64 * stepper.reach() as u64 * WORK_PER_CELL, control)?;
     }
     loop {
         let mut has_joined = false;
@@ -87,6 +103,7 @@ fn islands(stepper: &Stepper, object: &Object) -> Vec<Island> {
                 for only in guards.iter().filter(|guards| guards.len() == 1) {
                     has_joined |= groups.join(own, only[0]);
                 }
+                stepper.report(0, control)?;
             }
         }
         if !has_joined {
@@ -101,14 +118,20 @@ fn islands(stepper: &Stepper, object: &Object) -> Vec<Island> {
         cells.into_iter().for_each(|(time, cell)| island[time].push(cell));
         island
     };
-    groups.gather(timed).into_iter().map(by_time).collect()
+    Ok(groups.gather(timed).into_iter().map(by_time).collect())
 }
 
 /// Deals `count` islands into as few groups as possible, but two at least, that all stand alone.
-fn fewest_groups(count: usize, stands_alone: impl Fn(&[usize]) -> bool) -> Vec<Vec<usize>> {
+fn fewest_groups(
+    count: usize,
+    mut stands_alone: impl FnMut(&[usize]) -> Result<bool>,
+) -> Result<Vec<Vec<usize>>> {
     let members = |set: usize| (0..count).filter(|i| set >> i & 1 == 1).collect::<Vec<_>>();
     let all = (1 << count) - 1;
-    let sound: Vec<usize> = (1..all).filter(|&set| stands_alone(&members(set))).collect();
+    let mut sound = Vec::new();
+    for set in 1..all {
+        sound.extend(stands_alone(&members(set))?.then_some(set));
+    }
     // Breadth first over the sets dealt so far; each new group takes the first island left.
     let mut last_group = vec![0; all + 1];
     let mut queue = std::collections::VecDeque::from([0usize]);
@@ -129,5 +152,5 @@ fn fewest_groups(count: usize, stands_alone: impl Fn(&[usize]) -> bool) -> Vec<V
         groups.push(members(last_group[dealt]));
         dealt ^= last_group[dealt];
     }
-    groups
+    Ok(groups)
 }

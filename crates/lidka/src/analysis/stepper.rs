@@ -3,19 +3,25 @@
 
 use super::apgcode::{Orientation, orientations};
 use super::cells::{Cell, Extent};
-use crate::Rule;
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::rule::{Family, WindowTable};
 use crate::simd::Level;
-use std::cell::OnceCell;
+use crate::{Control, Result, Rule};
+use std::cell::{self, OnceCell};
 
 /// The byte kernels compute a whole rectangle, and are given none larger than this.
 const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
+
+/// Roughly the nanoseconds that stepping and sorting one listed cell takes.
+pub(super) const WORK_PER_CELL: u64 = 50;
 
 pub(super) struct Stepper {
     rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
+    unreported_work: cell::Cell<u64>,
+    /// The generation that reports name.
+    pub(super) time: cell::Cell<i64>,
 }
 
 impl Stepper {
@@ -24,6 +30,8 @@ impl Stepper {
             rule: rule.clone(),
             kernel: ByteKernel::new(rule, level),
             orientations: OnceCell::new(),
+            unreported_work: 0.into(),
+            time: 0.into(),
         }
     }
 
@@ -49,8 +57,15 @@ impl Stepper {
         1 + u64::from(self.rule.background_is_live(false) != self.rule.background_is_live(true))
     }
 
+    /// Reports the work of all steps since the last report, and `more`.
+    pub(super) fn report(&self, more: u64, control: &mut Control) -> Result<()> {
+        control.spend(self.unreported_work.take() + more, || self.time.get().into())
+    }
+
     /// The generation after `cells`, which stand at an odd or an even one.
     pub(super) fn step(&self, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
+        let work_per_cell = if self.kernel.is_some() { 4 * WORK_PER_CELL } else { WORK_PER_CELL };
+        self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * work_per_cell);
         let mut next = Vec::with_capacity(cells.len() + 8);
         match (self.rule.family(), &self.kernel) {
             (Family::Window { table, .. }, _) => self.step_rows(table, cells, is_odd, &mut next),

@@ -18,6 +18,9 @@ const FROM_TILES_WORK_PER_BLOCK: f64 = 80.0;
 /// Tiles all start awake, so a sample lets this many generations pass and then counts as many.
 const SAMPLE_GENERATIONS: u64 = 12;
 
+/// A sample cannot be paused, so under a small allowance it is given up after this much.
+const LONGEST_SAMPLE_WORK: u64 = 300_000_000;
+
 /// HashLife starts on a repetitive pattern with what tiles need for some thousand generations.
 const REPETITIVE_WORK_PER_BLOCK: f64 = 2000.0;
 
@@ -153,15 +156,19 @@ impl Contest {
     pub(super) fn with_tiles(
         &mut self,
         horizon: f64,
-        job: impl FnOnce(&mut dyn Engine) -> Result<u64>,
-    ) -> Result<u64> {
+        control: &mut Control,
+        job: impl FnOnce(&mut dyn Engine, &mut Control) -> Result<u64>,
+    ) -> Result<()> {
         self.rival = None;
         if self.kind != EngineKind::Tiles {
             self.switch(EngineKind::Tiles)?;
         }
-        let work = job(&mut *self.engine)?;
+        let work = job(&mut *self.engine, control)?;
         self.ledger.round.add(work, 1.0);
-        Ok(work + if self.automatic { self.judge_round(horizon, false) } else { 0 })
+        if self.automatic {
+            self.judge_round(horizon, false, control);
+        }
+        control.spend(0, || self.engine.generation())
     }
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
@@ -187,11 +194,10 @@ impl Contest {
         let distance = (goal - self.engine.generation()).to_f64();
         let may_leap = distance >= SHORTEST_LEAP;
         let chased = if may_leap { self.chase(goal, control.work_left()) } else { None };
-        let work = match chased {
-            Some(work) => work,
-            None => self.lead(goal, horizon, may_leap, control)?,
-        };
-        control.spend(work, || self.engine.generation())
+        if chased.is_none() {
+            self.lead(goal, horizon, may_leap, control)?;
+        }
+        control.spend(chased.unwrap_or(0), || self.engine.generation())
     }
 
     /// Gives up a rival that may hold the memory that a caller needs for a copy.
@@ -225,14 +231,14 @@ impl Contest {
         Some(chase.work_done())
     }
 
-    /// Runs the leader until it is due to be judged. Gives the work that `control` has not seen.
+    /// Runs the leader until it is due to be judged.
     fn lead(
         &mut self,
         goal: &Int,
         horizon: f64,
         may_leap: bool,
         control: &mut Control,
-    ) -> Result<u64> {
+    ) -> Result<()> {
         let (start, work_before) = (self.engine.generation(), control.work_done());
         let (leaps, distance) = (self.kind == EngineKind::HashLife, (goal - &start).to_f64());
         let allowance =
@@ -248,7 +254,7 @@ impl Contest {
             Err(error) if error.kind() != ErrorKind::Paused => return Err(error),
             // With no earlier calls there may be no later one, so a change would not pay.
             _ if is_finished && horizon <= distance => {}
-            _ if !leaps => return Ok(self.judge_round(horizon - done, may_leap)),
+            _ if !leaps => self.judge_round(horizon - done, may_leap, control),
             _ if self.ledger.left_to_leap(distance - done) <= 0.0 => self.yield_lead(),
             // The plain rate may be out of date: tiles are far faster once all has settled.
             _ if is_finished && self.ledger.leaps.work > self.next_defence_work => {
@@ -257,7 +263,7 @@ impl Contest {
             }
             _ => {}
         }
-        Ok(0)
+        Ok(())
     }
 
     /// Moves a pattern that has outgrown its engine to one that can hold it.
@@ -303,20 +309,18 @@ impl Contest {
     }
 
     /// If a plain engine's round is over, chooses the one for the next, and makes HashLife a grant.
-    /// Gives the work that this took.
-    fn judge_round(&mut self, horizon: f64, may_leap: bool) -> u64 {
+    fn judge_round(&mut self, horizon: f64, may_leap: bool, control: &mut Control) {
         if self.ledger.left_in_round() > 0.0 {
-            return 0;
+            return;
         }
         let population = self.engine.population().to_f64();
         let round_work = self.ledger.close_round(population).work;
         let rate = self.ledger.rate;
         let Some(bounds) = self.engine.bounds().filter(|_| rate * horizon > 4.0 * MOVE_WORK) else {
-            return 0;
+            return;
         };
         let blocks = Self::blocks(&bounds, population);
         let move_work = MOVE_WORK + FROM_TILES_WORK_PER_BLOCK * blocks;
-        let mut work = 0;
         if self.kind == EngineKind::Tiles {
             let dense_rate = dense::work_per_generation(&bounds, &self.topology, &self.setup);
             if dense_rate < 0.7 * rate && (rate - dense_rate) * horizon > 2.0 * move_work {
@@ -325,18 +329,19 @@ impl Contest {
         } else if MOVE_WORK + TO_TILES_WORK_PER_BLOCK * blocks
             < (round_work / 2.0).min(rate * horizon / 12.0)
         {
-            let mut sample = Control::new();
-            if self.sample_tiles(&mut sample).is_ok_and(|tiles_rate| tiles_rate < rate) {
+            let most_work = control.work_left().max(LONGEST_SAMPLE_WORK);
+            let sample = control.without_pause(self.engine.generation(), 0, |control| {
+                control.capped(most_work, |control| self.sample_tiles(control))
+            });
+            if sample.is_ok_and(|sample| sample.is_some_and(|tiles_rate| tiles_rate < rate)) {
                 self.switch(EngineKind::Tiles).ok();
             }
-            work = sample.work_done();
         }
         // Only tiles can keep the rival away from edges.
         let is_fenced = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
         if may_leap && self.hashlife_is_open && is_fenced {
             self.support_rival(horizon, move_work);
         }
-        work
     }
 
     /// The rate that tiles would have now.

@@ -101,10 +101,9 @@ impl Driver {
         let (topology, reach) = (contest.topology.clone(), contest.setup.plan.reach());
         let safe = fence::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
         if safe <= Int::ZERO {
-            let work = contest.with_tiles(horizon, |tiles| {
-                fence::step_at_edge(tiles, &topology, &bounds, reach)
-            })?;
-            return control.spend(work, || contest.engine().generation());
+            return contest.with_tiles(horizon, control, |tiles, control| {
+                fence::step_at_edge(tiles, &topology, &bounds, reach, control)
+            });
         }
         contest.advance_toward(&stop.min(contest.engine().generation() + safe), horizon, control)
     }

@@ -84,6 +84,7 @@ pub(super) fn step_at_edge(
     topology: &Topology,
     bounds: &Rect,
     reach: usize,
+    control: &mut Control,
 ) -> Result<u64> {
     // On an infinite side, the rims then lie beyond every cell that this step can touch.
     let grid = extent(topology, &bounds.grown(&(4 * reach).into()));
@@ -102,7 +103,7 @@ pub(super) fn step_at_edge(
             }
         }
     }
-    let work = EDGE_WORK + 100 * ghosts.len() as u64;
+    let (work, work_before) = (EDGE_WORK + 100 * ghosts.len() as u64, control.work_done());
     let ghosts = Pattern::from_cells(ghosts)?.translate(dx, dy)?;
     let touched =
         ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
@@ -111,11 +112,13 @@ pub(super) fn step_at_edge(
     let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| {
         outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern))
     };
-    // One generation is short, so nothing interrupts it while the outside is not empty.
-    let mut control = Control::new();
     // Even with no ghosts, this paste is what lets the clearing do without memory.
     let shown = fill_outside(engine, &ghosts);
-    let stepped = shown.and_then(|()| engine.advance_to(&(engine.generation() + 1), &mut control));
+    // Clearing the outside undoes half of a generation, so a pause would make no headway.
+    let stepped = control.without_pause(engine.generation(), 0, |control| {
+        shown.and_then(|()| engine.advance_to(&(engine.generation() + 1), control))?;
+        control.spend(work, Int::default)
+    });
     fill_outside(engine, &Pattern::default())?;
-    stepped.map(|()| work + control.work_done())
+    stepped.map(|()| control.work_done() - work_before)
 }

@@ -338,3 +338,17 @@ fn misuse_is_an_error() {
         );
     }
 }
+
+#[test]
+fn a_long_run_in_a_tiny_memory_finishes_or_fails_with_little_work() {
+    let mut random = Rng::with_seed(13);
+    for kibibytes in (20..80).step_by(3) {
+        let cells = soup(&mut random, 0, 0, 32, 32);
+        let mut starved = universe(&cells, "B3/S23", &Options::new().memory(kibibytes << 10));
+        let outcome = starved.advance_to(10u64.pow(9), &mut Control::new().allowance(1 << 31));
+        assert!(outcome.err().is_none_or(|error| error.kind() == ErrorKind::Memory), "{kibibytes}");
+        let mut ample = universe(&cells, "B3/S23", &Options::new());
+        ample.advance(starved.generation()).unwrap();
+        assert_eq!((starved.population(), starved.bounds()), (ample.population(), ample.bounds()));
+    }
+}

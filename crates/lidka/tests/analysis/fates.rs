@@ -236,3 +236,48 @@ fn lifewikis_patterns_do_what_their_comments_say() {
         assert!(headline(name).contains(phrase), "{name}: {}", headline(name));
     }
 }
+
+#[test]
+fn a_gun_and_its_eater_are_one_object_at_any_distance() {
+    let near = life(include_str!("../faults/gun-and-eater.rle"));
+    let code = "xp30_178czy4go8zy61zy4g8gcy0634y28su3xsswoozw33x1243cyb13";
+    assert_eq!((near.lifespan(), census(&near)), (Some(35), vec![(code, 1)]));
+
+    let far = report(&scene(&[("gosper-gun", 0, 0), ("eater", 94, 80), (BLOCK, -50, 0)]));
+    let [(first, 1), (second, 1)] = census(&far)[..] else { panic!("{far}") };
+    assert!(first.starts_with("xp30_") && second == "xs4_33", "{far}");
+}
+
+#[test]
+fn the_text_numbers_generations_as_the_document_does() {
+    let text = |name: &str, limits| {
+        let mut universe = lidka::Universe::new(name.parse().unwrap(), &Options::new()).unwrap();
+        universe.advance(36).unwrap();
+        let report = report_within(&universe.document().unwrap(), limits);
+        (report.lifespan(), report.to_string())
+    };
+    let (lifespan, settles) = text("r-pentomino", Limits::new());
+    assert!(lifespan == Some(1067) && settles.starts_with("Settles at generation 1103,"));
+    assert_eq!(text("diehard", Limits::new()), (Some(94), "Dies out at generation 130.".into()));
+    assert!(text("acorn", Limits::new().max_generations(100)).1.contains("At generation 136 "));
+}
+
+#[test]
+fn a_huge_pattern_that_keeps_growing_gets_an_answer_with_little_work() {
+    for exponent in [40, 100] {
+        let mut gun = lidka::Universe::new("gosper-gun".parse().unwrap(), &Options::new()).unwrap();
+        gun.advance(Int::from(1) << exponent).unwrap();
+        let (gun, mut control) = (gun.document().unwrap(), Control::new().allowance(1_000_000_000));
+        let report = identify(&gun, &Limits::new(), &Options::new(), &mut control).unwrap();
+        assert_eq!(report.kind(), Kind::Unknown);
+    }
+}
+
+#[test]
+fn naming_an_object_can_be_stopped() {
+    // Watching one period takes next to no work, and spelling all its phases takes some.
+    let shuttles: Vec<_> = (0..20).map(|row| ("queen-bee-shuttle", 0, 12 * row)).collect();
+    let mut control = Control::new().allowance(3_000_000);
+    let outcome = identify(&scene(&shuttles), &Limits::new(), &Options::new(), &mut control);
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Paused);
+}

@@ -228,3 +228,37 @@ fn soups_that_explode_are_counted_as_unsettled() {
     assert_eq!((census.unsettled(), census.iter().count()), (12, 0));
     assert!(census.unsettled_soups().eq(0..10));
 }
+
+#[test]
+fn a_cancel_ends_a_soup_that_would_run_for_hours() {
+    let endless = series("B2/S", "cancel", "C1").limits(Limits::new().max_population(1 << 40));
+    for threads in [1, 3] {
+        let (mut census, flag) = (Census::new(&endless), CancelFlag::new());
+        let mut control = Control::new().cancel_flag(&flag).on_progress(|_| flag.cancel());
+        let outcome = search(&mut census, 4..14, &Options::new().threads(threads), &mut control);
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert_eq!((census.soups(), census.next_soup()), (0, 4));
+    }
+}
+
+/// HighLife has replicators, whose soups take far longer than a cancel waits for.
+#[test]
+fn a_cancel_keeps_the_soups_before_one_that_it_cuts_off() {
+    let series = series("B36/S23", "a", "C1");
+    for threads in [1, 3] {
+        let (mut census, flag) = (Census::new(&series), CancelFlag::new());
+        let mut last_change = (lidka::Int::ZERO, 0);
+        let mut control = Control::new().cancel_flag(&flag).on_progress(|progress| {
+            if *progress.reached() != last_change.0 {
+                last_change = (progress.reached().clone(), progress.work());
+            } else if progress.work() > last_change.1 + 30_000_000 || last_change.0 > 150.into() {
+                flag.cancel();
+            }
+        });
+        let outcome =
+            search(&mut census, 0..u64::MAX, &Options::new().threads(threads), &mut control);
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+        assert!(census.soups() > 0 || threads > 1);
+        assert_eq!(census, run(&series, 0..census.next_soup()));
+    }
+}

@@ -79,9 +79,8 @@ impl Dish {
         let is_long_range = self.catalogue.stepper.reach() > 1;
         let (mut next_try, mut cell_steps_left) = (0, CELL_STEPS_FOR_TRIES);
         while self.field.generation() < generations {
-            let work = self.field.advance(if is_long_range { LONG_RANGE_LEAP } else { LEAP })?;
+            self.field.advance(if is_long_range { LONG_RANGE_LEAP } else { LEAP }, control)?;
             let time = self.field.generation();
-            control.spend(work, || time.into())?;
             if self.field.awake_tiles() == 0 {
                 return self.prove(SLEEPING_PERIOD, control);
             }

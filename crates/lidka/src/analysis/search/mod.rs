@@ -1,14 +1,15 @@
 //! Soup search: running numbered random soups and counting what they leave.
 //!
 //! What a soup adds to a census depends on that soup alone, and adding is commutative, so neither
-//! threads nor the order of merging can change a result. Threads take short ranges of soups from
-//! one counter and finish each that they take, so the soups done are always one unbroken range.
+//! threads nor the order of merging can change a result.
 
 mod census;
 mod dish;
 mod escape;
+mod lifespans;
 mod nursery;
 mod print;
+mod round;
 mod sieve;
 mod soup;
 #[cfg(feature = "internal")]
@@ -22,14 +23,13 @@ pub use soup::Symmetry;
 pub use text::{census_from_text, census_to_text};
 
 use super::Limits;
-use crate::{Control, Error, Int, Options, Pattern, Result, Rule, Topology, parallel};
+use crate::{Control, Options, Pattern, Result, Rule, Topology};
+use round::Round;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use worker::{Findings, Worker};
 
-/// A thread takes about this much work at a time, and never more than this many soups.
-const WORK_PER_TURN: u64 = 4_000_000;
-const MAX_SOUPS_PER_TURN: u64 = tray::MAX_PLOTS as u64;
+/// The work of a thread in a round. Rounds start afresh, so they grow with the search.
+const ROUND_WORK: Range<u64> = 1_000_000_000..20_000_000_000;
+const ROUNDS_PER_DOUBLING: u64 = 4;
 
 /// An endless, numbered series of soups under one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,59 +99,18 @@ pub fn search(
         .max(1);
     let share = options.budget().available_bytes() / threads;
     let options = options.clone().threads(1).memory(share as u64);
-    let queue =
-        Queue { next: AtomicU64::new(soups.start), soups, is_closed: AtomicBool::new(false) };
-    let work = |control: Option<&mut Control>| {
-        let outcome = Worker::new(census, &options).and_then(|worker| queue.serve(worker, control));
-        queue.is_closed.store(true, Relaxed);
-        outcome
-    };
-    let controls = std::iter::once(Some(&mut *control)).chain((1..threads).map(|_| None));
-    let outcomes = parallel::together(controls, work).unwrap_or_else(|| vec![work(Some(control))]);
-
-    let mut all = Findings::new(census);
-    let mut interruption = None;
-    for outcome in outcomes {
-        let (findings, stopped_by) = outcome?;
-        all.absorb(findings);
-        interruption = interruption.or(stopped_by);
+    let (mut found, mut next, work_before) = (census.clone(), soups.start, control.work_done());
+    found.add_soups(next..next);
+    let mut outcome = Ok(());
+    while next < soups.end && outcome.is_ok() {
+        let share = (control.work_done() - work_before) / ROUNDS_PER_DOUBLING;
+        let work = share.clamp(ROUND_WORK.start, ROUND_WORK.end).min(control.work_left());
+        let round = Round::new(&found, soups.start, next..soups.end, work, threads);
+        let part = round.run(&options, control)?;
+        found.merge(&part)?;
+        next = part.next_soup();
+        outcome = control.spend(1, || (next - soups.start).into());
     }
-    all.rank_candidates(threads, &options)?;
-    let done = queue.soups.start..queue.next.into_inner();
-    let is_finished = done.end >= queue.soups.end;
-    all.census.add_soups(done);
-    census.merge(&all.census)?;
-    interruption.filter(|_| !is_finished).map_or(Ok(()), Err)
-}
-
-struct Queue {
-    soups: Range<u64>,
-    next: AtomicU64,
-    is_closed: AtomicBool,
-}
-
-impl Queue {
-    /// Runs soups until none are left. Also gives the error with which `control` stopped it.
-    fn serve(
-        &self,
-        mut worker: Worker,
-        mut control: Option<&mut Control>,
-    ) -> Result<(Findings, Option<Error>)> {
-        let mut count = 1;
-        while !self.is_closed.load(Relaxed) {
-            let end_from = |first: u64| first.saturating_add(count).min(self.soups.end);
-            let take = |first| (first < self.soups.end).then(|| end_from(first));
-            let Ok(first) = self.next.fetch_update(Relaxed, Relaxed, take) else {
-                break;
-            };
-            let work = worker.run(first..end_from(first))?;
-            count =
-                (count * WORK_PER_TURN / work.max(1)).clamp(1, MAX_SOUPS_PER_TURN.min(2 * count));
-            let reached = || Int::from(self.next.load(Relaxed) - self.soups.start);
-            if let Some(Err(error)) = control.as_mut().map(|control| control.spend(work, reached)) {
-                return Ok((worker.finish(), Some(error)));
-            }
-        }
-        Ok((worker.finish(), None))
-    }
+    *census = found;
+    if next < soups.end { outcome } else { Ok(()) }
 }

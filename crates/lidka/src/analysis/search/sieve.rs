@@ -6,6 +6,7 @@
 //! else is left to the general census.
 
 use super::tray::Blocks;
+use crate::Control;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::Stepper;
@@ -19,7 +20,7 @@ const ORIGIN: i64 = 4 * SIDE as i64;
 const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 const RIM: u64 = FIRST_COLUMN | LAST_COLUMN | 0xff | 0xff << 56;
-/// The table is emptied into the census when it has this many shapes.
+/// The table starts afresh when it has this many shapes.
 const MAX_SHAPES: usize = 1 << 14;
 
 /// A block of 8×8 cells at an even and at an odd generation.
@@ -78,15 +79,15 @@ impl Sieve {
         is_simple
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.tallies.len() >= MAX_SHAPES
-    }
-
-    /// Hands over each apgcode with a count and a first soup, and forgets them.
+    /// Hands over each apgcode with a count and a first soup, and forgets the counts.
     pub(super) fn drain(&mut self, mut add: impl FnMut(&str, u64, u64)) {
-        self.shapes.clear();
-        for tally in self.tallies.drain(..).filter(|tally| tally.count > 0) {
+        for tally in self.tallies.iter_mut().filter(|tally| tally.count > 0) {
             tally.apgcodes.iter().for_each(|code| add(code, tally.count, tally.first_soup));
+            (tally.count, tally.first_soup) = (0, u64::MAX);
+        }
+        if self.tallies.len() >= MAX_SHAPES {
+            self.shapes.clear();
+            self.tallies.clear();
         }
     }
 
@@ -231,5 +232,6 @@ fn apgcodes(stepper: &Stepper, shape: Phases) -> Vec<String> {
     let [even, odd] = shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<Cell>>());
     let object = Object::find(stepper, even, 2)
         .filter(|object| !object.motion.moves() && object.at(1).eq(odd));
-    object.map_or(Vec::new(), |object| object.parts(stepper).to_vec())
+    let parts = |object: Object| Some(object.parts(stepper, &mut Control::new()).ok()?.to_vec());
+    object.and_then(parts).unwrap_or_default()
 }

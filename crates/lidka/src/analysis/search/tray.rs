@@ -15,7 +15,7 @@ use crate::analysis::cells::Point;
 use crate::analysis::stepper::Stepper;
 use crate::engine::Setup;
 use crate::engine::tiles::{Field, TileId};
-use crate::{Options, Result};
+use crate::{Control, Options, Result};
 
 pub(super) const MAX_PLOTS: usize = 48;
 /// The distance between plots. It is a whole number of tiles, and far beyond a soup's reach.
@@ -76,8 +76,12 @@ impl Tray {
         })
     }
 
-    /// Runs at most [`MAX_PLOTS`] soups. Gives a plot for each, and the work done.
-    pub(super) fn run(&mut self, soups: impl Iterator<Item = Soup>) -> Result<(&[Plot], u64)> {
+    /// Runs at most [`MAX_PLOTS`] soups. Gives a plot for each.
+    pub(super) fn run(
+        &mut self,
+        soups: impl Iterator<Item = Soup>,
+        control: &mut Control,
+    ) -> Result<&[Plot]> {
         self.field.reset();
         self.field.keep_empty_tiles();
         self.known_tiles = 0;
@@ -92,10 +96,9 @@ impl Tray {
             self.plots[count].head_start = sprout.age;
             count += 1;
         }
-        let mut work = 0;
         let last_generation = self.limits.generations.min(MAX_GENERATIONS);
         while self.field.generation() < last_generation && self.known_tiles < MAX_TILES {
-            work += self.field.advance(LEAP)?;
+            self.field.advance(LEAP, control)?;
             if !self.take_stock() {
                 break;
             }
@@ -104,8 +107,8 @@ impl Tray {
                 .find(&self.field, |plot| plots[plot].tiles.iter().map(|&id| self.field.view(id)));
             self.escapes.remove(&mut self.field)?;
         }
-        self.harvest(count)?;
-        Ok((&self.plots[..count], work))
+        self.harvest(count, control)?;
+        Ok(&self.plots[..count])
     }
 
     /// Notes new tiles and awake plots. Says whether to go on: some are awake, and none too large.
@@ -131,7 +134,7 @@ impl Tray {
             && !(time.is_multiple_of(SAMPLE_INTERVAL) && self.plots.iter().any(is_too_large))
     }
 
-    fn harvest(&mut self, count: usize) -> Result<()> {
+    fn harvest(&mut self, count: usize, control: &mut Control) -> Result<()> {
         let (plots, end) = (&mut self.plots[..count], self.field.generation());
         // Had tiles been freed for want of memory, the plots' lists would have misled.
         let is_sound = self.field.keeps_empty_tiles();
@@ -151,7 +154,7 @@ impl Tray {
                 let plot = plot_at(x);
                 plots[plot].phases[phase].push(([x - plot as i64 * SPACING, y], planes[0]));
             });
-            self.field.advance(1)?;
+            self.field.advance(1, control)?;
         }
         self.field.awake().for_each(|tile| plots[plot_at(tile.corner().0)].has_two_phases = false);
         Ok(())

@@ -4,17 +4,14 @@
 //! [`Control`]; whichever thread fails raises a flag that stops the others.
 
 use super::{Batch, Group, WORK_PER_COPIED_CELL};
-use crate::{CancelFlag, Control, ErrorKind, Int, Result, parallel};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use crate::{CancelFlag, Control, Int, Result, parallel};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 const WORK_PER_PARCEL: f64 = 20_000.0;
 /// Starting a thread takes about 50 µs.
 const WORK_PER_THREAD: f64 = 200_000.0;
 /// The dense engine can share a board of this size among threads.
 const LEAST_DIVIDED_CELLS: usize = 1 << 18;
-const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
 
 /// Some boards, and their place in each frame.
 struct Parcel<'a> {
@@ -83,44 +80,15 @@ pub(super) fn run<'a>(
         let mut rest = queue.lock().unwrap_or_else(PoisonError::into_inner);
         rest.take_front(parcel_groups * group_cells).filter(|_| !stop.is_cancelled())
     };
-    let serve = |control: &mut Control| {
+    let serve = |_, control: &mut Control| {
         let mut group = batch.group(grouping, threads_per_group)?;
         std::iter::from_fn(next_parcel)
             .try_for_each(|parcel| parcel.run(&mut *group, group_cells, generations, control))
     };
     if threads > 1
-        && let Some(outcome) = share(threads, &serve, &stop, control)
+        && let Some(outcome) = parallel::together_under(0..threads, control, &stop, serve)
     {
-        return outcome;
+        return outcome.map(drop);
     }
-    serve(control)
-}
-
-/// Runs `serve` on this many threads. Gives `None` if the system refuses one.
-fn share(
-    threads: usize,
-    serve: &(dyn Fn(&mut Control) -> Result<()> + Sync),
-    stop: &CancelFlag,
-    control: &mut Control,
-) -> Option<Result<()>> {
-    // Nothing is sent: the channel closes when the last helper has finished.
-    let (at_work, finished) = channel::<()>();
-    let helpers = std::iter::repeat_n(at_work, threads - 1).map(|at_work| (None, Some(at_work)));
-    let roles = [(Some((control, finished)), None)].into_iter().chain(helpers);
-    let outcomes = parallel::together(roles, |(caller, _at_work)| {
-        let outcome = match caller {
-            None => serve(&mut Control::new().cancel_flag(stop)),
-            Some((control, finished)) => serve(control).and_then(|()| {
-                // A helper's last board may take hours, and the caller must be able to stop it.
-                while finished.recv_timeout(WAIT_BETWEEN_REPORTS) == Err(RecvTimeoutError::Timeout)
-                {
-                    control.spend(WAIT_BETWEEN_REPORTS.as_nanos() as u64, || Int::ZERO)?;
-                }
-                Ok(())
-            }),
-        };
-        outcome.inspect_err(|_| stop.cancel())
-    })?;
-    let errors = outcomes.into_iter().filter_map(Result::err);
-    Some(errors.min_by_key(|error| error.kind() == ErrorKind::Cancelled).map_or(Ok(()), Err))
+    serve(0, control)
 }

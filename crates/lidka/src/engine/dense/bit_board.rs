@@ -20,6 +20,9 @@ pub(super) const WORK_PER_SEAM_CELL: f64 = 1.5;
 const WORK_PER_BATCH: f64 = 500_000.0;
 const WORK_PER_SHARED_BATCH: f64 = 20_000_000.0;
 
+/// Nothing stops a batch, so a huge board gives up its deep passes to keep within this.
+const MAX_BATCH_WORK: f64 = 400_000_000.0;
+
 /// A thread whose rows are all still has to compare every one of them, so threads compare seldom.
 const GENERATIONS_PER_COMPARISON: u64 = 8;
 const GENERATIONS_PER_SHARED_COMPARISON: u64 = 128;
@@ -163,7 +166,12 @@ fn passes(generations: u64, depth: usize) -> impl Iterator<Item = (u64, usize)> 
 }
 
 impl<W: Word> BitBoard<W> {
+    fn stepped(&self, generations: u64, repeat_after: Option<u64>) -> Stepped {
+        Stepped { generations, work: self.work_per_generation() * generations as f64, repeat_after }
+    }
+
     fn step_alone(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
+        let interval = GENERATIONS_PER_COMPARISON.min(generations.next_multiple_of(2));
         let BitCells { seams, slabs } = &mut self.cells;
         for (done, depth) in passes(generations, seams.layout.depth) {
             if self.border > 0 {
@@ -176,7 +184,7 @@ impl<W: Word> BitBoard<W> {
                 stepper.pass(slab, seams, depth, first_is_odd ^ (done % 2 == 1));
             }
             let done = done + depth as u64;
-            let compare = compare && done.is_multiple_of(GENERATIONS_PER_COMPARISON);
+            let compare = compare && done.is_multiple_of(interval);
             if self.border > 0 && (compare || done == generations) {
                 unstitch(&mut slabs[0], seams, &self.stitches);
             }
@@ -187,10 +195,10 @@ impl<W: Word> BitBoard<W> {
                     .zip(&*slabs)
                     .all(|(snapshot, slab)| snapshot.equals(slab, seams))
             {
-                return Stepped { generations: done, repeat_after: Some(done) };
+                return self.stepped(done, Some(done));
             }
         }
-        Stepped { generations, repeat_after: None }
+        self.stepped(generations, None)
     }
 
     /// `None` if the threads could not be started.
@@ -230,7 +238,7 @@ impl<W: Word> BitBoard<W> {
             .iter()
             .copied()
             .find(|done| repeats.iter().all(|others| others.contains(done)));
-        Some(Stepped { generations, repeat_after })
+        Some(self.stepped(generations, repeat_after))
     }
 
     /// From the grid's positions to the layout's.
@@ -256,7 +264,8 @@ impl<W: Word> Board for BitBoard<W> {
 
     fn batch_generations(&self) -> u64 {
         let Layout { slabs, depth, .. } = self.cells.seams.layout;
-        let least = GENERATIONS_PER_COMPARISON.max(depth as u64);
+        let most = generations_within(MAX_BATCH_WORK * slabs as f64, self.work_per_generation(), 2);
+        let least = GENERATIONS_PER_COMPARISON.max(depth as u64).min(most);
         let work = if slabs > 1 { WORK_PER_SHARED_BATCH * slabs as f64 } else { WORK_PER_BATCH };
         generations_within(work, self.work_per_generation(), least)
     }

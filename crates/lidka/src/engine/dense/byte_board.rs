@@ -1,6 +1,8 @@
 //! A board of one byte a cell, for Larger than Life and rule tables.
 //!
 //! Two buffers take turns. Each has a border as wide as the rule's reach, filled before each step.
+//! Each thread has a band of rows. Where that takes long it is stepped in *pieces*, between which
+//! the run can stop.
 
 use super::{Area, Board, Joins, Stepped, generations_within, seam};
 use crate::budget::{Budget, Lease};
@@ -13,6 +15,8 @@ const WORK_PER_BATCH: f64 = 500_000.0;
 /// Threads start anew in every generation, which takes about 50 µs.
 const WORK_PER_THREAD: f64 = 300_000.0;
 const GENERATIONS_PER_COMPARISON: u64 = 2;
+/// The tests cut even small boards into pieces.
+const WORK_PER_PIECE: f64 = if cfg!(test) { 1000.0 } else { 100_000_000.0 };
 
 struct ByteBoard {
     cells: Vec<u8>,
@@ -27,6 +31,10 @@ struct ByteBoard {
     stitches: Vec<(usize, usize)>,
     kernel: ByteKernel,
     scratches: Vec<ByteScratch>,
+    /// Their rows count from the top of a band.
+    pieces: Vec<Area>,
+    /// How many pieces of the next generation are done.
+    pieces_done: usize,
     snapshot: Option<(Vec<u8>, Lease)>,
     /// The row where the last comparison found a difference.
     telling_row: usize,
@@ -71,10 +79,23 @@ pub(super) fn boxed(
         stitches,
         kernel: kernel.clone(),
         scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
+        pieces: pieces(width, height.div_ceil(threads), kernel),
+        pieces_done: 0,
         snapshot: None,
         telling_row: 0,
         _lease: lease,
     }))
+}
+
+/// Cuts a band into pieces. Each reads a border again, so none is much flatter than that is deep.
+fn pieces(width: usize, height: usize, kernel: &ByteKernel) -> Vec<Area> {
+    let cells = (WORK_PER_PIECE / f64::from(kernel.work_per_cell())) as usize + 1;
+    let least_rows = (16 * kernel.reach()).min(cells.isqrt()).min(height);
+    let columns = width.div_ceil(width.div_ceil(cells / least_rows));
+    let rows = cells / columns;
+    let corners =
+        (0..height).step_by(rows).flat_map(|y| (0..width).step_by(columns).map(move |x| (x, y)));
+    corners.map(|(x, y)| Area { x, y, width: columns.min(width - x), height: rows }).collect()
 }
 
 impl ByteBoard {
@@ -112,33 +133,34 @@ impl ByteBoard {
         }
     }
 
-    fn step_once(&mut self) {
-        self.fill_border();
-        let Self { width, height, reach, stride, .. } = *self;
-        let (cells, kernel) = (&self.cells, &self.kernel);
-        let band_rows = height.div_ceil(self.scratches.len());
+    /// Steps the next piece of every band, and says whether that has completed a generation.
+    fn step_piece(&mut self) -> bool {
+        if self.pieces_done == 0 {
+            self.fill_border();
+        }
+        let Self { height, reach, stride, .. } = *self;
+        let (cells, kernel, piece) = (&self.cells, &self.kernel, self.pieces[self.pieces_done]);
+        let (band_rows, corner) =
+            (height.div_ceil(self.scratches.len()), piece.y * stride + piece.x);
         let step_band = |((index, band), scratch): ((usize, &mut [u8]), &mut ByteScratch)| {
-            let rows = band.len() / stride;
-            kernel.step(
-                &cells[index * band_rows * stride..],
-                stride,
-                &mut band[reach..],
-                stride,
-                width,
-                rows,
-                scratch,
-            );
+            let rows = (band.len() / stride).saturating_sub(piece.y).min(piece.height);
+            if rows > 0 {
+                let source = &cells[index * band_rows * stride + corner..];
+                let target = &mut band[corner + reach..];
+                kernel.step(source, stride, target, stride, piece.width, rows, scratch);
+            }
         };
         let next = &mut self.next[reach * stride..(reach + height) * stride];
-        if parallel::together(
-            next.chunks_mut(band_rows * stride).enumerate().zip(&mut self.scratches),
-            step_band,
-        )
-        .is_none()
-        {
-            step_band(((0, next), &mut self.scratches[0]));
+        let bands = next.chunks_mut(band_rows * stride).enumerate().zip(&mut self.scratches);
+        if parallel::together(bands, step_band).is_none() {
+            let bands = next.chunks_mut(band_rows * stride).enumerate();
+            bands.zip(&mut self.scratches).for_each(step_band);
         }
-        std::mem::swap(&mut self.cells, &mut self.next);
+        self.pieces_done = (self.pieces_done + 1) % self.pieces.len();
+        if self.pieces_done == 0 {
+            std::mem::swap(&mut self.cells, &mut self.next);
+        }
+        self.pieces_done == 0
     }
 
     fn repeats(&mut self) -> bool {
@@ -158,13 +180,22 @@ fn is_blank(cells: &[u8]) -> bool {
 
 impl Board for ByteBoard {
     fn step(&mut self, generations: u64, _: bool, compare: bool) -> Stepped {
+        let work = self.work_per_generation();
+        if self.pieces.len() > 1 {
+            // These rules have no background that alternates, so an odd period counts too.
+            let is_whole = generations > 0 && self.step_piece();
+            let repeat_after = (is_whole && self.repeats()).then_some(1);
+            let work = work / self.pieces.len() as f64;
+            return Stepped { generations: is_whole.into(), work, repeat_after };
+        }
         for done in 1..=generations {
-            self.step_once();
+            self.step_piece();
             if compare && done % GENERATIONS_PER_COMPARISON == 0 && self.repeats() {
-                return Stepped { generations: done, repeat_after: Some(done) };
+                let work = work * done as f64;
+                return Stepped { generations: done, work, repeat_after: Some(done) };
             }
         }
-        Stepped { generations, repeat_after: None }
+        Stepped { generations, work: work * generations as f64, repeat_after: None }
     }
 
     fn work_per_generation(&self) -> f64 {
@@ -219,7 +250,8 @@ impl Board for ByteBoard {
     }
 
     fn write(&mut self, area: Area, cells: &Bitmap, _: &Budget) -> Result<()> {
-        // The other buffer is free between generations, but its dead border must stay dead.
+        // Any pieces in the other buffer are out of date, but its dead border must stay dead.
+        self.pieces_done = 0;
         let states = &mut self.next[..area.width * area.height];
         cells.unpack(states);
         for (y, row) in states.chunks_mut(area.width).enumerate() {

@@ -135,7 +135,7 @@ impl Grid {
                 }
             }
         }
-        (board.work_per_generation() * stepped.generations as f64) as u64 + 100
+        stepped.work as u64 + 100
     }
 
     fn drop_cycle(&mut self) {

@@ -100,13 +100,15 @@ impl Area {
 /// The outcome of [`Board::step`].
 struct Stepped {
     generations: u64,
+    work: f64,
     /// After how many of them the cells equalled the remembered ones, if they did.
     repeat_after: Option<u64>,
 }
 
 trait Board: Send {
     /// Steps `generations`, or fewer if it finds a repeat. With `compare`, it looks for one after
-    /// some even numbers of generations.
+    /// some even numbers of generations. It may also do only a part of one generation, which
+    /// changes no cell, and go on with that in the next call.
     fn step(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped;
 
     fn work_per_generation(&self) -> f64;

@@ -231,3 +231,27 @@ fn a_board_beyond_the_memory_limit_is_refused() {
         assert_eq!(error.unwrap().kind(), ErrorKind::Memory);
     }
 }
+
+#[test]
+fn a_long_generation_of_bytes_can_be_stopped_and_edited_half_way() {
+    let mut random = Rng::with_seed(21);
+    let (rule, width, height) = ("R6,C0,M1,S30..70,B35..60,NC", 150, 110);
+    let plain_rule = reference::Rule::parse(rule);
+    for wrap in [false, true] {
+        let mut cells = soup(&mut random, width * height, 2);
+        let mut engine = engine(&cells, width, height, wrap, &setup(rule, Level::best(), 1));
+        let mut stops = 0;
+        while engine.advance_to(&1.into(), &mut Control::new().allowance(0)).is_err()
+            && engine.generation().is_zero()
+        {
+            assert!(bytes(&*engine, width, height) == cells);
+            stops += 1;
+            if stops == 2 {
+                engine.paste(&Rect::new(0, 0, width, 9), &Pattern::default()).unwrap();
+                cells[..9 * width].fill(0);
+            }
+        }
+        let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, 1);
+        assert!(stops > 3 && bytes(&*engine, width, height) == expected);
+    }
+}

@@ -33,6 +33,10 @@ const MAX_FORCED_COLLECTIONS: u32 = 200;
 /// A run that needs more than `2^this` shortened leaps would never end.
 const MAX_SHORTENING: u64 = 20;
 
+/// A tiny limit holds only tiny patterns, which nobody waits minutes for. So it allows no more
+/// than one shortened leap for this many of its bytes.
+const BYTES_PER_SHORTENED_LEAP: usize = 4;
+
 pub(super) struct Pressure {
     dropped_nodes: u64,
     longest_exponent: u32,
@@ -139,9 +143,11 @@ impl State {
     pub(super) fn tighten_limits(&mut self, remaining: &Int) -> bool {
         self.release_memory();
         let exponent = self.pressure.exponent;
+        let leaps = (self.store.budget.limit_bytes() / BYTES_PER_SHORTENED_LEAP).max(1);
+        let shortening = MAX_SHORTENING.min(leaps.ilog2().into());
         if self.leap.batch_limit > 1 && !self.pressure.is_thrashing() {
             self.leap.batch_limit = self.leap.batch_limit.div_ceil(8);
-        } else if exponent > 0 && remaining.bits() <= u64::from(exponent) + MAX_SHORTENING {
+        } else if exponent > 0 && remaining.bits() <= u64::from(exponent) + shortening {
             self.pressure.longest_exponent = exponent - 1;
         } else {
             (self.pressure, self.leap.batch_limit) = (Pressure::default(), MAX_BATCH);

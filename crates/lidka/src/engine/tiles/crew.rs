@@ -20,6 +20,9 @@ const LEAST_STEP_WORK: u64 = 10_000;
 /// With less to do in a spell, a thread is not worth starting.
 const LEAST_SPELL_WORK: u64 = 300_000;
 
+/// A thread leaves the rest of a step to the next spell after this much, so that a run can stop.
+const MOST_STEP_WORK: u64 = 50_000_000;
+
 /// The most chances that a crew lets pass after a spell of mostly waiting.
 const LONGEST_REST: u32 = 256;
 
@@ -35,6 +38,7 @@ pub(super) struct Crew {
     workers: Vec<Worker>,
     /// The least work for a thread in a step, and in a spell.
     pub(super) least_work: (u64, u64),
+    pub(super) most_step_work: u64,
     /// Chances still to be let pass, and how many the next poor spell will cost.
     rest: u32,
     next_rest: u32,
@@ -51,6 +55,9 @@ struct Spell<'a> {
     frontier: Mutex<&'a mut Vec<(u32, Change)>>,
     barrier: Barrier,
     stop: AtomicBool,
+    /// Whether the last step was left unfinished.
+    is_cut_short: AtomicBool,
+    most_step_work: u64,
     work: AtomicU64,
     allowance: u64,
     max_steps: u64,
@@ -63,7 +70,8 @@ struct Spell<'a> {
 impl Crew {
     pub(super) fn new(max_threads: usize) -> Self {
         let least_work = (LEAST_STEP_WORK, LEAST_SPELL_WORK);
-        Self { max_threads, workers: Vec::new(), least_work, rest: 0, next_rest: 0 }
+        let (workers, most_step_work) = (Vec::new(), MOST_STEP_WORK);
+        Self { max_threads, workers, least_work, most_step_work, rest: 0, next_rest: 0 }
     }
 
     #[cfg(test)]
@@ -71,8 +79,8 @@ impl Crew {
         !self.workers.is_empty()
     }
 
-    /// Runs some whole steps toward `generation` if threads would pay, and says whether it has.
-    /// Each thread does about `allowance` work, or one step.
+    /// Runs toward `generation` if threads would pay, and says whether it has. Each thread does
+    /// about `allowance` work, or one step, or a part of a very long one.
     pub(super) fn run(
         &mut self,
         field: &mut Field,
@@ -141,6 +149,8 @@ impl Crew {
             frontier: Mutex::new(&mut field.frontier),
             barrier: Barrier { threads, arrivals: AtomicUsize::new(0), waited: AtomicU64::new(0) },
             stop: AtomicBool::new(false),
+            is_cut_short: AtomicBool::new(false),
+            most_step_work: self.most_step_work,
             work: AtomicU64::new(0),
             allowance: allowance.saturating_mul(threads as u64),
             max_steps: (generation - field.generation) / field.stride as u64,
@@ -152,7 +162,7 @@ impl Crew {
         let steps = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
             spell.work(thread, worker)
         });
-        let work = spell.work.into_inner();
+        let (work, is_cut_short) = (spell.work.into_inner(), spell.is_cut_short.into_inner());
         field.work = field.work.wrapping_add(work);
         // On a busy machine the threads wait so long for each other that one alone is faster.
         if spell.barrier.waited.into_inner() > work.saturating_mul(threads as u64 - 1) {
@@ -170,9 +180,10 @@ impl Crew {
             self.max_threads = 1;
             return false;
         };
-        field.phase ^= (steps[0] % 2) as usize;
-        field.generation += steps[0] * field.stride as u64;
-        field.frontier_phase = 1 - field.phase;
+        field.frontier_phase = field.phase ^ ((steps[0] - 1) % 2) as usize;
+        let whole_steps = steps[0] - u64::from(is_cut_short);
+        field.phase ^= (whole_steps % 2) as usize;
+        field.generation += whole_steps * field.stride as u64;
         true
     }
 }
@@ -206,7 +217,7 @@ fn split<'a>(
 }
 
 impl Spell<'_> {
-    /// One thread's part. Gives the number of steps.
+    /// One thread's part. Gives the number of steps begun.
     fn work(&self, thread: usize, worker: &mut Worker) -> u64 {
         let _alarm = self.barrier.alarm();
         let mut steps = 0;
@@ -217,7 +228,8 @@ impl Spell<'_> {
             self.barrier.wait();
             if thread == 0 {
                 let is_settled = self.settle(phase);
-                let is_used_up = self.work.load(Ordering::Relaxed) > self.allowance;
+                let is_used_up = self.work.load(Ordering::Relaxed) > self.allowance
+                    || self.is_cut_short.load(Ordering::Relaxed);
                 // Counting a least share for each step ends a spell whose work has dwindled.
                 self.work.fetch_add(LEAST_STEP_WORK / 8, Ordering::Relaxed);
                 self.stop
@@ -241,14 +253,16 @@ impl Spell<'_> {
         let sources: Vec<_> = sources.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
         let mut target = self.shards[1 - phase][thread].write().expect(UNPOISONED);
         let (next_agenda, agenda) = this_and_other(&mut worker.agendas, phase);
-        self.work.fetch_add(agenda.len() as u64 * self.work_per_visit, Ordering::Relaxed);
+        let awake = agenda.len();
+        let postponed =
+            awake.saturating_sub((self.most_step_work / self.work_per_visit) as usize + 1);
 
         let own_ids =
             self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
         agenda.order(own_ids.start..own_ids.end.min(mesh.id_limit()));
 
         let mut frontier = Vec::new();
-        while agenda.len() > 0 {
+        while agenda.len() > postponed {
             worker.stepper.step(&mut Batch {
                 tiles: agenda.take(worker.stepper.batch_len()),
                 phase,
@@ -259,6 +273,11 @@ impl Spell<'_> {
                 next_agenda,
                 frontier: &mut frontier,
             });
+        }
+        let visits = (awake - agenda.len()) as u64;
+        self.work.fetch_add(visits * self.work_per_visit, Ordering::Relaxed);
+        if agenda.len() > 0 {
+            self.is_cut_short.store(true, Ordering::Relaxed);
         }
 
         let mut foreign = Vec::new();

@@ -15,10 +15,13 @@ use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::simd::Line;
 use crate::simd::memory::Pages;
-use crate::{Error, ErrorKind, Result};
+use crate::{Control, Error, ErrorKind, Result};
 
 /// Empty tiles are not worth looking for among fewer than this.
 const FIRST_SWEEP_TILES: usize = 256;
+
+/// The work of one thread between two reports.
+pub(super) const WORK_PER_SPELL: u64 = 2_000_000;
 
 const STEP_WORK: u64 = 15;
 pub(super) const NEW_TILE_WORK: u64 = 60;
@@ -100,11 +103,15 @@ impl Field {
         self.agendas[1 - self.phase].len()
     }
 
-    /// Runs `generations` more, and gives the work done.
-    pub(crate) fn advance(&mut self, generations: u64) -> Result<u64> {
-        let work_before = self.work;
-        self.run_to(self.generation + generations, u64::MAX)?;
-        Ok(self.work.wrapping_sub(work_before))
+    /// Runs `generations` more.
+    pub(crate) fn advance(&mut self, generations: u64, control: &mut Control) -> Result<()> {
+        let goal = self.generation + generations;
+        while self.generation < goal {
+            let work_before = self.work;
+            self.run_to(goal, WORK_PER_SPELL)?;
+            control.spend(self.work.wrapping_sub(work_before), || self.generation.into())?;
+        }
+        Ok(())
     }
 
     /// Runs to `generation`, but stops as soon as it has done more than `allowance` work.

@@ -24,6 +24,10 @@ const PATIENCE: i64 = 3;
 /// No parked ship is closer to the core. A sleeping core stays within 8 cells of where it is.
 const LEAST_CLEARANCE: i64 = 16;
 
+/// So many ships are parked even when the field has taken all the memory. One that is not keeps the
+/// field awake for good.
+const UNCHARGED_SHIPS: usize = 256;
+
 const WORK_PER_TILE: u64 = 4;
 const WORK_PER_CLUSTER: u64 = 500;
 const WORK_PER_COURSE: u64 = 3;
@@ -151,7 +155,10 @@ impl Fleet {
             }
         }
         for (ship, course) in ships.into_iter().zip(&courses[parked_before..]) {
-            if clearance(course) >= wanted && field.lease.reserve(&mut self.parked, 1).is_ok() {
+            if clearance(course) >= wanted
+                && (self.parked.len() < UNCHARGED_SHIPS
+                    || field.lease.reserve(&mut self.parked, 1).is_ok())
+            {
                 let Cluster { x, y, planes } = ship.cells(field.generation);
                 field.erase_block(x, y, live(&planes))?;
                 least = least.min(clearance(course));

@@ -37,12 +37,10 @@ use crate::pattern::{BlockBuilder, Operation, Raster};
 use crate::{Control, Int, Pattern, Rect, Result};
 use area::Area;
 use crew::Crew;
+use field::WORK_PER_SPELL;
 use fleet::Fleet;
 use ship::{Cluster, PERIOD};
 use std::collections::BTreeMap;
-
-/// The work of one thread between two reports.
-const WORK_PER_SPELL: u64 = 2_000_000;
 
 /// The most generations that the field is asked for at once, which keeps its counter small. Every
 /// period that sleeps divides it.

@@ -5,6 +5,7 @@
 
 use super::area::{Area, MAX_OFFSET, dilated};
 use super::field::Field;
+use crate::budget::Budget;
 use crate::engine::Setup;
 use crate::pattern::block::{Block, live, shifted};
 use crate::{Int, Result};
@@ -84,7 +85,9 @@ pub(super) struct Shapes {
 
 impl Shapes {
     pub(super) fn new(setup: &Setup) -> Result<Self> {
-        Ok(Self { known: Vec::new(), trial: Field::new(setup)? })
+        // A trial takes a few tiles. Were they refused, every ship would be stepped to the end.
+        let setup = Setup { budget: Budget::new(usize::MAX), ..setup.clone() };
+        Ok(Self { known: Vec::new(), trial: Field::new(&setup)? })
     }
 
     /// The ship that `cluster` is, if it is left alone from `generation` on.
@@ -111,7 +114,7 @@ impl Shapes {
             self.trial.reset();
             self.trial.generation = u64::from(from_odd_generation);
             self.trial.add_block(8, 8, &planes).ok()?;
-            self.trial.advance(generations).ok()?;
+            self.trial.run_to(self.trial.generation + generations, u64::MAX).ok()?;
             let cluster = Cluster::whole(&self.trial)?;
             Some(Cluster { x: cluster.x - 8, y: cluster.y - 8, ..cluster })
         };

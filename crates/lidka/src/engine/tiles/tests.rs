@@ -104,7 +104,7 @@ fn assert_holds(tiles: &mut Tiles, expected: &Cells, what: &str) {
 /// The same cells in a bare field, which parks no ships and is itself checked against the reference.
 fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) -> Cells {
     let mut tiles = load(cells, setup);
-    tiles.field.advance(generations).unwrap();
+    tiles.field.advance(generations, &mut Control::new()).unwrap();
     snapshot(&mut tiles)
 }
 
@@ -175,7 +175,7 @@ fn ships_cross_every_edge_and_corner_of_a_tile() {
     }
     for level in Level::all() {
         let mut tiles = load(&cells, &setup_for(LIFE, level));
-        tiles.field.advance(200).unwrap();
+        tiles.field.advance(200, &mut Control::new()).unwrap();
         let way = |y: i64| [(1, 1), (1, -1), (-1, 1), (-1, -1)][((y + 10) / 240) as usize];
         let moved = cells.keys().map(|&(x, y)| ((x + 50 * way(y).0, y + 50 * way(y).1), 1));
         assert_holds(&mut tiles, &moved.collect(), "gliders");
@@ -209,7 +209,7 @@ fn a_soup_falls_asleep_as_the_reference_settles() {
 #[test]
 fn empty_tiles_are_used_again() {
     let mut tiles = load(&placed(&GLIDER, (0, 0), (1, 1)), &setup(LIFE));
-    tiles.field.advance(100_000).unwrap();
+    tiles.field.advance(100_000, &mut Control::new()).unwrap();
     assert!(tiles.field.mesh.capacity() < 400);
     assert_holds(&mut tiles, &placed(&GLIDER, (25_000, 25_000), (1, 1)), "glider");
 }
@@ -318,6 +318,9 @@ fn the_number_of_threads_changes_nothing() {
         for threads in [2, 3, 5] {
             let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
             tiles.crew.least_work = (1, 1);
+            if threads == 3 {
+                tiles.crew.most_step_work = 1;
+            }
             advance(&mut tiles, generations);
             assert!(tiles.crew.has_worked());
             assert_holds(&mut tiles, &expected, rule);
@@ -334,6 +337,7 @@ fn a_stop_at_every_poll_leaves_a_whole_generation() {
         let cells = soup(&mut random, 60, 2);
         let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
         (tiles.field.batch_len, tiles.crew.least_work) = (tiles.field.batch_len.min(5), (1, 1));
+        tiles.crew.most_step_work = 1;
         let mut stops = 0;
         loop {
             let mut control = if stops % 2 == 0 {
@@ -453,7 +457,7 @@ fn a_field_is_reused_and_edited_by_blocks() {
         field.reset();
         field.add_block(x, y, &[glider]).unwrap();
         field.add_block(x - 100, y, &[blinker]).unwrap();
-        assert!(field.advance(400).unwrap() > 0);
+        field.advance(400, &mut Control::new()).unwrap();
         assert_eq!((field.generation(), field.population()), (400, 8));
         assert_eq!(field.states(x + 100, y + 100)[0], glider);
         let mut awake_cells = 0;
@@ -463,7 +467,7 @@ fn a_field_is_reused_and_edited_by_blocks() {
         assert_eq!(awake_cells, 5);
 
         field.erase_block(x + 100, y + 100, glider).unwrap();
-        field.advance(16).unwrap();
+        field.advance(16, &mut Control::new()).unwrap();
         let mut cells = 0;
         field.for_each_block(|_, _, planes| cells += planes[0].count_ones());
         assert_eq!((field.awake_tiles(), cells, field.states(x - 100, y)[0]), (0, 3, blinker));

@@ -55,7 +55,8 @@ impl RangeKernel {
             return 0.07 + 0.03 * self.count_bytes as f32;
         }
         let passes = self.boundary.pairs.len() + self.rule.birth.len() + self.rule.survival.len();
-        0.1 + 0.02 * (self.count_bytes * passes) as f32
+        // The totals of a long range do not stay in the cache.
+        0.1 + 0.02 * (self.count_bytes * passes * (1 + self.rule.range / 50)) as f32
     }
 
     pub(super) fn step(&self, block: Block, level: Level, scratch: &mut RangeScratch) {

@@ -1,0 +1,115 @@
+//! Finding the longest-lived soups.
+//!
+//! An exact lifespan takes a second run, which few soups are worth. So a soup is only noted as a
+//! *candidate*, with a bound on its lifespan, and candidates are measured, highest bound first,
+//! until none can rank among the longest-lived.
+
+use super::dish::Dish;
+use super::{Census, Search};
+use crate::analysis::fate::settling_point;
+use crate::analysis::run::Snapshot;
+use crate::{CancelFlag, Control, Document, EngineKind, Options, Result, Topology, parallel};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+const MAX_CANDIDATES: usize = 1 << 15;
+/// A cancel leaves little time for measuring, so only this many likely candidates wait for it.
+const MAX_LIKELY_CANDIDATES: usize = 32;
+/// A tight bound exceeds the lifespan by up to about this many generations.
+const TIGHT_SLACK: u64 = 180;
+
+pub(super) struct Lifespans {
+    /// It holds only the lifespans that have been measured.
+    pub(super) census: Census,
+    /// Bounds on lifespans, and their soups.
+    candidates: Vec<(Reverse<u64>, u64)>,
+    /// How many of them will probably have to be measured.
+    likely_count: usize,
+    highest_tight_bound: u64,
+}
+
+impl Lifespans {
+    /// Starts with the lifespans that `earlier` has, so that no lesser ones are measured.
+    pub(super) fn new(earlier: &Census) -> Self {
+        let mut census = Census::new(&earlier.search);
+        earlier.longest_lived().for_each(|long| census.add_lifespan(long.soup, long.lifespan));
+        Self { census, candidates: Vec::new(), likely_count: 0, highest_tight_bound: 0 }
+    }
+
+    /// Notes that a soup has settled by generation `bound`, or perhaps long before if `is_loose`.
+    pub(super) fn add(&mut self, soup: u64, bound: u64, is_loose: bool) {
+        if (Reverse(bound), soup) < self.census.last_rank() {
+            self.candidates.push((Reverse(bound), soup));
+            if !is_loose {
+                self.highest_tight_bound = self.highest_tight_bound.max(bound);
+            }
+            let is_likely = is_loose || bound + TIGHT_SLACK > self.highest_tight_bound;
+            self.likely_count += usize::from(is_likely);
+        }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.candidates.len() >= MAX_CANDIDATES || self.likely_count >= MAX_LIKELY_CANDIDATES
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.census.absorb(&other.census);
+        self.candidates.extend(other.candidates);
+    }
+
+    /// Forgets the soups in `dropped`. Says whether that can be done: if one of them has ranked, it
+    /// has pushed out another.
+    pub(super) fn forget(&mut self, dropped: Range<u64>) -> bool {
+        self.candidates.retain(|(_, soup)| !dropped.contains(soup));
+        self.census.longest_lived().all(|long| !dropped.contains(&long.soup))
+    }
+
+    /// Measures the candidates that could rank. After a cancel it can go on where it stopped.
+    pub(super) fn measure(
+        &mut self,
+        threads: usize,
+        options: &Options,
+        control: &mut Control,
+    ) -> Result<()> {
+        // After a cancel only this thread has a grace, and waiting for others would use it up.
+        let threads = if control.is_cancelled() { 1 } else { threads };
+        self.candidates.sort_unstable_by_key(|&rank| Reverse(rank));
+        loop {
+            let rest = self.candidates.len().saturating_sub(threads);
+            let (batch, last_rank) = (&self.candidates[rest..], self.census.last_rank());
+            let hopefuls = || batch.iter().filter(|&&rank| rank < last_rank).map(|&(_, soup)| soup);
+            let measure = |soup, control: &mut Control| {
+                Ok((soup, lifespan(&self.census.search, soup, options, control)?))
+            };
+            let lifespans =
+                parallel::together_under(hopefuls(), control, &CancelFlag::new(), measure)
+                    .unwrap_or_else(|| hopefuls().map(|soup| measure(soup, control)).collect())?;
+            if lifespans.is_empty() {
+                break;
+            }
+            for (soup, lifespan) in lifespans {
+                lifespan.inspect(|&lifespan| self.census.add_lifespan(soup, lifespan));
+            }
+            self.candidates.truncate(rest);
+        }
+        (self.candidates, self.likely_count) = (Vec::new(), 0);
+        Ok(())
+    }
+}
+
+/// `None` if the soup does not settle.
+fn lifespan(
+    search: &Search,
+    soup: u64,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<u64>> {
+    let mut dish = Dish::new(&search.rule, search.limits, options)?;
+    let Some(ash) = dish.run(&search.symmetry.soup(&search.seed, soup), control)? else {
+        return Ok(None);
+    };
+    let document = Document::new(search.soup(soup)?, search.rule.clone(), Topology::PLANE)?;
+    // The run is short and chaotic, so trying other engines would only cost time.
+    let first = Snapshot::first(document, &options.clone().engine(EngineKind::Tiles));
+    Ok(Some(settling_point(&first, &ash, &dish.catalogue, control)?.time()))
+}
