@@ -9,6 +9,9 @@ use std::{fmt, ops, str::FromStr};
 /// The most decimal digits that a number read from text may have.
 pub(crate) const MAX_DIGITS: usize = 10_000;
 
+/// The same for a number written out in a file. It holds whatever a mantissa and an exponent spell.
+pub(crate) const MAX_FILE_DIGITS: usize = 2 * MAX_DIGITS - 1;
+
 /// An exact signed integer of any size.
 ///
 /// ```
@@ -55,6 +58,23 @@ impl Int {
     /// Two's complement bytes, least significant first.
     pub fn to_le_bytes(&self) -> Vec<u8> {
         self.0.to_signed_bytes_le()
+    }
+
+    /// Like [`from_str`](Self::from_str), with more digits allowed if they are written out.
+    pub(crate) fn from_file(text: &str) -> Result<Self> {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        if digits.len() <= MAX_DIGITS || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            return text.parse();
+        }
+        let number = (digits.len() <= MAX_FILE_DIGITS).then(|| text.parse().ok()).flatten();
+        number.map(Self).ok_or_else(too_long_for_a_file)
+    }
+
+    /// Fails if [`from_file`](Self::from_file) would refuse this.
+    pub(crate) fn check_fits_file(&self) -> Result<()> {
+        let fits = self.bits() < 3 * MAX_FILE_DIGITS as u64
+            || self.abs().0 < BigInt::from(10).pow(MAX_FILE_DIGITS as u32);
+        fits.then_some(()).ok_or_else(too_long_for_a_file)
     }
 
     pub(crate) fn power_of_two(exponent: u32) -> Self {
@@ -209,6 +229,10 @@ impl FromStr for Int {
         })?;
         Ok(Self(if text.starts_with('-') { -magnitude } else { magnitude }))
     }
+}
+
+fn too_long_for_a_file() -> Error {
+    Error::limit(format!("a number in a file may have at most {MAX_FILE_DIGITS} digits"))
 }
 
 enum Fault {

@@ -5,10 +5,18 @@
 
 pub use crate::analysis::{census_from_text, census_to_text};
 pub use crate::error::printable;
+#[cfg(not(target_family = "wasm"))]
+pub use crate::format::copy_access;
 pub use crate::format::{PbmHeader, read_in_bands, write_pbm_header, write_rle_in_bands};
 pub use crate::format::{copy_notes, is_gzip_path, with_gzip};
 
 /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
 pub fn background_is_live(rule: &crate::Rule, generation_is_odd: bool) -> bool {
     rule.background_is_live(generation_is_odd)
+}
+
+/// Whether the pattern came as a picture that may have been meant as a board, and has left it.
+pub fn has_outgrown_picture(universe: &crate::Universe) -> bool {
+    let picture = universe.description().bare_picture();
+    picture.is_some_and(|picture| universe.bounds().is_some_and(|now| !picture.contains(&now)))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROWS: [&[&str]; 6] = [
-    &["error", "geometry", "int"],
+    &["error", "geometry", "int", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["kernel", "pattern"],
     &["engine", "format"],

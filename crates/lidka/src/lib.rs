@@ -21,6 +21,7 @@
 mod error;
 mod geometry;
 mod int;
+mod text;
 
 mod budget;
 mod control;

@@ -10,7 +10,8 @@ const MAX_LINKS: usize = 40;
 
 /// Calls `write` with a temporary file beside `path`, and renames it to `path` if all goes well.
 ///
-/// An old file keeps its permissions, and a symbolic link is followed and stays a link. A device,
+/// An old file keeps its permissions and, as far as the system lets this user, its owner and group.
+/// A symbolic link is followed and stays a link. A device,
 /// a pipe or an open descriptor such as `/dev/stdout` cannot be replaced, and is written directly.
 /// The data is not forced out to the disk: this guards against errors and signals, not power cuts.
 ///
@@ -42,7 +43,7 @@ pub fn write_atomically<T>(
     let mut names = tempfile::Builder::new();
     names.prefix(".lidka-");
     let fill = |file: &File| {
-        old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        old.map_or(Ok(()), |old| copy_access(&old, file))?;
         write_buffered(file, write)
     };
     #[cfg(target_os = "linux")]
@@ -56,6 +57,19 @@ pub fn write_atomically<T>(
     let value = fill(temporary.as_file())?;
     temporary.persist(&target).map_err(io::Error::from)?;
     Ok(value)
+}
+
+/// Gives a new file the owner, group and permissions of the one that it is to replace.
+pub fn copy_access(old: &fs::Metadata, new: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but others may still keep its group.
+        let _ = fchown(new, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(new, None, Some(old.gid())));
+    }
+    // This comes second, as a change of owner clears some of the permissions.
+    new.set_permissions(old.permissions())
 }
 
 /// A file that gets its name only when it is whole, so that not even a kill leaves a part behind.

@@ -71,9 +71,9 @@ pub fn read_in_bands(
     reader
 }
 
-/// Gives `target` the name, author and comments of `source`, and any rule table that came with it.
-/// Both have the same rule.
+/// Gives `target` the name, author and comments of `source`. Both have the same rule, and `target`
+/// takes that too, since it knows whether its table came with the file.
 #[cfg(feature = "internal")]
 pub fn copy_notes(source: &Document, target: &mut Document) {
-    (target.notes, target.carries_table) = (source.notes.clone(), source.carries_table);
+    (target.notes, target.rule) = (source.notes.clone(), source.rule.clone());
 }

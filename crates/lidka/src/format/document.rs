@@ -30,8 +30,8 @@ pub struct Document {
     pub(super) warnings: Vec<String>,
     /// The rectangle that the file's header or picture gave, dead margins included.
     pub(super) frame: Option<Rect>,
-    /// Whether the rule's table came with the file, which may hold its only copy.
-    pub(super) carries_table: bool,
+    /// Whether the frame is that of a picture with no comments, whose author may have meant a board.
+    pub(super) is_bare_picture: bool,
 }
 
 impl Document {
@@ -60,7 +60,7 @@ impl Document {
             format: None,
             warnings: Vec::new(),
             frame: None,
-            carries_table: false,
+            is_bare_picture: false,
         };
         document.check_states()?;
         document.clip()?;
@@ -132,6 +132,12 @@ impl Document {
         self.notes.comments = comments;
     }
 
+    /// The rectangle of a picture that lies on the plane, though it may have been meant as a board.
+    #[cfg(feature = "internal")]
+    pub(crate) fn bare_picture(&self) -> Option<&Rect> {
+        self.frame.as_ref().filter(|_| self.is_bare_picture && self.topology == Topology::PLANE)
+    }
+
     /// Swaps in cells that the caller knows to fit the rule and the grid.
     pub(crate) fn replace_cells(&mut self, pattern: Pattern, generation: Int) -> Pattern {
         self.generation = generation;
@@ -144,7 +150,6 @@ impl Document {
     /// # Errors
     /// If a cell has a state that the rule lacks, or memory runs out.
     pub fn with_rule(mut self, rule: Rule, topology: Option<Topology>) -> Result<Self> {
-        self.carries_table &= rule == self.rule;
         self.rule = rule;
         self.check_states()?;
         if let Some(topology) = topology {

@@ -1,11 +1,12 @@
 //! A document that is being read, and its placement on the grid once the rule is known.
 
 use super::canvas::Canvas;
+use super::embedded::Table;
 use super::input::{Line, Position};
 use super::notes::Notes;
 use super::{Document, Format, Reader};
 use crate::budget::Budget;
-use crate::{Edges, Int, Pattern, Rect, Result, Rule, Topology};
+use crate::{Edges, Error, Int, Pattern, Rect, Result, Rule, Topology};
 
 /// What a format's reader found.
 pub(super) enum Cells {
@@ -31,9 +32,13 @@ pub(super) struct Draft<'a> {
     pub(super) notes: Notes,
     pub(super) generation: Int,
     pub(super) warnings: Vec<String>,
+    /// The numbers of the lines above the cells that were understood, such as a title row.
+    pub(super) used_lines: Vec<u64>,
+    /// Whether the cells are a picture with no comments that draws a whole rectangle.
+    pub(super) is_bare_picture: bool,
     rule_text: Option<(String, Position)>,
     resolved: Option<(Rule, Topology)>,
-    carries_table: bool,
+    tables: Vec<Table>,
 }
 
 impl<'a> Draft<'a> {
@@ -44,9 +49,11 @@ impl<'a> Draft<'a> {
             notes: Notes::default(),
             generation: Int::ZERO,
             warnings: Vec::new(),
+            used_lines: Vec::new(),
+            is_bare_picture: false,
             rule_text: None,
             resolved: None,
-            carries_table: false,
+            tables: Vec::new(),
         }
     }
 
@@ -81,14 +88,30 @@ impl<'a> Draft<'a> {
         self.reader.rule.as_deref().or(self.rule_text.as_ref().map(|(text, _)| text.as_str()))
     }
 
-    /// Uses a table that came with the file, if it has the name that was asked for.
-    pub(super) fn adopt_table(&mut self, table: &str) -> Result<()> {
-        let rule = Rule::from_table(table)?;
-        let spelling = self.rule_spelling().unwrap_or_default();
+    pub(super) fn has_rule(&self) -> bool {
+        self.rule_spelling().is_some()
+    }
+
+    /// The file's own table of the rule that is asked for, with the grid's suffix.
+    fn named_table(&self) -> Option<(&Table, &str)> {
+        let spelling = self.rule_spelling()?;
         let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
-        if name.trim() == rule.to_string() {
-            self.resolved = Some((rule, suffix.parse()?));
-            self.carries_table = true;
+        let table =
+            self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name.trim()))?;
+        Some((table, suffix))
+    }
+
+    /// Takes tables that came with the file. They win over whatever else has their names.
+    pub(super) fn add_tables(&mut self, tables: Vec<Table>) -> Result<()> {
+        let had_table = self.named_table().is_some();
+        self.tables.extend(tables);
+        if let Some((table, _)) = self.named_table().filter(|_| !had_table) {
+            if self.resolved.is_some() && self.reader.band_sink.is_some() {
+                let message = "this table comes after rows that have been shared out under a rule \
+                               of the same name; put it above the pattern";
+                return Err(table.position.locate(Error::unsupported(message)));
+            }
+            self.resolved = None;
         }
         Ok(())
     }
@@ -98,10 +121,11 @@ impl<'a> Draft<'a> {
             return Ok(resolved.clone());
         }
         let folders = &self.reader.rule_dirs;
-        let resolved = match (&self.reader.rule, &self.rule_text) {
-            (Some(text), _) => Rule::parse_with_grid(text, folders)?,
-            (None, None) => Default::default(),
-            (None, Some((text, position))) => {
+        let resolved = match (self.named_table(), &self.reader.rule, &self.rule_text) {
+            (Some((table, suffix)), ..) => (table.rule()?, suffix.parse()?),
+            (_, Some(text), _) => Rule::parse_with_grid(text, folders)?,
+            (_, None, None) => Default::default(),
+            (_, None, Some((text, position))) => {
                 Rule::parse_with_grid(text, folders).map_err(|error| position.locate(error))?
             }
         };
@@ -127,6 +151,14 @@ impl<'a> Draft<'a> {
 
     pub(super) fn finish(mut self, cells: Cells, format: Format) -> Result<Document> {
         let (rule, grid) = self.resolve()?;
+        if let Some(table) = self.tables.first().filter(|_| self.reader.rule.is_none())
+            && rule.embedded_table().is_none()
+        {
+            let (name, line) = (&table.name, table.position.line);
+            self.warnings.push(format!(
+                "did not use the table of {name} on line {line}, since the pattern's rule is {rule}"
+            ));
+        }
         let mut frame = None;
         let (pattern, topology) = match cells {
             Cells::Placed(pattern) => (pattern, grid.clone()),
@@ -146,7 +178,7 @@ impl<'a> Draft<'a> {
         document.notes = self.notes;
         document.format = Some(format);
         document.frame = frame;
-        document.carries_table = self.carries_table;
+        document.is_bare_picture = self.is_bare_picture;
         if document.topology.is_board() && grid != Topology::PLANE {
             document.move_to_grid(grid, &self.budget)?;
         }
@@ -159,5 +191,6 @@ impl<'a> Draft<'a> {
 
 /// Reads `text`, a part of `line`, as an integer of any size.
 pub(super) fn integer(line: &Line, text: &[u8]) -> Result<Int> {
-    String::from_utf8_lossy(text).parse().map_err(|error| line.position(text).locate(error))
+    Int::from_file(&String::from_utf8_lossy(text))
+        .map_err(|error| line.position(text).locate(error))
 }

@@ -51,6 +51,7 @@ impl Document {
     }
 
     pub(super) fn set_edges(&mut self, edges: Edges, budget: &Budget) -> Result<()> {
+        self.is_bare_picture = false;
         if edges == Edges::Open {
             return self.move_to_grid(Topology::PLANE, budget);
         }

@@ -2,7 +2,7 @@
 //! coordinates of one cell a line. Both give absolute positions, in any order.
 
 use super::draft::{Cells, Draft, integer};
-use super::input::{Input, Line, Trailer, after_prefix, first_character, parse};
+use super::input::{Input, Line, after_prefix, first_character, parse};
 use super::limits::{MAX_EXTENT, MAX_LISTED_CELLS};
 use super::plaintext;
 use super::runs::{Rows, too_large};
@@ -71,13 +71,23 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     input.advance(preamble_bytes);
     let is_list = after_prefix(input.window().trim_ascii_start(), "#Life 1.06").is_some();
     let mut cells = Scatter { builder: None, origin: None, budget: draft.budget.clone() };
-    let ([mut left, mut y], mut trailer) = ([0, 0], Trailer::default());
+    let [mut left, mut y] = [0, 0];
+    let is_row = |line: &[u8]| match is_list {
+        true => matches!(line, [b'0'..=b'9' | b'-' | b'+', ..]),
+        false => plaintext::is_mostly_cells(line) || coordinate_pair(line).is_some(),
+    };
     while let Some(line) = input.next_line()? {
         match line.text {
             [] => {}
             // Plain Life, and not a name.
             b"#N" => {}
-            [b'#', rest @ ..] if after_prefix(rest, "Life 1.").is_some() => {}
+            [b'#', rest @ ..] if after_prefix(rest, "Life 1.").is_some() => {
+                if cells.builder.is_some() {
+                    let bytes = line.bytes();
+                    input.unread(bytes);
+                    break;
+                }
+            }
             [b'#', b'R', b' ' | b'\t', rule @ ..] => draft.read_rule(&line, rule),
             [b'#', b'P', pair @ ..] if !pair.first().is_some_and(u8::is_ascii_alphabetic) => {
                 let missing = || line.invalid(pair, "a block's position is written like #P -3 5");
@@ -86,20 +96,19 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                 [left, y] = cells.offset(&line, pair.ok_or_else(missing)?)?;
             }
             [b'#', ..] => draft.read_note(&line)?,
-            [b'0'..=b'9' | b'-' | b'+', ..] if is_list => {
-                trailer.check()?;
-                let missing = || line.invalid(line.text, "a cell is two whole numbers, x and y");
-                let [x, y] =
-                    cells.offset(&line, coordinate_pair(line.text).ok_or_else(missing)?)?;
+            prose if !is_row(prose) => {
+                let (bytes, error) = (line.bytes(), line.invalid(prose, "cells should be here"));
+                input.stop_at_prose(bytes, |line| !line.starts_with(b"#") && is_row(line))?;
+                cells.builder.as_ref().ok_or(error)?;
+                break;
+            }
+            // Golly reads coordinates under either header.
+            pair if is_list || coordinate_pair(pair).is_some() => {
+                let missing = || line.invalid(pair, "a cell is two whole numbers, x and y");
+                let [x, y] = cells.offset(&line, coordinate_pair(pair).ok_or_else(missing)?)?;
                 cells.add(x, y)?;
             }
-            row if is_list
-                || !(plaintext::is_mostly_cells(row) || coordinate_pair(row).is_some()) =>
-            {
-                trailer.note_prose(&line);
-            }
             row => {
-                trailer.check()?;
                 for (offset, &byte) in row.iter().enumerate() {
                     match plaintext::state_of(char::from(byte)) {
                         Some(0) => {}
@@ -116,10 +125,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
             }
         }
     }
-    match cells.builder {
-        Some(builder) => builder.finish().map(Cells::Placed),
-        None => trailer.check().map(|()| Cells::Placed(Pattern::default())),
-    }
+    cells.builder.map_or_else(|| Ok(Pattern::default()), BlockBuilder::finish).map(Cells::Placed)
 }
 
 /// Writes Life 1.06.

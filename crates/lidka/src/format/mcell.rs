@@ -2,7 +2,7 @@
 //! body much like that of RLE. A `#BOARD` makes a bounded grid with the pattern in its middle.
 
 use super::draft::{Cells, Draft};
-use super::input::{Input, Line, Position, Trailer, parse, quote, words};
+use super::input::{Input, Line, Position, after_prefix, parse, quote, words};
 use super::rle::{Body, Dialect};
 use crate::{Int, Result};
 
@@ -20,13 +20,12 @@ struct Header {
 
 pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
     input.advance(preamble_bytes);
-    let (mut header, mut body, mut trailer) = (Header::default(), None, Trailer::default());
+    let (mut header, mut body) = (Header::default(), None);
     while let Some(line) = input.next_line()? {
         let Some(key) = words(line.text).next() else { continue };
         let value = line.text[key.len()..].trim_ascii_start();
         match key.to_ascii_uppercase().as_slice() {
             b"#L" => {
-                trailer.check()?;
                 let body = match &mut body {
                     Some(body) => body,
                     None => {
@@ -38,8 +37,17 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                 body.read_piece(value).map_err(locate)?;
             }
             b"#D" | b"#N" => draft.read_note(&line)?,
+            b"#MCELL" if body.is_some() => {
+                let bytes = line.bytes();
+                input.unread(bytes);
+                break;
+            }
             key @ [b'#', ..] => header.read_line(key, value, &line)?,
-            _ => trailer.note_prose(&line),
+            _ => {
+                let bytes = line.bytes();
+                input.stop_at_prose(bytes, |line| after_prefix(line, "#L ").is_some())?;
+                break;
+            }
         }
     }
     let mut body = body.ok_or_else(|| input.invalid("the file is cut short: it has no #L line"))?;

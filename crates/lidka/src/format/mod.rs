@@ -2,7 +2,8 @@
 //!
 //! Reading is a pipeline. `input` undoes gzip and text encodings and gives clean lines;
 //! `recognise` decides what the text is and where it starts; that format's strict reader fills a
-//! `draft` with notes and cells; and the draft is placed on its grid to become a [`Document`].
+//! `draft` with notes and cells; `surroundings` reports on the text that is left; and the draft is
+//! placed on its grid to become a [`Document`].
 //! Memory grows with what has been read, never with what a header claims.
 //!
 //! Writing checks sizes and states first, so a refusal leaves the output untouched.
@@ -17,6 +18,7 @@ mod builtin;
 mod canvas;
 mod document;
 mod draft;
+mod embedded;
 mod grid;
 mod gzip;
 mod input;
@@ -33,8 +35,11 @@ mod reader;
 mod recognise;
 mod rle;
 mod runs;
+mod surroundings;
 mod writer;
 
+#[cfg(all(feature = "internal", not(target_family = "wasm")))]
+pub use atomic::copy_access;
 #[cfg(not(target_family = "wasm"))]
 pub use atomic::write_atomically;
 pub use builtin::{Builtin, builtins};

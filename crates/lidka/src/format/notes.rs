@@ -27,10 +27,7 @@ impl Notes {
     /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
     pub(super) fn read_line(&mut self, line: &[u8]) -> Result<()> {
         self.read_bytes += line.len();
-        if self.read_bytes > MAX_NOTE_BYTES {
-            let mebibytes = MAX_NOTE_BYTES >> 20;
-            return Err(Error::limit(format!("comments may take at most {mebibytes} MiB")));
-        }
+        check_size(self.read_bytes)?;
         let (field, text) = match line {
             [b'#', letter] => (Some(*letter), &[][..]),
             [b'#', letter @ (b'N' | b'O' | b'C' | b'c' | b'D'), b' ' | b'\t', text @ ..] => {
@@ -51,6 +48,13 @@ impl Notes {
             _ => self.comments.push(text.into_owned()),
         }
         Ok(())
+    }
+
+    /// Fails if the notes would be too long to read again.
+    pub(super) fn check_size(&self) -> Result<()> {
+        let mut text = Vec::new();
+        self.write(&mut text, &HASH_MARKS)?;
+        check_size(text.len())
     }
 
     /// Whatever the notes hold, every line written starts with one of the marks.
@@ -85,6 +89,14 @@ impl Notes {
         }
         Ok(())
     }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_NOTE_BYTES {
+        let mebibytes = MAX_NOTE_BYTES >> 20;
+        return Err(Error::limit(format!("comments may take at most {mebibytes} MiB")));
+    }
+    Ok(())
 }
 
 /// `text` with a space for anything that could end a line or steer a terminal.

@@ -2,16 +2,17 @@
 //!
 //! `!` starts a comment, rows may be ragged, and an empty line is an empty row. The first rows
 //! show what a space means: in a picture that has a character for dead cells it only indents or
-//! separates, and in any other it is a dead cell.
+//! separates, and in any other it is a dead cell. A line of rows and columns just above makes the
+//! picture a board, as in katas and online judges.
 
 use super::canvas::Canvas;
 use super::draft::{Cells, Draft};
-use super::input::{Input, Line, Trailer, is_mostly};
-use super::matrix::Area;
+use super::input::{Input, Line, after_prefix, is_mostly, lines};
+use super::matrix::{Area, RowGaps, size_line};
 use super::notes::PLAINTEXT_MARKS;
-use super::recognise::{is_comment, lines};
+use super::recognise::is_comment;
 use super::writer::Job;
-use crate::{ErrorKind, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The state that a character draws.
 pub(super) fn state_of(character: char) -> Option<u8> {
@@ -47,6 +48,41 @@ pub(super) fn is_mostly_cells(line: &[u8]) -> bool {
 
 pub(super) fn has_live_cell(line: &[u8]) -> bool {
     characters(line).any(|character| state_of(character) == Some(1))
+}
+
+/// The characters that a picture has used for dead cells and for live ones.
+#[derive(Default)]
+pub(super) struct Marks([Vec<char>; 2]);
+
+impl Marks {
+    /// The state that a character draws.
+    pub(super) fn state_of(&mut self, character: char) -> Option<u8> {
+        let state = state_of(character)?;
+        let marks = &mut self.0[usize::from(state)];
+        marks.extend((!marks.contains(&character)).then_some(character));
+        Some(state)
+    }
+
+    fn draws_dead(&self) -> bool {
+        !self.0[0].is_empty()
+    }
+
+    /// Says so if two marks were taken to mean the same. Fails if one of them surely means dead.
+    pub(super) fn check(&self) -> Result<Option<String>> {
+        match [&self.0[0][..], &self.0[1][..]] {
+            [[], [one, other]] if !one.eq_ignore_ascii_case(other) => Err(Error::invalid(format!(
+                "`{one}` and `{other}` both mean a live cell, and no mark means a dead one: draw \
+                 dead cells as ."
+            ))),
+            [_, [one, other, ..]] => {
+                Ok(Some(format!("took both `{one}` and `{other}` for live cells")))
+            }
+            [[one, other, ..], []] => {
+                Ok(Some(format!("took both `{one}` and `{other}` for dead cells")))
+            }
+            _ => Ok(None),
+        }
+    }
 }
 
 /// How a picture uses spaces.
@@ -85,45 +121,90 @@ impl Layout {
 
 pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
     // Empty lines are rows only below a `!` comment or another row.
-    let mut empty_rows = None;
+    let (mut empty_rows, mut has_comments) = (None, false);
+    let (mut sides, mut label) = (None, None);
     input.read_preamble(preamble_bytes, |line| {
         empty_rows = match line.text {
             [] => empty_rows.map(|count| count + 1),
             [b'!', ..] => Some(0),
             _ => None,
         };
-        if is_comment(line.text) { draft.read_note(line) } else { Ok(()) }
+        has_comments |= empty_rows.is_some();
+        if is_comment(line.text) {
+            return draft.read_note(line);
+        } else if !line.text.is_empty() {
+            sides = size_line(line.text).map(|sides| (sides, line.number()));
+            // The kata has such a line above its size.
+            label = after_prefix(line.text, "Generation").map(|_| line.number()).or(label);
+        }
+        Ok(())
     })?;
-    let layout = Layout::of(input.window());
+    let (layout, start) = (Layout::of(input.window()), input.position(0));
     let mut canvas = Canvas::new(&draft.budget);
     canvas.move_down(empty_rows.unwrap_or(0))?;
-    let (mut size, mut states, mut trailer) = ((0, 0), Vec::new(), Trailer::default());
+    let (mut size, mut narrowest) = ((0, 0), u64::MAX);
+    let (mut states, mut marks, mut gaps) = (Vec::new(), Marks::default(), RowGaps::default());
     while let Some(line) = input.next_line()? {
         if line.text.starts_with(b"!") {
+            if size.1 > 0
+                && draft.notes.name.is_some()
+                && after_prefix(line.text, "!Name:").is_some()
+            {
+                let number = line.number();
+                let warning = format!("took the second pattern, on line {number}, for more rows");
+                draft.warnings.extend(draft.warnings.is_empty().then_some(warning));
+            }
             draft.read_note(&line)?;
             continue;
+        } else if line.text.is_empty() {
+            gaps.add_gap(&line);
+            canvas.move_down(1)?;
+            continue;
         }
-        if !line.text.is_empty() {
-            match read_row(&line, layout, &mut states, &mut canvas) {
-                Ok(()) => trailer.check()?,
-                Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
-                // A stray character in a row of the full width is damage, not prose.
-                Err(error) if is_mostly_cells(line.text) || line.text.len() as u64 == size.0 => {
-                    return Err(error);
-                }
-                Err(_) => {
-                    trailer.note_prose(&line);
-                    continue;
-                }
+        match read_row(&line, layout, &mut states, &mut marks, &mut canvas) {
+            Ok(()) => gaps.add_row(),
+            Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
+            // A stray character in a row of the full width is damage, not prose.
+            Err(error) if is_mostly_cells(line.text) || line.text.len() as u64 == size.0 => {
+                return Err(error);
             }
-            size = (size.0.max(canvas.x()), canvas.y() + 1);
+            Err(_) => {
+                let bytes = line.bytes();
+                input.stop_at_prose(bytes, |line| !is_comment(line) && is_mostly_cells(line))?;
+                break;
+            }
         }
+        (size, narrowest) = ((size.0.max(canvas.x()), canvas.y() + 1), narrowest.min(canvas.x()));
         canvas.move_down(1)?;
     }
+    draft.warnings.extend(marks.check().map_err(|error| start.locate(error))?);
+    // Whoever draws every dead cell would draw an empty row too.
+    let is_full = marks.draws_dead() && narrowest == size.0;
+    if let Some(number) =
+        gaps.first().filter(|_| is_full && !has_comments || gaps.is_double_spaced())
+    {
+        draft.warnings.push(format!(
+            "took each empty line in the picture for a row of dead cells, from line {number} on"
+        ));
+    }
+    let (width, height) = size;
+    if let Some((_, number)) =
+        sides.filter(|&(sides, _)| sides == [height, width] || sides == [width, height])
+    {
+        draft.used_lines.extend(label.into_iter().chain([number]));
+        return Ok(Cells::Board { canvas, width, height });
+    }
+    draft.is_bare_picture = is_full && !has_comments;
     Ok(Cells::Rows { canvas, size, corner: None })
 }
 
-fn read_row(line: &Line, layout: Layout, states: &mut Vec<u8>, canvas: &mut Canvas) -> Result<()> {
+fn read_row(
+    line: &Line,
+    layout: Layout,
+    states: &mut Vec<u8>,
+    marks: &mut Marks,
+    canvas: &mut Canvas,
+) -> Result<()> {
     let indent = line.whole.len() - line.whole.trim_ascii_start().len();
     let is_usual =
         line.text.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == b'O')));
@@ -131,11 +212,16 @@ fn read_row(line: &Line, layout: Layout, states: &mut Vec<u8>, canvas: &mut Canv
     states.resize(indent.saturating_sub(layout.margin), 0);
     if is_usual {
         states.extend(line.text.iter().map(|&byte| u8::from(byte == b'O')));
+        for mark in ['.', 'O'].into_iter().filter(|&mark| line.text.contains(&(mark as u8))) {
+            marks.state_of(mark);
+        }
     } else if is_counted_row(line.text) {
         return read_counted_row(line, canvas);
     } else {
+        // The letters of prose are not marks.
+        let is_cells = is_row(line.text);
         for (offset, character) in String::from_utf8_lossy(line.text).char_indices() {
-            match state_of(character) {
+            match if is_cells { marks.state_of(character) } else { state_of(character) } {
                 Some(state) => states.push(state),
                 None if character.is_ascii_whitespace() => {
                     states.extend((!layout.is_spaced).then_some(0))

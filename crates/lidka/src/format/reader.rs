@@ -1,9 +1,12 @@
 //! Reading a document from a stream, a file or a name.
 
 use super::bands::BandSink;
-use super::draft::Draft;
+use super::draft::{Cells, Draft};
+use super::embedded;
 use super::input::Input;
-use super::recognise::recognise;
+use super::limits::MAX_NOTE_BYTES;
+use super::recognise::{Finding, recognise};
+use super::surroundings::{self, Passage};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
 use crate::{Edges, Options, Result};
 use std::fs::File;
@@ -107,24 +110,47 @@ impl Reader {
     fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut draft = Draft::new(self);
-        let (format, preamble_bytes) = recognise(&mut input)?;
-        let read = match format {
-            Format::Rle => rle::read,
-            Format::Macrocell => macrocell::read,
-            Format::Plaintext => plaintext::read,
-            Format::Life105 | Format::Life106 => life::read,
-            Format::MCell => mcell::read,
-            Format::Json => matrix::read_nested,
-            Format::Csv | Format::Text => matrix::read_table,
-            Format::Pbm => matrix::read_pbm,
-            Format::Apgcode => apgcode::read,
-        };
-        let cells = read(&mut input, preamble_bytes, &mut draft);
+        let finding = recognise(&mut input)?;
+        let cells = read_pattern(&mut input, &finding, &mut draft);
         // Damaged gzip data may look like a fault in the pattern, but is the cause to report.
         let cells = match cells {
             Err(error) if error.line().is_none() => return Err(error),
             cells => input.finish().and(cells)?,
         };
-        draft.finish(cells, format)
+        draft.finish(cells, finding.format)
     }
+}
+
+/// Reads the pattern that has been found, and the text around it.
+fn read_pattern(input: &mut Input, finding: &Finding, draft: &mut Draft) -> Result<Cells> {
+    let &Finding { format, ref segment, start, is_guess } = finding;
+    let read = match format {
+        Format::Rle => rle::read,
+        Format::Macrocell => macrocell::read,
+        Format::Plaintext => plaintext::read,
+        Format::Life105 | Format::Life106 => life::read,
+        Format::MCell => mcell::read,
+        Format::Json => matrix::read_nested,
+        Format::Csv | Format::Text => matrix::read_table,
+        Format::Pbm => matrix::read_pbm,
+        Format::Apgcode => apgcode::read,
+    };
+    if input.is_binary_pbm() {
+        return read(input, 0, draft);
+    } else if matches!(format, Format::Rle | Format::Macrocell) {
+        // A table below the cells decides which states they may have.
+        input.fill(MAX_NOTE_BYTES)?;
+    }
+    draft.add_tables(embedded::find(input, start)?)?;
+    let before = Passage::new(1, &input.window()[..start]);
+    input.cut_off(segment.end);
+    input.advance(segment.start);
+    let cells = read(input, start - segment.start, draft)?;
+
+    input.reopen();
+    input.fill(MAX_NOTE_BYTES)?;
+    draft.add_tables(embedded::find(input, 0)?)?;
+    let after = Passage::new(input.position(0).line, input.window());
+    surroundings::report(&[before, after], format, is_guess, draft);
+    Ok(cells)
 }

@@ -128,6 +128,7 @@ impl Document {
                 self.pattern.max_state()
             )));
         }
+        self.check_can_be_read_back(format)?;
         let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
         let losses =
             [self.lost_rule(format), self.lost_table(format), self.lost_background(format)];
@@ -138,8 +139,26 @@ impl Document {
         Ok(job.warnings)
     }
 
+    /// Refuses what would be beyond the reader's limits.
+    fn check_can_be_read_back(&self, format: Format) -> Result<()> {
+        if matches!(format, Format::Rle | Format::Macrocell | Format::Pbm) {
+            self.generation.check_fits_file()?;
+            if self.generation.is_negative() {
+                return Err(Error::invalid("a file cannot have a negative generation"));
+            }
+        }
+        // Only a bitmap can lie so far out, and measuring it is quick.
+        if let (Format::Rle | Format::Life106, Some((_, x, y))) = (format, self.pattern.as_bitmap())
+        {
+            [x, y].into_iter().try_for_each(|corner| (corner.abs() << 1).check_fits_file())?;
+        }
+        let holds_notes =
+            !matches!(format, Format::Life106 | Format::Json | Format::Csv | Format::Text);
+        if holds_notes { self.notes.check_size() } else { Ok(()) }
+    }
+
     pub(super) fn lost_table(&self, format: Format) -> Option<String> {
-        (self.carries_table && format != Format::Rle).then(|| {
+        (self.rule.embedded_table().is_some() && format != Format::Rle).then(|| {
             format!(
                 "the {format} format does not hold the table of the rule {}; rle does",
                 self.rule

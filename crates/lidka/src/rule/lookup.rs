@@ -1,15 +1,15 @@
 //! Decides what a rule string is: a notation, a `.rule` file or a well-known name.
 
 use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
 use super::table::{Colors, RuleFile};
-use super::{RangeRule, Rule, names};
+use super::{RangeRule, Rule, TableSource, names};
+use crate::text::Peeked;
 use crate::{Error, Result};
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+pub(crate) const MAX_RULE_FILE_BYTES: usize = 64 << 20;
 const MAX_NAME_BYTES: usize = 200;
 const VON_NEUMANN_MACHINES: [&str; 3] = ["jvn29", "nobili32", "hutton32"];
 
@@ -102,8 +102,8 @@ impl Search<'_> {
             let file = RuleFile::parse(&text).map_err(in_file)?;
             if file.family.is_some() {
                 // The file's name is the one by which the rule can be found again.
-                return Rule::from_file(RuleFile { name: self.name.to_owned(), ..file }, &text)
-                    .map(Some);
+                let file = RuleFile { name: self.name.to_owned(), ..file };
+                return Rule::from_file(file, &text, TableSource::Name).map(Some);
             }
             if self.file_without_rule.is_none() {
                 (self.colors, self.file_without_rule) = (file.colors, Some(path));
@@ -146,11 +146,10 @@ impl Search<'_> {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::limit(format!("a rule file may have {} MB", MAX_FILE_BYTES >> 20)));
+    let file = File::open(path)?;
+    if file.metadata()?.len() > MAX_RULE_FILE_BYTES as u64 {
+        let mebibytes = MAX_RULE_FILE_BYTES >> 20;
+        return Err(Error::limit(format!("a rule file may have {mebibytes} MiB")));
     }
-    // Descriptions are often in a legacy encoding, and nothing that matters is outside ASCII.
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(std::io::read_to_string(Peeked::new(file)?.text()?)?)
 }

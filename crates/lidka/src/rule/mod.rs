@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 use cursor::Cursor;
 pub(crate) use family::{Family, WindowTable};
+pub(crate) use lookup::MAX_RULE_FILE_BYTES;
 pub(crate) use range::{RangeRule, Shape};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
@@ -50,12 +51,21 @@ struct Definition {
     /// Golly raises shorter sides of a grid to this. It is 0 except for Larger than Life.
     min_grid_side: u64,
     colors: Colors,
-    table_text: Option<String>,
+    table: Option<(String, TableSource)>,
+}
+
+/// Where the text of a table came from.
+#[derive(Clone, Copy, PartialEq)]
+enum TableSource {
+    /// The rule's name led to it, and will do so again.
+    Name,
+    /// It was handed over as text, of which there may be no other copy.
+    Text,
 }
 
 impl Definition {
     fn new(name: String, family: Family) -> Self {
-        Self { name, family, min_grid_side: 0, colors: Colors::default(), table_text: None }
+        Self { name, family, min_grid_side: 0, colors: Colors::default(), table: None }
     }
 }
 
@@ -94,16 +104,17 @@ impl Rule {
         Ok(Self::from_window(table, states))
     }
 
-    /// Reads the text of a Golly `.rule` file that has a `@TABLE` or a `@TREE`.
+    /// Reads the text of a Golly `.rule` file that has a `@TABLE` or a `@TREE`. A pattern under
+    /// such a rule is written as RLE with that text after it.
     pub fn from_table(text: &str) -> Result<Self> {
-        Self::from_file(RuleFile::parse(text)?, text)
+        Self::from_file(RuleFile::parse(text)?, text, TableSource::Text)
     }
 
-    fn from_file(file: RuleFile, text: &str) -> Result<Self> {
+    fn from_file(file: RuleFile, text: &str, source: TableSource) -> Result<Self> {
         let family =
             file.family.ok_or_else(|| Error::invalid("the rule has no @TABLE or @TREE"))?;
-        let (colors, table_text) = (file.colors, Some(text.to_owned()));
-        Ok(Self(Arc::new(Definition { colors, table_text, ..Definition::new(file.name, family) })))
+        let (colors, table) = (file.colors, Some((text.to_owned(), source)));
+        Ok(Self(Arc::new(Definition { colors, table, ..Definition::new(file.name, family) })))
     }
 
     fn with_colors(mut self, colors: Colors) -> Self {
@@ -148,7 +159,17 @@ impl Rule {
 
     /// The text of the `.rule` file that defines this rule, if one does.
     pub fn table_text(&self) -> Option<&str> {
-        self.0.table_text.as_deref()
+        self.0.table.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    /// That text, if the rule's name does not lead to it, so that a file must carry it.
+    pub(crate) fn embedded_table(&self) -> Option<&str> {
+        self.table_text().filter(|_| matches!(self.0.table, Some((_, TableSource::Text))))
+    }
+
+    /// Whether Golly runs it as Larger than Life, even if its range is 1.
+    pub(crate) fn is_larger_than_life(&self) -> bool {
+        self.0.min_grid_side > 0
     }
 
     pub(crate) fn family(&self) -> &Family {

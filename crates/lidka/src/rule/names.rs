@@ -1,7 +1,8 @@
 //! The rules that are known by name.
 
-use super::Rule;
 use super::cursor::Cursor;
+use super::table::RuleFile;
+use super::{Rule, TableSource};
 use crate::Result;
 
 /// Each name with a notation, or with the text of a `.rule` file.
@@ -57,10 +58,13 @@ const NAMES: &[(&str, &str)] = &[
     ("LifeHistory", include_str!("builtin/LifeHistory.rule")),
 ];
 
-/// A name without the case, blanks and punctuation in which its spellings differ.
+/// A name without the case, blanks, hyphens and quotes in which its spellings differ. Other signs
+/// count: `Conway++` and `Life-` are not Life.
 pub(super) fn fold(name: &str) -> String {
     let name = name.to_lowercase().replace('&', "and");
-    name.chars().filter(|character| character.is_alphanumeric()).collect()
+    let mut folded = name.replace(|c: char| c.is_whitespace() || "-_'’\"“”.,;()".contains(c), "");
+    folded.extend(name.ends_with('-').then_some('-'));
+    folded
 }
 
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
@@ -71,7 +75,7 @@ pub(super) fn find(name: &str) -> Option<Result<Rule>> {
     let name = fold(name);
     let &(_, text) = NAMES.iter().find(|(known, _)| fold(known) == name)?;
     Some(if text.starts_with('@') {
-        Rule::from_table(text)
+        RuleFile::parse(text).and_then(|file| Rule::from_file(file, text, TableSource::Name))
     } else {
         Rule::from_notation(Cursor::new(text, 0, text.len()))
     })

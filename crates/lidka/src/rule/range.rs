@@ -204,14 +204,14 @@ fn expect_field(cursor: &mut Cursor, letter: &str) -> Result<()> {
 }
 
 impl fmt::Display for RangeRule {
-    /// The spelling that every Golly reads, or HROT's where a list has gaps.
+    /// The spelling that every Golly reads, or else HROT's, which Golly has since version 4.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shape =
             SHAPES.iter().find(|(_, shape)| *shape == self.shape).map_or("", |entry| entry.0);
         let (range, states) = (self.range, self.states);
-        if self.birth.len() <= 1 && self.survival.len() <= 1 {
-            // An empty list is written as a count that cannot occur.
-            let survival = self.survival.first().cloned().unwrap_or(0..=0).into_inner();
+        if let ([survival], ..=1) = (&self.survival[..], self.birth.len()) {
+            let survival = survival.clone().into_inner();
+            // No births are written as a count that cannot occur. Golly 5 takes none for survival.
             let birth =
                 self.birth.first().cloned().unwrap_or(self.size()..=self.size()).into_inner();
             write!(f, "R{range},C{},M1,", if states == 2 { 0 } else { states })?;

@@ -140,6 +140,11 @@ impl Universe {
         Ok(document)
     }
 
+    #[cfg(feature = "internal")]
+    pub(crate) fn description(&self) -> &Document {
+        &self.description
+    }
+
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {
         self.driver.engine().draw(raster)
     }

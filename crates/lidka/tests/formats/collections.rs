@@ -9,13 +9,17 @@ use std::fs;
 use std::io::Read;
 
 fn mismatch(name: &str, result: lidka::Result<Document>, population: &str) -> Option<String> {
-    let found = result.map(|document| document.pattern().population().to_string());
+    let found = result.map(|document| {
+        // Some have cells outside their grids, which Golly drops too.
+        let mut warnings = document.warnings().iter().filter(|text| !text.starts_with("dropped"));
+        warnings.next().cloned().unwrap_or_else(|| document.pattern().population().to_string())
+    });
     (found.as_deref().ok() != Some(population))
         .then(|| format!("{name}: {found:?} is not {population}"))
 }
 
 #[test]
-fn lifewiki_loads_with_gollys_populations() {
+fn lifewiki_loads_in_silence_with_gollys_populations() {
     let Some(path) = outside::shared("lifewiki.tar.gz") else { return };
     let mut archive =
         tar::Archive::new(flate2::read::GzDecoder::new(fs::File::open(path).unwrap()));
@@ -38,7 +42,7 @@ fn lifewiki_loads_with_gollys_populations() {
 }
 
 #[test]
-fn gollys_patterns_load_with_its_populations() {
+fn gollys_patterns_load_in_silence_with_its_populations() {
     let (Some(table), Some(folder)) =
         (outside::shared("golly-patterns.tsv"), outside::golly("Patterns"))
     else {

@@ -97,6 +97,6 @@ fn a_board_that_its_rule_would_enlarge_is_saved_with_a_warning() {
     for format in [Format::Rle, Format::Macrocell, Format::Pbm] {
         let warnings = |rows| read_with(&reader, "0110\n".repeat(rows)).write(Vec::new(), format);
         assert!(warnings(3).unwrap()[0].contains(":T4,3 will be read back larger"), "{format}");
-        assert!(warnings(4).unwrap().is_empty(), "{format}");
+        assert!(!warnings(4).unwrap().iter().any(|text| text.contains("larger")), "{format}");
     }
 }

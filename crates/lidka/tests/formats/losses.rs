@@ -61,3 +61,39 @@ fn capitals_are_dead_and_live_cells_only_where_they_can_be_nothing_else() {
 fn an_archive_is_refused_even_if_it_holds_a_pattern_as_text() {
     assert!(refusal("PK\x03\x04\nx = 3, y = 3\nbo$2bo$3o!\n").message().contains("zip"));
 }
+
+#[test]
+fn macrocell_that_golly_cannot_open_says_so() {
+    for (rule, opens) in [("Bosco", false), ("B03/S23", false), ("AntiLife", true), ("/2/3", true)]
+    {
+        let document = read(format!("x = 3, y = 1, rule = {rule}\n3o!"));
+        assert_eq!(warns(&document, Format::Macrocell, "Golly cannot open"), !opens, "{rule}");
+        assert!(!warns(&document, Format::Rle, "Golly"), "{rule}");
+    }
+}
+
+/// Golly 5 refuses `M1,S0..0`.
+#[test]
+fn larger_than_life_with_no_survival_is_written_in_hrots_notation() {
+    for rule in ["R2,C2,S,B3", "R2,C0,M1,S0..0,B3..3,NM"] {
+        let document = read(format!("x = 3, y = 1, rule = {rule}\n3o!"));
+        assert!(text(&document, Format::Rle).contains("rule = R2,C2,S,B3\n"));
+    }
+}
+
+#[test]
+fn whatever_is_written_can_be_read() {
+    let mut document = read("[[1,1],[1,1]]");
+    let longest: lidka::Int = format!("{}e9999", "9".repeat(10_000)).parse().unwrap();
+    for format in [Format::Rle, Format::Macrocell, Format::Pbm] {
+        document.set_generation(&longest);
+        assert_eq!(read(written(&document, format)).generation(), &longest);
+        for unreadable in [&longest * 2, (-1).into()] {
+            document.set_generation(unreadable);
+            assert!(document.write(Vec::new(), format).is_err());
+        }
+    }
+    document.set_generation(0);
+    document.set_comments(vec!["o".repeat(5 << 20)]);
+    assert!(document.write(Vec::new(), Format::Rle).is_err());
+}

@@ -4,11 +4,13 @@ mod collections;
 mod extremes;
 mod files;
 mod grids;
+mod guesses;
 mod limits;
 mod losses;
 mod round_trips;
 mod samples;
 mod spellings;
+mod tables;
 
 use lidka::{Document, Error, Format, Pattern, Reader};
 

@@ -51,6 +51,15 @@ fn each_is_read_or_refused_however_its_bytes_arrive() {
 }
 
 #[test]
+fn only_those_that_lose_something_have_a_warning() {
+    let warns = |sample: &Sample| {
+        Reader::new().read(&sample.bytes[..]).is_ok_and(|document| !document.warnings().is_empty())
+    };
+    let names: Vec<_> = samples().into_iter().filter(warns).map(|sample| sample.name).collect();
+    assert_eq!(names, ["rle_no_bang.rle", "rle_wider_than_torus.rle"]);
+}
+
+#[test]
 fn refusals_of_text_have_a_line_and_a_column() {
     for Sample { name, bytes, .. } in samples().iter().filter(|sample| sample.expected.is_none()) {
         let error = refusal(bytes);

@@ -1,14 +1,12 @@
 //! Undoes what editors, mailers and web pages do to text, without moving anything to another
 //! line: every line end becomes `\n`, unusual spaces and the `>` marks of quoted mail become plain
-//! spaces, invisible marks go, and bytes that are not UTF-8 are taken as Latin-1.
+//! spaces, and invisible marks go. Names and comments keep theirs, which Persian and emoji need.
 
 pub(super) struct Cleaner {
-    /// The start of a character whose end is in the next chunk.
-    pending: Vec<u8>,
     output: Vec<u8>,
     follows_return: bool,
-    /// Whether the line so far is only blanks and quote marks.
-    in_margin: bool,
+    /// The first bytes of the line after its blanks and quote marks: enough to tell a note.
+    line_start: Vec<u8>,
 }
 
 /// Whether a byte never needs a change.
@@ -25,31 +23,17 @@ fn plain_length(bytes: &[u8]) -> usize {
 
 impl Cleaner {
     pub(super) fn new() -> Self {
-        Self { pending: Vec::new(), output: Vec::new(), follows_return: false, in_margin: true }
+        Self { output: Vec::new(), follows_return: false, line_start: Vec::new() }
     }
 
-    /// The clean form of the next chunk, or `None` if it is clean. An empty chunk is the end.
+    /// The clean form of the next chunk of whole characters, or `None` if it is clean.
     pub(super) fn clean(&mut self, chunk: &[u8]) -> Option<&[u8]> {
-        if self.pending.is_empty() && !self.follows_return && plain_length(chunk) == chunk.len() {
+        if !self.follows_return && plain_length(chunk) == chunk.len() {
             self.pass(chunk);
             return None;
         }
         self.output.clear();
-        let mut bytes = std::mem::take(&mut self.pending);
-        bytes.extend_from_slice(chunk);
-        let mut pieces = bytes.utf8_chunks().peekable();
-        while let Some(piece) = pieces.next() {
-            self.push_text(piece.valid());
-            if pieces.peek().is_none() && !chunk.is_empty() {
-                self.pending = piece.invalid().to_vec();
-            } else {
-                piece.invalid().iter().for_each(|&byte| self.push(char::from(byte)));
-            }
-        }
-        Some(&self.output)
-    }
-
-    fn push_text(&mut self, mut text: &str) {
+        let mut text = &*String::from_utf8_lossy(chunk);
         while let Some(first) = text.chars().next() {
             self.push(first);
             let (plain, rest) = {
@@ -60,12 +44,27 @@ impl Cleaner {
             self.output.extend_from_slice(plain.as_bytes());
             text = rest;
         }
+        Some(&self.output)
     }
 
     /// Notes where unchanged text leaves us.
-    fn pass(&mut self, plain: &[u8]) {
-        if let Some(&last) = plain.iter().rfind(|byte| !matches!(byte, b' ' | b'\t')) {
-            self.in_margin = last == b'\n';
+    fn pass(&mut self, mut plain: &[u8]) {
+        if let Some(line_end) = memchr::memrchr(b'\n', plain) {
+            self.line_start.clear();
+            plain = &plain[line_end + 1..];
+        }
+        if self.line_start.is_empty() {
+            plain = plain.trim_ascii_start();
+        }
+        self.line_start.extend(plain.iter().take(3 - self.line_start.len()));
+    }
+
+    fn is_in_note(&self) -> bool {
+        match self.line_start[..] {
+            // That is the start of `#CXRLE`.
+            [b'#', b'C', b'X'] => false,
+            [b'!', ..] | [b'#', b' ', ..] | [b'#', b'N' | b'O' | b'C' | b'c' | b'D', _] => true,
+            _ => false,
         }
     }
 
@@ -74,13 +73,16 @@ impl Cleaner {
         let clean = match character {
             '\n' if follows_return => return,
             '\r' | '\n' => '\n',
-            '>' if self.in_margin => ' ',
-            // Byte-order mark, soft hyphen, zero-width and direction marks, emoji selector.
-            '\u{FEFF}' | '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FE0F}' => return,
+            '>' if self.line_start.is_empty() => ' ',
             // The end-of-file mark of DOS.
             '\u{1A}' => ' ',
-            '\u{2212}' => '-',
+            // Joined files have a byte-order mark each.
+            '\u{FEFF}' => return,
             _ if character != '\t' && character.is_whitespace() => ' ',
+            _ if self.is_in_note() => character,
+            // Soft hyphen, zero-width and direction marks, emoji selector.
+            '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FE0F}' => return,
+            '\u{2212}' => '-',
             _ => character,
         };
         let mut encoded = [0; 4];

@@ -3,10 +3,14 @@
 //! Whatever the file's compression, encoding and line ends, the window holds UTF-8 with `\n`.
 //! Lines are counted only when a position is asked for or bytes leave the window.
 
+mod binary;
 mod clean;
+mod gunzip;
 mod source;
 
-use super::limits::MAX_LINE_BYTES;
+pub(super) use binary::is_binary;
+
+use super::limits::{MAX_LINE_BYTES, MAX_NOTE_BYTES};
 use crate::{Error, Result};
 use clean::Cleaner;
 use source::Source;
@@ -15,6 +19,8 @@ use std::io::{ErrorKind, Read};
 
 /// Small enough to stay in the cache between the system's copy and the parser.
 const WINDOW_BYTES: usize = 64 << 10;
+/// How much of a line is looked at to tell what it is.
+const SAMPLE_BYTES: usize = 1024;
 
 /// A line and a column, counted from 1.
 #[derive(Clone, Copy, Debug)]
@@ -24,6 +30,8 @@ pub(super) struct Position {
 }
 
 impl Position {
+    const FIRST: Self = Self { line: 1, column: 1 };
+
     pub(super) fn locate(self, error: Error) -> Error {
         error.at_line(self.line).at_column(self.column)
     }
@@ -56,6 +64,8 @@ pub(super) struct Input<'a> {
     start: usize,
     end: usize,
     ended: bool,
+    /// `end` and `ended` as they were before the input was cut off.
+    uncut: Option<(usize, bool)>,
     buffer_position: Position,
     /// The last offset asked about, from which the next answer is counted.
     known: Cell<(usize, Position)>,
@@ -64,7 +74,6 @@ pub(super) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(super) fn open(bytes: impl Read + 'a) -> Result<Self> {
         let source = Source::open(bytes)?;
-        let first = Position { line: 1, column: 1 };
         Ok(Self {
             cleaner: (!source.is_binary_pbm).then(Cleaner::new),
             source,
@@ -72,8 +81,9 @@ impl<'a> Input<'a> {
             start: 0,
             end: 0,
             ended: false,
-            buffer_position: first,
-            known: Cell::new((0, first)),
+            uncut: None,
+            buffer_position: Position::FIRST,
+            known: Cell::new((0, Position::FIRST)),
         })
     }
 
@@ -102,30 +112,37 @@ impl<'a> Input<'a> {
         self.start += bytes;
     }
 
-    /// Gives back the end of the line that has just been read.
+    /// Gives back bytes of the line that has just been read.
     pub(super) fn unread(&mut self, bytes: usize) {
         self.start -= bytes;
     }
 
-    /// Visits the lines in the window's first `bytes` bytes.
+    /// Visits the lines in the window's first `bytes` bytes, the last of which may be part of one.
     pub(super) fn read_preamble(
         &mut self,
         mut bytes: usize,
         mut visit: impl FnMut(&Line) -> Result<()>,
     ) -> Result<()> {
-        while bytes > 0
-            && let Some(line) = self.next_line()?
-        {
-            bytes = bytes.saturating_sub(line.whole.len() + 1);
+        while bytes > 0 {
+            let line_end = memchr::memchr(b'\n', &self.window()[..bytes]);
+            let line = self.take_line(line_end.unwrap_or(bytes), line_end.is_some());
+            bytes -= line.bytes();
             visit(&line)?;
         }
         Ok(())
     }
 
-    /// Makes the input end after this many bytes of the window.
+    /// Makes the input end after this many bytes of the window, if it has more.
     pub(super) fn cut_off(&mut self, bytes: usize) {
-        self.end = self.start + bytes;
-        self.ended = true;
+        if bytes < self.window().len() {
+            self.uncut = Some((self.end, self.ended));
+            (self.end, self.ended) = (self.start + bytes, true);
+        }
+    }
+
+    /// Undoes [`cut_off`](Self::cut_off).
+    pub(super) fn reopen(&mut self) {
+        (self.end, self.ended) = self.uncut.take().unwrap_or((self.end, self.ended));
     }
 
     /// Widens the window to `bytes`, or to the end of the input.
@@ -150,10 +167,11 @@ impl<'a> Input<'a> {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
-        if self.end == self.buffer.len() {
-            self.buffer.resize(2 * self.end, 0);
+        let limit = self.end + WINDOW_BYTES;
+        if self.buffer.len() < limit {
+            self.buffer.resize(limit, 0);
         }
-        let count = match self.source.read(&mut self.buffer[self.end..]) {
+        let count = match self.source.read(&mut self.buffer[self.end..limit]) {
             Err(error) if error.kind() == ErrorKind::Interrupted => return Ok(()),
             outcome => outcome?,
         };
@@ -208,15 +226,34 @@ impl<'a> Input<'a> {
                 (false, _) => self.read_more()?,
             }
         };
+        Ok(Some(self.take_line(length, is_complete)))
+    }
+
+    fn take_line(&mut self, length: usize, is_complete: bool) -> Line<'_> {
         let start = self.start;
         self.advance(length + usize::from(is_complete));
-        let text = self.buffer[start..start + length].trim_ascii();
-        Ok(Some(Line {
-            text,
-            whole: &self.buffer[start..start + length],
-            is_complete,
-            input: self,
-        }))
+        let whole = &self.buffer[start..start + length];
+        Line { text: whole.trim_ascii(), whole, is_complete, input: self }
+    }
+
+    /// Ends a pattern that has no end mark, by giving back the `line_bytes` of prose that have just
+    /// been read. Prose may follow a pattern, but more of the pattern may not follow that.
+    pub(super) fn stop_at_prose(
+        &mut self,
+        line_bytes: usize,
+        is_row: impl Fn(&[u8]) -> bool,
+    ) -> Result<()> {
+        self.unread(line_bytes);
+        self.fill(MAX_NOTE_BYTES)?;
+        let mut rest = lines(self.window()).map(|(_, line)| line).peekable();
+        let prose = rest.peek().map(|line| quote(line)).unwrap_or_default();
+        let mut later = rest.take_while(|line| !line.starts_with(b"@RULE")).skip(1);
+        if later.any(|line| !line.is_empty() && is_row(sample(line))) {
+            let indent = self.window().len() - self.window().trim_ascii_start().len();
+            let message = format!("{prose} is in the middle of the pattern");
+            return Err(self.position(indent).invalid(message));
+        }
+        Ok(())
     }
 
     pub(super) fn skip_line(&mut self) -> Result<()> {
@@ -224,7 +261,7 @@ impl<'a> Input<'a> {
     }
 
     /// Reads a compressed input to its end, where the checksum is.
-    pub(super) fn finish(mut self) -> Result<()> {
+    pub(super) fn finish(&mut self) -> Result<()> {
         if self.source.is_compressed {
             std::io::copy(&mut self.source, &mut std::io::sink())?;
         }
@@ -248,26 +285,37 @@ impl Line<'_> {
         self.input.buffer_offset_position(offset.min(self.input.end))
     }
 
+    /// With its line end.
+    pub(super) fn bytes(&self) -> usize {
+        self.whole.len() + usize::from(self.is_complete)
+    }
+
+    pub(super) fn number(&self) -> u64 {
+        self.position(self.text).line
+    }
+
     pub(super) fn invalid(&self, part: &[u8], message: impl Into<String>) -> Error {
         self.position(part).invalid(message)
     }
 }
 
-/// Prose may follow a pattern that has no end mark, but more of the pattern may not follow that.
-#[derive(Default)]
-pub(super) struct Trailer(Option<Error>);
+/// Each line's offset, and its text without the blanks at its ends.
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut next = 0;
+    memchr::memchr_iter(b'\n', text).chain([text.len()]).map(move |end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        (start, text[start..end].trim_ascii())
+    })
+}
 
-impl Trailer {
-    pub(super) fn note_prose(&mut self, line: &Line) {
-        self.0.get_or_insert_with(|| {
-            line.invalid(line.text, format!("{} is in the middle of the pattern", quote(line.text)))
-        });
-    }
+/// As much of a line as tells what it is.
+pub(super) fn sample(line: &[u8]) -> &[u8] {
+    &line[..line.len().min(SAMPLE_BYTES)]
+}
 
-    /// Call this for each line of the pattern.
-    pub(super) fn check(&mut self) -> Result<()> {
-        self.0.take().map_or(Ok(()), Err)
-    }
+/// Where `part`, a slice of `text`, starts.
+pub(super) fn offset_in(text: &[u8], part: &[u8]) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
 }
 
 /// Whether more than half of the characters, blanks aside, pass `test`.

@@ -11,7 +11,7 @@ pub(super) use write::write;
 use super::canvas::gather_bits;
 use super::document::missing_state;
 use super::draft::{Cells, Draft};
-use super::input::{Input, Line, Trailer, first_character};
+use super::input::{Input, Line, first_character};
 use crate::budget::Lease;
 use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder};
 use crate::{Error, Pattern, Result, Rule};
@@ -34,11 +34,15 @@ struct Squares {
     lease: Lease,
 }
 
+fn is_square(line: &[u8]) -> bool {
+    matches!(line, [b'.' | b'*' | b'$' | b'0'..=b'9', ..])
+}
+
 pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
     input.advance(preamble_bytes);
     input.next_line()?;
     let mut squares = None;
-    let (mut trailer, mut has_timeline, mut ends_with_line) = (Trailer::default(), false, true);
+    let (mut has_timeline, mut ends_with_line) = (false, true);
     while let Some(line) = input.next_line()? {
         match line.text {
             [] => {}
@@ -52,8 +56,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
             }
             [b'#', rest @ ..] if rest.starts_with(b"FRAME") => has_timeline = true,
             [b'#', ..] => draft.read_note(&line)?,
-            [b'.' | b'*' | b'$' | b'0'..=b'9', ..] => {
-                trailer.check()?;
+            square if is_square(square) => {
                 let squares = match &mut squares {
                     Some(squares) => squares,
                     None => squares.insert(Squares::new(draft)?),
@@ -61,12 +64,20 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                 squares.add(&line)?;
                 ends_with_line = line.is_complete;
             }
-            _ => trailer.note_prose(&line),
+            _ => {
+                let (bytes, error) =
+                    (line.bytes(), line.invalid(line.text, "a square should be here"));
+                input.stop_at_prose(bytes, is_square)?;
+                if squares.is_none() && !input.window().trim_ascii_start().starts_with(b"@RULE") {
+                    return Err(error);
+                }
+                break;
+            }
         }
     }
     let Some(squares) = squares else {
         // Golly writes no squares for an empty pattern.
-        return trailer.check().map(|()| Cells::Placed(Pattern::default()));
+        return Ok(Cells::Placed(Pattern::default()));
     };
     // A whole file uses every square but its root. A cut leaves over the finished quarters of the
     // squares that were to come, which are no smaller than the last one.

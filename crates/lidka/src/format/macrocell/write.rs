@@ -11,6 +11,14 @@ use std::io::{self, Write};
 
 pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
+    let rule = &document.rule;
+    if rule.is_larger_than_life() || rule.background_is_live(false) != rule.background_is_live(true)
+    {
+        job.warnings.push(format!(
+            "Golly cannot open macrocell under {rule}, as none of its hashing algorithms runs \
+             that rule; it opens rle"
+        ));
+    }
     let tree = document.pattern.tree(&job.budget)?;
     let mut lease = job.budget.lease();
     let mut leaf_numbers = lease.filled(tree.leaf_ids().max(1), 0)?;

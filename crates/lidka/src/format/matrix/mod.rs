@@ -5,17 +5,18 @@ mod pbm;
 mod table;
 mod write;
 
-pub(super) use nested::{find_opening_bracket, read_nested};
+pub(super) use nested::{find_flat, find_nested, read_nested};
 pub(super) use pbm::{is_plain_pbm, read_pbm};
 #[cfg(feature = "internal")]
 pub(super) use pbm::{read_pbm_header, write_pbm_header};
-pub(super) use table::{is_table_row, read_table};
+pub(super) use table::{is_filler, is_table_row, read_table};
 pub(super) use write::{Area, write};
 
 use super::canvas::Canvas;
 use super::document::missing_state;
 use super::draft::{Cells, Draft};
-use super::input::{parse, quote};
+use super::input::{Line, parse, quote};
+use super::life::coordinate_pair;
 use super::limits::MAX_LINE_BYTES;
 use crate::{Error, Result, Rule};
 
@@ -35,6 +36,44 @@ fn value(field: &[u8]) -> Option<f64> {
         number if !number.iter().any(u8::is_ascii_digit) => None,
         number => parse(number)
             .or_else(|| String::from_utf8_lossy(number).replacen(',', ".", 1).parse().ok()),
+    }
+}
+
+/// The two numbers of a line that may give a board's rows and columns, in either order.
+pub(super) fn size_line(line: &[u8]) -> Option<[u64; 2]> {
+    let [first, second] = coordinate_pair(line)?.map(|side| parse(side).filter(|&side| side > 0));
+    Some([first?, second?])
+}
+
+/// The lines without cells that lie between rows, which may be spacing or may part two patterns.
+#[derive(Default)]
+pub(super) struct RowGaps {
+    rows: u64,
+    count: u64,
+    /// The first line of the first gap, and of one that no row has followed yet.
+    first: Option<u64>,
+    open: Option<u64>,
+}
+
+impl RowGaps {
+    pub(super) fn add_gap(&mut self, line: &Line) {
+        if self.rows > 0 && self.open.is_none() {
+            self.open = self.first.or_else(|| Some(line.number()));
+        }
+    }
+
+    pub(super) fn add_row(&mut self) {
+        self.rows += 1;
+        self.count += u64::from(self.open.is_some());
+        self.first = self.open.take().or(self.first);
+    }
+
+    pub(super) fn first(&self) -> Option<u64> {
+        self.first
+    }
+
+    pub(super) fn is_double_spaced(&self) -> bool {
+        self.count > 1 && self.count + 1 == self.rows
     }
 }
 

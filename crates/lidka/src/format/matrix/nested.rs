@@ -7,10 +7,10 @@
 
 use super::{Board, unquoted, value};
 use crate::format::draft::{Cells, Draft};
-use crate::format::input::{Input, quote};
-use crate::format::plaintext;
-use crate::format::recognise::{is_comment, lines};
-use crate::{Error, Result};
+use crate::format::input::{Input, lines, offset_in, quote};
+use crate::format::plaintext::{self, Marks};
+use crate::format::recognise::is_comment;
+use crate::{Error, ErrorKind, Result};
 
 /// What may stand before the bracket of a row.
 const CONSTRUCTORS: [&[u8]; 4] = [b"vec!", b"new int[]", b"c", b"listOf"];
@@ -38,24 +38,54 @@ fn opening(text: &[u8]) -> Option<(usize, u8)> {
     after(b"").or_else(|| CONSTRUCTORS.into_iter().find_map(after))
 }
 
-/// The offset of the bracket that opens a matrix.
-pub(in crate::format) fn find_opening_bracket(text: &[u8]) -> Option<usize> {
-    // Looking only a little ahead keeps the search linear.
-    let ahead = |offset: usize| &text[offset..text.len().min(offset + 400)];
-    let openers = || {
-        lines(text)
-            .filter(|(_, line)| !is_comment(line))
-            .flat_map(|(_, line)| {
-                let start = line.as_ptr().addr() - text.as_ptr().addr();
-                memchr::memchr3_iter(b'[', b'{', b'(', line).map(move |offset| start + offset)
-            })
-            .take(MAX_BRACKETS_TRIED)
+/// Looking only a little ahead keeps a search linear.
+fn ahead(text: &[u8], offset: usize) -> &[u8] {
+    &text[offset..text.len().min(offset + 400)]
+}
+
+fn openers(text: &[u8]) -> impl Iterator<Item = usize> {
+    let code = lines(text).filter(|(_, line)| !is_comment(line));
+    let in_line = move |(_, line)| {
+        memchr::memchr3_iter(b'[', b'{', b'(', line).map(move |at| offset_in(text, line) + at)
     };
-    openers().find(|&offset| opens_rows(ahead(offset))).or_else(|| {
-        openers().filter(|&offset| text[offset] == b'[').find(|&offset| {
-            let before = text[..offset].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
-            matches!(before, None | Some(b'\n' | b'=' | b':')) && opens_flat_list(ahead(offset))
-        })
+    code.flat_map(in_line).take(MAX_BRACKETS_TRIED)
+}
+
+/// Whether what is at `offset` starts a line, or is given a name.
+fn stands_out(text: &[u8], offset: usize) -> bool {
+    let before = text[..offset].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
+    matches!(before, None | Some(b'\n' | b'=' | b':'))
+}
+
+/// The offset of the bracket that opens a list of lists of cells, and whether there are several.
+pub(in crate::format) fn find_nested(text: &[u8]) -> Option<(usize, bool)> {
+    let mut one_row = None;
+    for offset in openers(text).filter(|&offset| opens_rows(ahead(text, offset))) {
+        let start = ahead(text, offset);
+        let row_end = start.iter().position(|byte| b"]})".contains(byte)).unwrap_or(start.len());
+        let mut after_row =
+            start[row_end..].iter().skip(1).filter(|byte| !b", \t\n".contains(byte));
+        if !after_row.next().is_some_and(|byte| b"]})".contains(byte)) {
+            return Some((offset, true));
+        }
+        // A citation or an index has one number, and a call has round brackets.
+        let is_list = start[0] == b'[' && start[..row_end].iter().any(|byte| b", ".contains(byte));
+        let is_array = text[..offset].ends_with(b"(") && start[0] == b'[';
+        one_row = one_row.or((stands_out(text, offset) || is_list || is_array).then_some(offset));
+    }
+    one_row.map(|offset| (offset, false))
+}
+
+/// The offset of the bracket that opens a matrix with one level of them. Unless the text is all
+/// there is, the list must have several items.
+pub(in crate::format) fn find_flat(text: &[u8], is_alone: bool) -> Option<usize> {
+    openers(text).find(|&offset| {
+        let start = ahead(text, offset);
+        let list = start.split(|&byte| byte == b']').next().unwrap_or(start).trim_ascii_end();
+        start[0] == b'['
+            && stands_out(text, offset)
+            && opens_flat_list(start)
+            && (is_alone || list.len() == start.len() || list.iter().any(|b| b",; ".contains(b)))
     })
 }
 
@@ -111,14 +141,34 @@ pub(in crate::format) fn read_nested(
     draft: &mut Draft,
 ) -> Result<Cells> {
     input.advance(preamble_bytes);
-    let mut parser = Parser { input, board: Board::new(draft)? };
-    parser.matrix()?;
+    let (start, is_set) = (input.position(0), input.window().starts_with(b"{"));
+    let has_tuples = input.window()[1..].trim_ascii_start().starts_with(b"(");
+    let is_pairs = has_tuples && {
+        let row = ahead(input.window(), 0).split(|&byte| byte == b')').next().unwrap_or_default();
+        row.iter().filter(|&&byte| byte == b',').count() == 1
+    };
+    let advice = "to give coordinates, write a line `#Life 1.06` and then `x y` for each cell";
+    if is_pairs && is_set {
+        return Err(start.invalid(format!("a set of pairs is not a matrix; {advice}")));
+    }
+    let mut parser = Parser { input, board: Board::new(draft)?, marks: Marks::default() };
+    match parser.matrix() {
+        Err(error) if is_pairs && error.kind() == ErrorKind::Invalid => {
+            return Err(start.invalid(format!("these pairs are not a matrix ({error}); {advice}")));
+        }
+        outcome => outcome?,
+    }
+    if is_pairs {
+        draft.warnings.push(format!("took the pairs for the rows of a board two wide; {advice}"));
+    }
+    draft.warnings.extend(parser.marks.check().map_err(|error| start.locate(error))?);
     Ok(parser.board.finish())
 }
 
 struct Parser<'a, 'b> {
     input: &'a mut Input<'b>,
     board: Board,
+    marks: Marks,
 }
 
 impl Parser<'_, '_> {
@@ -214,6 +264,7 @@ impl Parser<'_, '_> {
             ));
         }
         for (offset, &byte) in unquoted(field).iter().enumerate() {
+            self.marks.state_of(char::from(byte));
             self.board.push(&[string_cell(byte)]).map_err(|error| fail(offset + 1, error))?;
         }
         self.input.advance(length);

@@ -48,10 +48,12 @@ pub(in crate::format) fn read_pbm_header(
     input.fill(2)?;
     input.advance(2);
     let size = (read_side(input, draft)?, read_side(input, draft)?);
-    if input.is_binary_pbm() {
-        // Exactly one blank ends the header, since the first byte of the cells may look like another.
-        let blank_bytes = input.fill(1)?.len().min(1);
-        input.advance(blank_bytes);
+    // Exactly one blank ends the header, since the first byte of the cells may look like another.
+    // That may be the end of a comment.
+    match input.peek()?.filter(|_| input.is_binary_pbm()) {
+        Some(b'#') => input.next_line()?.map_or(Ok(()), |line| read_comment(&line, draft))?,
+        Some(_) => input.advance(1),
+        None => {}
     }
     Ok(size)
 }
@@ -122,6 +124,9 @@ fn read_raw_rows(input: &mut Input, draft: &mut Draft, width: u64, height: u64) 
         if canvas.x() == width {
             canvas.move_down(1)?;
         }
+    }
+    if !input.fill(64)?.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
+        draft.warnings.push("left out what follows the last row, perhaps a second picture".into());
     }
     Ok(canvas)
 }

@@ -2,13 +2,15 @@
 //! rows of digits.
 //!
 //! The first lines settle the [`Layout`]: the delimiter, a title row, and the columns at either
-//! side that hold an index or nothing. Every row must then keep to it.
+//! side that hold an index or nothing. Every row must then keep to it. The first line may also give
+//! the numbers of rows and columns, as online judges do.
 
-use super::{Board, unquoted, value};
-use crate::Result;
+use super::{Board, RowGaps, size_line, unquoted, value};
 use crate::format::draft::{Cells, Draft};
-use crate::format::input::{Input, Line, Position, Trailer, is_mostly, quote};
+use crate::format::input::{Input, Line, Position, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
+use crate::format::plaintext;
+use crate::{Error, Result};
 
 /// In the order in which they are believed, since `0,0;1,0` has decimal commas.
 const DELIMITERS: &[u8] = b";\t|, ";
@@ -22,7 +24,7 @@ pub(in crate::format) fn is_table_row(line: &[u8]) -> bool {
 }
 
 /// Whether a line is a comment, only delimiters, or a rule such as Markdown's `|---|---|`.
-fn is_filler(line: &[u8]) -> bool {
+pub(in crate::format) fn is_filler(line: &[u8]) -> bool {
     match line {
         // A spreadsheet's `#N/A` or `#DIV/0!` is a damaged cell.
         [b'#', b'A'..=b'Z', b'A'..=b'Z' | b'/', rest @ ..] => {
@@ -84,17 +86,18 @@ impl Layout {
 
     /// Whether a line holds the numbers that pandas and spreadsheets give to columns. With few
     /// columns or many states that could be a row of cells, unless it leaves room for an index.
-    fn is_numbering(&self, line: &[u8], next: &[u8], states: u16) -> bool {
+    fn is_numbering(&self, line: &[u8], next: &[u8], third: Option<&[u8]>, states: u16) -> bool {
         let numbers = || self.fields(line).skip(self.leading_empty_fields(line)).map(value);
         let Some(first @ (0.0 | 1.0)) = numbers().next().flatten() else { return false };
         let count = numbers().count();
         let counts_up =
             numbers().zip(0..).all(|(number, index)| number == Some(first + f64::from(index)));
         let is_above_index = || {
-            let index = self.fields(next).nth(self.leading_empty_fields(next));
+            let index = |row| self.fields(row).nth(self.leading_empty_fields(next)).and_then(value);
             self.leading_empty_fields(line) == self.leading_empty_fields(next) + 1
                 && self.fields(line).count() == self.fields(next).count()
-                && index.and_then(value).is_none_or(|index| index == first)
+                && index(next).is_none_or(|index| index == first)
+                && third.and_then(index).is_none_or(|index| index > first)
         };
         self.delimiter.is_some()
             && counts_up
@@ -118,6 +121,20 @@ impl Layout {
                     || (has_label(row) && next.is_some_and(has_label)))
         });
         self.skipped_fields += usize::from(self.has_index);
+    }
+
+    /// Whether a title has a name of its own for each column of `row`. Names that could all be
+    /// cells do not count, which also leaves out `x,y` above coordinates.
+    fn names_columns(&self, title: &[u8], row: &[u8]) -> bool {
+        let mut names: Vec<_> = self.fields(title).map(unquoted).collect();
+        let is_aligned = self.delimiter.is_some() && names.len() == self.fields(row).count();
+        names.retain(|name| !name.is_empty());
+        names.sort_unstable();
+        let could_be_cell =
+            |name: &&[u8]| plaintext::is_row(name) || matches!(name, [b'l' | b'I' | b'y' | b'Y']);
+        is_aligned
+            && names.windows(2).all(|two| two[0] != two[1])
+            && !names.iter().all(could_be_cell)
     }
 
     /// `line` without its margin. Where blanks separate fields, a title row that is indented
@@ -144,7 +161,8 @@ impl Layout {
         }
     }
 
-    fn read_row(&self, line: &Line, board: &mut Board) -> Result<()> {
+    /// Blames the first row, which `start` is in, for a column that is empty there and not here.
+    fn read_row(&self, line: &Line, start: Position, board: &mut Board) -> Result<()> {
         let push = |board: &mut Board, field| {
             board.push(field).map_err(|error| line.position(field).locate(error))
         };
@@ -167,14 +185,18 @@ impl Layout {
         }
         let mut fields = self.fields(rest);
         let empty_count = self.skipped_fields - usize::from(self.has_index);
-        if let Some(stray) =
-            fields.by_ref().take(empty_count).find(|field| !unquoted(field).is_empty())
-        {
-            return Err(line
-                .invalid(stray, "this column is empty in the first row: write 0 for a dead cell"));
+        if fields.by_ref().take(empty_count).any(|field| !unquoted(field).is_empty()) {
+            return Err(empty_in_first_row(start, line));
         }
         fields.skip(usize::from(self.has_index)).try_for_each(|field| push(board, field))
     }
+}
+
+fn empty_in_first_row(start: Position, later: &Line) -> Error {
+    start.invalid(format!(
+        "a cell is empty here, in a column that has one on line {}: write 0 for a dead cell",
+        later.number()
+    ))
 }
 
 /// The line above the first row of values.
@@ -207,47 +229,65 @@ pub(in crate::format) fn read_table(
 ) -> Result<Cells> {
     let mut title = None;
     input.read_preamble(preamble_bytes, |line| {
-        if !is_filler(line.text) {
+        if line.text.starts_with(b"sep=") {
+            // Excel's note of the delimiter.
+            draft.used_lines.push(line.number());
+        } else if !is_filler(line.text) {
             title = Some(Title { text: line.whole.to_vec(), position: line.position(line.text) });
         }
         Ok(())
     })?;
     let mut board = Board::new(draft)?;
-    let layout = find_layout(input, title, board.rule.states(), &mut draft.warnings)?;
+    let size = read_size_line(input, board.rule.states())?;
+    let layout = find_layout(input, title.filter(|_| size.is_none()), board.rule.states(), draft)?;
 
-    let mut trailer = Trailer::default();
+    // Where the first row is, and its number of fields with the empty ones at its ends.
+    let (mut first_row, mut gaps) = (None, RowGaps::default());
     while let Some(line) = input.next_line()? {
         if is_filler(line.text) {
+            gaps.add_gap(&line);
             continue;
         }
-        let outcome = layout.read_row(&line, &mut board);
-        if outcome.is_err()
+        let (start, first_fields) = *first_row.get_or_insert_with(|| {
+            let is_delimiter = |byte: &&u8| Some(**byte) == layout.delimiter.filter(|&d| d != b' ');
+            (line.position(line.whole), line.whole.iter().filter(is_delimiter).count() + 1)
+        });
+        let outcome = layout.read_row(&line, start, &mut board);
+        if let Some(width) = board.width.filter(|_| outcome.is_err())
             && !layout.is_meant_as_row(line.text)
-            && !board.width.is_some_and(|width| layout.has_row_shape(line.text, width))
+            && !layout.has_row_shape(line.text, width)
         {
-            trailer.note_prose(&line);
-            board.row.clear();
-            continue;
+            let bytes = line.bytes();
+            input.stop_at_prose(bytes, |line| !is_filler(line) && layout.is_meant_as_row(line))?;
+            break;
         }
-        trailer.check().and(outcome)?;
+        outcome?;
+        let (cells, fields) = (board.row.len(), board.row.len() + layout.skipped_fields);
+        if cells == 0 {
+            return Err(line.invalid(line.text, "this row has no cells"));
+        } else if board.width.is_some_and(|width| width < cells) && fields <= first_fields {
+            return Err(empty_in_first_row(start, &line));
+        }
         board
             .end_row()
             .map_err(|error| line.position(&line.text[line.text.len()..]).locate(error))?;
+        gaps.add_row();
     }
-    if board.width.is_none() {
-        trailer.check()?;
+    let (width, height) = (board.width.unwrap_or(0) as u64, board.canvas.y());
+    if let Some((_, position)) =
+        size.filter(|&(sides, _)| sides != [height, width] && sides != [width, height])
+    {
+        let message = format!("this size is not that of the {height} rows of {width} cells below");
+        return Err(position.invalid(message));
+    }
+    if let Some(number) = gaps.first().filter(|_| height > 2 && !gaps.is_double_spaced()) {
+        draft.warnings.push(format!("took the rows above and below line {number} for one board"));
     }
     Ok(board.finish())
 }
 
-/// Looks at the first lines of values, and moves past the first if it is a title.
-fn find_layout(
-    input: &mut Input,
-    title: Option<Title>,
-    states: u16,
-    warnings: &mut Vec<String>,
-) -> Result<Layout> {
-    /// With their indentation.
+/// The first lines of values, with their indentation.
+fn first_rows<'a>(input: &'a mut Input) -> Result<Vec<&'a [u8]>> {
     fn rows(text: &[u8]) -> impl Iterator<Item = &[u8]> {
         text.split(|&byte| byte == b'\n').filter(|line| !is_filler(line.trim_ascii()))
     }
@@ -257,23 +297,56 @@ fn find_layout(
     {
         input.fill(2 * input.window().len() + 1)?;
     }
-    let whole: Vec<_> = rows(input.window()).take(3).collect();
+    Ok(rows(input.window()).take(3).collect())
+}
+
+/// Moves past a first line of two numbers that cannot be a row, if one is the next row's width.
+fn read_size_line(input: &mut Input, states: u16) -> Result<Option<([u64; 2], Position)>> {
+    let [first, row, ..] = first_rows(input)?[..] else { return Ok(None) };
+    let (row, layout) = (row.trim_ascii(), Layout::of(row.trim_ascii()));
+    let width = if layout.delimiter.is_some() { layout.fields(row).count() } else { row.len() };
+    let is_size = |sides: &[u64; 2]| {
+        let longer = sides[0].max(sides[1]);
+        sides.contains(&(width as u64)) && longer >= if width == 2 { states.into() } else { 2 }
+    };
+    let size =
+        size_line(first.trim_ascii()).filter(is_size).map(|sides| (sides, input.position(0)));
+    if size.is_some() {
+        input.skip_line()?;
+    }
+    Ok(size)
+}
+
+/// Looks at the first lines of values, and moves past the first if it is a title.
+fn find_layout(
+    input: &mut Input,
+    title: Option<Title>,
+    states: u16,
+    draft: &mut Draft,
+) -> Result<Layout> {
+    let whole = first_rows(input)?;
     let row = |index: usize| whole.get(index).map(|line| line.trim_ascii());
     let Some(first) = row(0) else { return Ok(Layout::of(b"")) };
     let mut layout = Layout::of(first);
     if let Some(second) = row(1)
         && let numbers = layout.title_text(whole[0], whole[1])
-        && layout.is_numbering(&numbers, second, states)
+        && layout.is_numbering(&numbers, second, row(2), states)
     {
         layout.fit(Some(&numbers), second, row(2));
         if !layout.has_index {
-            warnings.push(format!("took the line {} for column numbers, not cells", quote(first)));
+            let warning = format!("took the line {} for column numbers, not cells", quote(first));
+            draft.warnings.push(warning);
         }
         input.next_line()?;
+    } else if let Some(title) = title {
+        title.check(&layout, first)?;
+        let text = layout.title_text(&title.text, whole[0]);
+        layout.fit(Some(&text), first, row(1));
+        if layout.names_columns(&text, first) {
+            draft.used_lines.push(title.position.line);
+        }
     } else {
-        title.iter().try_for_each(|title| title.check(&layout, first))?;
-        let title = title.map(|title| layout.title_text(&title.text, whole[0]));
-        layout.fit(title.as_deref(), first, row(1));
+        layout.fit(None, first, row(1));
     }
     Ok(layout)
 }

@@ -177,10 +177,9 @@ impl Body {
                     }
                 }
                 (b' ' | b'\t' | b'\n', _) => {}
-                (b'!', _) if self.count.is_some() => {
-                    return Err(Error::invalid("a count needs a letter or `$` after it"));
-                }
                 (b'!', _) => {
+                    // A count here repeats nothing. Real files have one, and Golly reads them.
+                    self.count = None;
                     self.end()?;
                     *used += 1;
                     return Ok(Stop::Bang);

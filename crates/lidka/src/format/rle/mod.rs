@@ -3,53 +3,45 @@
 
 mod body;
 mod expand;
+mod header;
 mod write;
 
 pub(super) use body::{Body, Dialect};
+pub(super) use header::Header;
 pub(super) use write::write;
 #[cfg(feature = "internal")]
 pub(super) use write::{Encoder, write_header, write_trailer};
 
 use super::bands::Bands;
 use super::draft::{Cells, Draft, integer};
-use super::input::{Input, Line, after_prefix, is_mostly, parse, words};
+use super::input::{Input, Line, after_prefix, is_mostly, lines, quote, words};
 use super::life::coordinate_pair;
 use super::limits::MAX_NOTE_BYTES;
-use crate::{Int, Result};
-
-/// What follows `key =`, after any commas and blanks.
-fn after_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
-    let gap = text.iter().take_while(|byte| b", \t;".contains(byte)).count();
-    let rest = after_prefix(&text[gap..], key)?.trim_ascii_start();
-    Some(rest.strip_prefix(b"=")?.trim_ascii_start())
-}
-
-/// The width and height of a header, and the rest of its line.
-fn split_size(line: &[u8]) -> Option<((u64, u64), &[u8])> {
-    fn number(text: &[u8]) -> Option<(u64, &[u8])> {
-        let (digits, rest) = text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count());
-        (!digits.is_empty()).then(|| (parse(digits).unwrap_or(u64::MAX), rest))
-    }
-    let (width, rest) = number(after_key(line, "x")?)?;
-    let (height, rest) = number(after_key(rest, "y")?)?;
-    Some(((width, height), rest))
-}
-
-pub(super) fn is_header(line: &[u8]) -> bool {
-    split_size(line).is_some()
-}
+use super::recognise::candidates;
+use crate::{Format, Int, Result};
+use header::after_key;
 
 /// Whether a line can only be the body of RLE.
 pub(super) fn is_body(line: &[u8]) -> bool {
     let cells = line.split(|&byte| byte == b'!').next().unwrap_or(line);
     let has = |test: fn(&u8) -> bool| cells.iter().any(test);
     let is_ended = cells.len() < line.len();
-    let is_two_state = !has(|b| !matches!(b, b'0'..=b'9' | b'b' | b'o' | b'$' | b' ' | b'\t'));
-    let is_any_state = !has(|&b| !is_body_character(char::from(b)) && !b.is_ascii_whitespace());
     let (has_rows, has_counts) = (has(|&b| b == b'$'), has(u8::is_ascii_digit));
     has(u8::is_ascii_alphabetic)
-        && ((is_two_state && (has_rows || has_counts || is_ended))
-            || (is_any_state && !cells.contains(&b' ') && (has_rows || (has_counts && is_ended))))
+        && is_cells(cells)
+        && (has_rows
+            || (has_counts && is_ended)
+            || (is_two_state(cells) && (has_counts || is_ended)))
+}
+
+fn is_two_state(text: &[u8]) -> bool {
+    text.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b'$' | b' ' | b'\t'))
+}
+
+/// Whether text has only the characters of a body. With spaces, other states would be words.
+pub(super) fn is_cells(text: &[u8]) -> bool {
+    is_two_state(text)
+        || text.iter().all(|&byte| is_body_character(char::from(byte)) || byte == b'\t')
 }
 
 fn is_body_character(character: char) -> bool {
@@ -65,8 +57,16 @@ pub(super) fn is_mostly_cells(line: &[u8]) -> bool {
 pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
     let corner = read_preamble(input, preamble_bytes, draft)?;
     let declared = read_header(input, draft)?;
+    // In Life 1.05, `#R` gives the rule.
+    if let Some(rule) = draft.notes.comments.iter().find(|comment| comment.starts_with("R "))
+        && !draft.has_rule()
+        && rule[2..].parse::<crate::Rule>().is_ok()
+    {
+        let line = quote(format!("#{rule}").as_bytes());
+        draft.warnings.push(format!("took {line} for a comment; RLE has its rule in the header"));
+    }
 
-    // An unknown rule may be defined after the body.
+    // An unknown rule may be defined after a long body.
     let rule = draft.rule();
     let mut body = Body::new(Dialect::Golly, rule.as_ref().ok().cloned(), draft);
     let bands = declared.and_then(|size| Bands::new(draft, size, corner.clone()));
@@ -77,7 +77,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     let corner = bands.map(|bands| bands.corner_of_row(body.rows_above())).or(corner);
     let (canvas, seen) = body.finish();
     if is_ended {
-        read_trailer(input, draft, rule.is_err())?;
+        read_trailer(input, draft)?;
     } else if seen.1 < declared.map_or(0, |(_, height)| height) {
         let (seen, declared) = (seen.1, declared.unwrap_or_default().1);
         return Err(input.invalid(format!(
@@ -139,58 +139,40 @@ fn read_extension(
 
 /// Reads the header, if there is one, and gives its size.
 fn read_header(input: &mut Input, draft: &mut Draft) -> Result<Option<(u64, u64)>> {
-    if !is_header(input.window()) {
+    let window = input.window();
+    if after_key(window, "x").is_none() {
         return Ok(None);
     }
-    let Some(line) = input.next_line()? else { return Ok(None) };
-    let Some((size, rest)) = split_size(line.text) else { return Ok(None) };
-    // Chat programs join lines, which leaves the body on the header's.
-    let has_body = rest.iter().any(|byte| b"$!".contains(byte));
-    let body_start = words(rest).find(|word| has_body && is_body(word)).map(|word| word.as_ptr());
-    let (fields, body) =
-        rest.split_at(body_start.map_or(rest.len(), |start| start.addr() - rest.as_ptr().addr()));
-
-    let rule = (0..fields.len().min(200)).find_map(|index| after_key(&fields[index..], "rule"));
-    if let Some(mut rule) = rule {
-        // Larger than Life has commas of its own, so the rule ends only at another `key =`.
-        if let Some(comma) =
-            memchr::memchr(b'=', rule).and_then(|end| memchr::memrchr(b',', &rule[..end]))
-        {
-            rule = &rule[..comma];
-        }
-        let rule = rule.trim_ascii_end();
-        draft.read_rule(&line, rule.strip_suffix(b",").unwrap_or(rule));
-    } else if !fields.contains(&b'=') && fields.iter().any(u8::is_ascii_alphanumeric) {
-        return Err(line.invalid(fields, "the header should go on with `, rule = ...`, or end"));
-    }
-    if !body.is_empty() {
-        let line_end = line.whole.as_ptr_range().end.addr() + usize::from(line.is_complete);
-        let bytes = line_end - body.as_ptr().addr();
-        input.unread(bytes);
-    }
+    // A whole pattern on one line may be far longer than a line may be.
+    let line_bytes = memchr::memchr(b'\n', window).unwrap_or(window.len());
+    let Some((size, bytes)) = Header::parse(&window[..line_bytes]).map(|h| (h.size, h.text.len()))
+    else {
+        return Ok(None);
+    };
+    input.read_preamble(bytes, |line| {
+        Header::parse(line.text).map_or(Ok(()), |header| header.read(line, draft))
+    })?;
     Ok(Some(size))
 }
 
-/// Keeps the comments that directly follow the `!`, and looks for a `@RULE` if one is wanted.
-fn read_trailer(input: &mut Input, draft: &mut Draft, wants_table: bool) -> Result<()> {
-    let length = input.fill(MAX_NOTE_BYTES)?.len().min(MAX_NOTE_BYTES);
-    input.cut_off(length);
-    let text = input.window();
-    if wants_table && let Some(start) = memchr::memmem::find(text, b"\n@RULE") {
-        let position = input.position(start + 1);
-        let table = String::from_utf8_lossy(&text[start + 1..]);
-        draft.adopt_table(&table).map_err(|error| position.locate(error))?;
-    }
-    // Comments above a second header belong to that pattern.
-    if super::recognise::lines(text).any(|(_, line)| is_header(line)) {
+/// Keeps the comments that directly follow the `!`.
+fn read_trailer(input: &mut Input, draft: &mut Draft) -> Result<()> {
+    let text = input.fill(MAX_NOTE_BYTES)?;
+    let is_other = |(_, line): &(usize, &[u8])| !line.is_empty() && !line.starts_with(b"#");
+    let (bytes, other) = lines(text).find(is_other).unwrap_or((text.len(), b""));
+    let comments = &text[..bytes];
+    // Comments that lead to a second pattern belong to that.
+    if candidates(comments, false).iter().any(|candidate| candidate.format != Format::Rle) {
         return Ok(());
+    } else if Header::parse(other).is_none() {
+        return input.read_preamble(bytes, |line| draft.read_note(line));
     }
-    while let Some(line) = input.next_line()? {
-        match line.text {
-            [] => {}
-            [b'#', ..] => draft.read_note(&line)?,
-            _ => break,
-        }
+    // One that they introduce with a colon is an illustration, as in a file of Golly's collection.
+    let only_comments =
+        lines(comments).all(|(_, line)| line.is_empty() || line.starts_with(b"#C "));
+    if only_comments && comments.trim_ascii_end().ends_with(b":") {
+        let illustration = memchr::memchr(b'!', &text[bytes..]).map_or(0, |end| end + 1);
+        input.advance(bytes + illustration);
     }
     Ok(())
 }

@@ -55,7 +55,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
 
 /// Writes the rule's table, if that came with the pattern.
 pub(in crate::format) fn write_trailer(document: &Document, output: &mut dyn Write) -> Result<()> {
-    if let Some(table) = document.rule.table_text().filter(|_| document.carries_table) {
+    if let Some(table) = document.rule.embedded_table() {
         writeln!(output, "{}", table.trim_end())?;
     }
     Ok(())

@@ -1,0 +1,31 @@
+//! Telling binary data from text, so that it is never searched for a pattern.
+
+/// The first bytes of the files that people mistake for patterns, with what to say about each.
+const SIGNATURES: [(&[u8], &str); 13] = [
+    (b"\x89PNG", "a PNG picture; only PBM pictures are read"),
+    (b"\xFF\xD8\xFF", "a JPEG picture; only PBM pictures are read"),
+    (b"GIF87a", "a GIF picture; only PBM pictures are read"),
+    (b"GIF89a", "a GIF picture; only PBM pictures are read"),
+    (b"II*\0", "a TIFF picture; only PBM pictures are read"),
+    (b"MM\0*", "a TIFF picture; only PBM pictures are read"),
+    (b"%PDF-", "a PDF document; copy the pattern out of it as text"),
+    (b"{\\rtf", "an RTF document; save it as plain text"),
+    (b"\x93NUMPY", "a NumPy array; save it with numpy.savetxt, or use Pattern.from_numpy"),
+    (b"PK\x03\x04", "a zip archive; unpack it, or save a spreadsheet or NumPy array as CSV"),
+    (b"\xFD7zXZ", "compressed with xz; only gzip is read"),
+    (b"\x28\xB5\x2F\xFD", "compressed with zstd; only gzip is read"),
+    (b"BZh91AY", "compressed with bzip2; only gzip is read"),
+];
+
+/// What a file is, if its first bytes are those of a well-known format that holds no pattern.
+pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
+    SIGNATURES.iter().find(|(start, _)| head.starts_with(start)).map(|&(_, what)| what)
+}
+
+/// Whether decoded text is no text. Zeros at its end are only padding, and a comment may have a few
+/// control characters.
+pub(in crate::format) fn is_binary(text: &[u8]) -> bool {
+    let Some(last) = text.iter().rposition(|&byte| byte != 0) else { return !text.is_empty() };
+    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26 | 28..=31);
+    text[..last].contains(&0) || text.iter().filter(is_control).count() > 4 + last / 25
+}

@@ -1,0 +1,142 @@
+//! Decides which format a text is in, and where the pattern starts.
+//!
+//! Code fences and tags cut the start of the text into [`segments`]. A pattern in one of them may
+//! [identify itself](identified), and then the strongest evidence wins. Failing that, the format is
+//! a [`guess`].
+//!
+//! This only finds the start. The format's own reader is strict, and a line that is mostly cells
+//! is left to it, so a damaged row is an error and is not passed over as prose.
+
+mod guess;
+mod identified;
+mod segments;
+
+pub(super) use identified::{Evidence, candidates};
+pub(super) use segments::{closes_block, segments};
+
+use super::input::{Input, after_prefix, first_character, is_binary, lines, quote, sample};
+use super::limits::MAX_NOTE_BYTES;
+use super::{Format, plaintext};
+use crate::{Error, Result};
+use std::cmp::Reverse;
+use std::ops::Range;
+
+const FIRST_LOOK_BYTES: usize = 32 << 10;
+
+/// Where a pattern is, by offsets in the input's window.
+pub(super) struct Finding {
+    pub(super) format: Format,
+    pub(super) segment: Range<usize>,
+    pub(super) start: usize,
+    /// Whether any text that is left out must be reported.
+    pub(super) is_guess: bool,
+}
+
+/// Looks at the input, and reads none of it.
+pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
+    if input.is_binary_pbm() {
+        return Ok(Finding {
+            format: Format::Pbm,
+            segment: 0..usize::MAX,
+            start: 0,
+            is_guess: false,
+        });
+    }
+    let mut wanted_bytes = FIRST_LOOK_BYTES;
+    loop {
+        if is_binary(input.fill(wanted_bytes)?) {
+            return Err(input.invalid("this is not a pattern: it is binary data"));
+        }
+        let head = judgeable(input.window(), input.is_ended());
+        if let Some(mut finding) = search(head, input.is_ended()) {
+            if finding.segment.end == head.len() {
+                finding.segment.end = usize::MAX;
+            }
+            return Ok(finding);
+        } else if input.is_ended() {
+            return Err(explain(input));
+        } else if input.window().len() >= MAX_NOTE_BYTES {
+            let mebibytes = MAX_NOTE_BYTES >> 20;
+            return Err(input.invalid(format!("no pattern starts in the first {mebibytes} MiB")));
+        }
+        wanted_bytes = (8 * input.window().len()).min(MAX_NOTE_BYTES);
+    }
+}
+
+/// The window without a last line of which too little has arrived.
+fn judgeable(window: &[u8], is_ended: bool) -> &[u8] {
+    match memchr::memrchr(b'\n', window) {
+        Some(last) if !is_ended && sample(&window[last..]) == &window[last..] => &window[..=last],
+        _ => window,
+    }
+}
+
+/// `#` also draws live cells, so a line that is a row of a picture is not a comment.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    match line {
+        [b'#', b'#' | b'.', ..] => !plaintext::is_mostly_cells(sample(line)),
+        [b'#', ..] => !plaintext::is_row(sample(line)),
+        _ => line.starts_with(b"!"),
+    }
+}
+
+fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
+    let (segments, is_page) = (segments(head), is_markup(head));
+    let finding = |segment: &Range<usize>, format, start, is_guess| {
+        let start = segment.start + start;
+        Finding { format, segment: segment.clone(), start, is_guess }
+    };
+    // Every second segment is inside a fence. Outside them, a web page has scripts and styles.
+    let is_code = |index: usize| index % 2 == 1 || !is_page;
+    let all = segments.iter().enumerate().flat_map(|(index, segment)| {
+        let goes_on = !is_ended && segment.end == head.len();
+        candidates(&head[segment.clone()], goes_on)
+            .into_iter()
+            .filter(move |candidate| is_code(index) || candidate.format != Format::Json)
+            .map(move |candidate| (segment, candidate))
+    });
+    let strongest = all.min_by_key(|(_, candidate)| Reverse(candidate.evidence));
+    let identified = |least: Evidence| {
+        let (segment, found) = strongest.filter(|(_, found)| found.evidence >= least)?;
+        Some(finding(segment, found.format, found.start, found.evidence == Evidence::OneRow))
+    };
+    let guessed = || {
+        let has_text = |segment: &&Range<usize>| !head[(*segment).clone()].trim_ascii().is_empty();
+        let is_alone = segments.iter().filter(has_text).count() == 1;
+        let outside = segments.iter().step_by(2).filter(|_| !is_page);
+        segments.iter().skip(1).step_by(2).chain(outside).find_map(|segment| {
+            let (format, start) = guess::guess(&head[segment.clone()], is_alone)?;
+            Some(finding(segment, format, start, true))
+        })
+    };
+    // A comment may quote RLE, so it counts only if no pattern comes below it.
+    let in_comment = || identified(Evidence::InComment).filter(|_| is_ended);
+    identified(Evidence::OneRow).or_else(guessed).or_else(in_comment)
+}
+
+fn is_markup(head: &[u8]) -> bool {
+    let start = head.trim_ascii_start();
+    ["<!doctype", "<html", "<?xml", "<svg"].iter().any(|tag| after_prefix(start, tag).is_some())
+}
+
+/// Why the window holds no pattern.
+fn explain(input: &Input) -> Error {
+    let head = input.window();
+    let Some((offset, line)) = lines(head).find(|(_, line)| !line.is_empty() && !is_comment(line))
+    else {
+        return match head.trim_ascii() {
+            [] => Error::invalid("the input is empty"),
+            _ => input
+                .position(head.trim_ascii_end().len())
+                .invalid("there are comments, but no pattern"),
+        };
+    };
+    let cause = if first_character(line) == '<' {
+        "it looks like a web page, perhaps from a failed download".into()
+    } else if after_prefix(line, "@RULE").is_some() {
+        "it is a rule file; put it beside a pattern that names the rule".into()
+    } else {
+        format!("{} does not start RLE, macrocell, a picture, a matrix or an apgcode", quote(line))
+    };
+    input.position(offset).invalid(format!("this is not a pattern: {cause}"))
+}

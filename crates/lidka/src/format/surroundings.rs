@@ -1,0 +1,149 @@
+//! The text around a pattern, and what a user must be told about it.
+//!
+//! Around a pattern that identifies itself, prose is passed over in silence. Around a guess it is
+//! not, since it may be a row that was not understood. A second pattern, a rule or other key that
+//! was not read, and a script that places cells are reported either way.
+
+use super::draft::Draft;
+use super::embedded;
+use super::input::{after_prefix, lines, offset_in, quote};
+use super::recognise::{Evidence, candidates, is_comment, segments};
+use super::{Format, plaintext};
+
+/// The words of a LifeViewer script that put cells on the grid.
+const PLACING_COMMANDS: [&[u8]; 2] = [b"PASTE", b"RANDOMIZE"];
+
+/// The text before a pattern or after it.
+pub(super) struct Passage {
+    first_line: u64,
+    text: Vec<u8>,
+}
+
+impl Passage {
+    /// Any rule tables are blanked out.
+    pub(super) fn new(first_line: u64, text: &[u8]) -> Self {
+        let mut blanked = text.to_vec();
+        for table in embedded::spans(text) {
+            blanked[table].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        }
+        Self { first_line, text: blanked }
+    }
+
+    fn line_at(&self, offset: usize) -> u64 {
+        self.first_line + memchr::memchr_iter(b'\n', &self.text[..offset]).count() as u64
+    }
+
+    /// The line on which a pattern starts.
+    fn pattern(&self) -> Option<u64> {
+        let is_pattern = |evidence| {
+            !matches!(evidence, Evidence::None | Evidence::InComment | Evidence::LoneHeader)
+        };
+        segments(&self.text).into_iter().find_map(|segment| {
+            let found = candidates(&self.text[segment.clone()], false);
+            let first = found.into_iter().find(|candidate| is_pattern(candidate.evidence))?;
+            Some(self.line_at(segment.start + first.start))
+        })
+    }
+
+    /// The number and text of each line that says something and is no comment.
+    fn prose(&self) -> Vec<(u64, &[u8])> {
+        let says_something = |line: &[u8]| {
+            let has_words = line.iter().any(|byte| byte.is_ascii_alphanumeric() || *byte > 127);
+            // `board =` only names what follows.
+            (has_words || plaintext::has_live_cell(line)) && !line.ends_with(b"=")
+        };
+        let (mut prose, mut number, mut counted) = (Vec::new(), self.first_line, 0);
+        for (_, line) in segments(&self.text).into_iter().flat_map(|part| lines(&self.text[part])) {
+            if says_something(line) && !is_comment(line) {
+                let start = offset_in(&self.text, line);
+                number += memchr::memchr_iter(b'\n', &self.text[counted..start]).count() as u64;
+                counted = start;
+                prose.push((number, line));
+            }
+        }
+        prose.dedup_by_key(|&mut (number, _)| number);
+        prose
+    }
+
+    /// The quoted words that a colon follows, as in JSON.
+    fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        memchr::memchr_iter(b':', &self.text).filter_map(|colon| {
+            let [before @ .., mark @ (b'"' | b'\'')] = self.text[..colon].trim_ascii_end() else {
+                return None;
+            };
+            Some(&before[memchr::memrchr(*mark, before)? + 1..])
+        })
+    }
+}
+
+/// Adds a warning for whatever was not read and may matter.
+pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draft: &mut Draft) {
+    let comments = draft.notes.comments.join("\n");
+    let texts = [&around[0].text, comments.as_bytes(), &around[1].text];
+    let mut warnings = Vec::new();
+    if texts.into_iter().any(places_cells) {
+        warnings.push("a LifeViewer script places more cells, and scripts are not run".into());
+    } else if let Some(line) = around.iter().find_map(Passage::pattern) {
+        warnings.push(format!("left out a second pattern, which starts on line {line}"));
+    }
+
+    let mut prose: Vec<_> = around.iter().flat_map(Passage::prose).collect();
+    prose.retain(|(number, _)| !draft.used_lines.contains(number));
+    if format == Format::Json && around[0].text.trim_ascii_end().ends_with(b":") {
+        let mut keys: Vec<_> = around[0].keys().collect();
+        if keys.pop().is_some() {
+            keys.extend(around[1].keys());
+            keys.retain(|key| draft.reader.rule.is_none() || *key != b"rule");
+            warnings.extend(left_out_keys(&keys, "beside the board"));
+            prose.clear();
+        }
+    }
+    let names_rule = |line: &[u8]| {
+        let sign = after_prefix(line, "rule").and_then(|rest| rest.trim_ascii_start().first());
+        matches!(sign, Some(b'=' | b':'))
+    };
+    if let Some((number, line)) = prose.iter().find(|(_, line)| names_rule(line))
+        && !draft.has_rule()
+    {
+        warnings.push(format!("line {number} is no header, so {} was not used", quote(line)));
+    } else if is_guess && let Some((number, line)) = prose.first() {
+        let others = match prose.len() - 1 {
+            0 => String::new(),
+            count => format!(", and {count} more"),
+        };
+        warnings.push(format!(
+            "guessed that this is {}, and left out line {number}, {}{others}",
+            in_words(format),
+            quote(line)
+        ));
+    }
+    draft.warnings.extend(warnings);
+}
+
+/// The warning about keys that were not read, if there are any.
+pub(super) fn left_out_keys(keys: &[&[u8]], place: &str) -> Option<String> {
+    const MOST_NAMED: usize = 5;
+    let names: Vec<_> = keys.iter().take(MOST_NAMED).map(|key| quote(key)).collect();
+    let plural = if keys.len() > 1 { "s" } else { "" };
+    let more = if keys.len() > MOST_NAMED { " and more" } else { "" };
+    (!keys.is_empty())
+        .then(|| format!("did not read the key{plural} {}{more} {place}", names.join(", ")))
+}
+
+fn in_words(format: Format) -> &'static str {
+    match format {
+        Format::Rle => "RLE",
+        Format::Apgcode => "an apgcode",
+        _ if format.is_matrix() => "a matrix",
+        _ => "a picture",
+    }
+}
+
+/// Whether a text has a script, between `[[` and `]]`, that places cells.
+fn places_cells(text: &[u8]) -> bool {
+    let mut is_in_script = false;
+    super::input::words(text).any(|word| {
+        is_in_script = (is_in_script || word == b"[[") && word != b"]]";
+        is_in_script && PLACING_COMMANDS.contains(&word)
+    })
+}
