@@ -1,16 +1,16 @@
 //! Why a command stopped: a message for a person and an exit code for a script.
 
+use crate::interrupt::{CTRL_C_CODE, signal_code};
 use crate::output::tell;
-use lidka::ErrorKind;
+use lidka::{ErrorKind, Int};
 use std::error::Error as _;
 use std::fmt::{self, Display};
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 /// What a command, or a step of one, comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;
-
-pub(crate) const INTERRUPTED_CODE: u8 = 130;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Cause {
@@ -44,7 +44,7 @@ impl Failure {
         Self::new(Cause::Usage, message)
     }
 
-    /// Ctrl-C.
+    /// Ctrl-C, or a signal that means the same.
     pub fn interrupted(message: impl Display) -> Self {
         Self::new(Cause::Interrupted, message)
     }
@@ -55,6 +55,26 @@ impl Failure {
         Self::new(self.cause, format_args!("{subject}: {}", self.message))
     }
 
+    /// Puts what came of it after the message.
+    #[must_use]
+    pub(crate) fn and(self, result: impl Display) -> Self {
+        Self::new(self.cause, format_args!("{}; {result}", self.message))
+    }
+
+    /// Adds which files hold the last generation of a run that has stopped.
+    #[must_use]
+    pub fn after_saving(self, generation: &Int, files: &[&Path]) -> Self {
+        let names: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+        match files {
+            [] => self.and(format_args!("generation {generation} could not be saved")),
+            _ => self.and(format_args!("saved generation {generation} to {}", names.join(" and "))),
+        }
+    }
+
+    pub(crate) fn is_interrupt(&self) -> bool {
+        self.cause == Cause::Interrupted
+    }
+
     /// The process's exit code.
     pub fn code(&self) -> u8 {
         match self.cause {
@@ -62,7 +82,7 @@ impl Failure {
             Cause::BadInput => 1,
             Cause::Usage => 2,
             Cause::Limit => 3,
-            Cause::Interrupted => INTERRUPTED_CODE,
+            Cause::Interrupted => signal_code().unwrap_or(CTRL_C_CODE),
         }
     }
 }

@@ -129,6 +129,12 @@ impl InputArgs {
         self.rule_dirs.iter().fold(reader, Reader::rule_dir)
     }
 
+    /// Where `.rule` files are looked for.
+    pub fn rule_folders(&self) -> Vec<PathBuf> {
+        let own = self.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
+        own.into_iter().chain(self.rule_dirs.clone()).collect()
+    }
+
     fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
         let is_absent = matches!(path.try_exists(), Ok(false));
         if is_absent || path.is_dir() {
@@ -148,9 +154,7 @@ impl InputArgs {
     /// What is wrong with `--rule`, so that the file is not blamed for it.
     fn fault_in_rule(&self) -> Option<Failure> {
         let rule = self.rule.as_ref()?;
-        let own_folder = self.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
-        let folders: Vec<_> = own_folder.into_iter().chain(self.rule_dirs.clone()).collect();
-        Rule::parse_with_grid(rule, &folders)
+        Rule::parse_with_grid(rule, &self.rule_folders())
             .err()
             .map(|error| Failure::from(error).about("--rule"))
     }

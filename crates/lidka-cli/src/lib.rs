@@ -8,6 +8,7 @@
 
 #![doc(hidden)]
 
+mod checkpoint;
 mod command;
 mod failure;
 mod input;
@@ -27,14 +28,15 @@ mod series;
 mod soup;
 mod view;
 
+pub use checkpoint::{CheckpointArgs, Timer};
 pub use command::main;
 pub use failure::{Failure, Outcome, exit_code};
 pub use info::Report;
 pub use input::{InputArgs, ResourceArgs};
+pub use interrupt::{DeferredInterrupt, catch_interrupts, interrupt_flag, signal_code};
 pub use output::{OutputArgs, warn};
 pub use search::SearchArgs;
 pub use values::{parse_count, parse_density, parse_generations, parse_seed, parse_size};
 
-use interrupt::{DeferredInterrupt, catch_interrupts};
 use output::print;
 use progress::watched;

@@ -1,6 +1,6 @@
 //! The two streams, and the options that say where a pattern goes and in which format.
 
-use crate::interrupt::pressed_twice;
+use crate::interrupt::{interrupt_flag, is_abandoned};
 use crate::progress::QUIET_TIME;
 use crate::values::OUTPUT_FORMAT;
 use crate::{DeferredInterrupt, Failure, Outcome};
@@ -43,18 +43,39 @@ pub(crate) fn to_standard_output<T>(
     })
 }
 
-/// Replaces the file at `path` with what `write` writes, or leaves it as it was. One Ctrl-C lets
-/// the write finish, and a second abandons it.
+/// Replaces the file at `path` with what `write` writes, or leaves it as it was. An interrupt
+/// abandons the write, unless the caller has [deferred](DeferredInterrupt::until_saved) that.
 pub(crate) fn to_file<T>(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
 ) -> Outcome<T> {
-    let interrupt = DeferredInterrupt::begin();
+    write_file(path, write).map_err(|error| Failure::from(error).about(path.display()))
+}
+
+fn write_file<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> lidka::Result<T>,
+) -> lidka::Result<T> {
+    let _interrupt = DeferredInterrupt::briefly();
     let explain_from = Some(Instant::now() + QUIET_TIME);
-    lidka::write_atomically(path, |file| {
-        write(&mut Abandonable { file, interrupt: &interrupt, explain_from })
-    })
-    .map_err(|error| Failure::from(error).about(path.display()))
+    lidka::write_atomically(path, |file| write(&mut Abandonable { file, explain_from }))
+}
+
+/// Writes a pattern file, through gzip if its name says so, and gives the writer's warnings.
+pub(crate) fn save(
+    document: &Document,
+    path: &Path,
+    format: Format,
+    options: &Options,
+) -> lidka::Result<Vec<String>> {
+    let writer = Writer::new(format).options(options).gzip(is_gzip_path(path));
+    write_file(path, |file| writer.write(document, file))
+}
+
+/// Whether macrocell may hold a pattern that `format` has refused with this error.
+pub(crate) fn needs_macrocell(format: Format, error: &lidka::Error) -> bool {
+    format != Format::Macrocell
+        && matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory | ErrorKind::Unsupported)
 }
 
 /// Finds out before a long run, rather than after it, that its result cannot be saved.
@@ -81,18 +102,17 @@ pub(crate) fn check_writable(path: &Path) -> Outcome {
 
 struct Abandonable<'a> {
     file: &'a mut dyn Write,
-    interrupt: &'a DeferredInterrupt,
     /// When to say why Ctrl-C has not ended the command, unless that has been said.
     explain_from: Option<Instant>,
 }
 
 impl Write for Abandonable<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if pressed_twice() {
+        if is_abandoned() {
             let error = lidka::Error::new(ErrorKind::Cancelled, "interrupted before it was saved");
             return Err(io::Error::other(error));
         }
-        if self.interrupt.flag().is_cancelled()
+        if interrupt_flag().is_cancelled()
             && self.explain_from.take_if(|time| *time <= Instant::now()).is_some()
         {
             tell("still saving; press Ctrl-C again to give up");
@@ -154,19 +174,63 @@ impl OutputArgs {
 
     /// Writes `document`, and prints the writer's warnings.
     pub(crate) fn write(&self, document: &Document, format: Format, options: &Options) -> Outcome {
-        if let Some(path) = self.file() {
-            if has_extension(path, &["png", "svg", "gif"]) {
-                warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
-            } else if self.to.is_none()
-                && Format::from_path(path).is_some_and(|named| named != format)
-            {
-                warn(format_args!("that extension's format cannot be written; this is {format}"));
-            }
-        }
+        self.warn_of_extension(format);
         let writer = Writer::new(format).options(options);
         self.stream(|output| writer.write(document, output))?.iter().for_each(warn);
         Ok(())
     }
+
+    /// Like `write`, for a result that took work. If the file's format cannot hold it, it goes to a
+    /// new macrocell file beside that, which the failure names.
+    pub(crate) fn keep(&self, document: &Document, format: Format, options: &Options) -> Outcome {
+        let Some(path) = self.file().filter(|path| path.is_file() || !path.exists()) else {
+            return self.write(document, format, options);
+        };
+        self.warn_of_extension(format);
+        let error = match save(document, path, format, options) {
+            Ok(warnings) => {
+                warnings.iter().for_each(warn);
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        let spare = needs_macrocell(format, &error).then(|| free_macrocell_name(path));
+        let failure = Failure::from(error).about(path.display());
+        let Some(spare) = spare else { return Err(failure) };
+        Err(match save(document, &spare, Format::Macrocell, options) {
+            Ok(warnings) => {
+                warnings.iter().for_each(warn);
+                failure.after_saving(document.generation(), &[&spare])
+            }
+            Err(error) => failure.and(format_args!("{} failed too: {error}", spare.display())),
+        })
+    }
+
+    fn warn_of_extension(&self, format: Format) {
+        let Some(path) = self.file() else { return };
+        if has_extension(path, &["png", "svg", "gif"]) {
+            warn(format_args!("this writes {format} text; `lidka render` draws pictures"));
+        } else if self.to.is_none() && Format::from_path(path).is_some_and(|named| named != format)
+        {
+            warn(format_args!("that extension's format cannot be written; this is {format}"));
+        }
+    }
+
+    /// Whether the options alone decide the format.
+    pub(crate) fn names_format(&self) -> bool {
+        self.format(Some(Format::Csv)) == self.format(None)
+    }
+}
+
+/// `far.mc` for `far.rle`, or else the first of `far-2.mc`, `far-3.mc` and so on that is not taken.
+fn free_macrocell_name(path: &Path) -> PathBuf {
+    let unpacked = if is_gzip_path(path) { path.with_extension("") } else { path.into() };
+    let name = |number: u64| {
+        let mut name = unpacked.with_extension("").into_os_string();
+        name.push(if number == 1 { ".mc".into() } else { format!("-{number}.mc") });
+        PathBuf::from(name)
+    };
+    (1..).map(name).find(|name| name.symlink_metadata().is_err()).expect("some name is free")
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

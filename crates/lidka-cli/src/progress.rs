@@ -1,8 +1,9 @@
 //! The progress bar, and long runs under it.
 
 use crate::text::{abridged, fraction};
-use crate::{DeferredInterrupt, Failure, Outcome};
+use crate::{DeferredInterrupt, Failure, Outcome, interrupt_flag, warn};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lidka::internal::has_outgrown_picture;
 use lidka::{Control, ErrorKind, Int, Universe};
 use std::io::{IsTerminal, stderr};
 use std::ops::Range;
@@ -11,21 +12,41 @@ use std::time::{Duration, Instant};
 pub(crate) const QUIET_TIME: Duration = Duration::from_secs(1);
 const BAR_STEPS: u64 = 10_000;
 
-/// A control that Ctrl-C cancels, and that shows a bar on a terminal after a second. `unit` is
-/// what `span` counts, such as "generation". Dropping the control removes the bar.
-pub(crate) fn watched(unit: &'static str, span: Range<Int>) -> Control<'static> {
-    let interrupt = DeferredInterrupt::begin();
-    let is_shown = stderr().is_terminal();
-    let started = Instant::now();
-    let mut bar = None;
-    Control::new().cancel_flag(interrupt.flag()).on_progress(move |progress| {
-        if is_shown && started.elapsed() >= QUIET_TIME && !interrupt.flag().is_cancelled() {
-            let bar = bar.get_or_insert_with(new_bar);
-            let reached = progress.reached();
-            bar.set_position(steps_done(reached, &span));
+/// A bar that shows on a terminal after a second, and goes when it is dropped.
+pub(crate) struct Bar {
+    /// What `span` counts, such as "generation".
+    unit: &'static str,
+    span: Range<Int>,
+    /// `None` if there is no terminal.
+    shown_from: Option<Instant>,
+    drawn: Option<ProgressBar>,
+    _interrupt: DeferredInterrupt,
+}
+
+impl Bar {
+    pub(crate) fn new(unit: &'static str, span: Range<Int>) -> Self {
+        let shown_from = stderr().is_terminal().then(|| Instant::now() + QUIET_TIME);
+        Self { unit, span, shown_from, drawn: None, _interrupt: DeferredInterrupt::briefly() }
+    }
+
+    pub(crate) fn show(&mut self, reached: &Int) {
+        let Self { unit, span, .. } = self;
+        if self.shown_from.is_some_and(|time| time <= Instant::now())
+            && !interrupt_flag().is_cancelled()
+        {
+            let bar = self.drawn.get_or_insert_with(new_bar);
+            bar.set_position(steps_done(reached, span));
             bar.set_message(format!("{unit} {} of {}", abridged(reached), abridged(&span.end)));
         }
-    })
+    }
+}
+
+/// A control that an interrupt cancels, and that shows a [`Bar`] until it is dropped.
+pub(crate) fn watched(unit: &'static str, span: Range<Int>) -> Control<'static> {
+    let mut bar = Bar::new(unit, span);
+    Control::new()
+        .cancel_flag(interrupt_flag())
+        .on_progress(move |progress| bar.show(progress.reached()))
 }
 
 fn new_bar() -> ProgressBar {
@@ -45,15 +66,29 @@ pub(crate) fn advance(universe: &mut Universe, generations: &Int) -> Outcome {
     let start = universe.generation();
     let end = &start + generations;
     let outcome = universe.advance_to(&end, &mut watched("generation", start..end.clone()));
-    outcome.map_err(|error| {
-        let reached = universe.generation();
-        match error.kind() {
-            ErrorKind::Cancelled => {
-                Failure::interrupted(format_args!("interrupted at generation {reached}"))
-            }
-            _ => Failure::from(error).about(format_args!("at generation {reached}")),
+    outcome.map_err(|error| stopped_at(universe, error))?;
+    warn_if_outgrown(universe);
+    Ok(())
+}
+
+pub(crate) fn stopped_at(universe: &Universe, error: lidka::Error) -> Failure {
+    let reached = universe.generation();
+    match error.kind() {
+        ErrorKind::Cancelled => {
+            Failure::interrupted(format_args!("interrupted at generation {reached}"))
         }
-    })
+        _ => Failure::from(error).about(format_args!("at generation {reached}")),
+    }
+}
+
+/// A puzzle's picture is usually meant as a board, but a picture lies on the plane.
+pub(crate) fn warn_if_outgrown(universe: &Universe) {
+    if has_outgrown_picture(universe) {
+        warn(
+            "the pattern has left the rectangle of its picture; give --edges dead to keep it \
+             inside, or --edges open for no warning",
+        );
+    }
 }
 
 #[test]

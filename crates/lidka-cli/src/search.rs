@@ -1,7 +1,7 @@
 //! `lidka search`: run random soups and count the objects they leave.
 
 use crate::soup::fresh_seed;
-use crate::{Failure, Outcome, ResourceArgs, parse_count, print, watched};
+use crate::{DeferredInterrupt, Failure, Outcome, ResourceArgs, parse_count, print, watched};
 use lidka::analysis::{Census, Limits, Search, Symmetry, search};
 use lidka::internal::printable;
 use lidka::{ErrorKind, Int, Rule, Topology};
@@ -115,6 +115,7 @@ impl SearchArgs {
         let (plan, soups) = self.plan(&seed)?;
         let mut census = Census::new(&plan);
         let span = Int::ZERO..Int::from(self.soups);
+        let _interrupt = DeferredInterrupt::until_saved();
         let outcome = search(
             &mut census,
             soups.clone(),

@@ -1,6 +1,7 @@
 //! Parsers for the values of options.
 
 use lidka::{EngineKind, Format, Int};
+use std::time::Duration;
 
 /// Reads a number of generations, such as `1,000`, `1e6` or `2^100`.
 ///
@@ -68,6 +69,18 @@ pub(crate) fn parse_memory(text: &str) -> Result<u64, String> {
         }
         _ => Err("write a size like 500M or 4G".into()),
     }
+}
+
+/// Reads `90s`, `10m`, `2h` or a number of seconds.
+pub(crate) fn parse_time(text: &str) -> Result<Duration, String> {
+    let unit = |(letter, seconds)| Some((text.strip_suffix(letter)?, seconds));
+    let (number, seconds) =
+        [('s', 1.0), ('m', 60.0), ('h', 3600.0)].into_iter().find_map(unit).unwrap_or((text, 1.0));
+    let time = number
+        .parse()
+        .ok()
+        .and_then(|number: f64| Duration::try_from_secs_f64(number * seconds).ok());
+    time.ok_or_else(|| "write a time like 90s, 10m or 2h".into())
 }
 
 pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {

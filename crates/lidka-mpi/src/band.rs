@@ -7,8 +7,8 @@
 
 use crate::grid::{Block, Grid};
 use crate::world::World;
-use lidka::{Document, Options, Pattern, Rect, Universe};
-use lidka_cli::{Failure, Outcome};
+use lidka::{Control, Document, ErrorKind, Options, Pattern, Rect, Universe};
+use lidka_cli::{Failure, Outcome, interrupt_flag};
 
 /// The cells that a rank could step in the fixed time of one exchange, taken generously.
 const EXCHANGE_CELLS: u64 = 1 << 26;
@@ -83,8 +83,9 @@ impl Band {
         self.universe.as_mut().map_or(Ok(()), |universe| universe.paste(&region, &cells))
     }
 
-    /// Trades rows with the neighbours, even if it fails, and steps.
-    pub fn advance(&mut self, world: &World, grid: &Grid, generations: u64) -> Outcome {
+    /// Trades rows with the neighbours, even if it fails, and steps. Gives the generations done,
+    /// which are fewer only if a band with no neighbours is interrupted.
+    pub fn advance(&mut self, world: &World, grid: &Grid, generations: u64) -> Outcome<u64> {
         if self.ghost_rows > 0 {
             let above = (world.rank + grid.band_count - 1) % grid.band_count;
             let below = (world.rank + 1) % grid.band_count;
@@ -94,7 +95,15 @@ impl Band {
             let upward = self.pass_on(world, top, [above, below], self.ghosts[1]);
             downward.and(upward)?;
         }
-        Ok(self.universe.as_mut().map_or(Ok(()), |universe| universe.advance(generations))?)
+        let Some(universe) = &mut self.universe else { return Ok(generations) };
+        let (start, mut control) = (universe.generation(), Control::new());
+        if grid.band_count == 1 {
+            control = control.cancel_flag(interrupt_flag());
+        }
+        match universe.advance_to(&start + generations, &mut control) {
+            Err(error) if error.kind() != ErrorKind::Cancelled => Err(error.into()),
+            _ => Ok(u64::try_from(&(universe.generation() - start))?),
+        }
     }
 
     /// The ranks always form a ring. What crosses a dead edge is thrown away.

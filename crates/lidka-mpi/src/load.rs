@@ -41,10 +41,8 @@ pub struct Board {
 }
 
 impl LoadArgs {
-    /// Where `.rule` files are looked for.
     pub fn rule_folders(&self) -> Vec<PathBuf> {
-        let own = self.input.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
-        own.into_iter().chain(self.input.rule_dirs.clone()).collect()
+        self.input.rule_folders()
     }
 
     /// Loads the checkpoint if there is one, and otherwise what the options name.

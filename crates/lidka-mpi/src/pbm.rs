@@ -6,7 +6,7 @@
 use crate::band::Band;
 use crate::grid::{Block, Grid};
 use crate::world::{Together, World};
-use lidka::internal::{PbmHeader, write_pbm_header};
+use lidka::internal::{PbmHeader, copy_access, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
 use lidka_cli::{Failure, Outcome, warn};
 use std::fs::{self, File};
@@ -122,7 +122,7 @@ impl<'a> SharedFile<'a> {
 
     fn publish(&self) -> lidka::Result<()> {
         if let Ok(old) = fs::metadata(&self.target) {
-            fs::set_permissions(&self.partial, old.permissions())?;
+            copy_access(&old, &self.open()?)?;
         }
         Ok(fs::rename(&self.partial, &self.target)?)
     }

@@ -6,7 +6,7 @@
 //! [`Together`], and only `agree` turns a local [`Outcome`] into one.
 
 use lidka::Options;
-use lidka_cli::{Failure, Outcome, ResourceArgs};
+use lidka_cli::{Failure, Outcome, ResourceArgs, signal_code};
 use mpi::collective::SystemOperation;
 use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Root, Source};
@@ -67,6 +67,13 @@ impl World {
             }
             _ => Err(Stop::Elsewhere { code: first as u8 }),
         }
+    }
+
+    /// The exit code of a signal that has come to any rank.
+    pub fn signal_code(&self) -> Option<u8> {
+        let (own, mut highest) = (signal_code().unwrap_or(0), 0);
+        self.ranks.all_reduce_into(&own, &mut highest, SystemOperation::max());
+        (highest > 0).then_some(highest)
     }
 
     /// Does `work` on the root alone, which alone gets its value.

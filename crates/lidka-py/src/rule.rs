@@ -32,8 +32,22 @@ impl Rule {
     /// From [`parts`](Self::parts), with no need of the rule's file.
     #[staticmethod]
     fn from_parts(name: &str, table: Option<&str>, grid: &str) -> PyResult<Self> {
-        let rule = table.map_or_else(|| name.parse(), lidka::Rule::from_table).or_raise()?;
-        Ok(Self { rule, topology: grid.parse().or_raise()? })
+        let rule = match (name.parse::<lidka::Rule>(), table) {
+            (Ok(built_in), _) if built_in.table_text() == table => Ok(built_in),
+            (_, Some(table)) => lidka::Rule::from_table(table),
+            (parsed, None) => parsed,
+        };
+        Ok(Self { rule: rule.or_raise()?, topology: grid.parse().or_raise()? })
+    }
+
+    /// The same rule on the grid with this suffix.
+    fn on_grid(&self, grid: &str) -> PyResult<Self> {
+        Ok(Self { rule: self.rule.clone(), topology: grid.parse().or_raise()? })
+    }
+
+    /// Whether cells evolve alike under both, whatever their grids.
+    fn is_same_rule(&self, other: &Self) -> bool {
+        self.rule == other.rule
     }
 
     /// The name, the text of the `.rule` file if there is one, and the grid's suffix.

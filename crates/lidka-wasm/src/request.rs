@@ -99,11 +99,17 @@ impl Request {
             Self::Draw => return draw(session, bytes),
             Self::Write { format } => {
                 let universe = session.universe();
-                // Only a matrix keeps a board's true states.
-                let is_board = universe.topology().is_board() && universe.rule().states() == 2;
-                let lossless = if is_board { Format::Pbm } else { Format::Macrocell };
-                let format = format.map_or(Ok(lossless), |name| name.parse())?;
-                return Ok(universe.document()?.write(bytes, format)?.into());
+                let (document, rule) = (universe.document()?, universe.rule());
+                if let Some(format) = format {
+                    return Ok(document.write(bytes, format.parse()?)?.into());
+                }
+                // Only a matrix keeps a board's true states, and raw PBM has no room for a table.
+                let is_board = universe.topology().is_board() && rule.states() == 2;
+                let table = rule.table_text();
+                let format =
+                    if is_board && table.is_none() { Format::Pbm } else { Format::Macrocell };
+                document.write(&mut *bytes, format)?;
+                bytes.extend(table.unwrap_or_default().bytes());
             }
             Self::Identify => {
                 let report = identify(

@@ -95,7 +95,14 @@ impl Session {
 
     /// A rule with no grid suffix keeps the grid.
     pub(crate) fn set_rule(&mut self, text: &str) -> Result<Value> {
-        let (rule, topology) = Rule::parse_with_grid(text, &[])?;
+        let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
+        let (rule, topology) = match self.universe.rule() {
+            // The name of a table that came with the pattern leads nowhere, or to another rule.
+            own if own.table_text().is_some() && own.to_string() == name.trim() => {
+                (own.clone(), suffix.parse()?)
+            }
+            _ => Rule::parse_with_grid(text, &[])?,
+        };
         let is_new_grid = topology != Topology::PLANE
             && topology.to_string() != self.universe.topology().to_string();
         self.restart(self.universe.document()?.with_rule(rule, is_new_grid.then_some(topology))?)

@@ -9,12 +9,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     limit_bytes: usize,
-    used_bytes: Arc<AtomicUsize>,
+    account: Arc<Account>,
+}
+
+#[derive(Debug, Default)]
+struct Account {
+    used_bytes: AtomicUsize,
+    /// What may be used beyond the limit for now.
+    extra_bytes: AtomicUsize,
 }
 
 impl Budget {
     pub(crate) fn new(limit_bytes: usize) -> Self {
-        Self { limit_bytes, used_bytes: Arc::default() }
+        Self { limit_bytes, account: Arc::default() }
     }
 
     pub(crate) fn limit_bytes(&self) -> usize {
@@ -22,7 +29,20 @@ impl Budget {
     }
 
     pub(crate) fn available_bytes(&self) -> usize {
-        self.limit_bytes.saturating_sub(self.used_bytes.load(Relaxed))
+        self.allowed_bytes().saturating_sub(self.account.used_bytes.load(Relaxed))
+    }
+
+    fn allowed_bytes(&self) -> usize {
+        self.limit_bytes.saturating_add(self.account.extra_bytes.load(Relaxed))
+    }
+
+    /// Runs `job` as if nothing had been charged yet.
+    #[cfg(feature = "internal")]
+    pub(crate) fn afresh<T>(&self, job: impl FnOnce() -> T) -> T {
+        self.account.extra_bytes.store(self.account.used_bytes.load(Relaxed), Relaxed);
+        let outcome = job();
+        self.account.extra_bytes.store(0, Relaxed);
+        outcome
     }
 
     /// A lease of no bytes yet.
@@ -102,8 +122,9 @@ impl Lease {
 
     pub(crate) fn grow(&mut self, bytes: usize) -> Result<()> {
         let within_limit =
-            |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.budget.limit_bytes);
+            |used: usize| used.checked_add(bytes).filter(|&sum| sum <= self.budget.allowed_bytes());
         self.budget
+            .account
             .used_bytes
             .fetch_update(Relaxed, Relaxed, within_limit)
             .map_err(|_| self.budget.exhausted())?;
@@ -113,7 +134,7 @@ impl Lease {
 
     pub(crate) fn shrink(&mut self, bytes: usize) {
         let bytes = bytes.min(self.bytes);
-        self.budget.used_bytes.fetch_sub(bytes, Relaxed);
+        self.budget.account.used_bytes.fetch_sub(bytes, Relaxed);
         self.bytes -= bytes;
     }
 

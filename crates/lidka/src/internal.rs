@@ -8,7 +8,7 @@ pub use crate::error::printable;
 #[cfg(not(target_family = "wasm"))]
 pub use crate::format::copy_access;
 pub use crate::format::{PbmHeader, read_in_bands, write_pbm_header, write_rle_in_bands};
-pub use crate::format::{copy_notes, is_gzip_path, with_gzip};
+pub use crate::format::{board_as_grid, copy_notes, is_gzip_path, lost_in_checkpoint, with_gzip};
 
 /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
 pub fn background_is_live(rule: &crate::Rule, generation_is_odd: bool) -> bool {
@@ -19,4 +19,18 @@ pub fn background_is_live(rule: &crate::Rule, generation_is_odd: bool) -> bool {
 pub fn has_outgrown_picture(universe: &crate::Universe) -> bool {
     let picture = universe.description().bare_picture();
     picture.is_some_and(|picture| universe.bounds().is_some_and(|now| !picture.contains(&now)))
+}
+
+/// The present generation. If the engine has left no room for the copy, that counts as writing,
+/// which has a memory limit of its own.
+///
+/// # Errors
+/// If the copy alone exceeds the limit.
+pub fn document_to_save(universe: &crate::Universe) -> crate::Result<crate::Document> {
+    universe.document_to_save()
+}
+
+/// Whether RLE under this rule carries the rule's table.
+pub fn has_embedded_table(rule: &crate::Rule) -> bool {
+    rule.embedded_table().is_some()
 }

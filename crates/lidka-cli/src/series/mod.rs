@@ -3,9 +3,10 @@
 mod plot;
 
 use crate::output::{check_writable, to_file, to_standard_output};
+use crate::progress::warn_if_outgrown;
 use crate::render::parse_step;
-use crate::{Failure, Outcome, watched};
-use lidka::{Int, Universe};
+use crate::{Failure, Outcome, interrupt_flag, watched};
+use lidka::{Error, ErrorKind, Int, Universe};
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -111,7 +112,13 @@ fn sample(
     loop {
         visit((generation.clone(), universe.population()))?;
         if generation == end {
+            drop(control);
+            warn_if_outgrown(universe);
             return Ok(());
+        } else if interrupt_flag().is_cancelled() {
+            // A short step ends before it looks at the flag.
+            let message = format!("interrupted at generation {generation}");
+            return Err(Error::new(ErrorKind::Cancelled, message));
         }
         generation = (generation + step).min(end.clone());
         universe.advance_to(&generation, &mut control)?;

@@ -5,7 +5,7 @@ import os
 from typing import Any, SupportsIndex, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lidka import _native
 
@@ -54,6 +54,14 @@ def locate_rule(rule: RuleLike) -> tuple[str, list[str]]:
 
 def parse_rule(rule: RuleLike) -> _native.Rule:
     return _native.Rule(*locate_rule(rule))
+
+
+def as_array(cells: ArrayLike) -> NDArray[Any]:
+    """Like `np.asarray`, which would drop a mask and leave whatever lies under it."""
+    parts = cells if isinstance(cells, list | tuple) else [cells]
+    if any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts):
+        raise ValueError("some cells are masked; give them a state, as with array.filled(0)")
+    return np.asarray(cells)
 
 
 def check_states(array: NDArray[Any], states: int) -> None:

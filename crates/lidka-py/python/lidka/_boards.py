@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from lidka import _native
 from lidka._arguments import (
     RuleLike,
+    as_array,
     as_bytes,
     check_states,
     count,
@@ -138,7 +139,7 @@ def game_of_life(board: Sequence[MutableSequence[Any]] | NDArray[Any]) -> None:
 
 
 def _as_boards(boards: ArrayLike) -> NDArray[Any]:
-    array = np.asarray(boards)
+    array = as_array(boards)
     if array.ndim < 2:
         raise ValueError(f"boards must have shape (h, w) or (..., h, w), not {array.shape}")
     return array

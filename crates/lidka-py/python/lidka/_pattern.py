@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from lidka import _native
 from lidka._arguments import (
     RuleLike,
+    as_array,
     as_bytes,
     check_states,
     count,
@@ -41,7 +42,8 @@ class Pattern:
     Get one from `load`, `Pattern.from_numpy` or `Pattern.from_cells`. A pattern never changes:
     its methods return new ones. Two are equal if they have the same cells at the same positions,
     whatever their rules and generations. `a | b`, `a & b` and `a - b` are the set operations, and
-    take the rule, grid and generation of `a`. `pattern[x, y]` is the state of a cell.
+    take the rule, grid and generation of `a`, with a warning if `b` has another rule.
+    `pattern[x, y]` is the state of a cell.
     """
 
     __slots__ = ("_document",)
@@ -71,7 +73,7 @@ class Pattern:
 
         It lies on the unbounded plane, unless `edges` makes it a board of the array's size.
         """
-        array, parsed = np.asarray(board), parse_rule(rule)
+        array, parsed = as_array(board), parse_rule(rule)
         if array.ndim != 2:
             raise ValueError(f"board must have shape (h, w), not {array.shape}")
         if edges != "open":
@@ -91,7 +93,7 @@ class Pattern:
     ) -> Pattern:
         """Make a pattern from `(x, y)` pairs, or from `(x, y, state)` triples."""
         parsed = parse_rule(rule)
-        array = np.asarray(cells if isinstance(cells, np.ndarray) else list(cells))
+        array = as_array(cells if isinstance(cells, np.ndarray) else list(cells))
         if array.size == 0:
             array = np.empty((0, 3), np.int64)
         if array.ndim != 2 or array.shape[1] not in (2, 3):
@@ -223,13 +225,13 @@ class Pattern:
 
     def _mirror(self, axes: str) -> _native.Document:
         rule = self._document.rule
-        name, table, grid = rule.parts()
+        grid = rule.parts()[2]
         if "d" in axes and rule.board:
             width, height, edges = rule.board
             rule = rule.on_board(height, width, edges)
         elif "d" in axes and "," in grid:
             across, down = grid[2:].split(",")
-            rule = _native.Rule.from_parts(name, table, f"{grid[:2]}{down},{across}")
+            rule = rule.on_grid(f"{grid[:2]}{down},{across}")
         return self._document.mirror(axes, rule)
 
     def crop(self, region: Sequence[int]) -> Pattern:
@@ -292,20 +294,26 @@ class Pattern:
             raise
         _warn(notes)
 
+    def _operand(self, other: Pattern) -> _native.Document:
+        if not self._document.rule.is_same_rule(other._document.rule):
+            message = f"the rules {self.rule} and {other.rule} differ; the result has the first"
+            _warn([message], stacklevel=4)
+        return other._document
+
     def __or__(self, other: Pattern) -> Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
-        return self._wrap(self._document.union(other._document))
+        return self._wrap(self._document.union(self._operand(other)))
 
     def __and__(self, other: Pattern) -> Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
-        return self._wrap(self._document.intersection(other._document))
+        return self._wrap(self._document.intersection(self._operand(other)))
 
     def __sub__(self, other: Pattern) -> Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
-        return self._wrap(self._document.difference(other._document))
+        return self._wrap(self._document.difference(self._operand(other)))
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):

@@ -16,6 +16,8 @@ mod band_writer;
 mod bands;
 mod builtin;
 mod canvas;
+#[cfg(feature = "internal")]
+mod checkpoint;
 mod document;
 mod draft;
 mod embedded;
@@ -50,6 +52,7 @@ pub use writer::Writer;
 pub use {
     band_writer::write_rle_in_bands,
     bands::{copy_notes, read_in_bands},
+    checkpoint::{board_as_grid, lost_in_checkpoint},
     gzip::{is_gzip_path, with_gzip},
     pbm_header::{PbmHeader, write_pbm_header},
 };

@@ -167,7 +167,7 @@ impl Document {
     }
 
     /// Says so if a B0 pattern would run differently when it is read back.
-    fn lost_background(&self, format: Format) -> Option<String> {
+    pub(super) fn lost_background(&self, format: Format) -> Option<String> {
         let is_lost = match format {
             Format::Rle | Format::Macrocell => false,
             Format::Plaintext | Format::Life106 => true,

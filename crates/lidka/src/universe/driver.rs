@@ -52,6 +52,11 @@ impl Driver {
         self.contest.engine()
     }
 
+    #[cfg(feature = "internal")]
+    pub(super) fn budget(&self) -> &crate::budget::Budget {
+        &self.contest.setup.budget
+    }
+
     pub(super) fn kind(&self) -> EngineKind {
         self.contest.kind()
     }

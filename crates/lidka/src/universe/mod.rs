@@ -145,6 +145,11 @@ impl Universe {
         &self.description
     }
 
+    #[cfg(feature = "internal")]
+    pub(crate) fn document_to_save(&self) -> Result<Document> {
+        self.document().or_else(|_| self.driver.budget().afresh(|| self.document()))
+    }
+
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {
         self.driver.engine().draw(raster)
     }
