@@ -113,13 +113,15 @@ def exit_code(arguments: str, text: str = "") -> int:
     return subprocess.run(command, input=text, text=True, capture_output=True).returncode
 
 
-def interrupted_exit_code() -> int:
+def exit_code_after(number: signal.Signals) -> int:
+    # Under nohup, the command would ignore this too.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
     with subprocess.Popen([LIDKA, "run"], stdin=subprocess.PIPE) as process:
         assert process.stdin
         # More than a pipe holds, so the command is under way once this returns.
         process.stdin.write(b"x = 1, y = 1\n" + b"b" * 2**21)
         process.stdin.flush()
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         return process.wait(60)
 
 
@@ -137,7 +139,9 @@ def results() -> Iterator[str]:
     yield f"exit {exit_code('run --no-such-flag')}: wrong usage"
     yield f"exit {exit_code('soup 9999x9999 --memory 1k')}: the memory limit"
     yield f"exit {exit_code('run gosper-gun -g 2^40 --to json')}: a limit on size"
-    yield f"exit {interrupted_exit_code()}: interrupted"
+    yield f"exit {exit_code_after(signal.SIGINT)}: interrupted"
+    yield f"exit {exit_code_after(signal.SIGTERM)}: SIGTERM"
+    yield f"exit {exit_code_after(signal.SIGHUP)}: SIGHUP"
 
 
 def choices(annotation: object) -> list[str]:

@@ -154,6 +154,20 @@ pageTest("the rule and the edges can be changed", async (page) => {
   await shows(page, "notice.error", "9");
 });
 
+pageTest("a table that came with the pattern stays with it", async (page) => {
+  const table = "@RULE Maze\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:none\n0,1,0,0,0,1\n1,0,0,0,0,0\n";
+  await paste(page, `x = 1, y = 1, rule = Maze\no!\n${table}`);
+  await shows(page, "population", exactly("1"));
+  await page.selectOption("#edges", "wrap");
+  await page.waitForFunction(() => document.getElementById("rule").value.startsWith("Maze:T"));
+  await press(page, "Set");
+  const saved = await rle(page);
+  assert.ok(saved.includes("rule = Maze:T") && saved.endsWith(table), saved);
+  // Under the rule that has this name elsewhere, one cell would stay where it is.
+  await press(page, "Identify");
+  await shows(page, "notice", lidka(saved, "identify").split("\n")[0]);
+});
+
 pageTest("a dropped file opens, its text stays text, and a bad one is named", async (page) => {
   const markup = "<img src=x onerror=alert(1)>";
   await transfer(page, "drop", gzipSync(`#N ${markup}\n#O ${markup}\n#C ${markup}\n${GLIDER}`), "g.rle.gz");

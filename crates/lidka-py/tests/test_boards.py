@@ -123,6 +123,17 @@ def test_a_bad_cell_is_named_and_nothing_changes(dtype: str, value: float) -> No
     assert boards.tobytes() == before
 
 
+def test_a_masked_cell_has_no_state() -> None:
+    masked = np.ma.masked_array(np.ones((3, 3), np.uint8), np.eye(3, dtype=bool))
+    calls: list[Any] = [lidka.step, lidka.game_of_life, lidka.Pattern.from_numpy]
+    calls += [lambda board: lidka.trajectory(board, 2), lambda board: lidka.step([board, board])]
+    for call in calls:
+        with pytest.raises(ValueError, match="masked"):
+            call(masked)
+    assert masked.data.all()
+    assert lidka.step(np.ma.masked_array([[1, 1, 1]], False)).tolist() == [[0, 1, 0]]
+
+
 def test_a_negative_byte_is_no_high_state() -> None:
     with pytest.raises(ValueError, match=r"index \(0, 1\) is -1"):
         lidka.step(np.array([[0, -1]], "i1"), rule="/2/256", out=np.empty((1, 2), "u1"))

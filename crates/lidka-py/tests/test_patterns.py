@@ -1,5 +1,6 @@
 """Patterns: loading, running, changing, saving and identifying them."""
 
+import operator
 import pickle
 from pathlib import Path
 from typing import Any
@@ -104,6 +105,34 @@ def test_set_operations() -> None:
     assert len({a, b, a.move(1, 0).move(-1, 0)}) == 2
     with pytest.warns(UserWarning, match="dropped"):
         assert not Pattern.from_numpy(BOARD, edges="dead").move(9, 0)
+
+
+def test_set_operations_warn_of_another_rule() -> None:
+    high_life = lidka.load("glider", rule="HighLife")
+    for operation in operator.or_, operator.and_, operator.sub, Pattern.union:
+        with pytest.warns(UserWarning, match="B3/S23 and B36/S23 differ") as caught:
+            assert operation(GLIDER, high_life).rule == "B3/S23"
+        assert caught[0].filename == __file__
+    assert GLIDER | lidka.load("glider", rule="23/3:T9,9").move(1, 1).move(-1, -1)
+
+
+@pytest.mark.parametrize("grid", ["", ":T9,7"])
+def test_a_table_that_came_with_the_pattern_stays_with_it(grid: str, tmp_path: Path) -> None:
+    table = "@RULE Maze\n@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:permute\n"
+    table += "0,1,0,0,0,1\n"
+    start = lidka.load(f"x = 2, y = 1, rule = Maze{grid}\n2o!\n{table}")
+    for pattern in [
+        start.move(1, 1),
+        start.crop((-9, -9, 20, 20)),
+        start.rotate(),
+        start.flip("x"),
+        start | start,
+        start.advance(0),
+        pickle.loads(pickle.dumps(start)),
+    ]:
+        pattern.save(tmp_path / "a.rle")
+        assert (tmp_path / "a.rle").read_text().endswith(table)
+        assert lidka.load(tmp_path / "a.rle").advance(1).population == 8
 
 
 def test_saving(tmp_path: Path) -> None:

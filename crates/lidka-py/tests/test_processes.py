@@ -28,6 +28,8 @@ def run(script: str) -> str:
     [
         "lidka.step(soups, 10**30, rule='B34/S34', threads=1)",
         "lidka.step(soups, 10**30, rule='B34/S34', threads=3)",
+        "lidka.step(np.resize(soups, (4000, 4000)), 10**30, "
+        "rule='R500,C0,M1,S1..400000,B300000..400000,NC')",
         "boiling.advance(10**30)",
         "boiling.identify(max_generations=2**40)",
         "lidka.search(10**15)",

@@ -36,10 +36,14 @@ impl Budget {
         self.limit_bytes.saturating_add(self.account.extra_bytes.load(Relaxed))
     }
 
-    /// Runs `job` as if nothing had been charged yet.
+    /// Runs `job` with twice the limit on top of it, as far as the machine has that much. The
+    /// quadtree of a dense pattern is a little larger than its tiles.
     #[cfg(feature = "internal")]
-    pub(crate) fn afresh<T>(&self, job: impl FnOnce() -> T) -> T {
-        self.account.extra_bytes.store(self.account.used_bytes.load(Relaxed), Relaxed);
+    pub(crate) fn with_room_for_a_copy<T>(&self, job: impl FnOnce() -> T) -> T {
+        let machine = usize::try_from(machine_bytes()).unwrap_or(usize::MAX);
+        let extra =
+            self.limit_bytes.saturating_mul(2).min(machine.saturating_sub(self.limit_bytes));
+        self.account.extra_bytes.store(extra, Relaxed);
         let outcome = job();
         self.account.extra_bytes.store(0, Relaxed);
         outcome

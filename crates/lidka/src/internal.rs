@@ -21,11 +21,11 @@ pub fn has_outgrown_picture(universe: &crate::Universe) -> bool {
     picture.is_some_and(|picture| universe.bounds().is_some_and(|now| !picture.contains(&now)))
 }
 
-/// The present generation. If the engine has left no room for the copy, that counts as writing,
-/// which has a memory limit of its own.
+/// The present generation. If the engine has left no room for the copy, it may exceed the memory
+/// limit, since the work would otherwise be lost.
 ///
 /// # Errors
-/// If the copy alone exceeds the limit.
+/// If even that is not enough.
 pub fn document_to_save(universe: &crate::Universe) -> crate::Result<crate::Document> {
     universe.document_to_save()
 }

@@ -44,7 +44,8 @@ fn wrong_usage_is_code_2() {
 fn a_limit_is_code_3_and_leaves_the_old_file_whole() {
     let folder = Folder::new();
     folder.write("out.rle", "old");
-    folder.lidka("run gosper-gun -g 2^60 -o out.rle").fails(3, &["out.rle", "macrocell"]);
+    let huge = lidka("run gosper-gun -g 2^60 --to mc").text();
+    folder.piped(&huge, "run -g 0 -o out.rle").fails(3, &["out.rle", "macrocell"]);
     folder.lidka("soup 10000x10000 --memory 1M -o out.rle").fails(3, &["--memory"]);
     assert_eq!((folder.read("out.rle").as_str(), folder.file_names().len()), ("old", 1));
     lidka("soup 1e18x1e18").fails(3, &[]);

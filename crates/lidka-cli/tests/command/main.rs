@@ -1,9 +1,11 @@
 //! `run`, `info`, `soup` and the command's manners, from the outside.
 
 mod failures;
+mod keeping;
 mod known_faults;
 #[cfg(unix)]
 mod manual;
+mod misreads;
 mod results;
 #[cfg(target_os = "linux")]
 mod scarcity;

@@ -8,6 +8,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 
+const NOBODY: u32 = 65534;
+
 fn run(folder: &Folder, command: &mut Command) -> Run {
     command.current_dir(folder.path("")).stdout(Stdio::piped()).stderr(Stdio::piped());
     Run::of(command.spawn().unwrap())
@@ -56,7 +58,6 @@ fn a_cap_on_the_process_sets_the_memory_limit() {
 
 #[test]
 fn a_read_only_folder_or_file_is_refused_before_the_run() {
-    const NOBODY: u32 = 65534;
     let permit = |folder: &Folder, name, mode| {
         fs::set_permissions(folder.path(name), Permissions::from_mode(mode)).unwrap();
     };
@@ -103,4 +104,16 @@ fn a_kill_during_a_write_leaves_the_old_file_and_nothing_else() {
         assert!(!child.wait().unwrap().success());
         assert_untouched(&folder, "out.json.gz");
     }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_owner() {
+    let folder = folder_with_old("out.rle");
+    let owner = || fs::metadata(folder.path("out.rle")).map(|file| (file.uid(), file.gid()));
+    // Only root can give a file away. For anyone else the owner is trivially kept.
+    let _ = std::os::unix::fs::chown(folder.path("out.rle"), Some(NOBODY), Some(NOBODY));
+    let before = owner().unwrap();
+    folder.lidka("run glider -o out.rle").text();
+    assert_ne!(folder.read("out.rle"), "old");
+    assert_eq!(owner().unwrap(), before);
 }

@@ -1,14 +1,18 @@
-//! Ctrl-C, and what shows on a real terminal.
+//! Ctrl-C and other signals, and what shows on a real terminal.
 
 use crate::support::{Folder, PROGRAM, Run, lidka};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use pty_process::blocking::{Command, Pty, open};
 use std::io::{Read, Write};
-use std::process::Child;
+use std::process::{Child, Stdio};
 
 /// A run that cannot finish, and whose result at any generation is quick to check.
 const ENDLESS: &str = "gosper-gun -g 10^15 --engine tiles --threads 1";
+
+fn send(child: &Child, signal: Signal) {
+    kill(Pid::from_raw(child.id() as i32), signal).unwrap();
+}
 
 struct Terminal {
     pty: Pty,
@@ -33,10 +37,14 @@ impl Terminal {
         length > 0
     }
 
-    fn press_ctrl_c_under_the_bar(&mut self) {
-        while !self.screen.screen().contents().contains("% generation ") {
-            assert!(self.read(), "no progress bar in: {}", self.screen.screen().contents());
+    fn wait_for(&mut self, text: &str) {
+        while !self.screen.screen().contents().contains(text) {
+            assert!(self.read(), "no `{text}` in: {}", self.screen.screen().contents());
         }
+    }
+
+    fn press_ctrl_c_under_the_bar(&mut self) {
+        self.wait_for("% ");
         self.pty.write_all(b"\x03").unwrap();
     }
 
@@ -61,6 +69,65 @@ fn ctrl_c_saves_the_last_finished_generation_and_names_it() {
 }
 
 #[test]
+fn sigterm_and_sighup_save_as_ctrl_c_does_even_if_they_come_twice() {
+    // If the tests run under nohup, the command would ignore SIGHUP too. A handler is not inherited.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(Signal::SIGHUP as i32, always).unwrap();
+    for (signal, expected_code) in [(Signal::SIGTERM, 143), (Signal::SIGHUP, 129)] {
+        let folder = Folder::new();
+        let arguments = format!("run {ENDLESS} -o out.rle --checkpoint saved.mc");
+        let mut terminal = Terminal::start(&folder, &arguments);
+        terminal.wait_for("% generation ");
+        (0..2).for_each(|_| send(&terminal.child, signal));
+        let (code, screen) = terminal.end();
+        let generation = &folder.lidka("info out.rle --json").json()["generation"];
+        let message = format!("interrupted; saved generation {generation} to saved.mc and out.rle");
+        assert!(screen.ends_with(&message), "{screen}");
+        assert_eq!(code, Some(expected_code));
+        let expected = lidka(&format!("run gosper-gun -g {generation}")).text();
+        assert!(folder.read("out.rle") == expected);
+        assert!(folder.lidka("run saved.mc -g 0 --to rle").text() == expected);
+    }
+}
+
+#[test]
+fn a_run_under_nohup_outlives_sighup() {
+    let folder = Folder::new();
+    let mut command = std::process::Command::new("nohup");
+    let arguments = format!("run {ENDLESS} --checkpoint saved.mc --checkpoint-every 0");
+    command.arg(PROGRAM).args(arguments.split(' ')).current_dir(folder.path(""));
+    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while !folder.path("saved.mc").exists() {
+        std::thread::yield_now();
+    }
+    send(&child, Signal::SIGHUP);
+    // The exit code is that of the first signal to be heeded.
+    send(&child, Signal::SIGTERM);
+    Run::of(child).fails(143, &["saved generation"]);
+}
+
+#[test]
+fn ctrl_c_stops_a_soup_that_would_never_end() {
+    let arguments = "search --soups 10 --rule B2/S --max-population 1e12 --seed s";
+    let mut terminal = Terminal::start(&Folder::new(), arguments);
+    terminal.press_ctrl_c_under_the_bar();
+    let (code, screen) = terminal.end();
+    assert!(screen.ends_with("use --seed s --first-soup 0 --soups 10"), "{screen}");
+    assert_eq!(code, Some(130));
+}
+
+#[test]
+fn a_signal_ends_a_series_after_a_whole_row() {
+    let folder = Folder::new();
+    let mut child = folder.command("info blinker -g 10^15 --step 1 --csv").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 1000]).unwrap();
+    send(&child, Signal::SIGTERM);
+    let run = Run::of(child);
+    assert!(run.errors.starts_with("interrupted") && run.output.ends_with('\n'), "{}", run.errors);
+    assert_eq!(run.code, Some(143));
+}
+
+#[test]
 fn ctrl_c_without_a_file_prints_no_result() {
     let folder = Folder::new();
     let mut terminal = Terminal::start(&folder, &format!("info {ENDLESS}"));
@@ -78,7 +145,7 @@ fn ctrl_c_ends_a_wait_for_input() {
     let mut input = child.stdin.take().unwrap();
     // More than a pipe holds, so the command is reading by the time this returns.
     input.write_all("bo$\n".repeat(1 << 18).as_bytes()).unwrap();
-    kill(Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    send(&child, Signal::SIGINT);
     Run::of(child).fails(130, &[]);
     assert!(folder.file_names().is_empty());
 }

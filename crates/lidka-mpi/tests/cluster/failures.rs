@@ -19,6 +19,20 @@ fn assert_fails(mut job: Command, code: i32, message: &str) {
     assert!(errors.contains(message), "{errors}");
 }
 
+/// Three ranks, each of which notes its process id and then becomes the program.
+fn job_with_known_ids(site: &Site, link: Link, arguments: &str) -> Command {
+    let mut job = site.launcher(link);
+    job.args(["-np", "3", "sh", "-c", r#"echo $$ >$OMPI_COMM_WORLD_RANK.pid; exec "$@""#, "sh"]);
+    job.arg(env!("CARGO_BIN_EXE_lidka-mpi")).args(arguments.split(' '));
+    job
+}
+
+fn send(site: &Site, signal: &str, rank: usize) {
+    let id = String::from_utf8(site.read(&format!("{rank}.pid"))).unwrap();
+    let kill = Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, signal, id.trim()]).status();
+    assert!(kill.unwrap().success());
+}
+
 #[test]
 fn bad_input_gives_one_message_and_keeps_the_old_file() {
     let site = Site::new();
@@ -91,17 +105,7 @@ fn a_job_killed_during_a_checkpoint_resumes_on_other_ranks() {
     let start = soup(1024, 512, "B3/S23:T1024,512", Edges::Wrap);
     for (link, victim, later_ranks) in [(Link::Memory, 0, 2), (Link::Tcp, 2, 4)] {
         let site = Site::new();
-        // Each rank notes its process id, and then becomes the program.
-        let mut job = site.launcher(link);
-        job.args([
-            "-np",
-            "3",
-            "sh",
-            "-c",
-            r#"echo $$ >$OMPI_COMM_WORLD_RANK.pid; exec "$@""#,
-            "sh",
-        ]);
-        job.arg(env!("CARGO_BIN_EXE_lidka-mpi")).args(START.split(' '));
+        let mut job = job_with_known_ids(&site, link, START);
         job.args(
             "--checkpoint-every 0 --exchange-every 7 --until 1e9 --resume -o end.pbm".split(' '),
         );
@@ -110,9 +114,7 @@ fn a_job_killed_during_a_checkpoint_resumes_on_other_ranks() {
             assert!(job.try_wait().unwrap().is_none(), "the job ended by itself");
             std::thread::sleep(Duration::from_micros(200));
         }
-        let id = String::from_utf8(site.read(&format!("{victim}.pid"))).unwrap();
-        let kill = Command::new("sh").args(["-c", r#"kill -KILL "$0""#, id.trim()]).status();
-        assert!(kill.unwrap().success());
+        send(&site, "KILL", victim);
         assert!(!job.wait().unwrap().success());
         assert!(!site.path("end.pbm").exists());
 
@@ -125,5 +127,36 @@ fn a_job_killed_during_a_checkpoint_resumes_on_other_ranks() {
         let (end, again) = (generation + 100, START.replace("--seed 1", "--seed 2"));
         site.run(later_ranks, link, &format!("{again} --until {end} --resume -o end.pbm"));
         assert!(site.read("end.pbm") == written(&advanced(&start, end), Format::Pbm));
+    }
+}
+
+#[test]
+fn sigterm_to_any_rank_saves_the_last_whole_generation() {
+    let arguments = "run --soup 1024x512 --seed 1 --rule B3/S23:T1024,512 -g 1e9 -o end.rle \
+                     --checkpoint saved.pbm --checkpoint-every 0.1 --exchange-every 7";
+    let start = soup(1024, 512, "B3/S23:T1024,512", Edges::Wrap);
+    for (link, ranks) in [(Link::Memory, &[0, 1, 2][..]), (Link::Tcp, &[1])] {
+        let site = Site::new();
+        let mut job = job_with_known_ids(&site, link, arguments);
+        let mut job = job.stderr(Stdio::piped()).spawn().unwrap();
+        while !site.path("saved.pbm").exists() {
+            assert!(job.try_wait().unwrap().is_none(), "the job ended by itself");
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        // While one rank is held, none can end before its signal has been sent.
+        send(&site, "STOP", 0);
+        ranks.iter().for_each(|&rank| send(&site, "TERM", rank));
+        send(&site, "CONT", 0);
+        let output = job.wait_with_output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(143), "{errors}");
+
+        let saved = Reader::new().read_path(site.path("saved.pbm")).unwrap();
+        let generation = u64::try_from(saved.generation()).unwrap();
+        let message = format!("saved generation {generation} to saved.pbm and end.rle");
+        assert_eq!(errors.matches(&message).count(), 1, "{errors}");
+        let expected = advanced(&start, generation);
+        assert!(site.read("saved.pbm") == written(&expected, Format::Pbm));
+        assert!(site.read("end.rle") == written(&expected, Format::Rle));
     }
 }

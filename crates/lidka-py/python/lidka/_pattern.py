@@ -240,15 +240,15 @@ class Pattern:
 
     def union(self, other: Pattern) -> Pattern:
         """Return the cells that are in either pattern: `self | other`."""
-        return self | other
+        return self._wrap(self._document.union(self._operand(other)))
 
     def intersection(self, other: Pattern) -> Pattern:
         """Return the cells that are in both patterns: `self & other`."""
-        return self & other
+        return self._wrap(self._document.intersection(self._operand(other)))
 
     def difference(self, other: Pattern) -> Pattern:
         """Return the cells that are not in `other`: `self - other`."""
-        return self - other
+        return self._wrap(self._document.difference(self._operand(other)))
 
     def to_text(self, format: str = "rle") -> str:
         """Return a file's text: rle, mc, cells, life106, json, csv, text or svg."""
@@ -294,7 +294,9 @@ class Pattern:
             raise
         _warn(notes)
 
-    def _operand(self, other: Pattern) -> _native.Document:
+    def _operand(self, other: object) -> _native.Document:
+        if not isinstance(other, Pattern):
+            raise TypeError(f"the other operand must be a Pattern, not {type(other).__name__}")
         if not self._document.rule.is_same_rule(other._document.rule):
             message = f"the rules {self.rule} and {other.rule} differ; the result has the first"
             _warn([message], stacklevel=4)
