@@ -15,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 /// Reads patterns in any [`Format`], which it recognises from the content.
 ///
+/// Whatever it had to assume or leave out is in [`Document::warnings`].
+///
 /// ```
 /// use lidka::{Edges, Reader};
 ///
