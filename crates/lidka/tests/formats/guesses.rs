@@ -13,6 +13,12 @@ fn assert_warns(text: &str, cause: &str) -> Document {
 }
 
 #[test]
+fn a_zero_byte_in_a_comment_does_not_make_a_file_binary() {
+    let document = lidka::Reader::new().read(&b"#C A note\0\nx = 3, y = 1\n3o!\n"[..]).unwrap();
+    assert_eq!(document.pattern().population(), lidka::Int::from(3));
+}
+
+#[test]
 fn binary_data_is_refused_whatever_text_it_holds() {
     let mut random = fastrand::Rng::with_seed(1);
     for (start, cause) in [

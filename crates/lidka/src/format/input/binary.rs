@@ -23,9 +23,12 @@ pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
 }
 
 /// Whether decoded text is no text. Zeros at its end are only padding, and a comment may have a few
-/// control characters.
+/// control characters, even a zero.
 pub(in crate::format) fn is_binary(text: &[u8]) -> bool {
     let Some(last) = text.iter().rposition(|&byte| byte != 0) else { return !text.is_empty() };
-    let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26 | 28..=31);
-    text[..last].contains(&0) || text.iter().filter(is_control).count() > 4 + last / 25
+    let text = &text[..=last];
+    let is_control = |byte: &&u8| matches!(byte, 0..=8 | 14..=26 | 28..=31);
+    let has_zero = |line: &[u8]| line.contains(&0) && !matches!(line[0], b'#' | b'!');
+    text.iter().filter(is_control).count() > 4 + last / 25
+        || super::lines(text).any(|(_, line)| has_zero(line))
 }
