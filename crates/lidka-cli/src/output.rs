@@ -4,7 +4,7 @@ use crate::interrupt::{interrupt_flag, is_abandoned};
 use crate::progress::QUIET_TIME;
 use crate::values::OUTPUT_FORMAT;
 use crate::{DeferredInterrupt, Failure, Outcome};
-use lidka::internal::{is_gzip_path, printable, with_gzip};
+use lidka::internal::{is_gzip_path, options_to_save, printable, with_gzip};
 use lidka::{Document, ErrorKind, Format, Options, Writer};
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -61,14 +61,14 @@ fn write_file<T>(
     lidka::write_atomically(path, |file| write(&mut Abandonable { file, explain_from }))
 }
 
-/// Writes a pattern file, through gzip if its name says so, and gives the writer's warnings.
+/// Writes a result that took work, through gzip if its name says so, and gives the writer's warnings.
 pub(crate) fn save(
     document: &Document,
     path: &Path,
     format: Format,
     options: &Options,
 ) -> lidka::Result<Vec<String>> {
-    let writer = Writer::new(format).options(options).gzip(is_gzip_path(path));
+    let writer = Writer::new(format).options(&options_to_save(options)).gzip(is_gzip_path(path));
     write_file(path, |file| writer.write(document, file))
 }
 

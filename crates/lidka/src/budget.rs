@@ -36,14 +36,18 @@ impl Budget {
         self.limit_bytes.saturating_add(self.account.extra_bytes.load(Relaxed))
     }
 
-    /// Runs `job` with twice the limit on top of it, as far as the machine has that much. The
-    /// quadtree of a dense pattern is a little larger than its tiles.
+    /// What saving may take beyond the limit, since work would otherwise be lost. The quadtree of a
+    /// crowded pattern is several times as large as its bitmap.
     #[cfg(feature = "internal")]
-    pub(crate) fn with_room_for_a_copy<T>(&self, job: impl FnOnce() -> T) -> T {
+    pub(crate) fn spare_bytes(&self) -> usize {
         let machine = usize::try_from(machine_bytes()).unwrap_or(usize::MAX);
-        let extra =
-            self.limit_bytes.saturating_mul(2).min(machine.saturating_sub(self.limit_bytes));
-        self.account.extra_bytes.store(extra, Relaxed);
+        machine.saturating_sub(self.limit_bytes).min(machine / 2)
+    }
+
+    /// Runs `job` with the [spare bytes](Self::spare_bytes) on top of the limit.
+    #[cfg(feature = "internal")]
+    pub(crate) fn with_spare_bytes<T>(&self, job: impl FnOnce() -> T) -> T {
+        self.account.extra_bytes.store(self.spare_bytes(), Relaxed);
         let outcome = job();
         self.account.extra_bytes.store(0, Relaxed);
         outcome

@@ -30,6 +30,12 @@ pub fn document_to_save(universe: &crate::Universe) -> crate::Result<crate::Docu
     universe.document_to_save()
 }
 
+/// Options for writing such a copy, which may exceed the memory limit too.
+pub fn options_to_save(options: &crate::Options) -> crate::Options {
+    let budget = options.budget();
+    options.clone().memory(budget.limit_bytes().max(budget.spare_bytes()) as u64)
+}
+
 /// Whether RLE under this rule carries the rule's table.
 pub fn has_embedded_table(rule: &crate::Rule) -> bool {
     rule.embedded_table().is_some()

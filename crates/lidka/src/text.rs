@@ -40,10 +40,11 @@ impl<'a> Peeked<'a> {
 fn unmarked_encoding(head: &[u8]) -> &'static Encoding {
     let start = &head[..head.len().min(64)];
     let zeros = |first| start.iter().skip(first).step_by(2).filter(|&&byte| byte == 0).count();
+    let is_invalid = str::from_utf8(head).is_err_and(|error| error.error_len().is_some());
     match [0, 1].map(|first| 4 * zeros(first) > start.len()) {
         [false, true] => UTF_16LE,
         [true, false] => UTF_16BE,
-        _ if str::from_utf8(head).is_err_and(|error| error.error_len().is_some()) => WINDOWS_1252,
+        _ if is_invalid && head.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) => WINDOWS_1252,
         _ => UTF_8,
     }
 }

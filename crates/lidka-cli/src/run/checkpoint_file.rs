@@ -4,17 +4,17 @@
 //! that the pattern came in. Where that would change the result, a last comment says what was, such
 //! as `lidka checkpoint: board json`.
 
-use crate::output::{check_writable, needs_macrocell, save};
+use crate::output::{check_writable, needs_macrocell, save, tell};
 use crate::{CheckpointArgs, Failure, InputArgs, Outcome, warn};
 use lidka::internal::{board_as_grid, has_embedded_table, lost_in_checkpoint};
-use lidka::{Document, Format, Options, Reader, Rule};
+use lidka::{Document, Edges, Format, Options, Reader, Rule, Topology};
 use std::path::Path;
 
 const COMMENT_START: &str = "lidka checkpoint: ";
 
 pub(super) struct CheckpointFile<'a> {
     pub(super) path: &'a Path,
-    format: Format,
+    pub(super) format: Format,
 }
 
 impl<'a> CheckpointFile<'a> {
@@ -38,7 +38,11 @@ impl<'a> CheckpointFile<'a> {
 
     /// The pattern as it was when it was saved, and the format that it first came in.
     pub(super) fn load(&self, input: &InputArgs) -> Outcome<(Document, Option<Format>)> {
-        self.read(input).map_err(|failure| failure.about(self.path.display()))
+        let path = self.path.display();
+        let (document, format) = self.read(input).map_err(|failure| failure.about(&path))?;
+        check_options(&document, input).map_err(|failure| failure.about(&path))?;
+        tell(format_args!("resuming from generation {} in {path}", document.generation()));
+        Ok((document, format))
     }
 
     fn read(&self, input: &InputArgs) -> Outcome<(Document, Option<Format>)> {
@@ -47,14 +51,6 @@ impl<'a> CheckpointFile<'a> {
         let reader = folders.iter().fold(Reader::new().options(&input.options()), Reader::rule_dir);
         let mut document = reader.read_path(self.path)?;
         document.warnings().iter().for_each(warn);
-        let wanted =
-            input.rule.as_ref().and_then(|rule| Rule::parse_with_grid(rule, &folders).ok());
-        let rule = document.rule();
-        if let Some((wanted, _)) = wanted.filter(|(wanted, _)| wanted != rule)
-            && !has_embedded_table(rule)
-        {
-            return Err(Failure::usage(format_args!("it is under {rule}, and --rule is {wanted}")));
-        }
 
         let mut comments = document.comments().to_vec();
         let last = comments.pop().unwrap_or_default();
@@ -105,4 +101,28 @@ impl<'a> CheckpointFile<'a> {
         };
         outcome.map_err(|error| Failure::from(error).about(self.path.display()))
     }
+}
+
+/// Refuses a checkpoint that cannot have come from a run with this `--rule` and `--edges`.
+fn check_options(document: &Document, input: &InputArgs) -> Outcome {
+    let (rule, topology) = (document.rule(), document.topology());
+    let mut is_same = match input.edges {
+        None => true,
+        Some(Edges::Open) => *topology == Topology::PLANE,
+        edges => topology.is_board() && topology.edges() == edges,
+    };
+    // The name of a table that came with the pattern leads nowhere, or to another rule.
+    if let Some(text) = input.rule.as_ref().filter(|_| !has_embedded_table(rule)) {
+        let (wanted, grid) = Rule::parse_with_grid(text, &input.rule_folders())
+            .map_err(|error| Failure::from(error).about("--rule"))?;
+        let keeps_board = topology.is_board() && grid == Topology::PLANE;
+        let is_same_grid = grid.to_string() == topology.to_string();
+        is_same &= wanted == *rule && (input.edges.is_some() || keeps_board || is_same_grid);
+    }
+    if is_same {
+        return Ok(());
+    }
+    Err(Failure::usage(format_args!(
+        "it is under {rule}{topology}, which is not what --rule and --edges ask for"
+    )))
 }

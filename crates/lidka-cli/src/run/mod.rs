@@ -60,8 +60,14 @@ impl RunArgs {
         let format = self.output.format(input_format);
         let generations = self.checkpoints.distance_from(document.generation())?;
         let generations = generations.unwrap_or_else(|| self.generations.clone());
-        // A resumed run may have ended with a result that its format cannot hold.
-        if generations.is_zero() && !self.checkpoints.resumes() {
+        if let Some(file) = &checkpoint
+            && Some(file.path) == self.output.file()
+            && file.format != format
+        {
+            return Err(Failure::usage(format_args!(
+                "the result, as {format}, would replace the checkpoint; give them different files"
+            )));
+        } else if generations.is_zero() && checkpoint.is_none() {
             return self.output.write(&document, format, &self.input.options());
         }
         Job { arguments: &self, checkpoint, format }.run(document, &generations)

@@ -20,6 +20,9 @@ fn a_run_in_three_parts_gives_the_bytes_of_a_run_in_one() {
         ("named.rle", "mc rle rle.gz"),
         ("board.json", "mc rle pbm"),
         ("board.json --edges wrap", "mc rle pbm"),
+        ("board.json --rule B3/S23:T30,20", "mc rle pbm"),
+        ("board.json --rule B3/S23:P30,20", "mc rle pbm"),
+        ("soup.rle --rule B3/S23:T31,20 --edges dead", "mc rle pbm"),
         ("board.json --edges open --to life106", "mc rle"),
         ("board.json --rule B0123/S01234", "pbm"),
         ("board.json --rule B2/S345/4", "mc rle"),
@@ -87,6 +90,7 @@ fn a_checkpoint_that_would_lose_something_is_refused_before_the_run() {
         ("soup.rle --checkpoint absent/c.mc", 1, "no such folder"),
         ("board.json --rule B2/S/4 --checkpoint c.pbm", 2, "keep it as .mc"),
         ("board.json --rule B0123/S01234 --checkpoint c.rle", 2, "keep it as .pbm"),
+        ("soup.rle --checkpoint c.rle -o c.rle --to csv", 2, "would replace the checkpoint"),
         ("table.rle --checkpoint c.mc", 2, "cannot hold the table"),
     ] {
         folder.lidka(&format!("run {arguments} -g 10^30")).fails(code, &[cause]);
@@ -101,7 +105,11 @@ fn resuming_never_starts_afresh_or_goes_back_in_silence() {
     folder.lidka(resume).fails(2, &["--until"]);
     folder.lidka(&format!("{resume} --until 50")).text();
     folder.lidka(&format!("{resume} --until 49")).fails(1, &["generation 50, is already past"]);
-    folder.lidka(&format!("{resume} --until 60 --rule B36/S23")).fails(2, &["c.mc", "B36/S23"]);
+    for other in ["--rule B36/S23", "--rule B3/S23:T20,20", "--edges wrap"] {
+        folder.lidka(&format!("{resume} --until 60 {other}")).fails(2, &["c.mc", "under B3/S23,"]);
+    }
+    folder.lidka(&format!("{resume} --until 60 --rule Lfe")).fails(1, &["unknown rule"]);
+    assert!(folder.lidka(&format!("{resume} --until 50")).errors.contains("from generation 50"));
     folder.write("c.mc", "[M2]\n4 1 2 3 4\n");
     folder.lidka(&format!("{resume} --until 60")).fails(1, &["c.mc: line 2"]);
     assert_eq!(folder.read("c.mc"), "[M2]\n4 1 2 3 4\n");
@@ -127,6 +135,18 @@ fn the_memory_limit_saves_the_last_whole_generation() {
             folder.read("o.rle") == folder.lidka(&format!("run {start} -g {generation}")).text()
         );
     }
+}
+
+#[test]
+fn saving_a_crowded_board_as_macrocell_may_take_more_than_the_memory_limit() {
+    let folder = Folder::new();
+    folder.lidka("soup 2000x2000 --seed 1 -o soup.pbm").text();
+    let run = "run soup.pbm --rule B2/S --edges wrap -g 10";
+    folder.lidka(&format!("{run} --memory 2M --to mc")).fails(3, &["--memory"]);
+    folder.lidka(&format!("{run} --memory 2M --checkpoint saved.mc -o end.mc")).text();
+    let expected = folder.lidka(&format!("{run} --to mc")).text();
+    assert!(folder.read("end.mc") == expected);
+    assert_eq!(folder.lidka("info saved.mc --json").json()["generation"], 10);
 }
 
 #[test]

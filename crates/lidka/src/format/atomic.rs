@@ -11,9 +11,9 @@ const MAX_LINKS: usize = 40;
 /// Calls `write` with a temporary file beside `path`, and renames it to `path` if all goes well.
 ///
 /// An old file keeps its permissions and, as far as the system lets this user, its owner and group.
-/// A symbolic link is followed and stays a link. A device,
-/// a pipe or an open descriptor such as `/dev/stdout` cannot be replaced, and is written directly.
-/// The data is not forced out to the disk: this guards against errors and signals, not power cuts.
+/// A symbolic link is followed and stays a link. A device, a pipe or an open descriptor such as
+/// `/dev/stdout` cannot be replaced, and is written directly. The data is not forced out to the
+/// disk: this guards against errors and signals, not power cuts.
 ///
 /// # Errors
 /// If `write` fails or the file cannot be written. An old file is then left as it was.

@@ -144,16 +144,13 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     canvas.move_down(empty_rows.unwrap_or(0))?;
     let (mut size, mut narrowest) = ((0, 0), u64::MAX);
     let (mut states, mut marks, mut gaps) = (Vec::new(), Marks::default(), RowGaps::default());
+    // The line of a comment that may start another pattern, and the rows above it.
+    let mut second_title = None;
     while let Some(line) = input.next_line()? {
         if line.text.starts_with(b"!") {
-            if size.1 > 0
-                && draft.notes.name.is_some()
-                && after_prefix(line.text, "!Name:").is_some()
-            {
-                let number = line.number();
-                let warning = format!("took the second pattern, on line {number}, for more rows");
-                draft.warnings.extend(draft.warnings.is_empty().then_some(warning));
-            }
+            let is_title = after_prefix(line.text, "!Name:").is_some() || canvas.y() > size.1;
+            second_title =
+                second_title.or((size.1 > 0 && is_title).then(|| (line.number(), size.1)));
             draft.read_note(&line)?;
             continue;
         } else if line.text.is_empty() {
@@ -178,6 +175,9 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         canvas.move_down(1)?;
     }
     draft.warnings.extend(marks.check().map_err(|error| start.locate(error))?);
+    if let Some((number, _)) = second_title.filter(|&(_, rows)| size.1 > rows) {
+        draft.warnings.push(format!("took the second pattern, on line {number}, for more rows"));
+    }
     // Whoever draws every dead cell would draw an empty row too.
     let is_full = marks.draws_dead() && narrowest == size.0;
     if let Some(number) =

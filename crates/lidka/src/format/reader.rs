@@ -125,7 +125,7 @@ impl Reader {
 
 /// Reads the pattern that has been found, and the text around it.
 fn read_pattern(input: &mut Input, finding: &Finding, draft: &mut Draft) -> Result<Cells> {
-    let &Finding { format, ref segment, start, is_guess } = finding;
+    let &Finding { format, ref segment, start, is_guess, .. } = finding;
     let read = match format {
         Format::Rle => rle::read,
         Format::Macrocell => macrocell::read,

@@ -6,9 +6,10 @@
 
 use super::draft::Draft;
 use super::embedded;
-use super::input::{after_prefix, lines, offset_in, quote};
-use super::recognise::{Evidence, candidates, is_comment, segments};
+use super::input::{after_prefix, lines, offset_in, quote, sample};
+use super::recognise::{Candidate, Evidence, candidates, find_picture, is_comment, segments};
 use super::{Format, plaintext};
+use crate::Rule;
 
 /// The words of a LifeViewer script that put cells on the grid.
 const PLACING_COMMANDS: [&[u8]; 2] = [b"PASTE", b"RANDOMIZE"];
@@ -33,15 +34,18 @@ impl Passage {
         self.first_line + memchr::memchr_iter(b'\n', &self.text[..offset]).count() as u64
     }
 
-    /// The line on which a pattern starts.
-    fn pattern(&self) -> Option<u64> {
-        let is_pattern = |evidence| {
-            !matches!(evidence, Evidence::None | Evidence::InComment | Evidence::LoneHeader)
-        };
+    /// The line on which a pattern starts. Beside a guess, a picture is reported as prose is.
+    fn pattern(&self, counts_pictures: bool) -> Option<u64> {
         segments(&self.text).into_iter().find_map(|segment| {
-            let found = candidates(&self.text[segment.clone()], false);
-            let first = found.into_iter().find(|candidate| is_pattern(candidate.evidence))?;
-            Some(self.line_at(segment.start + first.start))
+            let text = &self.text[segment.clone()];
+            let is_pattern = |found: &Candidate| match found.evidence {
+                Evidence::None | Evidence::InComment | Evidence::LoneHeader => false,
+                // Prose has coordinates in round brackets.
+                _ => text[found.start] != b'(',
+            };
+            let first = candidates(text, false).into_iter().find(is_pattern);
+            let picture = || find_picture(text).filter(|_| counts_pictures);
+            Some(self.line_at(segment.start + first.map(|found| found.start).or_else(picture)?))
         })
     }
 
@@ -83,7 +87,7 @@ pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draf
     let mut warnings = Vec::new();
     if texts.into_iter().any(places_cells) {
         warnings.push("a LifeViewer script places more cells, and scripts are not run".into());
-    } else if let Some(line) = around.iter().find_map(Passage::pattern) {
+    } else if let Some(line) = around.iter().find_map(|passage| passage.pattern(!is_guess)) {
         warnings.push(format!("left out a second pattern, which starts on line {line}"));
     }
 
@@ -98,14 +102,14 @@ pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draf
             prose.clear();
         }
     }
-    let names_rule = |line: &[u8]| {
-        let sign = after_prefix(line, "rule").and_then(|rest| rest.trim_ascii_start().first());
-        matches!(sign, Some(b'=' | b':'))
-    };
-    if let Some((number, line)) = prose.iter().find(|(_, line)| names_rule(line))
-        && !draft.has_rule()
+    let mut rules = prose.iter().filter(|_| !draft.has_rule());
+    let mut comments = draft.notes.comments.iter().filter(|_| !draft.has_rule());
+    let is_setting = |comment: &&String| sets_rule(comment.as_bytes());
+    if let Some((number, rule)) = rules.find_map(|(number, line)| Some((number, other_rule(line)?)))
     {
-        warnings.push(format!("line {number} is no header, so {} was not used", quote(line)));
+        warnings.push(format!("line {number} is no header, so {} was not used", quote(rule)));
+    } else if let Some(rule) = comments.find(is_setting).and_then(|it| other_rule(it.as_bytes())) {
+        warnings.push(format!("took {} for a comment, and not for the rule", quote(rule)));
     } else if is_guess && let Some((number, line)) = prose.first() {
         let others = match prose.len() - 1 {
             0 => String::new(),
@@ -118,6 +122,33 @@ pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draf
         ));
     }
     draft.warnings.extend(warnings);
+}
+
+/// Whether a line starts like `rule = ...`.
+fn sets_rule(line: &[u8]) -> bool {
+    let sign = after_prefix(line, "rule").and_then(|rest| rest.trim_ascii_start().first());
+    matches!(sign, Some(b'=' | b':'))
+}
+
+/// The part of a line that names a rule other than Life: a notation such as `B36/S23`, a known name
+/// after the word `rule`, or all of a line that [sets one](sets_rule).
+fn other_rule(line: &[u8]) -> Option<&[u8]> {
+    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"\"'`,.;:=(){}[]".contains(byte);
+    let mut follows_key = false;
+    let mut named =
+        sample(line).split(ends_word).filter(|word| !word.is_empty()).filter_map(|word| {
+            let is_value =
+                std::mem::replace(&mut follows_key, word.to_ascii_lowercase().ends_with(b"rule"));
+            let is_notation =
+                matches!(word, [b'B' | b'b', b'0'..=b'9', ..]) && word.contains(&b'/');
+            let text = str::from_utf8(word).ok().filter(|_| is_value || is_notation)?;
+            Some((word, text.parse::<Rule>().ok()? == Rule::default()))
+        });
+    match named.next() {
+        Some((_, true)) => None,
+        _ if sets_rule(line) => Some(line),
+        found => found.map(|(word, _)| word),
+    }
 }
 
 /// The warning about keys that were not read, if there are any.

@@ -147,7 +147,7 @@ impl Universe {
 
     #[cfg(feature = "internal")]
     pub(crate) fn document_to_save(&self) -> Result<Document> {
-        self.document().or_else(|_| self.driver.budget().with_room_for_a_copy(|| self.document()))
+        self.document().or_else(|_| self.driver.budget().with_spare_bytes(|| self.document()))
     }
 
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {

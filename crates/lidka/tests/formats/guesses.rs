@@ -13,12 +13,6 @@ fn assert_warns(text: &str, cause: &str) -> Document {
 }
 
 #[test]
-fn a_zero_byte_in_a_comment_does_not_make_a_file_binary() {
-    let document = lidka::Reader::new().read(&b"#C A note\0\nx = 3, y = 1\n3o!\n"[..]).unwrap();
-    assert_eq!(document.pattern().population(), lidka::Int::from(3));
-}
-
-#[test]
 fn binary_data_is_refused_whatever_text_it_holds() {
     let mut random = fastrand::Rng::with_seed(1);
     for (start, cause) in [
@@ -38,6 +32,7 @@ fn binary_data_is_refused_whatever_text_it_holds() {
             assert!(refusal(gzip(&bytes)).message().contains(cause), "{cause}");
         }
     }
+    assert_eq!(cells(&read("#C a zero: \0\nbo$2bo$3o!")), GLIDER);
     assert_eq!(cells(&read("#C a bell: \x07\nbo$2bo$3o!\0")), GLIDER);
 }
 
@@ -50,6 +45,9 @@ fn prose_is_no_pattern() {
         "Steps:\n```\n1\n```\nDone.",
         "import os\nitems = []\nnames = ['x']\n",
         "It costs $3! Or US$5, said $HOME.",
+        "Win A$100!\nCall now",
+        "#!/bin/sh\nprintf \"$out!\"",
+        "<?php echo \"$post!\"; ?>",
         "Well...\n...\nOh\n---\nno",
         "I put it at x = 5, y = 7 and it died.",
         "Phone\n0101 1100\nFax",
@@ -64,6 +62,10 @@ fn prose_around_a_pattern_that_identifies_itself_is_passed_over_in_silence() {
     for text in [
         "Here is a glider: bo$2bo$3o! Enjoy.",
         "You can try bo$2bo$3o! too",
+        "Posted by bob\nbo$2bo$3o!",
+        "Figure 1b\n\nbo$2bo$3o!",
+        "In B3/S23, the usual rule:\nbo$2bo$3o!",
+        "In RLE, $b$ is dead.\nx = 3, y = 3\nbo$2bo$3o!\nSee ((1,1),(2,2)).\n***\n***",
         "At p2 bo$2bo$3o!",
         "Mine: bo\n$2b\no$3o!",
         "b o $ 2b o $ 3o !",
@@ -78,7 +80,7 @@ fn prose_around_a_pattern_that_identifies_itself_is_passed_over_in_silence() {
         "<html><script>size = [1, 1]</script><textarea>x = 3, y = 3\nbo$2bo$3o!</textarea>",
         "As in [1], with a = [1, 1]:\nboard = [[0,1,0],[0,0,1],[1,1,1]] # it\nprint(board)",
         r#"{"board": [[0,1,0],[0,0,1],[1,1,1]]}"#,
-        "x = 3, y = 3\nbo$2bo$3o!\n#C It may end as this:\nx = 2, y = 2\n2o$2o!",
+        "x = 3, y = 3\nbo$2bo$3o!\n#C It\n#C may end\n#C as this:\nx = 2, y = 2\n2o$2o!",
         "x = 3, y = 3\nbo$2bo$3o!\n[[ ZOOM 4 THEME Blues ]] Thanks!",
     ] {
         let document = read(text);
@@ -88,6 +90,27 @@ fn prose_around_a_pattern_that_identifies_itself_is_passed_over_in_silence() {
     assert_eq!((cells(&joined), joined.generation()), (vec![(5, 6, 1)], &7.into()));
     let in_a_sentence = read("Try this: x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!");
     assert_eq!(in_a_sentence.rule().to_string(), "B36/S23");
+}
+
+#[test]
+fn a_header_wins_however_much_text_is_above_it() {
+    let pattern = "x = 3, y = 3, rule = B36/S23\nbo$2bo$3o!";
+    let below_comments = read("#C a glider at x=1, y=1\n".repeat(100_000) + pattern);
+    let post =
+        format!("A block is 2o$2o! in RLE.\n{}{pattern}", "And so on, at length.\n".repeat(9000));
+    for document in [below_comments, assert_warns(&post, "second pattern, which starts on line 1")]
+    {
+        assert_eq!(
+            (cells(&document), document.rule().to_string()),
+            (GLIDER.into(), "B36/S23".into())
+        );
+    }
+}
+
+#[test]
+fn a_first_row_on_a_line_of_its_own_is_part_of_rle_with_no_header() {
+    assert_eq!(cells(&read("5.A2.A\n.A$3A!")), cells(&read("5bo2bobo$3o!")));
+    assert_eq!(cells(&read("Mine:\n5bo2bo\nbo$3o!")), cells(&read("5bo2bobo$3o!")));
 }
 
 #[test]
@@ -130,6 +153,17 @@ fn what_is_left_out_is_named() {
         ("rule = B36/S23\nbo$2bo$3o!", "`rule = B36/S23` was not used"),
         ("#R 23/36\nx = 3, y = 3\nbo$2bo$3o!", "`#R 23/36` for a comment"),
         ("#C [[ RLE a 2o$2o!\n#C PASTE a 9 9 ]]\nx = 3, y = 3\nbo$2bo$3o!", "script"),
+        ("From bob bo$2bo$3o!", "line 1, `From bob`"),
+        ("Hello $BOB!\n.O.\n..O\nOOO", "line 1, `Hello $BOB!`"),
+        ("A block:\n.OO\n.OO\nand bo$2bo$3o!", "second pattern, which starts on line 2"),
+        ("[[0,1,0],[0,0,1],[1,1,1]]\n\n000\n111", "second pattern, which starts on line 3"),
+        ("x = 3, y = 3\nbo$2bo$3o!\n#C And another:\nx = 2, y = 2\n2o$2o!", "on line 4"),
+        ("B36/S23\nbo$2bo$3o!", "`B36/S23` was not used"),
+        ("y = 3, x = 3, rule = HighLife\nbo$2bo$3o!", "`HighLife` was not used"),
+        (r#"{"rule":"B36/S23","rle":"bo$2bo$3o!"}"#, "`B36/S23` was not used"),
+        (r#"{rule: "B36/S23", board: [[0,1,0],[0,0,1],[1,1,1]]}"#, "`B36/S23` was not used"),
+        ("g.setrule('Seeds')\ng.parse('bo$2bo$3o!')", "`Seeds` was not used"),
+        ("!Rule: B36/S23\n.O\n..O\nOOO", "`Rule: B36/S23` for a comment"),
         (".X.\n..O\nOOO\n", "both `X` and `O`"),
     ] {
         assert_eq!(cells(&assert_warns(text, cause)), GLIDER, "{text}");
@@ -144,11 +178,14 @@ fn what_is_assumed_is_named() {
     assert_warns(".O.\n.O.\n\n...\nOOO\n", "empty line in the picture");
     assert_warns("!Name: a\n.O\n\nO\n\nOO\n", "empty line in the picture");
     assert_warns("!Name: a\nOO\n!Name: b\nOOO\n", "second pattern, on line 3");
+    assert_warns("!a\n.O\nOO\n\n!b\nOO\n", "second pattern, on line 5");
+    assert_warns("row,col\n0,1\n1,0\n1,1\n", "`row,col`");
     assert_warns("[(0, 0), (0, 1), (1, 0)]", "coordinates");
     assert_warns("x,y\n0,0\n0,1\n1,0\n", "`x,y`");
     for (text, cause) in [
         ("{(0, 0), (0, 1)}", "set of pairs"),
         ("[(3, 4), (4, 4)]", "coordinates"),
+        ("x = 3, y = 3, rule: HighLife\nbo$2bo$3o!", "the header should go on"),
         ("XOX\nOXO\n", "no mark means a dead one"),
         ("['XOX', 'OXO']", "no mark means a dead one"),
     ] {
@@ -207,6 +244,8 @@ fn every_encoding_keeps_cells_names_and_comments() {
             assert_eq!(cells(&again), GLIDER);
         }
     }
+    let mixed = read([b"!Author: Andr\xE9\n", "·O\n··O\nOOO".as_bytes()].concat());
+    assert_eq!(cells(&mixed), GLIDER);
     let latin1 = read(b"!Author: Andr\xE9\n\xA0\xB7O\n\xA0\xB7\xB7O\n\xA0OOO");
     assert_eq!((cells(&latin1), latin1.author()), (GLIDER.into(), Some("André")));
 }

@@ -124,7 +124,7 @@ impl Layout {
     }
 
     /// Whether a title has a name of its own for each column of `row`. Names that could all be
-    /// cells do not count, which also leaves out `x,y` above coordinates.
+    /// cells do not count, and nor do just two, which may stand above coordinates.
     fn names_columns(&self, title: &[u8], row: &[u8]) -> bool {
         let mut names: Vec<_> = self.fields(title).map(unquoted).collect();
         let is_aligned = self.delimiter.is_some() && names.len() == self.fields(row).count();
@@ -133,6 +133,7 @@ impl Layout {
         let could_be_cell =
             |name: &&[u8]| plaintext::is_row(name) || matches!(name, [b'l' | b'I' | b'y' | b'Y']);
         is_aligned
+            && names.len() != 2
             && names.windows(2).all(|two| two[0] != two[1])
             && !names.iter().all(could_be_cell)
     }

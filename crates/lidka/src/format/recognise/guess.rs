@@ -106,3 +106,21 @@ fn first_row(rows: &[Row], format: Format, is_alone: bool) -> Option<usize> {
         && (rows.get(1).is_some_and(is_damaged) || rows[1..].iter().any(|row| is_telling(&row)));
     (is_enough || is_faulty).then_some(row.start)
 }
+
+/// Where a picture or rows of digits start that prose would not have by chance: two rows or more,
+/// of three cells or more, with both live and dead ones.
+pub(in crate::format) fn find_picture(text: &[u8]) -> Option<usize> {
+    let states = |line: &[u8]| -> Option<Vec<u8>> {
+        let line = str::from_utf8(sample(line)).ok().filter(|_| !is_comment(line))?;
+        let cells = line.chars().filter(|character| !" \t,".contains(*character));
+        let state =
+            |cell: char| cell.to_digit(2).map(|bit| bit as u8).or(plaintext::state_of(cell));
+        cells.map(state).collect::<Option<Vec<_>>>().filter(|row| row.len() > 2)
+    };
+    let mut above: Option<(usize, Vec<u8>)> = None;
+    lines(text).find_map(|(start, line)| {
+        let upper = std::mem::replace(&mut above, states(line).map(|row| (start, row)));
+        let ((start, upper), (_, lower)) = upper.zip(above.as_ref())?;
+        [0, 1].iter().all(|state| upper.contains(state) || lower.contains(state)).then_some(start)
+    })
+}

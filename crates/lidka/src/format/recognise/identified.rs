@@ -11,16 +11,19 @@ const OPENINGS: [(&str, Format); 4] = [
     ("#MCell", Format::MCell),
 ];
 
-/// A text with more than this is a collection, whose first patterns will do.
-const MAX_CANDIDATES: usize = 1000;
+/// Each look at a line may take as long as the line is, so their number is limited.
+const MAX_LOOKS_IN_LINE: usize = 32;
 
 /// A word of cells this long is a line of RLE that was wrapped.
 const WRAPPED_BYTES: usize = 20;
 
+/// No more of a line than this is looked at, going back from a word.
+const LINE_BYTES: usize = 1000;
+
 /// How sure it is that a pattern starts somewhere, from the weakest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::format) enum Evidence {
-    /// Prose that speaks of `x` and `y`.
+    /// Prose that speaks of `x` and `y`, or of `$HOME!`.
     None,
     /// RLE with no header and no end.
     Fragment,
@@ -31,6 +34,8 @@ pub(in crate::format) enum Evidence {
     /// A header with neither a rule nor cells after it.
     LoneHeader,
     Brackets,
+    /// RLE with no header, after a word that may be its first cells.
+    BodyAfterWord,
     /// RLE with no header.
     Body,
     /// A header with a rule, or with cells that do not come to their end.
@@ -53,10 +58,9 @@ pub(in crate::format) fn candidates(text: &[u8], goes_on: bool) -> Vec<Candidate
     for (_, line) in lines(text).filter(|(_, line)| !line.is_empty()) {
         let (start, end) = (offset_in(text, line), offset_in(text, line) + line.len());
         found.extend(opening(text, start, line).filter(|_| start >= taken));
-        while taken < end
-            && found.len() < MAX_CANDIDATES
-            && let Some((start, evidence, rle_end)) = next_rle(text, taken, line, goes_on)
-        {
+        for _ in 0..MAX_LOOKS_IN_LINE {
+            let next = (taken < end).then(|| next_rle(text, taken, line, goes_on));
+            let Some((start, evidence, rle_end)) = next.flatten() else { break };
             found.push(Candidate { format: Format::Rle, start, evidence });
             taken = rle_end;
         }
@@ -94,28 +98,37 @@ fn next_rle(
         header.as_ref().map_or(rest, |header| &rest[..offset_in(rest, header.text)]);
     let has_rows = !is_comment(line) && before_header.contains(&b'$');
     let mut words = before_header.split(ends_word).filter(|word| has_rows && word.contains(&b'$'));
-    if let Some(word) = words.find(|word| rle::is_body(sample(word)) || is_two_state(word)) {
+    if let Some(word) = words.find(|word| rle::is_body(sample(word)) || is_mostly_two_state(word)) {
         let start = offset_in(text, word);
         let (end, is_whole) = end_of_cells(text, start, goes_on);
+        let (start, follows_word) = start_of_cells(&text[taken..start], word);
+        let is_long = word.len() >= WRAPPED_BYTES;
+        // Many words are made of the letters of the higher states.
+        let has_clear_states = word.iter().filter(|&&byte| byte == b'$').count() > 1
+            || word.as_ptr() == line.as_ptr()
+                && word.iter().any(|byte| b".23456789".contains(byte));
         let evidence = match is_whole {
+            true if !(is_mostly_two_state(word) || is_long || has_clear_states) => Evidence::None,
+            true if follows_word => Evidence::BodyAfterWord,
             true => Evidence::Body,
-            false if is_two_state(word) || word.len() >= WRAPPED_BYTES => Evidence::Fragment,
+            false if is_long || is_mostly_two_state(word) && word[0] != b'$' => Evidence::Fragment,
             false => Evidence::None,
         };
-        let start = taken + start_of_cells(&text[taken..start]);
-        return Some((start, evidence, end.max(offset_in(text, word) + word.len())));
+        return Some((taken + start, evidence, end.max(offset_in(text, word) + word.len())));
     }
     let header = header?;
     let start = offset_in(text, header.text);
     let body_start = start + header.text.len();
+    let line_end = offset_in(text, line) + line.len();
+    if header.is_prose() {
+        return Some((start, Evidence::None, start + 1));
+    } else if is_comment(line) {
+        let evidence = if body_start < line_end { Evidence::InComment } else { Evidence::None };
+        return Some((start, evidence, line_end));
+    }
     let (end, is_whole) = end_of_cells(text, body_start, goes_on);
     let (has_cells, starts_line) = (end > body_start, header.text.as_ptr() == line.as_ptr());
     let evidence = match (has_cells, is_whole) {
-        _ if header.is_prose() => return Some((start, Evidence::None, start + 1)),
-        _ if is_comment(line) && body_start < offset_in(text, line) + line.len() => {
-            Evidence::InComment
-        }
-        _ if is_comment(line) => return Some((start, Evidence::None, body_start)),
         (true, true) => Evidence::Whole,
         (true, false) => Evidence::Header,
         _ if !starts_line => Evidence::None,
@@ -131,7 +144,7 @@ fn ends_word(byte: &u8) -> bool {
 }
 
 /// Whether a word is two-state RLE, or was before it was damaged.
-fn is_two_state(word: &[u8]) -> bool {
+fn is_mostly_two_state(word: &[u8]) -> bool {
     let word = sample(word);
     word.iter().any(|byte| b"bo".contains(byte))
         && is_mostly(word, |character| matches!(character, '0'..='9' | 'b' | 'o' | '$'))
@@ -142,7 +155,7 @@ fn end_of_cells(text: &[u8], start: usize, goes_on: bool) -> (usize, bool) {
     let mut end = start;
     for (_, line) in lines(&text[start..]) {
         let cells = &line[..memchr::memchr(b'!', line).unwrap_or(line.len())];
-        let is_damaged = || cells.contains(&b'$') && is_two_state(cells);
+        let is_damaged = || cells.contains(&b'$') && is_mostly_two_state(cells);
         if line.is_empty() || line.starts_with(b"#") {
             continue;
         } else if !rle::is_cells(sample(cells)) && !is_damaged() {
@@ -155,23 +168,35 @@ fn end_of_cells(text: &[u8], start: usize, goes_on: bool) -> (usize, bool) {
     (end, goes_on)
 }
 
-/// Where RLE starts, given the text before its first word with a `$`. Its first row may be spaced
-/// out or wrapped. Many English words are made of RLE's letters, so only clear cells count.
-fn start_of_cells(mut before: &[u8]) -> usize {
+/// Where RLE starts, given the text before `first`, its first word with a `$`. Its first row may be
+/// spaced out or wrapped. Also says whether it follows a word, such as `bob`, that may be cells too.
+fn start_of_cells(mut before: &[u8], first: &[u8]) -> (usize, bool) {
     let is_cell = |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b' ' | b'\t');
     let are_cells =
         |text: &[u8]| text.iter().all(is_cell) && text.iter().any(u8::is_ascii_lowercase);
+    let are_states = |text: &[u8]| {
+        let is_state = |byte: &u8| matches!(byte, b'0'..=b'9' | b'.' | b'A'..=b'X');
+        !is_mostly_two_state(first)
+            && text.iter().all(is_state)
+            && text.iter().any(u8::is_ascii_uppercase)
+            && !text.iter().all(u8::is_ascii_uppercase)
+    };
+    // A row seldom starts empty, so such a word was broken off the one before.
+    let mut is_broken = first[0] == b'$';
     loop {
         let text = before.trim_ascii_end();
-        let line = text.rsplit(|&byte| byte == b'\n').next().unwrap_or(text);
-        let word = line.rsplit(ends_word).next().unwrap_or(line);
-        let is_count = line.iter().all(is_cell) && !before[text.len()..].contains(&b'\n');
+        let line_breaks = memchr::memchr_iter(b'\n', &before[text.len()..]).count();
+        let word = text.rsplit(ends_word).next().unwrap_or(text);
+        let near = &text[text.len().saturating_sub(LINE_BYTES)..];
+        let line = near.rsplit(|&byte| byte == b'\n').next().unwrap_or(near).trim_ascii_start();
+        let is_count = line_breaks == 0 && line.iter().all(is_cell);
         let is_wrapped = word.len() >= WRAPPED_BYTES && rle::is_mostly_cells(sample(word));
-        let cells = match line.trim_ascii_start() {
-            line if line.is_empty() || is_comment(line) => return before.len(),
-            line if are_cells(line) || is_count => line,
-            _ if are_cells(word) || is_wrapped => word,
-            _ => return before.len(),
+        let cells = match line {
+            _ if line.is_empty() || is_comment(line) => return (before.len(), false),
+            _ if is_wrapped => word,
+            _ if is_count || are_cells(line) || are_states(line) => line,
+            _ if are_cells(word) && std::mem::take(&mut is_broken) => word,
+            _ => return (before.len(), line_breaks == 0 && are_cells(word)),
         };
         before = &before[..offset_in(before, cells)];
     }

@@ -11,7 +11,8 @@ mod guess;
 mod identified;
 mod segments;
 
-pub(super) use identified::{Evidence, candidates};
+pub(super) use guess::find_picture;
+pub(super) use identified::{Candidate, Evidence, candidates};
 pub(super) use segments::{closes_block, segments};
 
 use super::input::{Input, after_prefix, first_character, is_binary, lines, quote, sample};
@@ -30,6 +31,8 @@ pub(super) struct Finding {
     pub(super) start: usize,
     /// Whether any text that is left out must be reported.
     pub(super) is_guess: bool,
+    /// Whether a header further down would win.
+    is_headless_rle: bool,
 }
 
 /// Looks at the input, and reads none of it.
@@ -40,6 +43,7 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
             segment: 0..usize::MAX,
             start: 0,
             is_guess: false,
+            is_headless_rle: false,
         });
     }
     let mut wanted_bytes = FIRST_LOOK_BYTES;
@@ -48,14 +52,16 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
             return Err(input.invalid("this is not a pattern: it is binary data"));
         }
         let head = judgeable(input.window(), input.is_ended());
-        if let Some(mut finding) = search(head, input.is_ended()) {
+        let is_last_look = input.is_ended() || input.window().len() >= MAX_NOTE_BYTES;
+        let finding = search(head, input.is_ended());
+        if let Some(mut finding) = finding.filter(|found| is_last_look || !found.is_headless_rle) {
             if finding.segment.end == head.len() {
                 finding.segment.end = usize::MAX;
             }
             return Ok(finding);
         } else if input.is_ended() {
             return Err(explain(input));
-        } else if input.window().len() >= MAX_NOTE_BYTES {
+        } else if is_last_look {
             let mebibytes = MAX_NOTE_BYTES >> 20;
             return Err(input.invalid(format!("no pattern starts in the first {mebibytes} MiB")));
         }
@@ -84,7 +90,7 @@ fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
     let (segments, is_page) = (segments(head), is_markup(head));
     let finding = |segment: &Range<usize>, format, start, is_guess| {
         let start = segment.start + start;
-        Finding { format, segment: segment.clone(), start, is_guess }
+        Finding { format, segment: segment.clone(), start, is_guess, is_headless_rle: false }
     };
     // Every second segment is inside a fence. Outside them, a web page has scripts and styles.
     let is_code = |index: usize| index % 2 == 1 || !is_page;
@@ -98,7 +104,9 @@ fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
     let strongest = all.min_by_key(|(_, candidate)| Reverse(candidate.evidence));
     let identified = |least: Evidence| {
         let (segment, found) = strongest.filter(|(_, found)| found.evidence >= least)?;
-        Some(finding(segment, found.format, found.start, found.evidence == Evidence::OneRow))
+        let is_guess = matches!(found.evidence, Evidence::OneRow | Evidence::BodyAfterWord);
+        let is_headless_rle = found.format == Format::Rle && found.evidence < Evidence::Header;
+        Some(Finding { is_headless_rle, ..finding(segment, found.format, found.start, is_guess) })
     };
     let guessed = || {
         let has_text = |segment: &&Range<usize>| !head[(*segment).clone()].trim_ascii().is_empty();

@@ -63,6 +63,7 @@ impl<'a> Header<'a> {
         let fields = trim_separators(self.fields);
         fields.first().is_some_and(u8::is_ascii_lowercase)
             && words(fields).nth(1).is_some()
+            && after_prefix(fields, "rule").is_none()
             && memchr::memchr2(b'=', b'/', fields).is_none()
     }
 

@@ -167,10 +167,10 @@ fn read_trailer(input: &mut Input, draft: &mut Draft) -> Result<()> {
     } else if Header::parse(other).is_none() {
         return input.read_preamble(bytes, |line| draft.read_note(line));
     }
-    // One that they introduce with a colon is an illustration, as in a file of Golly's collection.
-    let only_comments =
-        lines(comments).all(|(_, line)| line.is_empty() || line.starts_with(b"#C "));
-    if only_comments && comments.trim_ascii_end().ends_with(b":") {
+    // One that a paragraph leads up to with a colon is an illustration, as in a file of Golly's.
+    let is_paragraph = lines(comments.trim_ascii()).count() > 2
+        && lines(comments).all(|(_, line)| line.is_empty() || line.starts_with(b"#C "));
+    if is_paragraph && comments.trim_ascii_end().ends_with(b":") {
         let illustration = memchr::memchr(b'!', &text[bytes..]).map_or(0, |end| end + 1);
         input.advance(bytes + illustration);
     }
