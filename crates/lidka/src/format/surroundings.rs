@@ -133,7 +133,7 @@ fn sets_rule(line: &[u8]) -> bool {
 /// The part of a line that names a rule other than Life: a notation such as `B36/S23`, a known name
 /// after the word `rule`, or all of a line that [sets one](sets_rule).
 fn other_rule(line: &[u8]) -> Option<&[u8]> {
-    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"\"'`,.;:=(){}[]".contains(byte);
+    let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"\"'`,.;:=(){}[]<>*&".contains(byte);
     let mut follows_key = false;
     let mut named =
         sample(line).split(ends_word).filter(|word| !word.is_empty()).filter_map(|word| {

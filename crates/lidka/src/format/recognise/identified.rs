@@ -169,7 +169,7 @@ fn end_of_cells(text: &[u8], start: usize, goes_on: bool) -> (usize, bool) {
 }
 
 /// Where RLE starts, given the text before `first`, its first word with a `$`. Its first row may be
-/// spaced out or wrapped. Also says whether it follows a word, such as `bob`, that may be cells too.
+/// spaced out or wrapped. Also says whether it follows a word like `bob` or `12` that may be cells too.
 fn start_of_cells(mut before: &[u8], first: &[u8]) -> (usize, bool) {
     let is_cell = |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b' ' | b'\t');
     let are_cells =
@@ -196,7 +196,8 @@ fn start_of_cells(mut before: &[u8], first: &[u8]) -> (usize, bool) {
             _ if is_wrapped => word,
             _ if is_count || are_cells(line) || are_states(line) => line,
             _ if are_cells(word) && std::mem::take(&mut is_broken) => word,
-            _ => return (before.len(), line_breaks == 0 && are_cells(word)),
+            _ if line_breaks == 0 => return (before.len(), are_cells(word)),
+            _ => return (before.len(), line_breaks == 1 && line.iter().all(u8::is_ascii_digit)),
         };
         before = &before[..offset_in(before, cells)];
     }

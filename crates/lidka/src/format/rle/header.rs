@@ -33,6 +33,17 @@ pub(super) fn after_key<'a>(text: &'a [u8], key: &str) -> Option<&'a [u8]> {
     Some(rest.strip_prefix(b"=")?.trim_ascii_start())
 }
 
+/// The words that an `=` follows. A `MAP` rule may end in `==`, and is none of them.
+pub(super) fn keys(fields: &[u8]) -> Vec<&[u8]> {
+    let fields = &fields[..fields.len().min(MAX_FIELD_BYTES)];
+    let key_before = |sign: usize| {
+        let key = fields[..sign].trim_ascii_end().rsplit(is_separator).next()?;
+        let is_word = key.first()?.is_ascii_alphabetic() && !key.contains(&b'=');
+        (is_word && fields.get(sign + 1) != Some(&b'=')).then_some(key)
+    };
+    memchr::memchr_iter(b'=', fields).filter_map(key_before).collect()
+}
+
 impl<'a> Header<'a> {
     /// The header that `line` starts with.
     pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
@@ -68,23 +79,12 @@ impl<'a> Header<'a> {
     }
 
     pub(in crate::format) fn names_rule(&self) -> bool {
-        self.keys().iter().any(|key| key.eq_ignore_ascii_case(b"rule"))
-    }
-
-    /// The words that an `=` follows. A `MAP` rule may end in `==`, and is none of them.
-    fn keys(&self) -> Vec<&'a [u8]> {
-        let fields = &self.fields[..self.fields.len().min(MAX_FIELD_BYTES)];
-        let key_before = |sign: usize| {
-            let key = fields[..sign].trim_ascii_end().rsplit(is_separator).next()?;
-            let is_word = key.first()?.is_ascii_alphabetic() && !key.contains(&b'=');
-            (is_word && fields.get(sign + 1) != Some(&b'=')).then_some(key)
-        };
-        memchr::memchr_iter(b'=', fields).filter_map(key_before).collect()
+        keys(self.fields).iter().any(|key| key.eq_ignore_ascii_case(b"rule"))
     }
 
     /// Takes the rule, and reports any other key. The header is part of `line`.
     pub(super) fn read(&self, line: &Line, draft: &mut Draft) -> Result<()> {
-        let (fields, keys) = (self.fields, self.keys());
+        let (fields, keys) = (self.fields, keys(self.fields));
         let mut ends = keys.iter().map(|key| offset_in(fields, key)).chain([fields.len()]);
         if fields[..ends.next().unwrap_or(0)].iter().any(u8::is_ascii_alphanumeric) {
             return Err(line.invalid(fields, "the header should go on with `, rule = ...`, or end"));

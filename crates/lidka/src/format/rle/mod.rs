@@ -18,8 +18,9 @@ use super::input::{Input, Line, after_prefix, is_mostly, lines, quote, words};
 use super::life::coordinate_pair;
 use super::limits::MAX_NOTE_BYTES;
 use super::recognise::candidates;
+use super::surroundings::left_out_keys;
 use crate::{Format, Int, Result};
-use header::after_key;
+use header::{after_key, keys};
 
 /// Whether a line can only be the body of RLE.
 pub(super) fn is_body(line: &[u8]) -> bool {
@@ -127,6 +128,11 @@ fn read_extension(
             fields[index].is_ascii_alphabetic().then(|| after_key(&fields[index..], key)).flatten()
         })
     };
+    let mut unknown = keys(fields);
+    unknown.retain(|key| !key.eq_ignore_ascii_case(b"Pos") && !key.eq_ignore_ascii_case(b"Gen"));
+    if draft.warnings.is_empty() {
+        draft.warnings.extend(left_out_keys(&unknown, "in the #CXRLE line"));
+    }
     let first_word = |text| words(text).next().unwrap_or(text);
     if let Some(position) = value("Pos") {
         let comma = memchr::memchr(b',', position)
