@@ -38,7 +38,7 @@ fn every_spelling_prints_in_the_canonical_form() {
         ("/2/3", &["Brian's Brain", "BriansBrain", "Brian’s Brain"]),
         ("34/2/5H", &["B2/S34H/C5", "g5b2s34h"]),
         ("R5,C0,M1,S34..58,B34..45,NM", &bosco),
-        ("R2,C3,M1,S0..0,B13..13,NN", &["R2,C3,S,B,NN"]),
+        ("R2,C3,S,B,NN", &["R2,C3,M1,S0..0,B13..13,NN"]),
         ("R2,C2,S1-3,7,B4,6,NC", &["r2,c0,s7,2-3,1,b6,4,nc"]),
         ("R2,C4,M1,S3..4,B5..6,NM", &["g4r2b5t6s3t4"]),
         ("WireWorld:T10,10", &["wireworld:t10"]),
