@@ -96,7 +96,9 @@ impl Ash {
     ) -> Result<Attempt> {
         catalogue.stepper.time.set(time);
         let distance = catalogue.stepper.contact_distance();
-        let pieces = Groups::by_distance(cells, distance).gather(cells.iter().copied().enumerate());
+        let report = |work| catalogue.stepper.report(work, control);
+        let pieces =
+            Groups::by_distance(cells, distance, report)?.gather(cells.iter().copied().enumerate());
         let mut objects = place(catalogue, pieces, time, max_period.min(SHORT_PERIOD), control)?;
         if objects.is_none() {
             let pieces = pieces_over_time(&catalogue.stepper, cells, max_period, control)?;
@@ -213,7 +215,9 @@ fn place(
         let mut has_joined = false;
         for alike in envelopes.chunk_by(|a, b| a.0 == b.0) {
             let cells: Vec<Cell> = alike.iter().map(|entry| entry.1).collect();
-            let mut touching = Groups::by_distance(&cells, catalogue.stepper.contact_distance());
+            let report = |work| catalogue.stepper.report(work, control);
+            let mut touching =
+                Groups::by_distance(&cells, catalogue.stepper.contact_distance(), report)?;
             for (index, entry) in alike.iter().enumerate() {
                 has_joined |= groups.join(entry.2, alike[touching.leader(index)].2);
             }
@@ -240,18 +244,18 @@ fn pieces_over_time(
     let mut now = cells.to_vec();
     // For each cell of the present, a cell of the start from which it descends.
     let mut ancestors: Vec<usize> = (0..cells.len()).collect();
+    let mut report = |work| stepper.report(work, control);
     for time in 0..generations {
-        for_each_near(&now, &now, stepper.contact_distance(), |a, b| {
+        for_each_near(&now, &now, stepper.contact_distance(), &mut report, |a, b| {
             if ancestors[a] != ancestors[b] {
                 groups.join(ancestors[a], ancestors[b]);
             }
-        });
+        })?;
         let next = stepper.step(&now, time % 2 == 1);
         let mut heirs = vec![0; next.len()];
-        for_each_near(&next, &now, stepper.reach(), |child, parent| {
+        for_each_near(&next, &now, stepper.reach(), &mut report, |child, parent| {
             heirs[child] = ancestors[parent];
-        });
-        stepper.report(now.len() as u64 * stepper.reach() as u64 * WORK_PER_CELL, control)?;
+        })?;
         (now, ancestors) = (next, heirs);
     }
     // If the whole has come back, a cell belongs with whatever has taken its place. That links a

@@ -2,6 +2,10 @@
 
 use crate::{Pattern, Result};
 
+/// Roughly the nanoseconds that looking for one cell's neighbours in one row takes.
+const WORK_PER_ROW: u64 = 8;
+const ROWS_BETWEEN_REPORTS: usize = 1 << 16;
+
 /// An x and a y.
 pub(super) type Point = [i64; 2];
 
@@ -93,14 +97,22 @@ pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
 ///
 /// Of the many such cells that a row has at a long distance, it gives only the first, the last and
 /// the next to the right. Those link the same cells as all would, if `those` are linked likewise.
+///
+/// That can take seconds, so `report` hears of the work as it is done, and may stop it.
 pub(super) fn for_each_near(
     these: &[Cell],
     those: &[Cell],
     distance: i64,
+    mut report: impl FnMut(u64) -> Result<()>,
     mut visit: impl FnMut(usize, usize),
-) {
+) -> Result<()> {
     let mut cursors = vec![0; 2 * distance as usize + 1];
+    let mut unreported_rows = 0;
     for (index, cell) in these.iter().enumerate() {
+        unreported_rows += cursors.len();
+        if unreported_rows >= ROWS_BETWEEN_REPORTS {
+            report(std::mem::take(&mut unreported_rows) as u64 * WORK_PER_ROW)?;
+        }
         for (y, cursor) in (cell.y - distance..).zip(&mut cursors) {
             let place = |index: usize| those.get(index).map(|other| (other.y, other.x));
             while place(*cursor).is_some_and(|place| place < (y, cell.x - distance)) {
@@ -121,6 +133,7 @@ pub(super) fn for_each_near(
             }
         }
     }
+    report(unreported_rows as u64 * WORK_PER_ROW)
 }
 
 /// A partition of the numbers below some count, which only ever gets coarser.
@@ -134,14 +147,18 @@ impl Groups {
     }
 
     /// Groups the cells that are linked by steps of at most `distance`.
-    pub(super) fn by_distance(cells: &[Cell], distance: i64) -> Self {
+    pub(super) fn by_distance(
+        cells: &[Cell],
+        distance: i64,
+        report: impl FnMut(u64) -> Result<()>,
+    ) -> Result<Self> {
         let mut groups = Self::new(cells.len());
-        for_each_near(cells, cells, distance, |a, b| {
+        for_each_near(cells, cells, distance, report, |a, b| {
             if a < b {
                 groups.join(a, b);
             }
-        });
-        groups
+        })?;
+        Ok(groups)
     }
 
     /// The least member of `member`'s group.
@@ -203,7 +220,17 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
                 expected.join(a, b);
             }
         }
-        let mut found = Groups::by_distance(&cells, distance);
+        let mut found = Groups::by_distance(&cells, distance, |_| Ok(())).unwrap();
         assert!((0..cells.len()).all(|cell| found.leader(cell) == expected.leader(cell)));
     }
+}
+
+#[test]
+fn grouping_at_a_long_distance_can_be_stopped_early() {
+    let cells: Vec<_> = (0..10_000).map(|index| Cell::live(index % 100, index / 100)).collect();
+    let mut visits = 0;
+    let stop = |_| Err(crate::Error::new(crate::ErrorKind::Cancelled, "interrupted"));
+    let outcome = for_each_near(&cells, &cells, 1000, stop, |_, _| visits += 1);
+    assert_eq!(outcome.unwrap_err().kind(), crate::ErrorKind::Cancelled);
+    assert!((1..ROWS_BETWEEN_REPORTS).contains(&visits), "{visits}");
 }

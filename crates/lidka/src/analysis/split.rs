@@ -7,7 +7,7 @@
 
 use super::cells::{Cell, Groups, for_each_near};
 use super::object::Object;
-use super::stepper::{Stepper, WORK_PER_CELL};
+use super::stepper::Stepper;
 use crate::{Control, Result};
 
 /// Every subset of islands is tried while that means stepping no more cells than this.
@@ -74,14 +74,13 @@ fn islands(stepper: &Stepper, object: &Object, control: &mut Control) -> Result<
         starts.push(starts[starts.len() - 1] + phase.len());
     }
     let mut groups = Groups::new(std::mem::take(&mut starts[period]));
+    let mut report = |work| stepper.report(work, control);
     for time in 0..period {
         for other in [time, time + 1] {
-            for_each_near(&phases[time], &phases[other], stepper.reach(), |a, b| {
+            for_each_near(&phases[time], &phases[other], stepper.reach(), &mut report, |a, b| {
                 groups.join(starts[time] + a, starts[other] + b);
-            });
+            })?;
         }
-        stepper
-            .report(phases[time].len() as u64 * stepper.reach() as u64 * WORK_PER_CELL, control)?;
     }
     loop {
         let mut has_joined = false;
@@ -94,16 +93,15 @@ fn islands(stepper: &Stepper, object: &Object, control: &mut Control) -> Result<
                 births.retain(|cell| phases[time + 1].binary_search(cell).is_err());
                 let own = groups.leader(island[0].0);
                 let mut guards = vec![Vec::new(); births.len()];
-                for_each_near(&births, phase, stepper.reach(), |birth, index| {
+                for_each_near(&births, phase, stepper.reach(), &mut report, |birth, index| {
                     let guard = groups.leader(starts[time] + index);
                     if guard != own && !guards[birth].contains(&guard) {
                         guards[birth].push(guard);
                     }
-                });
+                })?;
                 for only in guards.iter().filter(|guards| guards.len() == 1) {
                     has_joined |= groups.join(own, only[0]);
                 }
-                stepper.report(0, control)?;
             }
         }
         if !has_joined {
