@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// The rule's name if it replaces the file's, the folders for `.rule` files, and the edges.
 type Reading = (Option<String>, Vec<PathBuf>, Option<String>);
@@ -68,16 +69,19 @@ impl Document {
         &self,
         format: &str,
         picture: &Picture,
-        watch: &Watch,
+        watch: &Arc<Watch>,
         output: &mut dyn Write,
     ) -> lidka::Result<Vec<String>> {
         let (document, output) = (&self.0, watch.stream(output));
         match (format, format.strip_suffix(".gz")) {
             ("png", _) => picture.write_png(document, output).map(|()| Vec::new()),
             ("svg", _) => picture.write_svg(document, output).map(|()| Vec::new()),
-            ("gif", _) => {
-                picture.write_gif(document, &Options::new(), &mut watch.control(), output)
-            }
+            ("gif", _) => picture.write_gif(
+                document,
+                &watch.options(&Options::new()),
+                &mut watch.control(),
+                output,
+            ),
             (_, Some(format)) => Writer::new(format.parse()?).gzip(true).write(document, output),
             (_, None) => document.write(output, format.parse()?),
         }
@@ -213,7 +217,7 @@ impl Document {
         let options = Options::new().engine(engine.parse().or_raise()?).threads(threads);
         let options = memory.into_iter().fold(options, Options::memory);
         interrupt::run(py, |watch| {
-            let mut universe = Universe::new(self.0.clone(), &options)?;
+            let mut universe = Universe::new(self.0.clone(), &watch.options(&options))?;
             universe.advance_to(universe.generation() + generations.0, &mut watch.control())?;
             universe.document().map(Self)
         })
@@ -272,7 +276,8 @@ impl Document {
         let limits = generations.into_iter().fold(Limits::new(), Limits::max_generations);
         let limits = population.into_iter().fold(limits, Limits::max_population);
         let report = interrupt::run(py, |watch| {
-            lidka::analysis::identify(&self.0, &limits, &Options::new(), &mut watch.control())
+            let options = watch.options(&Options::new());
+            lidka::analysis::identify(&self.0, &limits, &options, &mut watch.control())
         })?;
         Ok((report.to_json(), report.to_string()))
     }

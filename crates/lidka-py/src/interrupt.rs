@@ -1,13 +1,13 @@
 //! Working without the GIL, and stopping when a signal handler raises an exception.
 //!
-//! Python runs its handlers only when asked, with the GIL held. The library's progress reports and
-//! each read or write are the chances to ask.
+//! Python runs its handlers only when asked, with the GIL held. The library's progress reports, its
+//! checks while it converts a pattern, and each read or write are the chances to ask.
 
 use crate::convert::OrRaise;
-use lidka::{CancelFlag, Control};
+use lidka::{CancelFlag, Control, Options};
 use pyo3::prelude::*;
 use std::io::{self, Read, Write};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// Taking the GIL from a busy thread costs 5 ms.
@@ -15,24 +15,33 @@ const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 pub(crate) struct Watch {
     last_look: Mutex<Instant>,
-    raised: OnceLock<PyErr>,
+    raised: Mutex<Option<PyErr>>,
     flag: CancelFlag,
 }
 
 /// Runs `job` with the GIL released.
 pub(crate) fn run<T: Send>(
     py: Python,
-    job: impl FnOnce(&Watch) -> lidka::Result<T> + Send,
+    job: impl FnOnce(&Arc<Watch>) -> lidka::Result<T> + Send,
 ) -> PyResult<T> {
     let last_look = Mutex::new(Instant::now());
-    let watch = Watch { last_look, raised: OnceLock::new(), flag: CancelFlag::new() };
+    let watch = Arc::new(Watch { last_look, raised: Mutex::new(None), flag: CancelFlag::new() });
     let outcome = py.detach(|| job(&watch));
-    watch.raised.into_inner().map_or_else(|| outcome.or_raise(), Err)
+    let raised = watch.raised.lock().unwrap_or_else(PoisonError::into_inner).take();
+    raised.map_or_else(|| outcome.or_raise(), Err)
 }
 
 impl Watch {
     pub(crate) fn control(&self) -> Control<'_> {
         Control::new().cancel_flag(&self.flag).on_progress(|_| self.look_if_due())
+    }
+
+    pub(crate) fn options(self: &Arc<Self>, options: &Options) -> Options {
+        let watch = self.clone();
+        lidka::internal::cancelled_by(options, move || {
+            watch.look_if_due();
+            watch.flag.is_cancelled()
+        })
     }
 
     pub(crate) fn stream<S>(&self, stream: S) -> Watched<'_, S> {
@@ -50,7 +59,7 @@ impl Watch {
     fn look(&self) {
         // There is no attaching while the interpreter shuts down under a daemon thread.
         if let Some(Err(exception)) = Python::try_attach(|py| py.check_signals()) {
-            self.raised.get_or_init(|| exception);
+            self.raised.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(exception);
             self.flag.cancel();
         }
     }

@@ -1,9 +1,16 @@
 //! The memory limit. Large allocations are charged here first and then reserved fallibly, so that
 //! running out is an error and never an abort.
+//!
+//! Moving a huge pattern into an engine or out of it takes seconds. Whatever does that must already
+//! cope with running out of memory part-way, so a cancel reaches it through the budget too.
 
+use crate::control::{CancelCheck, cancelled};
 use crate::{Error, ErrorKind, Result};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// The tests' patterns are small, and must be cancelled part-way too.
+const ITEMS_BETWEEN_CHECKS: u32 = if cfg!(test) { 4 } else { 1 << 12 };
 
 /// A number of bytes, shared by everything that works for one universe or one file.
 #[derive(Clone, Debug)]
@@ -17,6 +24,7 @@ struct Account {
     used_bytes: AtomicUsize,
     /// What may be used beyond the limit for now.
     extra_bytes: AtomicUsize,
+    cancel_check: Mutex<Option<CancelCheck>>,
 }
 
 impl Budget {
@@ -53,9 +61,20 @@ impl Budget {
         outcome
     }
 
+    /// The check that is in force, to read or to replace.
+    pub(crate) fn cancel_check(&self) -> MutexGuard<'_, Option<CancelCheck>> {
+        self.account.cancel_check.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cold]
+    pub(crate) fn fail_if_cancelled(&self) -> Result<()> {
+        let check = self.cancel_check().clone();
+        if check.is_some_and(|check| check.0()) { Err(cancelled()) } else { Ok(()) }
+    }
+
     /// A lease of no bytes yet.
     pub(crate) fn lease(&self) -> Lease {
-        Lease { budget: self.clone(), bytes: 0 }
+        Lease { budget: self.clone(), bytes: 0, items: 0 }
     }
 
     /// The error for a job that does not fit.
@@ -121,9 +140,20 @@ fn machine_bytes() -> u64 {
 pub(crate) struct Lease {
     budget: Budget,
     bytes: usize,
+    items: u32,
 }
 
 impl Lease {
+    /// Counts one block or square of a conversion, and now and then looks for a cancel.
+    #[inline]
+    pub(crate) fn count_item(&mut self) -> Result<()> {
+        self.items = self.items.wrapping_add(1);
+        if self.items.is_multiple_of(ITEMS_BETWEEN_CHECKS) {
+            return self.budget.fail_if_cancelled();
+        }
+        Ok(())
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }

@@ -4,6 +4,7 @@
 
 use crate::{Error, ErrorKind, Int, Result};
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -28,6 +29,24 @@ impl CancelFlag {
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Relaxed)
     }
+}
+
+/// Says whether the call has been cancelled, to work that has no [`Control`] to ask.
+#[derive(Clone)]
+pub(crate) struct CancelCheck(pub(crate) Arc<dyn Fn() -> bool + Send + Sync>);
+
+// Public types hold a check and must keep these traits. A check that panics leaves no state here.
+impl UnwindSafe for CancelCheck {}
+impl RefUnwindSafe for CancelCheck {}
+
+impl fmt::Debug for CancelCheck {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("CancelCheck")
+    }
+}
+
+pub(crate) fn cancelled() -> Error {
+    Error::new(ErrorKind::Cancelled, "interrupted")
 }
 
 /// How far a call has come.
@@ -134,7 +153,7 @@ impl<'a> Control<'a> {
         if self.is_cancelled() {
             self.grace = self.grace.saturating_sub(work);
             if self.grace == 0 {
-                return Err(Error::new(ErrorKind::Cancelled, "interrupted"));
+                return Err(cancelled());
             }
         }
         if self.is_used_up() {
@@ -146,6 +165,12 @@ impl<'a> Control<'a> {
 
     pub(crate) fn is_cancelled(&self) -> bool {
         self.flag.as_ref().is_some_and(CancelFlag::is_cancelled)
+    }
+
+    /// A check of the flag, unless a cancel is to wait for more work.
+    pub(crate) fn cancel_check(&self) -> Option<CancelCheck> {
+        let flag = self.flag.clone().filter(|_| self.grace == 0)?;
+        Some(CancelCheck(Arc::new(move || flag.is_cancelled())))
     }
 
     pub(crate) fn work_done(&self) -> u64 {

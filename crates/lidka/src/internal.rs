@@ -1,6 +1,6 @@
-//! What `lidka` and `lidka-mpi` need and no other program should use.
+//! What `lidka`, `lidka-mpi` and the Python package need and no other program should use.
 //!
-//! Nothing here is public interface. It may change in any release, so those two depend on an exact
+//! Nothing here is public interface. It may change in any release, so those depend on an exact
 //! version of the library.
 
 pub use crate::analysis::{census_from_text, census_to_text};
@@ -39,4 +39,13 @@ pub fn options_to_save(options: &crate::Options) -> crate::Options {
 /// Whether RLE under this rule carries the rule's table.
 pub fn has_embedded_table(rule: &crate::Rule) -> bool {
     rule.embedded_table().is_some()
+}
+
+/// Options under which moving a pattern into an engine or out of it stops once `is_cancelled` says
+/// so. That work sends no progress reports, which are otherwise a caller's chance to raise a flag.
+pub fn cancelled_by(
+    options: &crate::Options,
+    is_cancelled: impl Fn() -> bool + Send + Sync + 'static,
+) -> crate::Options {
+    options.cancelled_by(Some(crate::control::CancelCheck(std::sync::Arc::new(is_cancelled))))
 }

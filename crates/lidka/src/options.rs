@@ -1,6 +1,7 @@
 //! The resources that a job may use. None of them changes a result.
 
 use crate::budget::Budget;
+use crate::control::CancelCheck;
 use crate::simd::Level;
 use crate::{Error, Result};
 use std::{fmt, str::FromStr};
@@ -57,6 +58,7 @@ pub struct Options {
     memory_limit_bytes: Option<u64>,
     pub(crate) engine: EngineKind,
     level: Option<Level>,
+    cancel_check: Option<CancelCheck>,
 }
 
 impl Options {
@@ -103,10 +105,17 @@ impl Options {
         crate::parallel::usable_threads(self.threads)
     }
 
+    /// Lets `check` stop every conversion under these options, unless they have a check already.
+    pub(crate) fn cancelled_by(&self, check: Option<CancelCheck>) -> Self {
+        Self { cancel_check: self.cancel_check.clone().or(check), ..self.clone() }
+    }
+
     /// A fresh budget of the chosen size.
     pub(crate) fn budget(&self) -> Budget {
-        self.memory_limit_bytes.map_or_else(Budget::default, |bytes| {
+        let budget = self.memory_limit_bytes.map_or_else(Budget::default, |bytes| {
             Budget::new(usize::try_from(bytes).unwrap_or(usize::MAX))
-        })
+        });
+        budget.cancel_check().clone_from(&self.cancel_check);
+        budget
     }
 }

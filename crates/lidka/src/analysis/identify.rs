@@ -36,11 +36,11 @@ pub fn identify(
     options: &Options,
     control: &mut Control,
 ) -> Result<Identification> {
-    let mut document = document.clone();
+    let (mut document, options) = (document.clone(), &options.cancelled_by(control.cancel_check()));
     if let Some(bounds) =
         document.pattern().bounds().filter(|_| *document.topology() == Topology::PLANE)
     {
-        let at_origin = document.pattern().translate(-bounds.x(), -bounds.y())?;
+        let at_origin = document.pattern().moved(&-bounds.x(), &-bounds.y(), &options.budget())?;
         document.replace_cells(at_origin, document.generation().clone());
     }
     let report = Identification::unknown(&document);

@@ -65,6 +65,7 @@ impl BlockBuilder {
     }
 
     fn find_chunk(&mut self, position: (i64, i64)) -> Result<usize> {
+        self.lease.count_item()?;
         self.lease.reserve(&mut self.positions, 1)?;
         let (hash, new_id) = (self.hasher.hash_one(position), next_id(self.positions.len())?);
         let is_same = |id| self.positions[id as usize] == position;

@@ -179,10 +179,11 @@ impl Pattern {
             return Ok(bitmap.clone());
         }
         let mut result = Bitmap::sized_for(region, self.planes(), budget)?;
+        let mut lease = budget.lease();
         match &self.0.cells {
             Cells::Tree(tree) => quadtree::for_each_block(&**tree, region, |x, y, planes| {
                 result.add_block(x, y, planes);
-                Ok(())
+                lease.count_item()
             })?,
             Cells::Bitmap(bitmap, at) if at.intersection(region).is_some() => {
                 let (x, y) = (region.x() - at.x(), region.y() - at.y());

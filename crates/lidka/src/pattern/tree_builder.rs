@@ -81,6 +81,7 @@ impl TreeBuilder {
         if children == [0; 4] {
             return Ok(0);
         }
+        self.table_lease.count_item()?;
         let Tree { branches, lease, .. } = &mut self.tree;
         lease.reserve(branches, 1)?;
         let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(children));

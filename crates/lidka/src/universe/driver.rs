@@ -68,7 +68,14 @@ impl Driver {
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
+        // The control's flag stops a change of engine, but not a later copy of what was reached.
+        let own_check = self.contest.setup.budget.cancel_check().clone();
+        *self.contest.setup.budget.cancel_check() =
+            own_check.clone().or_else(|| control.cancel_check());
         let outcome = self.run_to(generation, control);
+        *self.contest.setup.budget.cancel_check() = own_check;
+        // A look for repeats that was cancelled has given up, as if the pattern were too large.
+        self.recurrence.take_if(|_| control.is_cancelled());
         self.contest.rest();
         outcome
     }

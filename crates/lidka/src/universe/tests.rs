@@ -1,7 +1,10 @@
 use super::*;
+use crate::control::CancelCheck;
 use crate::{CancelFlag, ErrorKind, Reader};
 use fastrand::Rng;
 use lidka_reference::{self as reference, Cells};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 const R_PENTOMINO: [(i64, i64); 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
@@ -351,4 +354,73 @@ fn a_long_run_in_a_tiny_memory_finishes_or_fails_with_little_work() {
         ample.advance(starved.generation()).unwrap();
         assert_eq!((starved.population(), starved.bounds()), (ample.population(), ample.bounds()));
     }
+}
+
+/// Options whose conversions are cancelled at the check that takes the counter to 0.
+fn cancelled_at_zero(options: &Options) -> (Options, Arc<AtomicI64>) {
+    let checks_left = Arc::new(AtomicI64::new(-1));
+    let counter = checks_left.clone();
+    let check = CancelCheck(Arc::new(move || counter.fetch_sub(1, Relaxed) == 1));
+    (options.cancelled_by(Some(check)), checks_left)
+}
+
+#[test]
+fn a_cancel_stops_the_move_into_each_engine_and_out_of_it() {
+    let cells = soup(&mut Rng::with_seed(14), 0, 0, 100, 100);
+    let document = Document::new(pattern(&cells), Rule::default(), Topology::PLANE).unwrap();
+    for engine in [EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
+        let (options, checks_left) = cancelled_at_zero(&on(engine));
+        checks_left.store(1, Relaxed);
+        let error = Universe::new(document.clone(), &options).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Cancelled, "{engine}");
+
+        let universe = Universe::new(document.clone(), &options).unwrap();
+        // The dense engine's copy is a plain one of its memory.
+        if engine != EngineKind::Dense {
+            checks_left.store(1, Relaxed);
+            assert_eq!(universe.copy(None).unwrap_err().kind(), ErrorKind::Cancelled, "{engine}");
+        }
+        assert_eq!(universe.copy(None).unwrap(), *document.pattern(), "{engine}");
+    }
+}
+
+#[test]
+fn a_run_that_is_cancelled_inside_conversions_goes_on_to_the_same_cells() {
+    let (mut random, mut cancels) = (Rng::with_seed(15), 0);
+    for rule in
+        ["B3/S23", "B36/S23:T300,300", "B3/S23:K200*,200", "B3/S23:P200,0", "345/2/4:T200,0"]
+    {
+        for engine in [EngineKind::Auto, EngineKind::Tiles] {
+            let cells = soup(&mut random, -100, -100, 90, 90);
+            let (options, checks_left) = cancelled_at_zero(&on(engine));
+            let mut cancelled = universe(&cells, rule, &options);
+            let mut plain = universe(&cells, rule, &on(EngineKind::Dense));
+            for _ in 0..20 {
+                checks_left.store(random.i64(1..30), Relaxed);
+                if let Err(error) = cancelled.advance(random.u64(1..100)) {
+                    assert_eq!(error.kind(), ErrorKind::Cancelled, "{rule} {engine}");
+                    cancels += 1;
+                }
+                checks_left.store(-1, Relaxed);
+                plain.advance_to(cancelled.generation(), &mut Control::new()).unwrap();
+                assert_eq!(
+                    cancelled.copy(None).unwrap(),
+                    plain.copy(None).unwrap(),
+                    "{rule} {engine}"
+                );
+            }
+        }
+    }
+    assert!(cancels > 20, "{cancels}");
+}
+
+#[test]
+fn what_a_cancelled_run_has_reached_can_be_copied() {
+    let cells = soup(&mut Rng::with_seed(16), 0, 0, 100, 100);
+    let (mut stopped, flag) =
+        (universe(&cells, "B3/S23", &on(EngineKind::Tiles)), CancelFlag::new());
+    flag.cancel();
+    let outcome = stopped.advance_to(1_000_000, &mut Control::new().cancel_flag(&flag));
+    assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(stopped.copy(None).unwrap().population(), stopped.population());
 }

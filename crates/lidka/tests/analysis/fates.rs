@@ -281,3 +281,17 @@ fn naming_an_object_can_be_stopped() {
     let outcome = identify(&scene(&shuttles), &Limits::new(), &Options::new(), &mut control);
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Paused);
 }
+
+#[test]
+fn a_cancel_is_seen_while_a_large_pattern_is_only_being_converted() {
+    let cells = (0..10_000).map(|index| (index % 100 * 40, index / 100 * 40, 1));
+    let pattern = Pattern::from_cells(cells).unwrap();
+    let document = Document::new(pattern, Rule::default(), Topology::PLANE).unwrap();
+    let (limits, options) =
+        (Limits::new().max_generations(0), Options::new().engine(EngineKind::Tiles));
+    let flag = CancelFlag::new();
+    let run = || identify(&document, &limits, &options, &mut Control::new().cancel_flag(&flag));
+    assert_eq!(run().unwrap().kind(), Kind::Unknown);
+    flag.cancel();
+    assert_eq!(run().unwrap_err().kind(), ErrorKind::Cancelled);
+}

@@ -85,6 +85,7 @@ impl Root {
         let mut leaf_ids = lease.filled(if has_small_leaves { tree.leaf_ids() } else { 0 }, 0)?;
         let mut unfinished = vec![(tree.root(), tree.level())];
         while let Some(&(branch, level)) = unfinished.last() {
+            lease.count_item()?;
             let children = tree.children(branch);
             branch_ids[branch as usize] = if level == kernel.level() {
                 add_patch(store, &children)?

@@ -23,6 +23,9 @@ const FIRST_SWEEP_TILES: usize = 256;
 /// The work of one thread between two reports.
 pub(super) const WORK_PER_SPELL: u64 = 2_000_000;
 
+/// Fresh memory is slow to touch, so a cancel is looked for after each part of this size.
+const CLEARED_LINES: usize = (if cfg!(test) { 4 << 10 } else { 64 << 20 }) / size_of::<Line>();
+
 const STEP_WORK: u64 = 15;
 pub(super) const NEW_TILE_WORK: u64 = 60;
 
@@ -262,7 +265,16 @@ impl Field {
                         "the system has no more memory to give",
                     ));
                 }
-                cells[kept..].fill(Line::default());
+                for start in (kept..lines).step_by(CLEARED_LINES) {
+                    if start > kept
+                        && let Err(error) = self.budget.fail_if_cancelled()
+                        && cells.resize(kept, kept).is_some()
+                    {
+                        self.lease.shrink(bytes);
+                        return Err(error);
+                    }
+                    cells[start..lines.min(start + CLEARED_LINES)].fill(Line::default());
+                }
             }
             agenda.grow(capacity, &mut self.lease)?;
         }

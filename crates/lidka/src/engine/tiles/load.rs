@@ -29,7 +29,10 @@ impl Field {
             {
                 self.load_rows(bitmap, ageing)?;
             }
-            _ => pattern.for_each_block(x, y, |x, y, planes| self.add_block(x, y, planes))?,
+            _ => pattern.for_each_block(x, y, |x, y, planes| {
+                self.lease.count_item()?;
+                self.add_block(x, y, planes)
+            })?,
         }
         self.postpone_sweep();
         Ok(())
@@ -54,6 +57,7 @@ impl Field {
                 }
             }
             for column in 0..columns {
+                lease.count_item()?;
                 bits::fill(&mut tile, ageing, planes, |plane, y| {
                     let first = (plane * bits::SIDE + y) * stride + SIDE_BYTES * column;
                     bytemuck::pod_read_unaligned(&band[first..first + 4])

@@ -127,14 +127,22 @@ impl Tiles {
         area: Area,
         with_field: bool,
         ships: &[Cluster],
-        mut visit: impl FnMut(i64, i64, &[u64]),
-    ) {
+        mut visit: impl FnMut(i64, i64, &[u64]) -> Result<()>,
+    ) -> Result<()> {
         if with_field {
             for (id, _) in self.field.tiles_in(area) {
-                self.field.for_each_block_of(id, &mut visit);
+                let mut outcome = Ok(());
+                self.field.for_each_block_of(id, |x, y, planes| {
+                    if outcome.is_ok() {
+                        outcome = visit(x, y, planes);
+                    }
+                });
+                outcome?;
             }
         }
-        ships.iter().for_each(|ship| visit(ship.x, ship.y, &ship.planes[..self.field.kind.planes]));
+        ships
+            .iter()
+            .try_for_each(|ship| visit(ship.x, ship.y, &ship.planes[..self.field.kind.planes]))
     }
 }
 
@@ -183,15 +191,14 @@ impl Engine for Tiles {
         for (origin, ships) in self.frames() {
             let area = region.map_or(Area::ALL, |region| Area::of_region(region, &origin));
             let mut builder = BlockBuilder::new(origin[0].clone(), origin[1].clone(), &self.budget);
-            let mut outcome = Ok(());
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
                 let (mask, mut inside) = (area.mask(x, y), Block::default());
                 inside.iter_mut().zip(planes).for_each(|(inside, plane)| *inside = plane & mask);
-                if outcome.is_ok() && live(&inside) != 0 {
-                    outcome = builder.add_block(x, y, &inside[..planes.len()]);
+                if live(&inside) == 0 {
+                    return Ok(());
                 }
-            });
-            outcome?;
+                builder.add_block(x, y, &inside[..planes.len()])
+            })?;
             copy = copy.combine(&builder.finish()?, Operation::Union, &self.budget)?;
         }
         Ok(copy)
@@ -223,8 +230,9 @@ impl Engine for Tiles {
             raster.set_origin(&origin[0], &origin[1]);
             let area = Area::of_region(&raster.region(), &origin);
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
-                raster.add_block(x, y, planes)
-            });
+                raster.add_block(x, y, planes);
+                Ok(())
+            })?;
         }
         Ok(())
     }
