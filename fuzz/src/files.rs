@@ -39,8 +39,11 @@ pub fn check(bytes: &[u8]) {
 /// Checks that compression, encoding and line ends make no difference to what `bytes` give.
 pub fn check_resaved(bytes: &[u8]) {
     let is_plain = |byte: &u8| matches!(byte, b'\t' | b'\n' | b' '..=b'~');
-    // Raw PBM is not text, whatever its bytes are.
-    if bytes.starts_with(b"P4") || !bytes.iter().all(is_plain) {
+    // Raw PBM and the formats that are refused by name are not text, whatever their bytes are.
+    let is_binary = ["P4", "%PDF-", "GIF8", "{\\rtf", "BZh"]
+        .iter()
+        .any(|start| bytes.starts_with(start.as_bytes()));
+    if is_binary || !bytes.iter().all(is_plain) {
         return;
     }
     let text = str::from_utf8(bytes).unwrap();
