@@ -31,7 +31,7 @@ pub(super) struct Finding {
     pub(super) start: usize,
     /// Whether any text that is left out must be reported.
     pub(super) is_guess: bool,
-    /// Whether it is RLE that has ended, and to which one with a header further down is preferred.
+    /// Whether a header further down would win.
     is_headless_rle: bool,
 }
 
@@ -105,9 +105,7 @@ fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
     let identified = |least: Evidence| {
         let (segment, found) = strongest.filter(|(_, found)| found.evidence >= least)?;
         let is_guess = matches!(found.evidence, Evidence::OneRow | Evidence::BodyAfterWord);
-        let has_end = || head[segment.start + found.start..].contains(&b'!');
-        let is_headless_rle =
-            found.format == Format::Rle && found.evidence < Evidence::Header && has_end();
+        let is_headless_rle = found.format == Format::Rle && found.evidence < Evidence::Header;
         Some(Finding { is_headless_rle, ..finding(segment, found.format, found.start, is_guess) })
     };
     let guessed = || {
