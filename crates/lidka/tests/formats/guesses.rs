@@ -98,8 +98,10 @@ fn a_header_wins_however_much_text_is_above_it() {
     let below_comments = read("#C a glider at x=1, y=1\n".repeat(100_000) + pattern);
     let post =
         format!("A block is 2o$2o! in RLE.\n{}{pattern}", "And so on, at length.\n".repeat(9000));
-    for document in [below_comments, assert_warns(&post, "second pattern, which starts on line 1")]
-    {
+    let long_body = format!("{}o!\n{pattern}", "2o$2o$\n".repeat(50_000));
+    let warned =
+        [post, long_body].map(|text| assert_warns(&text, "second pattern, which starts on line 1"));
+    for document in warned.into_iter().chain([below_comments]) {
         assert_eq!(
             (cells(&document), document.rule().to_string()),
             (GLIDER.into(), "B36/S23".into())

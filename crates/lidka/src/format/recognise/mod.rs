@@ -53,12 +53,13 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
         }
         let head = judgeable(input.window(), input.is_ended());
         let is_last_look = input.is_ended() || input.window().len() >= MAX_NOTE_BYTES;
-        let finding = search(head, input.is_ended());
-        if let Some(mut finding) = finding.filter(|found| is_last_look || !found.is_headless_rle) {
+        if let Some(mut finding) = search(head, input.is_ended()) {
             if finding.segment.end == head.len() {
                 finding.segment.end = usize::MAX;
             }
-            return Ok(finding);
+            if is_last_look || !finding.is_headless_rle || is_one_body(input, finding.start)? {
+                return Ok(finding);
+            }
         } else if input.is_ended() {
             return Err(explain(input));
         } else if is_last_look {
@@ -67,6 +68,19 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
         }
         wanted_bytes = (8 * input.window().len()).min(MAX_NOTE_BYTES);
     }
+}
+
+/// Whether nothing but one body of RLE follows `start`, as far as a header would be looked for.
+/// That is much quicker to see than to search so much text.
+fn is_one_body(input: &mut Input, start: usize) -> Result<bool> {
+    input.fill(MAX_NOTE_BYTES)?;
+    let text = input.window()[start..].trim_ascii_end();
+    let is_cell = |byte: &u8| {
+        byte.is_ascii_digit() | byte.is_ascii_alphabetic() | matches!(byte, b'$' | b'.' | b'\n')
+    };
+    let cells = text.strip_suffix(b"!").or((!input.is_ended()).then_some(text));
+    // Without an early exit, the compiler can take many bytes at a time.
+    Ok(cells.is_some_and(|cells| cells.iter().fold(true, |all, byte| all & is_cell(byte))))
 }
 
 /// The window without a last line of which too little has arrived.
