@@ -61,6 +61,12 @@ impl Budget {
         outcome
     }
 
+    /// Puts `check` in force until the result is dropped.
+    pub(crate) fn override_cancel_check(&self, check: Option<CancelCheck>) -> CheckOverride {
+        let previous = std::mem::replace(&mut *self.cancel_check(), check);
+        CheckOverride { budget: self.clone(), previous }
+    }
+
     /// The check that is in force, to read or to replace.
     pub(crate) fn cancel_check(&self) -> MutexGuard<'_, Option<CancelCheck>> {
         self.account.cancel_check.lock().unwrap_or_else(PoisonError::into_inner)
@@ -84,6 +90,19 @@ impl Budget {
             mebibytes => format!("{mebibytes} MiB"),
         };
         Error::new(ErrorKind::Memory, format!("this needs more memory than the limit of {limit}"))
+    }
+}
+
+/// Gives a budget its previous check back when dropped.
+#[must_use]
+pub(crate) struct CheckOverride {
+    budget: Budget,
+    previous: Option<CancelCheck>,
+}
+
+impl Drop for CheckOverride {
+    fn drop(&mut self) {
+        *self.budget.cancel_check() = self.previous.take();
     }
 }
 

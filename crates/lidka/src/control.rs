@@ -167,7 +167,7 @@ impl<'a> Control<'a> {
         self.flag.as_ref().is_some_and(CancelFlag::is_cancelled)
     }
 
-    /// A check of the flag, unless a cancel is to wait for more work.
+    /// A check of the flag, unless [`without_pause`](Self::without_pause) has given grace.
     pub(crate) fn cancel_check(&self) -> Option<CancelCheck> {
         let flag = self.flag.clone().filter(|_| self.grace == 0)?;
         Some(CancelCheck(Arc::new(move || flag.is_cancelled())))

@@ -22,7 +22,7 @@ pub fn has_outgrown_picture(universe: &crate::Universe) -> bool {
 }
 
 /// The present generation. If the engine has left no room for the copy, it may exceed the memory
-/// limit, since the work would otherwise be lost.
+/// limit, since the work would otherwise be lost. No cancel stops it.
 ///
 /// # Errors
 /// If even that is not enough.

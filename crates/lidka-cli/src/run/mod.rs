@@ -6,7 +6,7 @@ use crate::progress::{Bar, stopped_at, warn_if_outgrown};
 use crate::{CheckpointArgs, DeferredInterrupt, Failure, InputArgs, Outcome, OutputArgs};
 use crate::{interrupt_flag, parse_generations, warn};
 use checkpoint_file::CheckpointFile;
-use lidka::internal::document_to_save;
+use lidka::internal::{cancelled_by, document_to_save};
 use lidka::{CancelFlag, Control, Document, ErrorKind, Format, Int, Universe};
 
 const EXAMPLES: &str = "\
@@ -78,7 +78,8 @@ impl Job<'_> {
     fn run(&self, document: Document, generations: &Int) -> Outcome {
         let RunArgs { output, input, .. } = self.arguments;
         let (start, options) = (document.generation().clone(), input.options());
-        let mut universe = Universe::new(document, &options)?;
+        let stoppable = cancelled_by(&options, || interrupt_flag().is_cancelled());
+        let mut universe = Universe::new(document, &stoppable)?;
         let can_save = output.file().is_some() || self.checkpoint.is_some();
         let interrupt = can_save.then(DeferredInterrupt::until_saved);
         let stop = match self.advance(&mut universe, &(&start + generations)) {

@@ -203,7 +203,7 @@ fn place(
         let mut objects = Vec::with_capacity(pieces.len());
         let mut envelopes = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
-            let found = catalogue.find(piece, max_period);
+            let found = catalogue.find(piece, max_period, control)?;
             catalogue.stepper.report(piece.len() as u64 * WORK_PER_CELL, control)?;
             let Some((object, origin)) = found else { return Ok(None) };
             let velocity = object.motion.velocity();

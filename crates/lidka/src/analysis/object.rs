@@ -55,12 +55,18 @@ pub(super) struct Object {
 
 impl Object {
     /// The object that starts with `first`, if these cells return within `max_period`.
-    pub(super) fn find(stepper: &Stepper, first: Vec<Cell>, max_period: u64) -> Option<Self> {
+    pub(super) fn find(
+        stepper: &Stepper,
+        first: Vec<Cell>,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<Self>> {
         let mut total_cells = first.len();
         let mut phases = vec![first];
         let motion = loop {
             let period = phases.len() as u64;
-            let next = stepper.step(phases.last()?, period.is_multiple_of(2));
+            let next = stepper.step(&phases[phases.len() - 1], period.is_multiple_of(2));
+            stepper.report(0, control)?;
             if period.is_multiple_of(stepper.beat())
                 && let Some(shift) = shift_between(&phases[0], &next)
             {
@@ -69,7 +75,7 @@ impl Object {
             total_cells += next.len();
             let is_stuck = next.is_empty() || phases.len() > 2 && next == phases[phases.len() - 2];
             if is_stuck || period >= max_period || total_cells > MAX_OBJECT_CELLS {
-                return None;
+                return Ok(None);
             }
             phases.push(next);
         };
@@ -80,7 +86,7 @@ impl Object {
         envelope.dedup();
         envelope.shrink_to_fit();
         let extent = Extent::of(&envelope);
-        Some(Self { motion, phases, envelope, extent, parts: OnceCell::new() })
+        Ok(Some(Self { motion, phases, envelope, extent, parts: OnceCell::new() }))
     }
 
     /// The cells `time` generations after the first phase, or before it.
@@ -100,7 +106,7 @@ impl Object {
             parts.push(apgcode(stepper, &self.phases[0], self.motion, control)?);
         } else {
             for cells in pieces {
-                let piece = Self::find(stepper, cells, self.motion.period);
+                let piece = Self::find(stepper, cells, self.motion.period, control)?;
                 let piece = piece.expect("a piece repeats when the whole does");
                 parts.extend_from_slice(piece.parts(stepper, control)?);
             }
@@ -127,25 +133,32 @@ impl Catalogue {
     }
 
     /// The object that `cells` are, and where its origin lies, if they return within `max_period`.
-    pub(super) fn find(&mut self, cells: &[Cell], max_period: u64) -> Option<(Rc<Object>, Point)> {
+    pub(super) fn find(
+        &mut self,
+        cells: &[Cell],
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<(Rc<Object>, Point)>> {
         let corner = Extent::of(cells).min;
         let shape: Vec<Cell> = moved(cells, negated(corner)).collect();
         match self.verdicts.get(&shape) {
             Some(Verdict::Repeats(object)) => {
-                return (object.motion.period <= max_period).then(|| (object.clone(), corner));
+                return Ok((object.motion.period <= max_period).then(|| (object.clone(), corner)));
             }
-            Some(&Verdict::NotWithin { generations }) if generations >= max_period => return None,
+            Some(&Verdict::NotWithin { generations }) if generations >= max_period => {
+                return Ok(None);
+            }
             _ => {}
         }
         if self.held_cells > MAX_CATALOGUE_CELLS {
             self.verdicts.clear();
             self.held_cells = 0;
         }
-        let object = Object::find(&self.stepper, shape.clone(), max_period).map(Rc::new);
+        let object = Object::find(&self.stepper, shape.clone(), max_period, control)?.map(Rc::new);
         let phases = object.iter().flat_map(|object| &object.phases);
         self.held_cells += shape.len() + phases.map(Vec::len).sum::<usize>();
         let failure = Verdict::NotWithin { generations: max_period };
         self.verdicts.insert(shape, object.clone().map_or(failure, Verdict::Repeats));
-        Some((object?, corner))
+        Ok(object.map(|object| (object, corner)))
     }
 }

@@ -99,6 +99,7 @@ impl Contest {
                         ledger,
                     });
                 }
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
                 Err(error) => {
                     first_error = first_error
                         .filter(|first: &Error| first.kind() != ErrorKind::Unsupported)
@@ -251,7 +252,11 @@ impl Contest {
         let is_finished = self.engine.generation() == *goal;
         match outcome {
             Err(error) if cannot_fit(&error) && self.escape() => {}
-            Err(error) if error.kind() != ErrorKind::Paused => return Err(error),
+            Err(error) if error.kind() != ErrorKind::Paused => {
+                // The move to a roomier engine may have failed only because it was cancelled.
+                self.setup.budget.fail_if_cancelled()?;
+                return Err(error);
+            }
             // With no earlier calls there may be no later one, so a change would not pay.
             _ if is_finished && horizon <= distance => {}
             _ if !leaps => self.judge_round(horizon - done, may_leap, control),
@@ -360,7 +365,11 @@ impl Contest {
         let move_work = if self.rival.is_some() { 0.0 } else { move_work };
         let Some(grant) = self.ledger.affordable_grant(horizon, move_work) else { return };
         if self.rival.is_none() {
-            self.rival = self.twin(EngineKind::HashLife).ok();
+            self.rival = match self.twin(EngineKind::HashLife) {
+                // HashLife has not had its chance, so it is not charged for one.
+                Err(error) if error.kind() == ErrorKind::Cancelled => return,
+                rival => rival.ok(),
+            };
             self.ledger.start_leaps(move_work);
         }
         self.ledger.grant(grant);

@@ -5,7 +5,7 @@ use super::contest::Contest;
 use super::fence;
 use super::recurrence::Recurrence;
 use crate::engine::{Engine, Setup};
-use crate::{Control, EngineKind, Error, Int, Pattern, Rect, Result, Topology};
+use crate::{Control, EngineKind, Error, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
 /// Shorter runs are not watched for repeats.
 const SHORTEST_WATCHED_RUN: f64 = 100_000.0;
@@ -68,14 +68,16 @@ impl Driver {
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
-        // The control's flag stops a change of engine, but not a later copy of what was reached.
-        let own_check = self.contest.setup.budget.cancel_check().clone();
-        *self.contest.setup.budget.cancel_check() =
-            own_check.clone().or_else(|| control.cancel_check());
+        // The control's flag stops a change of engine, but not a later copy of what was reached. A
+        // check in the options takes its place, since only that can hear a signal meanwhile.
+        let budget = &self.contest.setup.budget;
+        let check = control.cancel_check().filter(|_| budget.cancel_check().is_none());
+        let _override = check.map(|check| budget.override_cancel_check(Some(check)));
         let outcome = self.run_to(generation, control);
-        *self.contest.setup.budget.cancel_check() = own_check;
-        // A look for repeats that was cancelled has given up, as if the pattern were too large.
-        self.recurrence.take_if(|_| control.is_cancelled());
+        // A search for repeats whose copy was cancelled would not look again before the goal.
+        if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
+            self.recurrence.take_if(|recurrence| !recurrence.has_pattern());
+        }
         self.contest.rest();
         outcome
     }

@@ -147,6 +147,7 @@ impl Universe {
 
     #[cfg(feature = "internal")]
     pub(crate) fn document_to_save(&self) -> Result<Document> {
+        let _override = self.driver.budget().override_cancel_check(None);
         self.document().or_else(|_| self.driver.budget().with_spare_bytes(|| self.document()))
     }
 

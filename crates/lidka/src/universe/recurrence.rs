@@ -55,6 +55,10 @@ impl Recurrence {
         }
     }
 
+    pub(super) fn has_pattern(&self) -> bool {
+        self.kept.is_some()
+    }
+
     pub(super) fn next_look(&self) -> &Int {
         &self.next_look
     }

@@ -140,6 +140,19 @@ fn a_glider_on_a_large_klein_bottle_skips_its_laps() {
     assert!(bottle.copy(None).unwrap() == pattern(&placed(&GLIDER, 13, -30)));
 }
 
+/// Checkpoints are taken by cancelling.
+#[test]
+fn the_search_for_repeats_goes_on_after_each_cancel() {
+    // As in `lidka run`, the flag does not stop copies.
+    let (options, _) = cancelled_at_zero(&Options::new());
+    let mut bottle = universe(&placed(&GLIDER, 3, -40), "B3/S23:K3000*,3000", &options);
+    let (goal, flag) = (Int::power_of_two(70) * 24_000 + 40, CancelFlag::new());
+    flag.cancel();
+    let is_finished = |_| bottle.advance_to(&goal, &mut Control::new().cancel_flag(&flag)).is_ok();
+    assert!((0..1_000_000).any(is_finished));
+    assert!(bottle.copy(None).unwrap() == pattern(&placed(&GLIDER, 13, -30)));
+}
+
 #[test]
 fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
     let gun: Document = "gosper-gun".parse().unwrap();
@@ -368,7 +381,7 @@ fn cancelled_at_zero(options: &Options) -> (Options, Arc<AtomicI64>) {
 fn a_cancel_stops_the_move_into_each_engine_and_out_of_it() {
     let cells = soup(&mut Rng::with_seed(14), 0, 0, 100, 100);
     let document = Document::new(pattern(&cells), Rule::default(), Topology::PLANE).unwrap();
-    for engine in [EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
+    for engine in [EngineKind::Auto, EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
         let (options, checks_left) = cancelled_at_zero(&on(engine));
         checks_left.store(1, Relaxed);
         let error = Universe::new(document.clone(), &options).unwrap_err();
@@ -376,7 +389,7 @@ fn a_cancel_stops_the_move_into_each_engine_and_out_of_it() {
 
         let universe = Universe::new(document.clone(), &options).unwrap();
         // The dense engine's copy is a plain one of its memory.
-        if engine != EngineKind::Dense {
+        if universe.engine() != EngineKind::Dense {
             checks_left.store(1, Relaxed);
             assert_eq!(universe.copy(None).unwrap_err().kind(), ErrorKind::Cancelled, "{engine}");
         }

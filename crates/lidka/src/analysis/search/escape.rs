@@ -6,7 +6,6 @@
 //! comes of it. That speed limit is checked for the rule at hand, not assumed.
 
 use super::tray::plot_at;
-use crate::Result;
 use crate::analysis::ash::Placed;
 use crate::analysis::cells::{Cell, Extent, Point, cells_in_block, negated, sum};
 use crate::analysis::object::{Motion, Object};
@@ -14,6 +13,7 @@ use crate::analysis::stepper::Stepper;
 use crate::engine::tiles::{Field, TileId, TileView};
 use crate::rule::Family;
 use crate::simd::Level;
+use crate::{Control, Result};
 use std::rc::Rc;
 
 const DIRECTIONS: [Point; 4] = [[1, 1], [1, -1], [-1, 1], [-1, -1]];
@@ -60,7 +60,8 @@ impl Escapes {
             let cells = bits & 7 | (bits >> 3 & 7) << 8 | (bits >> 6) << 16;
             let first = (cells.count_ones() == GLIDER_CELLS)
                 .then(|| cells_in_block([0, 0], &[cells]).collect())?;
-            let object = Object::find(stepper, first, 4).filter(is_glider)?;
+            let object =
+                Object::find(stepper, first, 4, &mut Control::new()).ok()?.filter(is_glider)?;
             let places =
                 || object.at(0).map(|cell| progress(object.motion.shift, [cell.x, cell.y]));
             let span = [places().min()?, places().max()?];

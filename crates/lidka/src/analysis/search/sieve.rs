@@ -230,7 +230,9 @@ impl Window {
 #[cold]
 fn apgcodes(stepper: &Stepper, shape: Phases) -> Vec<String> {
     let [even, odd] = shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<Cell>>());
-    let object = Object::find(stepper, even, 2)
+    let object = Object::find(stepper, even, 2, &mut Control::new())
+        .ok()
+        .flatten()
         .filter(|object| !object.motion.moves() && object.at(1).eq(odd));
     let parts = |object: Object| Some(object.parts(stepper, &mut Control::new()).ok()?.to_vec());
     object.and_then(parts).unwrap_or_default()

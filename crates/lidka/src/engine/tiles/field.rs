@@ -266,6 +266,7 @@ impl Field {
                     ));
                 }
                 for start in (kept..lines).step_by(CLEARED_LINES) {
+                    // Cells that cannot be given back must be cleared, cancelled or not.
                     if start > kept
                         && let Err(error) = self.budget.fail_if_cancelled()
                         && cells.resize(kept, kept).is_some()

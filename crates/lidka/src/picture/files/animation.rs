@@ -99,6 +99,7 @@ impl Picture {
                 "an animation needs a frame count and a step of at least 1",
             ));
         }
+        let options = &options.cancelled_by(control.cancel_check());
         let topology = document.topology();
         let camera_is_fixed = self.region.is_some() || topology.area().is_some();
         let cycle = match self.frames {
