@@ -110,6 +110,10 @@ impl Options {
         Self { cancel_check: self.cancel_check.clone().or(check), ..self.clone() }
     }
 
+    pub(crate) fn with_default_memory(&self) -> Self {
+        Self { memory_limit_bytes: None, ..self.clone() }
+    }
+
     /// A fresh budget of the chosen size.
     pub(crate) fn budget(&self) -> Budget {
         let budget = self.memory_limit_bytes.map_or_else(Budget::default, |bytes| {

@@ -36,11 +36,14 @@ pub fn identify(
     options: &Options,
     control: &mut Control,
 ) -> Result<Identification> {
-    let (mut document, options) = (document.clone(), &options.cancelled_by(control.cancel_check()));
+    let options = &options.cancelled_by(control.cancel_check());
+    let mut document = document.clone();
     if let Some(bounds) =
         document.pattern().bounds().filter(|_| *document.topology() == Topology::PLANE)
     {
-        let at_origin = document.pattern().moved(&-bounds.x(), &-bounds.y(), &options.budget())?;
+        // Moving a quadtree can briefly take more memory than the caller allows for running it.
+        let budget = options.with_default_memory().budget();
+        let at_origin = document.pattern().moved(&-bounds.x(), &-bounds.y(), &budget)?;
         document.replace_cells(at_origin, document.generation().clone());
     }
     let report = Identification::unknown(&document);

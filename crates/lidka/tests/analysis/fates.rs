@@ -295,3 +295,12 @@ fn a_cancel_is_seen_while_a_large_pattern_is_only_being_converted() {
     flag.cancel();
     assert_eq!(run().unwrap_err().kind(), ErrorKind::Cancelled);
 }
+
+#[test]
+fn moving_a_pattern_to_the_origin_does_not_count_against_the_memory_limit() {
+    let Some(path) = outside::golly("Patterns/HashLife/metapixel-galaxy.mc.gz") else { return };
+    let document = Reader::new().read(&std::fs::read(path).unwrap()[..]).unwrap();
+    let (limits, options) = (Limits::new().max_generations(0), Options::new().memory(400 << 10));
+    let report = identify(&document, &limits, &options, &mut Control::new()).unwrap();
+    assert_eq!(report.kind(), Kind::Unknown);
+}
