@@ -4,7 +4,7 @@
 //! Moving a huge pattern into an engine or out of it takes seconds. Whatever does that must already
 //! cope with running out of memory part-way, so a cancel reaches it through the budget too.
 
-use crate::control::{CancelCheck, cancelled};
+use crate::control::CancelCheck;
 use crate::{Error, ErrorKind, Result};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -75,7 +75,7 @@ impl Budget {
     #[cold]
     pub(crate) fn fail_if_cancelled(&self) -> Result<()> {
         let check = self.cancel_check().clone();
-        if check.is_some_and(|check| check.0()) { Err(cancelled()) } else { Ok(()) }
+        if check.is_some_and(|check| check.0()) { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     /// A lease of no bytes yet.

@@ -45,10 +45,6 @@ impl fmt::Debug for CancelCheck {
     }
 }
 
-pub(crate) fn cancelled() -> Error {
-    Error::new(ErrorKind::Cancelled, "interrupted")
-}
-
 /// How far a call has come.
 #[derive(Clone, Debug)]
 pub struct Progress {
@@ -153,7 +149,7 @@ impl<'a> Control<'a> {
         if self.is_cancelled() {
             self.grace = self.grace.saturating_sub(work);
             if self.grace == 0 {
-                return Err(cancelled());
+                return Err(Error::cancelled());
             }
         }
         if self.is_used_up() {
@@ -167,7 +163,8 @@ impl<'a> Control<'a> {
         self.flag.as_ref().is_some_and(CancelFlag::is_cancelled)
     }
 
-    /// A check of the flag, unless [`without_pause`](Self::without_pause) has given grace.
+    /// A check of the flag. There is none while [`without_pause`](Self::without_pause) lets a job
+    /// work on after a cancel.
     pub(crate) fn cancel_check(&self) -> Option<CancelCheck> {
         let flag = self.flag.clone().filter(|_| self.grace == 0)?;
         Some(CancelCheck(Arc::new(move || flag.is_cancelled())))

@@ -98,7 +98,7 @@ pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
 /// Of the many such cells that a row has at a long distance, it gives only the first, the last and
 /// the next to the right. Those link the same cells as all would, if `those` are linked likewise.
 ///
-/// That can take seconds, so `report` hears of the work as it is done, and may stop it.
+/// A long distance can take seconds, so `report` hears of the work as it is done, and may stop it.
 pub(super) fn for_each_near(
     these: &[Cell],
     those: &[Cell],
@@ -229,7 +229,7 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
 fn grouping_at_a_long_distance_can_be_stopped_early() {
     let cells: Vec<_> = (0..10_000).map(|index| Cell::live(index % 100, index / 100)).collect();
     let mut visits = 0;
-    let stop = |_| Err(crate::Error::new(crate::ErrorKind::Cancelled, "interrupted"));
+    let stop = |_| Err(crate::Error::cancelled());
     let outcome = for_each_near(&cells, &cells, 1000, stop, |_, _| visits += 1);
     assert_eq!(outcome.unwrap_err().kind(), crate::ErrorKind::Cancelled);
     assert!((1..ROWS_BETWEEN_REPORTS).contains(&visits), "{visits}");

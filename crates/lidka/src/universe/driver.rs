@@ -68,8 +68,8 @@ impl Driver {
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
-        // The control's flag stops a change of engine, but not a later copy of what was reached. A
-        // check in the options takes its place, since only that can hear a signal meanwhile.
+        // The flag stops conversions during this call only, so that a cancelled run can be copied.
+        // A check from the options stays in force: it hears signals that raise the flag only later.
         let budget = &self.contest.setup.budget;
         let check = control.cancel_check().filter(|_| budget.cancel_check().is_none());
         let _override = check.map(|check| budget.override_cancel_check(Some(check)));

@@ -55,6 +55,7 @@ impl Recurrence {
         }
     }
 
+    /// Whether an earlier generation is held, to compare later ones with.
     pub(super) fn has_pattern(&self) -> bool {
         self.kept.is_some()
     }

@@ -23,7 +23,7 @@ const FIRST_SWEEP_TILES: usize = 256;
 /// The work of one thread between two reports.
 pub(super) const WORK_PER_SPELL: u64 = 2_000_000;
 
-/// Fresh memory is slow to touch, so a cancel is looked for after each part of this size.
+/// Fresh memory is slow to touch, so a cancel is looked for after this many cache lines.
 const CLEARED_LINES: usize = (if cfg!(test) { 4 << 10 } else { 64 << 20 }) / size_of::<Line>();
 
 const STEP_WORK: u64 = 15;
@@ -266,7 +266,7 @@ impl Field {
                     ));
                 }
                 for start in (kept..lines).step_by(CLEARED_LINES) {
-                    // Cells that cannot be given back must be cleared, cancelled or not.
+                    // A cancel gives the new memory back. If that fails, it must still be cleared.
                     if start > kept
                         && let Err(error) = self.budget.fail_if_cancelled()
                         && cells.resize(kept, kept).is_some()

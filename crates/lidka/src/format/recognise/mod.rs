@@ -17,7 +17,7 @@ pub(super) use segments::{closes_block, segments};
 
 use super::input::{Input, after_prefix, first_character, is_binary, lines, quote, sample};
 use super::limits::MAX_NOTE_BYTES;
-use super::{Format, plaintext};
+use super::{Format, plaintext, rle};
 use crate::{Error, Result};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -75,9 +75,7 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
 fn is_one_body(input: &mut Input, start: usize) -> Result<bool> {
     input.fill(MAX_NOTE_BYTES)?;
     let text = input.window()[start..].trim_ascii_end();
-    let is_cell = |byte: &u8| {
-        byte.is_ascii_digit() | byte.is_ascii_alphabetic() | matches!(byte, b'$' | b'.' | b'\n')
-    };
+    let is_cell = |&byte: &u8| rle::is_body_character(byte.into()) | (byte == b'\n');
     let cells = text.strip_suffix(b"!").or((!input.is_ended()).then_some(text));
     // Without an early exit, the compiler can take many bytes at a time.
     Ok(cells.is_some_and(|cells| cells.iter().fold(true, |all, byte| all & is_cell(byte))))
