@@ -1,8 +1,8 @@
 //! The table of subcommands, and the way from the arguments to an exit code.
 
-use crate::{Failure, Outcome, catch_interrupts, exit_code, print};
 use crate::{identify, info, patterns, render, run, search, soup, view};
 use clap::{CommandFactory, Parser, Subcommand};
+use lidka_cli_shared::{Failure, Outcome, SearchArgs, catch_interrupts, exit_code, print};
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -39,7 +39,7 @@ enum Command {
     /// Say what a pattern is, or what it settles into
     Identify(identify::IdentifyArgs),
     /// Run random soups and count the objects they leave
-    Search(search::SearchArgs),
+    Search(SearchArgs),
     /// Draw a pattern as PNG, SVG or animated GIF
     Render(render::RenderArgs),
     /// Play a pattern in the terminal
@@ -73,7 +73,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Info(command) => command.run(),
         Command::Soup(command) => command.run(),
         Command::Identify(command) => command.run(),
-        Command::Search(command) => command.run(),
+        Command::Search(arguments) => search::run(&arguments),
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
         Command::Patterns(command) => command.run(),

@@ -1,8 +1,9 @@
 //! `lidka identify`: say what a pattern is, or what it turns into.
 
-use crate::{InputArgs, Outcome, parse_count, print, watched};
+use crate::progress::watched;
 use lidka::Int;
 use lidka::analysis::{Kind, Limits, identify};
+use lidka_cli_shared::{InputArgs, Outcome, parse_count, print};
 
 const EXAMPLES: &str = "\
 Examples:

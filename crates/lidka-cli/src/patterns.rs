@@ -1,6 +1,6 @@
 //! `lidka patterns`: list the built-in patterns.
 
-use crate::{Outcome, print};
+use lidka_cli_shared::{Outcome, print};
 
 #[derive(clap::Args)]
 #[command(after_help = "Every command that takes a pattern takes these names:\n  lidka view acorn")]

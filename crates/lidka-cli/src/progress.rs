@@ -1,15 +1,14 @@
 //! The progress bar, and long runs under it.
 
-use crate::text::{abridged, fraction};
-use crate::{DeferredInterrupt, Failure, Outcome, interrupt_flag, warn};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lidka::internal::has_outgrown_picture;
 use lidka::{Control, ErrorKind, Int, Universe};
+use lidka_cli_shared::{DeferredInterrupt, Failure, Outcome};
+use lidka_cli_shared::{QUIET_TIME, abridged, fraction, interrupt_flag, warn};
 use std::io::{IsTerminal, stderr};
 use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-pub(crate) const QUIET_TIME: Duration = Duration::from_secs(1);
 const BAR_STEPS: u64 = 10_000;
 
 /// A bar that shows on a terminal after a second, and goes when it is dropped.

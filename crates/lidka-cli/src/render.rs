@@ -1,12 +1,13 @@
 //! `lidka render`: draw a pattern as PNG, SVG or animated GIF.
 
-use crate::output::{check_writable, to_file};
-use crate::progress::advance;
-use crate::{Failure, InputArgs, Outcome, warn, watched};
-use crate::{parse_count, parse_generations, parse_size};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::progress::{advance, watched};
 use lidka::picture::{Picture, Theme, Viewport};
 use lidka::{Document, Int, Rect, Universe};
+use lidka_cli_shared::{Failure, InputArgs, Outcome};
+use lidka_cli_shared::{
+    check_writable, parse_count, parse_generations, parse_size, parse_step, theme_parser, to_file,
+    warn,
+};
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -15,10 +16,6 @@ Examples:
   lidka render lwss -o lwss.gif --theme light    The camera follows a spaceship
   lidka render acorn -g 5206 -o ash.png --size 1920x1080
   lidka render r-pentomino -o r.gif --frames 200 --step 5 --region -60,-45,120,90";
-
-pub(crate) fn theme_parser() -> impl TypedValueParser<Value = Theme> {
-    PossibleValuesParser::new(["dark", "light"]).try_map(|name| name.parse::<Theme>())
-}
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -76,13 +73,13 @@ pub(crate) struct RenderArgs {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum PictureFormat {
     Png,
     Svg,
     Gif,
 }
 
-impl Kind {
+impl PictureFormat {
     fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
             "png" => Some(Self::Png),
@@ -95,19 +92,19 @@ impl Kind {
 
 impl RenderArgs {
     pub(crate) fn run(self) -> Outcome {
-        let kind = Kind::of(&self.output).ok_or_else(|| {
+        let format = PictureFormat::of(&self.output).ok_or_else(|| {
             Failure::usage("the name must end in .png, .svg or .gif").about(self.output.display())
         })?;
         let is_animated = self.frames > Some(1) || self.step.is_some() || self.delay.is_some();
-        if is_animated && kind != Kind::Gif {
+        if is_animated && format != PictureFormat::Gif {
             return Err(Failure::usage("--frames, --step and --delay need a .gif file"));
         }
         check_writable(&self.output)?;
         let (document, picture) = (self.first_frame()?, self.picture());
-        let warnings = to_file(&self.output, |file| match kind {
-            Kind::Png => picture.write_png(&document, file).map(|()| Vec::new()),
-            Kind::Svg => picture.write_svg(&document, file).map(|()| Vec::new()),
-            Kind::Gif => {
+        let warnings = to_file(&self.output, |file| match format {
+            PictureFormat::Png => picture.write_png(&document, file).map(|()| Vec::new()),
+            PictureFormat::Svg => picture.write_svg(&document, file).map(|()| Vec::new()),
+            PictureFormat::Gif => {
                 let start = document.generation();
                 let step = self.step.clone().unwrap_or_else(|| 1.into());
                 let end = start + step * self.frames.unwrap_or(100);
@@ -156,11 +153,4 @@ fn parse_region(text: &str) -> Result<Rect, String> {
 
 fn parse_frames(text: &str) -> Result<u64, String> {
     parse_step(text).and_then(|_| parse_count(text))
-}
-
-/// Reads a number of generations from 1 up.
-pub(crate) fn parse_step(text: &str) -> Result<Int, String> {
-    Some(parse_generations(text)?)
-        .filter(|step| !step.is_zero())
-        .ok_or("it must be at least 1".into())
 }

@@ -1,164 +1,29 @@
 //! `lidka search`: run random soups and count the objects they leave.
 
-use crate::soup::fresh_seed;
-use crate::{DeferredInterrupt, Failure, Outcome, ResourceArgs, parse_count, print, watched};
-use lidka::analysis::{Census, Limits, Search, Symmetry, search};
-use lidka::internal::printable;
-use lidka::{ErrorKind, Int, Rule, Topology};
-use std::ops::Range;
-use std::path::PathBuf;
+use crate::progress::watched;
+use lidka::analysis::{Census, search};
+use lidka::{ErrorKind, Int};
+use lidka_cli_shared::{DeferredInterrupt, Failure, Outcome, SearchArgs, quoted};
 
-const EXAMPLES: &str = "\
-Examples:
-  lidka search --soups 100000
-  lidka search --soups 1e6 --seed mine --symmetry D8_1 --json
-  lidka search --soups 1000 --rule B36/S23
-
-The soups are apgsearch's. Nothing is sent anywhere.";
-
-const SYMMETRY_HELP: &str = "C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, \
-                             D4_+4, D4_x1, D4_x4, D8_1 or D8_4";
-
-/// The options of a soup search.
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
-pub struct SearchArgs {
-    /// How many soups to run, such as 20000 or 1e6
-    #[arg(long, value_name = "N", value_parser = parse_count)]
-    soups: u64,
-
-    /// Any text; the same seed gives the same soups everywhere [default: a new one]
-    #[arg(long, value_name = "S")]
-    seed: Option<String>,
-
-    /// The number of the first soup
-    #[arg(long, value_name = "N", default_value = "0", value_parser = parse_count)]
-    first_soup: u64,
-
-    #[arg(long, default_value = "C1", help = SYMMETRY_HELP)]
-    symmetry: Symmetry,
-
-    /// The rule, with no grid
-    #[arg(long, default_value = "B3/S23")]
-    rule: String,
-
-    /// Look here for .rule files
-    #[arg(long = "rule-dir", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
-    rule_dirs: Vec<PathBuf>,
-
-    /// Count a soup as unsettled after this many generations
-    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().generations())]
-    #[arg(value_parser = parse_count)]
-    max_generations: u64,
-
-    /// Count a soup as unsettled when it has more cells than this
-    #[arg(long, value_name = "N", default_value_t = Limits::for_soups().population())]
-    #[arg(value_parser = parse_count)]
-    max_population: u64,
-
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-
-    /// Threads and memory.
-    #[command(flatten)]
-    pub resources: ResourceArgs,
-}
-
-impl SearchArgs {
-    /// The seed that was given, or a new one.
-    pub fn seed(&self) -> String {
-        self.seed.clone().unwrap_or_else(|| format!("lidka_{}_", fresh_seed()))
+pub(crate) fn run(arguments: &SearchArgs) -> Outcome {
+    let seed = arguments.seed();
+    let (plan, soups) = arguments.plan(&seed)?;
+    let mut census = Census::new(&plan);
+    let (options, span) =
+        (arguments.resources.options(), Int::ZERO..(soups.end - soups.start).into());
+    let _interrupt = DeferredInterrupt::until_saved();
+    let outcome = search(&mut census, soups.clone(), &options, &mut watched("soup", span));
+    let is_interrupted = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
+    if !is_interrupted {
+        outcome?;
     }
-
-    /// The search that these options and `seed` describe, and the numbers of its soups.
-    ///
-    /// # Errors
-    /// If the rule or the numbers cannot be used.
-    pub fn plan(&self, seed: &str) -> Outcome<(Search, Range<u64>)> {
-        let rule = self.rule()?;
-        let end = self.first_soup.checked_add(self.soups);
-        let end = end.ok_or_else(|| {
-            Failure::usage("--first-soup and --soups must add up to less than 2^64")
-        })?;
-        let limits =
-            Limits::new().max_generations(self.max_generations).max_population(self.max_population);
-        let search = Search::new(rule, seed, self.symmetry).map_err(about_rule)?;
-        Ok((search.limits(limits), self.first_soup..end))
+    arguments.print(&census, &seed)?;
+    if is_interrupted {
+        let (next, seed) = (census.next_soup(), quoted(&seed));
+        return Err(Failure::interrupted(format_args!(
+            "interrupted; to go on, use --seed {seed} --first-soup {next} --soups {}",
+            soups.end - next
+        )));
     }
-
-    /// Prints a census of that search.
-    ///
-    /// # Errors
-    /// If standard output fails.
-    pub fn print(&self, census: &Census, seed: &str) -> Outcome {
-        if self.json {
-            return print(census.to_json());
-        }
-        let rule = match self.rule()? {
-            rule if rule == Rule::default() => String::new(),
-            rule => format!(" --rule {}", quoted(&rule.to_string())),
-        };
-        let recipe = recipe(seed, self.symmetry);
-        print(format_args!("{census}\n\nTo write soup N: lidka soup {recipe}{rule} --number N"))
-    }
-
-    fn rule(&self) -> Outcome<Rule> {
-        match Rule::parse_with_grid(&self.rule, &self.rule_dirs).map_err(about_rule)? {
-            (rule, topology) if topology == Topology::PLANE => Ok(rule),
-            _ => Err(Failure::usage("soups run on the unbounded plane: give --rule no grid")),
-        }
-    }
-
-    pub(crate) fn run(self) -> Outcome {
-        let seed = self.seed();
-        let (plan, soups) = self.plan(&seed)?;
-        let mut census = Census::new(&plan);
-        let span = Int::ZERO..Int::from(self.soups);
-        let _interrupt = DeferredInterrupt::until_saved();
-        let outcome = search(
-            &mut census,
-            soups.clone(),
-            &self.resources.options(),
-            &mut watched("soup", span),
-        );
-        let is_interrupted =
-            outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
-        if !is_interrupted {
-            outcome?;
-        }
-        self.print(&census, &seed)?;
-        if is_interrupted {
-            let (next, seed) = (census.next_soup(), quoted(&seed));
-            return Err(Failure::interrupted(format_args!(
-                "interrupted; to go on, use --seed {seed} --first-soup {next} --soups {}",
-                soups.end - next
-            )));
-        }
-        Ok(())
-    }
-}
-
-fn about_rule(error: lidka::Error) -> Failure {
-    Failure::from(error).about("--rule")
-}
-
-/// The options that give `lidka soup` the soups of a search.
-pub(crate) fn recipe(seed: &str, symmetry: Symmetry) -> String {
-    let symmetry = if symmetry == Symmetry::default() {
-        String::new()
-    } else {
-        format!(" --symmetry {symmetry}")
-    };
-    format!("--seed {}{symmetry}", quoted(seed))
-}
-
-/// `text` as one word of a shell command, with no character that could steer a terminal.
-fn quoted(text: &str) -> String {
-    let is_plain =
-        |character: char| character.is_ascii_alphanumeric() || "_-+/.,".contains(character);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        return text.to_owned();
-    }
-    format!("'{}'", printable(text).replace('\n', "\\n").replace('\'', r"'\''"))
+    Ok(())
 }

@@ -1,12 +1,11 @@
 //! `lidka soup`: write a random pattern.
 
-use crate::input::MemoryArgs;
-use crate::search::recipe;
-use crate::{Failure, Outcome, OutputArgs, warn};
-use crate::{parse_count, parse_density, parse_seed, parse_size};
 use lidka::analysis::{Search, Symmetry};
 use lidka::{Document, Edges, Int, Pattern, Rule, Soup, Topology};
-use std::hash::{BuildHasher, RandomState};
+use lidka_cli_shared::{Failure, MemoryArgs, Outcome, OutputArgs};
+use lidka_cli_shared::{
+    fresh_seed, parse_count, parse_density, parse_seed, parse_size, soup_options, warn,
+};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -74,48 +73,43 @@ impl SoupArgs {
             topology = Topology::board(width, height, Edges::Dead);
         }
         let mut document = Document::new(soup.cells, rule, topology)?;
-        document.set_comments(vec![format!("lidka soup {}", soup.recipe)]);
+        document.set_comments(vec![format!("lidka soup {}", soup.arguments)]);
         document.warnings().iter().for_each(warn);
         self.output.write(&document, format, &self.memory.options())
     }
 
-    fn search_soup(&self, seed: &str, number: u64) -> Outcome<Made> {
+    fn search_soup(&self, seed: &str, number: u64) -> Outcome<RandomCells> {
         let symmetry = self.symmetry.unwrap_or_default();
         let cells = Search::new(Rule::default(), seed, symmetry)?.soup(number)?;
         // Copies of the first 16×16 cells lie to the left of them and above.
         let margin = |edge: &Int| if edge.is_negative() { 16 } else { 0 };
         let (left, top) =
             cells.bounds().map_or((0, 0), |bounds| (margin(bounds.x()), margin(bounds.y())));
-        Ok(Made {
+        Ok(RandomCells {
             cells: cells.translate(left, top)?,
             size: (left + 16, top + 16),
-            recipe: format!("{} --number {number}", recipe(seed, symmetry)),
+            arguments: format!("{} --number {number}", soup_options(seed, symmetry)),
         })
     }
 
-    fn random_soup(&self) -> Outcome<Made> {
+    fn random_soup(&self) -> Outcome<RandomCells> {
         let (width, height) =
             self.size.ok_or_else(|| Failure::usage("give the soup's size, like 640x480"))?;
         let seed = self.seed.as_deref().map_or_else(fresh_seed, parse_seed);
         let density = self.density;
         let options = self.memory.options();
-        Ok(Made {
+        Ok(RandomCells {
             cells: Soup::new(width, height).density(density).seed(seed).pattern(&options)?,
             size: (width, height),
-            recipe: format!("{width}x{height} --density {density} --seed {seed}"),
+            arguments: format!("{width}x{height} --density {density} --seed {seed}"),
         })
     }
 }
 
 /// Random cells in a rectangle with its corner at (0, 0).
-struct Made {
+struct RandomCells {
     cells: Pattern,
     size: (u64, u64),
     /// The arguments of `lidka soup` that make it again.
-    recipe: String,
-}
-
-/// A seed that differs from run to run, and is short enough to type again.
-pub(crate) fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(()) % 1_000_000_000_000
+    arguments: String,
 }

@@ -8,7 +8,7 @@
 use crate::grid::{Block, Grid};
 use crate::world::World;
 use lidka::{Control, Document, ErrorKind, Options, Pattern, Rect, Universe};
-use lidka_cli::{Failure, Outcome, interrupt_flag};
+use lidka_cli_shared::{Failure, Outcome, interrupt_flag};
 
 /// The cells that a rank could step in the fixed time of one exchange, taken generously.
 const EXCHANGE_CELLS: u64 = 1 << 26;

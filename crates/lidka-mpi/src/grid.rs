@@ -6,7 +6,7 @@
 use crate::world::{Together, World};
 use lidka::internal::{background_is_live, copy_notes};
 use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
-use lidka_cli::{Failure, Outcome};
+use lidka_cli_shared::{Failure, Outcome};
 
 /// Cells move between files, engines and ranks in pieces of about this many words.
 const PIECE_WORDS: u64 = 1 << 16;

@@ -6,7 +6,9 @@ use crate::world::{Together, World};
 use crate::{pbm, rle};
 use lidka::internal::PbmHeader;
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
-use lidka_cli::{Failure, InputArgs, Outcome, parse_count, parse_density, parse_seed, parse_size};
+use lidka_cli_shared::{
+    Failure, InputArgs, Outcome, parse_count, parse_density, parse_seed, parse_size,
+};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]

@@ -1,6 +1,6 @@
 //! `lidka-mpi`: boards and soup searches shared out between the ranks of an MPI job.
 //!
-//! Every rank runs the same code. The library steps, reads and writes, and `lidka_cli` supplies
+//! Every rank runs the same code. The library steps, reads and writes, and `lidka_cli_shared` supplies
 //! options and messages; this package only says which rank does what. [`world`] has the rule that
 //! keeps an error on one rank from leaving the others waiting.
 
@@ -14,7 +14,7 @@ mod search;
 mod world;
 
 use clap::{Parser, Subcommand};
-use lidka_cli::{Failure, SearchArgs, exit_code};
+use lidka_cli_shared::{Failure, SearchArgs, exit_code};
 use std::process::ExitCode;
 use world::{Stop, Together, World};
 

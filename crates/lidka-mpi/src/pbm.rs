@@ -8,7 +8,7 @@ use crate::grid::{Block, Grid};
 use crate::world::{Together, World};
 use lidka::internal::{PbmHeader, copy_access, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
-use lidka_cli::{Failure, Outcome, warn};
+use lidka_cli_shared::{Failure, Outcome, warn};
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};

@@ -8,7 +8,7 @@ use crate::grid::{Block, Grid};
 use crate::world::{ROOT, Together, World};
 use lidka::internal::{read_in_bands, write_rle_in_bands};
 use lidka::{Document, ErrorKind, Pattern, Rect};
-use lidka_cli::{Failure, InputArgs, Outcome, OutputArgs, warn};
+use lidka_cli_shared::{Failure, InputArgs, Outcome, OutputArgs, warn};
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver};

@@ -8,8 +8,8 @@ use crate::world::{Stop, Together, World};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lidka::internal::is_gzip_path;
 use lidka::{Format, Int};
-use lidka_cli::{CheckpointArgs, DeferredInterrupt, Failure, Outcome, OutputArgs, Report};
-use lidka_cli::{catch_interrupts, exit_code, parse_count, warn};
+use lidka_cli_shared::{CheckpointArgs, DeferredInterrupt, Failure, Outcome, OutputArgs, Report};
+use lidka_cli_shared::{catch_interrupts, exit_code, parse_count, warn};
 use std::path::Path;
 
 fn format_parser() -> impl TypedValueParser<Value = Format> {

@@ -8,7 +8,7 @@ use crate::world::{Together, World};
 use lidka::Control;
 use lidka::analysis::{Census, Search, search};
 use lidka::internal::{census_from_text, census_to_text};
-use lidka_cli::{Failure, SearchArgs};
+use lidka_cli_shared::{Failure, SearchArgs};
 use std::ops::Range;
 use std::time::Instant;
 

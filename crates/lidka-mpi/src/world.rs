@@ -6,7 +6,7 @@
 //! [`Together`], and only `agree` turns a local [`Outcome`] into one.
 
 use lidka::Options;
-use lidka_cli::{Failure, Outcome, ResourceArgs, signal_code};
+use lidka_cli_shared::{Failure, Outcome, ResourceArgs, signal_code};
 use mpi::collective::SystemOperation;
 use mpi::topology::{Process, SimpleCommunicator};
 use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Equivalence, Root, Source};

@@ -104,3 +104,43 @@ impl Rect {
         )
     }
 }
+
+/// A rectangle whose edges fit in 64 bits, for the loops in which [`Rect`] would be too slow. It
+/// holds the cells from `start` up to but not including `end`, along x and along y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SmallRect {
+    pub(crate) start: [i64; 2],
+    pub(crate) end: [i64; 2],
+}
+
+impl SmallRect {
+    /// Holds no cell, and leaves a union as it is.
+    pub(crate) const EMPTY: Self = Self { start: [1 << 59; 2], end: [-1 << 59; 2] };
+    pub(crate) const ALL: Self = Self { start: Self::EMPTY.end, end: Self::EMPTY.start };
+
+    pub(crate) fn square((x, y): (i64, i64), side: usize) -> Self {
+        Self { start: [x, y], end: [x + side as i64, y + side as i64] }
+    }
+
+    pub(crate) fn to_rect(self, [x, y]: &[Int; 2]) -> Rect {
+        Rect::from_edges(x + self.start[0], y + self.start[1], x + self.end[0], y + self.end[1])
+    }
+
+    #[inline]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            start: [0, 1].map(|axis| self.start[axis].min(other.start[axis])),
+            end: [0, 1].map(|axis| self.end[axis].max(other.end[axis])),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.union(other) == self
+    }
+
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        (0..2).all(|axis| self.start[axis] < other.end[axis] && other.start[axis] < self.end[axis])
+    }
+}

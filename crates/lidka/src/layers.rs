@@ -7,18 +7,19 @@ const ROWS: [&[&str]; 6] = [
     &["error", "geometry", "int", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["kernel", "pattern"],
-    &["engine", "format"],
+    &["document", "engine", "format"],
     &["universe"],
     &["analysis", "board", "picture"],
 ];
 
 /// Types that modules reach through the crate's root, by the module they come from.
-const EXPORTS: [(&str, &[&str]); 6] = [
+const EXPORTS: [(&str, &[&str]); 7] = [
     ("control", &["Control", "CancelFlag"]),
     ("options", &["Options", "EngineKind"]),
     ("rule", &["Rule", "Topology", "Edges"]),
     ("pattern", &["Pattern", "Soup", "Transform"]),
-    ("format", &["Document", "Format", "Reader", "Writer"]),
+    ("document", &["Document"]),
+    ("format", &["Format", "Reader", "Writer"]),
     ("universe", &["Universe"]),
 ];
 

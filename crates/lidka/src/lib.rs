@@ -33,13 +33,14 @@ mod simd;
 mod kernel;
 mod pattern;
 
-pub mod board;
+mod document;
 mod engine;
 mod format;
 
 mod universe;
 
 pub mod analysis;
+pub mod board;
 pub mod picture;
 
 #[cfg(feature = "internal")]
@@ -56,10 +57,11 @@ mod layers;
 mod manual {}
 
 pub use control::{CancelFlag, Control, Progress};
+pub use document::Document;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(not(target_family = "wasm"))]
 pub use format::write_atomically;
-pub use format::{Builtin, Document, Format, Reader, Writer, builtins};
+pub use format::{Builtin, Format, Reader, Writer, builtins};
 pub use geometry::Rect;
 pub use int::Int;
 pub use options::{EngineKind, Options};

@@ -2,7 +2,7 @@
 
 use crate::budget::Budget;
 use crate::control::CancelCheck;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Error, Result};
 use std::{fmt, str::FromStr};
 
@@ -57,7 +57,7 @@ pub struct Options {
     threads: usize,
     memory_limit_bytes: Option<u64>,
     pub(crate) engine: EngineKind,
-    level: Option<Level>,
+    simd: Option<InstructionSet>,
     cancel_check: Option<CancelCheck>,
 }
 
@@ -93,12 +93,12 @@ impl Options {
     /// # Errors
     /// If it is not in that list.
     pub fn instruction_set(mut self, name: &str) -> Result<Self> {
-        self.level = Some(Level::named(name)?);
+        self.simd = Some(InstructionSet::named(name)?);
         Ok(self)
     }
 
-    pub(crate) fn level(&self) -> Level {
-        self.level.unwrap_or_else(Level::best)
+    pub(crate) fn simd(&self) -> InstructionSet {
+        self.simd.unwrap_or_else(InstructionSet::best)
     }
 
     pub(crate) fn thread_count(&self) -> usize {

@@ -4,10 +4,10 @@
 //! that the pattern came in. Where that would change the result, a last comment says what was, such
 //! as `lidka checkpoint: board json`.
 
-use crate::output::{check_writable, needs_macrocell, save, tell};
-use crate::{CheckpointArgs, Failure, InputArgs, Outcome, warn};
 use lidka::internal::{board_as_grid, has_embedded_table, lost_in_checkpoint};
 use lidka::{Document, Edges, Format, Options, Reader, Rule, Topology};
+use lidka_cli_shared::{CheckpointArgs, Failure, InputArgs, Outcome};
+use lidka_cli_shared::{check_writable, needs_macrocell, save, tell, warn};
 use std::path::Path;
 
 const COMMENT_START: &str = "lidka checkpoint: ";

@@ -3,11 +3,13 @@
 mod checkpoint_file;
 
 use crate::progress::{Bar, stopped_at, warn_if_outgrown};
-use crate::{CheckpointArgs, DeferredInterrupt, Failure, InputArgs, Outcome, OutputArgs};
-use crate::{interrupt_flag, parse_generations, warn};
 use checkpoint_file::CheckpointFile;
 use lidka::internal::{cancelled_by, document_to_save};
 use lidka::{CancelFlag, Control, Document, ErrorKind, Format, Int, Universe};
+use lidka_cli_shared::{
+    CheckpointArgs, DeferredInterrupt, Failure, InputArgs, Outcome, OutputArgs,
+};
+use lidka_cli_shared::{interrupt_flag, parse_generations, warn};
 
 const EXAMPLES: &str = "\
 Examples:

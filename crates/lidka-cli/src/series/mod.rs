@@ -2,11 +2,10 @@
 
 mod plot;
 
-use crate::output::{check_writable, to_file, to_standard_output};
-use crate::progress::warn_if_outgrown;
-use crate::render::parse_step;
-use crate::{Failure, Outcome, interrupt_flag, watched};
+use crate::progress::{warn_if_outgrown, watched};
 use lidka::{Error, ErrorKind, Int, Universe};
+use lidka_cli_shared::{Failure, Outcome};
+use lidka_cli_shared::{check_writable, interrupt_flag, parse_step, to_file, to_standard_output};
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};

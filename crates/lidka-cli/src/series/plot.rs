@@ -3,8 +3,8 @@
 //! Values may be far beyond a float, so axes are exact and only positions along them are floats.
 
 use super::Sample;
-use crate::text::{abridged, fraction};
 use lidka::Int;
+use lidka_cli_shared::{abridged, fraction};
 use std::iter::successors;
 
 const TEXT_ROWS_PER_TICK: usize = 3;

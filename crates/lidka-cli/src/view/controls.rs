@@ -1,14 +1,13 @@
 //! What the keys and the mouse do.
 
-use super::field::Colors;
+use super::field::{Colors, pixel_at};
 use super::player::Player;
-use super::{screen, terminal};
-use crate::text::abridged;
-use crate::{Outcome, parse_generations};
+use super::terminal;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use lidka::picture::{Palette, Theme, Viewport};
-use lidka::{Format, Int, Rect, Writer};
+use lidka::{ErrorKind, Format, Int, Rect, Writer};
+use lidka_cli_shared::{Failure, abridged, parse_generations};
 use std::path::Path;
 
 /// Two columns by one row: the smallest cell that the mouse can point at.
@@ -283,30 +282,30 @@ impl Viewer {
     }
 
     fn save(&mut self, name: &str) {
-        let save = || -> Outcome<Vec<String>> {
-            let (path, universe) = (Path::new(name), self.player.universe());
-            let format = Format::from_path(path).filter(|format| format.is_writable());
+        let (path, universe) = (Path::new(name), self.player.universe());
+        let format = Format::from_path(path).filter(|format| format.is_writable());
+        let save = || -> lidka::Result<Vec<String>> {
             let writer = Writer::new(format.unwrap_or(Format::Rle)).options(self.player.options());
             let _held = terminal::hold_signals();
             let warnings = writer.save(&universe.document()?, path)?;
             Ok(format.is_none().then(|| "it is RLE".into()).into_iter().chain(warnings).collect())
         };
-        let generation = abridged(&self.player.universe().generation());
+        let generation = abridged(&universe.generation());
         self.message = Some(match save() {
             Ok(warnings) => {
                 let saved = format!("saved generation {generation} to {name}");
                 std::iter::once(saved).chain(warnings).collect::<Vec<_>>().join("; ")
             }
             // The full message is longer than a line, and its advice comes last.
-            Err(failure) if failure.to_string().contains("macrocell") => {
+            Err(error) if error.kind() == ErrorKind::Limit && format != Some(Format::Macrocell) => {
                 "not saved: too large for this format; save as .mc".into()
             }
-            Err(failure) => format!("not saved: {failure}"),
+            Err(error) => format!("not saved: {}", Failure::from(error)),
         });
     }
 
     fn point(&mut self, mouse: &MouseEvent) -> Flow {
-        let (x, y) = screen::pixel_at(mouse.column, mouse.row);
+        let (x, y) = pixel_at(mouse.column, mouse.row);
         let is_on_field = (0..self.viewport.height() as i32).contains(&y);
         match (mouse.kind, self.grip) {
             (MouseEventKind::ScrollUp, _) => self.zoom(1, (x, y)),

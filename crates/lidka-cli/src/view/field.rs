@@ -6,6 +6,16 @@ use ratatui::style::Color;
 
 pub(super) type Rgb = [u8; 3];
 
+/// The width and height of the cells' part of a screen.
+pub(super) fn size_in_pixels(columns: u16, rows: u16) -> (u32, u32) {
+    (columns.into(), 2 * u32::from(rows.saturating_sub(2)))
+}
+
+/// The upper pixel of a character.
+pub(super) fn pixel_at(column: u16, row: u16) -> (i32, i32) {
+    (column.into(), 2 * (i32::from(row) - 1))
+}
+
 /// What the terminal may be sent.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Colors {

@@ -9,13 +9,11 @@ mod player;
 mod screen;
 mod terminal;
 
-use crate::render::theme_parser;
-use crate::soup::fresh_seed;
-use crate::{Failure, InputArgs, Outcome, parse_generations};
 use controls::{Flow, Viewer};
 use crossterm::event;
 use lidka::picture::Theme;
 use lidka::{Document, Int, Rule, Soup};
+use lidka_cli_shared::{Failure, InputArgs, Outcome, fresh_seed, parse_generations, theme_parser};
 use player::Player;
 use std::io::{IsTerminal, stdout};
 use std::time::{Duration, Instant};
@@ -61,7 +59,7 @@ impl ViewArgs {
             return Err(Failure::usage("`view` needs a terminal; `lidka render` draws to a file"));
         }
         let (columns, rows) = crossterm::terminal::size()?;
-        let (width, height) = screen::field_pixels(columns, rows);
+        let (width, height) = field::size_in_pixels(columns, rows);
         let document = match self.input.is_missing() {
             true => self.soup(width.into(), height.into())?,
             false => self.input.load()?,

@@ -2,9 +2,9 @@
 
 use super::controls::{KEYS, Mode, Viewer};
 use super::field::{self, Colors, Rgb};
-use crate::text::{abridged, grouped};
 use lidka::internal::printable;
 use lidka::{Int, Pattern};
+use lidka_cli_shared::{abridged, grouped};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
@@ -15,16 +15,6 @@ const BAR_PAPER: Rgb = [38, 46, 66];
 const BAR_INK: Rgb = [222, 228, 240];
 const CURSOR: Rgb = [255, 72, 128];
 const CURSOR_ON_LIVE: Rgb = [255, 168, 200];
-
-/// The width and height of the cells' part of a screen.
-pub(super) fn field_pixels(columns: u16, rows: u16) -> (u32, u32) {
-    (columns.into(), 2 * u32::from(rows.saturating_sub(2)))
-}
-
-/// The upper pixel of a character.
-pub(super) fn pixel_at(column: u16, row: u16) -> (i32, i32) {
-    (column.into(), 2 * (i32::from(row) - 1))
-}
 
 /// A stranger's text as one line that cannot steer the terminal.
 fn one_line(text: &str) -> String {
@@ -42,7 +32,7 @@ pub(super) fn draw(viewer: &mut Viewer, frame: &mut Frame) {
     if screen.is_empty() {
         return;
     }
-    let (width, height) = field_pixels(screen.width, screen.height);
+    let (width, height) = field::size_in_pixels(screen.width, screen.height);
     viewer.resize(width, height);
     viewer.follow();
     let area = Rect { y: 1, height: screen.height.saturating_sub(2), ..screen };

@@ -51,7 +51,7 @@ fn watch_signals() -> io::Result<()> {
             let was_entered = IS_ENTERED.load(SeqCst);
             leave();
             if signal == SIGINT {
-                std::process::exit(crate::interrupt::CTRL_C_CODE.into());
+                std::process::exit(lidka_cli_shared::CTRL_C_CODE.into());
             }
             // This returns only after a stop, when the process is continued.
             let _ = signal_hook::low_level::emulate_default_handler(signal);

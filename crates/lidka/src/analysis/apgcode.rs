@@ -4,7 +4,7 @@
 use super::cells::{Cell, Extent};
 use super::object::Motion;
 use super::stepper::{Stepper, WORK_PER_CELL};
-use crate::rule::{Family, WindowTable};
+use crate::rule::WindowTable;
 use crate::{Control, Result, Rule};
 
 /// An object with no spelling this short is *oversized*, and its code holds no shape.
@@ -57,7 +57,7 @@ pub(super) fn apgcode(
     let rule = stepper.rule();
     let mut candidates: Vec<(Orientation, Option<String>)> =
         stepper.orientations().iter().map(|&orientation| (orientation, None)).collect();
-    let is_symmetry_known = matches!(rule.family(), Family::Window { .. });
+    let is_symmetry_known = rule.window_table().is_some();
     let mut cells = first.to_vec();
     for time in 0..motion.period {
         let next = stepper.step(&cells, time % 2 == 1);
@@ -88,7 +88,7 @@ fn first_in_order(shapes: impl Iterator<Item = String>) -> Option<String> {
 
 /// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
 pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
-    let Family::Window { table, .. } = rule.family() else {
+    let Some(table) = rule.window_table() else {
         return SQUARE.to_vec();
     };
     let is_hexagonal = table.depends_only_on(WindowTable::HEXAGONAL)
@@ -115,12 +115,8 @@ fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
 /// The bits of a state, one for each layer of the code. Generations rules follow lifelib: a layer
 /// of live cells, one of dying cells, and then the generations that each has left.
 fn layers(rule: &Rule, state: u8) -> u16 {
-    match rule.family() {
-        Family::Window { .. } | Family::Range(_) if state > 1 => {
-            4 * (rule.states() - u16::from(state)) - 2
-        }
-        _ => state.into(),
-    }
+    let state = u16::from(state);
+    if state > 1 && rule.has_dying_states() { 4 * (rule.states() - state) - 2 } else { state }
 }
 
 /// `None` if it takes more than `longest` characters.

@@ -47,7 +47,7 @@ pub fn identify(
         document.replace_cells(at_origin, document.generation().clone());
     }
     let report = Identification::unknown(&document);
-    let catalogue = Catalogue::new(Stepper::new(document.rule(), options.level()));
+    let catalogue = Catalogue::new(Stepper::new(document.rule(), options.simd()));
     let first = Snapshot::first(document, options);
     let mut inquiry = Inquiry { first, catalogue, limits, report };
     inquiry.conclude(control)?;

@@ -6,5 +6,5 @@ use crate::Rule;
 pub(super) fn object_name(rule: &Rule, apgcode: &str) -> Option<&'static str> {
     let mut entries = include_str!("names.txt").lines().filter_map(|line| line.split_once(' '));
     let (_, name) = entries.find(|&(code, _)| code == apgcode)?;
-    (rule.family() == Rule::default().family()).then_some(name)
+    rule.is_life().then_some(name)
 }

@@ -4,8 +4,8 @@
 use super::apgcode::{Orientation, orientations};
 use super::cells::{Cell, Extent};
 use crate::kernel::{ByteKernel, ByteScratch};
-use crate::rule::{Family, WindowTable};
-use crate::simd::Level;
+use crate::rule::WindowTable;
+use crate::simd::InstructionSet;
 use crate::{Control, Result, Rule};
 use std::cell::{self, OnceCell};
 
@@ -25,10 +25,10 @@ pub(super) struct Stepper {
 }
 
 impl Stepper {
-    pub(super) fn new(rule: &Rule, level: Level) -> Self {
+    pub(super) fn new(rule: &Rule, simd: InstructionSet) -> Self {
         Self {
             rule: rule.clone(),
-            kernel: ByteKernel::new(rule, level),
+            kernel: ByteKernel::new(rule, simd),
             orientations: OnceCell::new(),
             unreported_work: 0.into(),
             time: 0.into(),
@@ -67,8 +67,8 @@ impl Stepper {
         let work_per_cell = if self.kernel.is_some() { 4 * WORK_PER_CELL } else { WORK_PER_CELL };
         self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * work_per_cell);
         let mut next = Vec::with_capacity(cells.len() + 8);
-        match (self.rule.family(), &self.kernel) {
-            (Family::Window { table, .. }, _) => self.step_rows(table, cells, is_odd, &mut next),
+        match (self.rule.window_table(), &self.kernel) {
+            (Some(table), _) => self.step_rows(table, cells, is_odd, &mut next),
             (_, kernel) => {
                 let kernel = kernel.as_ref().expect("every other family has one");
                 self.step_rectangle(

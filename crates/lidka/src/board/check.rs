@@ -1,7 +1,7 @@
 //! Checking a board's shape and values. Only a failure allocates.
 
 use super::Cell;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Error, Result};
 
 const PIECE_CELLS: usize = 1 << 15;
@@ -15,16 +15,21 @@ pub(super) fn length(board: &str, length: usize, width: usize, height: usize) ->
     )))
 }
 
-pub(super) fn flat<T: Cell>(level: Level, cells: &[T], width: usize, height: usize) -> Result<()> {
+pub(super) fn flat<T: Cell>(
+    simd: InstructionSet,
+    cells: &[T],
+    width: usize,
+    height: usize,
+) -> Result<()> {
     length("the board", cells.len(), width, height)?;
-    match first_bad_cell(level, cells) {
+    match first_bad_cell(simd, cells) {
         Some(index) => Err(bad_value(index / width, index % width, cells[index])),
         None => Ok(()),
     }
 }
 
 pub(super) fn rows<'a, T: Cell + 'a>(
-    level: Level,
+    simd: InstructionSet,
     rows: impl Iterator<Item = &'a [T]>,
 ) -> Result<()> {
     let mut first_width = None;
@@ -36,16 +41,16 @@ pub(super) fn rows<'a, T: Cell + 'a>(
                 "row {y}, column {x}: this row has {length} cells, but row 0 has {width}"
             )));
         }
-        if let Some(x) = first_bad_cell(level, row) {
+        if let Some(x) = first_bad_cell(simd, row) {
             return Err(bad_value(y, x, row[x]));
         }
     }
     Ok(())
 }
 
-fn first_bad_cell<T: Cell>(level: Level, cells: &[T]) -> Option<usize> {
+fn first_bad_cell<T: Cell>(simd: InstructionSet, cells: &[T]) -> Option<usize> {
     // A search that may stop early does not vectorise, so it waits until there is something to find.
-    let all_bits = level.enabled(
+    let all_bits = simd.enabled(
         #[inline(always)]
         || {
             let mut all_bits = T::from_byte(0);

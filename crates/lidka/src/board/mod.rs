@@ -28,7 +28,7 @@ pub use batch::Batch;
 pub use cell::Cell;
 
 use crate::Result;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 
 /// Writes the next generation of `cells` to `next`. Both hold `height` rows of `width` cells.
 ///
@@ -42,11 +42,11 @@ use crate::simd::Level;
 /// # Errors
 /// If either has another length, or `cells` holds anything but 0 and 1.
 pub fn step<T: Cell>(cells: &[T], next: &mut [T], width: usize, height: usize) -> Result<()> {
-    let level = Level::detected();
+    let simd = InstructionSet::detected();
     check::length("the second board", next.len(), width, height)?;
-    check::flat(level, cells, width, height)?;
+    check::flat(simd, cells, width, height)?;
     let row_length = width.max(1);
-    sweep::into_second(level, cells.chunks(row_length), next.chunks_mut(row_length));
+    sweep::into_second(simd, cells.chunks(row_length), next.chunks_mut(row_length));
     Ok(())
 }
 
@@ -57,9 +57,9 @@ pub fn step<T: Cell>(cells: &[T], next: &mut [T], width: usize, height: usize) -
 /// # Errors
 /// If `cells` has another length, or holds anything but 0 and 1.
 pub fn step_in_place<T: Cell>(cells: &mut [T], width: usize, height: usize) -> Result<()> {
-    let level = Level::detected();
-    check::flat(level, cells, width, height)?;
-    sweep::in_place(level, cells.chunks_mut(width.max(1)));
+    let simd = InstructionSet::detected();
+    check::flat(simd, cells, width, height)?;
+    sweep::in_place(simd, cells.chunks_mut(width.max(1)));
     Ok(())
 }
 
@@ -68,11 +68,11 @@ pub fn step_in_place<T: Cell>(cells: &mut [T], width: usize, height: usize) -> R
 /// # Errors
 /// If the rows differ in length, or hold anything but 0 and 1.
 pub fn step_rows<T: Cell>(rows: &[impl AsRef<[T]>]) -> Result<Vec<Vec<T>>> {
-    let level = Level::detected();
+    let simd = InstructionSet::detected();
     let rows = rows.iter().map(AsRef::as_ref);
-    check::rows(level, rows.clone())?;
+    check::rows(simd, rows.clone())?;
     let mut next: Vec<_> = rows.clone().map(|row| vec![T::from_byte(0); row.len()]).collect();
-    sweep::into_second(level, rows, next.iter_mut().map(Vec::as_mut_slice));
+    sweep::into_second(simd, rows, next.iter_mut().map(Vec::as_mut_slice));
     Ok(next)
 }
 
@@ -83,8 +83,8 @@ pub fn step_rows<T: Cell>(rows: &[impl AsRef<[T]>]) -> Result<Vec<Vec<T>>> {
 /// # Errors
 /// If the rows differ in length, or hold anything but 0 and 1.
 pub fn step_rows_in_place<T: Cell>(rows: &mut [impl AsMut<[T]>]) -> Result<()> {
-    let level = Level::detected();
-    check::rows(level, rows.iter_mut().map(|row| &*row.as_mut()))?;
-    sweep::in_place(level, rows.iter_mut().map(AsMut::as_mut));
+    let simd = InstructionSet::detected();
+    check::rows(simd, rows.iter_mut().map(|row| &*row.as_mut()))?;
+    sweep::in_place(simd, rows.iter_mut().map(AsMut::as_mut));
     Ok(())
 }

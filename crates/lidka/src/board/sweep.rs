@@ -11,7 +11,7 @@
 //! A row beyond the board is an empty slice.
 
 use super::Cell;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use std::array;
 use std::ops::Range;
 
@@ -98,7 +98,7 @@ fn spans(width: usize) -> impl Iterator<Item = Range<usize>> {
 }
 
 pub(super) fn into_second<'a, T: Cell + 'a>(
-    level: Level,
+    simd: InstructionSet,
     rows: impl Iterator<Item = &'a [T]>,
     mut next_rows: impl Iterator<Item = &'a mut [T]>,
 ) {
@@ -110,7 +110,7 @@ pub(super) fn into_second<'a, T: Cell + 'a>(
         let mut next_band: [_; BAND_ROWS] =
             array::from_fn(|_| next_rows.next().unwrap_or_default());
         let below = rows.peek().copied().unwrap_or_default();
-        level.enabled(
+        simd.enabled(
             #[inline(always)]
             || {
                 for span in spans(band[0].len()) {
@@ -128,14 +128,17 @@ pub(super) fn into_second<'a, T: Cell + 'a>(
     }
 }
 
-pub(super) fn in_place<'a, T: Cell + 'a>(level: Level, rows: impl Iterator<Item = &'a mut [T]>) {
+pub(super) fn in_place<'a, T: Cell + 'a>(
+    simd: InstructionSet,
+    rows: impl Iterator<Item = &'a mut [T]>,
+) {
     let mut columns = Columns::new();
     let mut rows = rows.peekable();
     let mut previous: [&mut [T]; BAND_ROWS] = Default::default();
     loop {
         let mut band: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
         let below = rows.peek().map_or(&[][..], |below| below);
-        level.enabled(
+        simd.enabled(
             #[inline(always)]
             || {
                 for span in spans(band[0].len()) {

@@ -7,7 +7,7 @@ pub(crate) mod tiles;
 use crate::budget::Budget;
 use crate::kernel::Plan;
 use crate::pattern::Raster;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Control, Int, Options, Pattern, Rect, Result, Rule};
 
 /// What every engine is built from, besides its cells.
@@ -15,7 +15,7 @@ use crate::{Control, Int, Options, Pattern, Rect, Result, Rule};
 pub(crate) struct Setup {
     pub(crate) plan: Plan,
     pub(crate) states: u16,
-    pub(crate) level: Level,
+    pub(crate) simd: InstructionSet,
     pub(crate) threads: usize,
     pub(crate) budget: Budget,
 }
@@ -23,11 +23,11 @@ pub(crate) struct Setup {
 impl Setup {
     /// `true_states` is as for [`Plan::new`].
     pub(crate) fn new(rule: &Rule, true_states: bool, options: &Options) -> Self {
-        let level = options.level();
+        let simd = options.simd();
         Self {
-            plan: Plan::new(rule, true_states, level),
+            plan: Plan::new(rule, true_states, simd),
             states: rule.states(),
-            level,
+            simd,
             threads: options.thread_count(),
             budget: options.budget(),
         }

@@ -9,7 +9,6 @@
 use super::draft::{Cells, Draft};
 use super::input::{Input, Line, parse};
 use super::limits::MAX_APGCODE_BYTES;
-use crate::rule::Family;
 use crate::{Error, Pattern, Result, Rule};
 use std::collections::BTreeMap;
 
@@ -99,9 +98,8 @@ fn decode_shapes(line: &Line, shapes: &[u8]) -> Result<BTreeMap<(i64, i64), u16>
 }
 
 fn state_of(value: u16, rule: &Rule) -> Option<u8> {
-    let is_generations = !matches!(rule.family(), Family::Table(_)) && rule.states() > 2;
     let state = match value {
-        _ if value == 1 || !is_generations => Some(value),
+        _ if value == 1 || !rule.has_dying_states() => Some(value),
         _ if value % 4 == 2 => {
             rule.states().checked_sub((value + 2) / 4).filter(|&state| state >= 2)
         }

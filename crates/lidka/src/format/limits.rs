@@ -11,7 +11,7 @@ pub(super) const GZIP_ALLOWANCE_BYTES: u64 = 128 << 20;
 pub(super) const MAX_GZIP_RATIO: u64 = 200;
 
 /// The width and height of a pattern in any format but macrocell. Sums of two fit in an `i64`.
-pub(super) const MAX_EXTENT: u64 = 1 << 61;
+pub(crate) const MAX_EXTENT: u64 = 1 << 61;
 
 /// Occupied 8x8 squares that a quadtree may be expanded to, for RLE and Life 1.06.
 pub(super) const MAX_EXPANDED_BLOCKS: u64 = 1 << 27;

@@ -18,18 +18,16 @@ mod builtin;
 mod canvas;
 #[cfg(feature = "internal")]
 mod checkpoint;
-mod document;
 mod draft;
 mod embedded;
-mod grid;
 mod gzip;
 mod input;
 mod life;
-mod limits;
+pub(crate) mod limits;
 mod macrocell;
 mod matrix;
 mod mcell;
-mod notes;
+pub(crate) mod notes;
 #[cfg(feature = "internal")]
 mod pbm_header;
 mod plaintext;
@@ -45,7 +43,6 @@ pub use atomic::copy_access;
 #[cfg(not(target_family = "wasm"))]
 pub use atomic::write_atomically;
 pub use builtin::{Builtin, builtins};
-pub use document::Document;
 pub use reader::Reader;
 pub use writer::Writer;
 #[cfg(feature = "internal")]
@@ -57,7 +54,7 @@ pub use {
     pbm_header::{PbmHeader, write_pbm_header},
 };
 
-use crate::{Error, Result};
+use crate::{Document, Error, Result};
 use std::{fmt, path::Path, str::FromStr};
 
 /// A way of writing a pattern down.

@@ -9,23 +9,23 @@ use std::io::{self, Write};
 const MAX_WRITTEN_LINE_BYTES: usize = 9_000;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Notes {
-    pub(super) name: Option<String>,
-    pub(super) author: Option<String>,
-    pub(super) comments: Vec<String>,
+pub(crate) struct Notes {
+    pub(crate) name: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) comments: Vec<String>,
     read_bytes: usize,
 }
 
 /// How a format starts the lines for name, author and comments.
-pub(super) struct Marks([&'static str; 3]);
+pub(crate) struct Marks([&'static str; 3]);
 
-pub(super) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
-pub(super) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
-pub(super) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
+pub(crate) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
+pub(crate) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
+pub(crate) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
 
 impl Notes {
     /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
-    pub(super) fn read_line(&mut self, line: &[u8]) -> Result<()> {
+    pub(crate) fn read_line(&mut self, line: &[u8]) -> Result<()> {
         self.read_bytes += line.len();
         check_size(self.read_bytes)?;
         let (field, text) = match line {
@@ -51,14 +51,14 @@ impl Notes {
     }
 
     /// Fails if the notes would be too long to read again.
-    pub(super) fn check_size(&self) -> Result<()> {
+    pub(crate) fn check_size(&self) -> Result<()> {
         let mut text = Vec::new();
         self.write(&mut text, &HASH_MARKS)?;
         check_size(text.len())
     }
 
     /// Whatever the notes hold, every line written starts with one of the marks.
-    pub(super) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
+    pub(crate) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
         let Marks([name_mark, author_mark, comment_mark]) = marks;
         for (mark, text) in [(name_mark, &self.name), (author_mark, &self.author)] {
             if let Some(text) = text {

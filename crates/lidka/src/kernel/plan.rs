@@ -5,8 +5,8 @@ use super::letters::Letters;
 use super::totalistic::{Counts, Totalistic};
 use super::{Ageing, ByteKernel, Circuit, Life};
 use crate::Rule;
-use crate::rule::{Family, WindowTable};
-use crate::simd::{Job, Level, Word};
+use crate::rule::WindowTable;
+use crate::simd::{InstructionSet, Job, Word};
 
 #[derive(Clone)]
 pub(crate) enum Plan {
@@ -19,9 +19,9 @@ pub(crate) enum Plan {
 impl Plan {
     /// Without `true_states`, cells are relative to the background of a B0 rule, so that empty
     /// space stays empty.
-    pub(crate) fn new(rule: &Rule, true_states: bool, level: Level) -> Self {
-        let Family::Window { table, states } = rule.family() else {
-            return Self::Bytes(ByteKernel::new(rule, level).expect("every other family has one"));
+    pub(crate) fn new(rule: &Rule, true_states: bool, simd: InstructionSet) -> Self {
+        let Some(table) = rule.window_table() else {
+            return Self::Bytes(ByteKernel::new(rule, simd).expect("every other family has one"));
         };
         let background = |odd| !true_states && rule.background_is_live(odd);
         let tables = [false, true].map(|odd| {
@@ -29,7 +29,7 @@ impl Plan {
             let next_background = background(!odd);
             WindowTable::from_fn(|window| table.get(window ^ inversion) != next_background)
         });
-        Self::Bits(BitPlan::new(tables, *states))
+        Self::Bits(BitPlan::new(tables, rule.states()))
     }
 
     /// How far one generation carries an effect.
@@ -91,25 +91,29 @@ impl BitPlan {
         Self { circuits, ageing: Ageing::new(states), alternates }
     }
 
-    pub(crate) fn dispatch<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
+    pub(crate) fn dispatch<J: CircuitJob>(&self, simd: InstructionSet, job: J) -> J::Output {
         match &self.circuits {
-            Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
-            Circuits::Totalistic(circuits) => level.dispatch(WithCircuits(job, **circuits)),
-            Circuits::Letters(circuits) => level.dispatch(WithLetters(job, circuits)),
-            Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
+            Circuits::Life => simd.dispatch(WithCircuits(job, [Life; 2])),
+            Circuits::Totalistic(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
+            Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
+            Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
         }
     }
 
     /// Like [`dispatch`](Self::dispatch), with a faster but far larger circuit for Life-like
     /// rules. It suits a job that calls [`Circuit::pair`] in one place, on strips.
-    pub(crate) fn dispatch_with_jumps<J: CircuitJob>(&self, level: Level, job: J) -> J::Output {
+    pub(crate) fn dispatch_with_jumps<J: CircuitJob>(
+        &self,
+        simd: InstructionSet,
+        job: J,
+    ) -> J::Output {
         match &self.circuits {
-            Circuits::Life => level.dispatch(WithCircuits(job, [Life; 2])),
+            Circuits::Life => simd.dispatch(WithCircuits(job, [Life; 2])),
             Circuits::Totalistic(circuits) => {
-                level.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
+                simd.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
             }
-            Circuits::Letters(circuits) => level.dispatch(WithLetters(job, circuits)),
-            Circuits::Gates(circuits) => level.dispatch(WithCircuits(job, circuits.clone())),
+            Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
+            Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
         }
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::rule::WindowTable;
-use crate::simd::{Level, Word};
+use crate::simd::{InstructionSet, Word};
 
 /// Tries a circuit on all 4,096 blocks of 3×4 cells.
 struct MatchesTable<'a>(&'a WindowTable);
@@ -44,9 +44,9 @@ fn every_circuit_matches_its_table_on_every_window() {
     }
     for table in &tables {
         let plan = BitPlan::new([*table; 2], 2);
-        for level in Level::all() {
-            plan.dispatch(level, MatchesTable(table));
-            plan.dispatch_with_jumps(level, MatchesTable(table));
+        for simd in InstructionSet::all() {
+            plan.dispatch(simd, MatchesTable(table));
+            plan.dispatch_with_jumps(simd, MatchesTable(table));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Bitmap, BlockBuilder, Pattern, bitmap, block};
 use crate::budget::Budget;
-use crate::simd::{Job, Level, Word};
+use crate::simd::{InstructionSet, Job, Word};
 use crate::{Error, Int, Rect, Result};
 
 impl Pattern {
@@ -112,12 +112,12 @@ fn check_length(len: usize, row_len: usize, rows: usize, unit: &str) -> Result<(
 impl Bitmap {
     /// Takes its cells from rows of bytes. Returns the bitwise or of them all.
     pub(crate) fn pack(&mut self, states: &[u8]) -> u8 {
-        Level::best().dispatch(Pack(self, states))
+        InstructionSet::best().dispatch(Pack(self, states))
     }
 
     /// Writes its cells as rows of bytes.
     pub(crate) fn unpack(&self, states: &mut [u8]) {
-        Level::best().dispatch(Unpack(self, states));
+        InstructionSet::best().dispatch(Unpack(self, states));
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::block::{self, Block, MAX_PLANES};
 use crate::budget::{Budget, Lease};
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Error, Rect, Result};
 use std::ops::Range;
 
@@ -221,7 +221,7 @@ impl Bitmap {
 
     pub(crate) fn population(&self) -> u64 {
         let count = |word: u64| u64::from(word.count_ones());
-        Level::best().enabled(
+        InstructionSet::best().enabled(
             #[inline(always)]
             || match self.planes {
                 1 => self.words.iter().map(|&word| count(word)).sum(),
@@ -265,7 +265,7 @@ impl Bitmap {
         let (source_stride, target_stride) = (self.words_per_row(), result.words_per_row());
         for plane in 0..self.planes {
             let (source, target) = (self.plane(plane), result.plane_mut(plane));
-            Level::best().enabled(
+            InstructionSet::best().enabled(
                 #[inline(always)]
                 || transpose_plane(source, source_stride, target, target_stride),
             );

@@ -6,7 +6,7 @@
 
 use super::Quadtree;
 use crate::Int;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 
 pub(super) struct Levels {
     /// From the top down.
@@ -87,7 +87,7 @@ impl Levels {
     pub(super) fn sum(&self, count: impl Fn(u32) -> u32) -> Int {
         let mut small = Vec::with_capacity(self.lowest.len() + 1);
         small.push(0);
-        Level::best().enabled(
+        InstructionSet::best().enabled(
             #[inline(always)]
             || {
                 for &leaf in &self.lowest {

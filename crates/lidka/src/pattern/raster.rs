@@ -7,7 +7,7 @@ use super::levels::Levels;
 use super::quadtree::{self, blocks_of};
 use super::{Bitmap, Cells, Pattern, Quadtree, block};
 use crate::budget::{Budget, Lease};
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Int, Rect, Result};
 
 /// Offsets of 64 bits cross at most one edge of a pixel this large, so larger ones act the same.
@@ -166,7 +166,7 @@ impl Raster {
         let rows = span(seen.y() - y, seen.bottom() - y, seen.y() - 1)?;
         let origin = self.origin;
         self.set_origin(x, y);
-        let outcome = Level::best().enabled(
+        let outcome = InstructionSet::best().enabled(
             #[inline(always)]
             || {
                 bitmap.for_each_block(

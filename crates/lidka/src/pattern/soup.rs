@@ -98,7 +98,7 @@ impl Soup {
         let mut bitmap = Bitmap::sized_for(&region, 1, &options.budget())?;
         let density_digits = (density * (1u128 << 64) as f64) as u64;
         let (mask, seed) = (bitmap.last_word_mask(), draw(seed, 0));
-        options.level().enabled(
+        options.simd().enabled(
             #[inline(always)]
             || {
                 for y in bitmap.filled_rows() {

@@ -21,12 +21,11 @@
 #[cfg(feature = "pictures")]
 mod files;
 mod frame;
-mod history;
 mod palette;
 mod viewport;
 
+pub use crate::universe::History;
 #[cfg(feature = "pictures")]
 pub use files::Picture;
-pub use history::History;
 pub use palette::{Palette, Theme};
 pub use viewport::Viewport;

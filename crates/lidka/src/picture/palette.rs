@@ -4,7 +4,6 @@
 //! background, grid lines and what lies beyond a bounded grid. Each live state then has a ramp of
 //! shades, from the faintest that is still easy to see up to its full colour.
 
-use crate::rule::Family;
 use crate::{Error, Result, Rule};
 use std::{fmt, str::FromStr};
 
@@ -111,10 +110,10 @@ fn default_color(rule: &Rule, theme: Theme, state: u8) -> Rgb {
         return theme.live();
     }
     let rank = f32::from(state - 2);
-    match rule.family() {
+    match rule.table_rule() {
         // A table's states have no order, so neighbours get hues that are far apart.
-        Family::Table(_) => along(&HUES, (rank * GOLDEN_RATIO).fract()),
-        _ => along(&theme.embers(), rank / f32::from(rule.states().max(5) - 3)),
+        Some(_) => along(&HUES, (rank * GOLDEN_RATIO).fract()),
+        None => along(&theme.embers(), rank / f32::from(rule.states().max(5) - 3)),
     }
 }
 

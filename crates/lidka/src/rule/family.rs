@@ -4,7 +4,7 @@ use super::{RangeRule, TableRule};
 
 /// The kinds of rule that need different kernels.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Family {
+pub(super) enum Family {
     /// Every rule that looks at which of 3×3 cells are in state 1. More than two states means
     /// Generations. The table is the true one, with B0 as written.
     Window { table: WindowTable, states: u16 },

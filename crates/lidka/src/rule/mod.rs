@@ -23,7 +23,8 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use cursor::Cursor;
-pub(crate) use family::{Family, WindowTable};
+use family::Family;
+pub(crate) use family::WindowTable;
 pub(crate) use lookup::MAX_RULE_FILE_BYTES;
 pub(crate) use range::{RangeRule, Shape};
 #[cfg(test)]
@@ -172,8 +173,37 @@ impl Rule {
         self.0.min_grid_side > 0
     }
 
-    pub(crate) fn family(&self) -> &Family {
+    fn family(&self) -> &Family {
         &self.0.family
+    }
+
+    /// The 512 outcomes of a rule that looks at which of 3×3 cells are in state 1.
+    pub(crate) fn window_table(&self) -> Option<&WindowTable> {
+        if let Family::Window { table, .. } = self.family() { Some(table) } else { None }
+    }
+
+    /// The definition of a Larger than Life rule that has no [window table](Self::window_table).
+    pub(crate) fn range_rule(&self) -> Option<&RangeRule> {
+        if let Family::Range(rule) = self.family() { Some(rule) } else { None }
+    }
+
+    /// The definition of a `.rule` file that has no [window table](Self::window_table).
+    pub(crate) fn table_rule(&self) -> Option<&TableRule> {
+        if let Family::Table(rule) = self.family() { Some(rule) } else { None }
+    }
+
+    /// Whether it steps cells as B3/S23 does, under whatever name.
+    pub(crate) fn is_life(&self) -> bool {
+        self.family() == Self::default().family()
+    }
+
+    pub(crate) fn is_two_state_3x3(&self) -> bool {
+        matches!(self.family(), Family::Window { states: 2, .. })
+    }
+
+    /// Whether the states above 1 are those of a dying cell, as in Generations.
+    pub(crate) fn has_dying_states(&self) -> bool {
+        self.table_rule().is_none() && self.states() > 2
     }
 
     /// How many cells away a neighbour can be.
@@ -186,8 +216,8 @@ impl Rule {
 
     /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
     pub(crate) fn background_is_live(&self, generation_is_odd: bool) -> bool {
-        matches!(self.family(), Family::Window { table, .. }
-            if table.get(0) && (generation_is_odd || table.get(511)))
+        self.window_table()
+            .is_some_and(|table| table.get(0) && (generation_is_odd || table.get(511)))
     }
 
     /// Whether empty space comes alive with no background to hide it. Such a rule holds true

@@ -179,7 +179,7 @@ mod tests {
         for _ in 0..2000 {
             let mut pick = || [0, 1, 0x7f, 0x80, 0x81, 0xff][random.usize(..6)];
             let (tags, tag) = ([(); 16].map(|()| pick()), pick());
-            let expected = (0..16).map(|index| u32::from(tags[index] == tag) << index).sum();
+            let expected: u32 = (0..16).map(|index| u32::from(tags[index] == tag) << index).sum();
             assert_eq!(matching_tags(&tags, tag), expected);
             assert_eq!(matching_tags_in_integers(&tags, tag), expected);
         }

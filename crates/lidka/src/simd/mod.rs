@@ -1,7 +1,7 @@
 //! Vector words, and the choice between them at run time.
 //!
 //! A kernel is written once, generic over [`Word`]. The word types are private to this module and
-//! reach a kernel only through [`Level::dispatch`], and a [`Level`] comes only from CPU detection.
+//! reach a kernel only through [`InstructionSet::dispatch`], and a [`InstructionSet`] comes only from CPU detection.
 //! So holding a word *type* proves that the CPU has its instructions, and kernels are safe code.
 //!
 //! Every operation is force-inlined, and is fast only once it is inlined into [`Word::enabled`].
@@ -10,8 +10,8 @@
 #![allow(unsafe_code)]
 
 mod byte_ops;
+mod instruction_set;
 mod leaf_ops;
-mod level;
 mod logic;
 pub(crate) mod memory;
 #[cfg(target_arch = "aarch64")]
@@ -27,8 +27,8 @@ mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-pub(crate) use level::{Job, Level};
-pub use level::{check_instruction_set, instruction_sets};
+pub(crate) use instruction_set::{InstructionSet, Job};
+pub use instruction_set::{check_instruction_set, instruction_sets};
 pub(crate) use logic::{Logic, Strip};
 pub(crate) use tile_ops::{Line, Sheet};
 

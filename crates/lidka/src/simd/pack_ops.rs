@@ -144,7 +144,7 @@ impl PackOps for super::portable::Portable {}
 #[cfg(test)]
 mod tests {
     use super::PackOps;
-    use crate::simd::{Job, Level, Word};
+    use crate::simd::{InstructionSet, Job, Word};
 
     fn check<B: PackOps>() {
         let mut random = fastrand::Rng::with_seed(1);
@@ -176,6 +176,6 @@ mod tests {
             }
         }
         check::<Check>();
-        Level::all().into_iter().for_each(|level| level.dispatch(Check));
+        InstructionSet::all().into_iter().for_each(|simd| simd.dispatch(Check));
     }
 }

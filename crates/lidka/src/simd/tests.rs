@@ -39,15 +39,15 @@ impl Job for AgreesWithIntegers {
 
 #[test]
 fn every_word_agrees_with_plain_integers() {
-    for level in Level::all() {
-        level.dispatch(AgreesWithIntegers);
+    for simd in InstructionSet::all() {
+        simd.dispatch(AgreesWithIntegers);
     }
 }
 
 #[test]
 fn an_instruction_set_that_the_cpu_lacks_is_refused() {
-    assert!(Level::named("mmx").is_err());
+    assert!(InstructionSet::named("mmx").is_err());
     for name in instruction_sets() {
-        assert!(Level::named(&name.to_uppercase()).is_ok());
+        assert!(InstructionSet::named(&name.to_uppercase()).is_ok());
     }
 }

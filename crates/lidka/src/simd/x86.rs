@@ -69,7 +69,7 @@ impl Word for Avx2 {
         fn with_features<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        // SAFETY: `Level` detects each of these features before it hands out this type.
+        // SAFETY: `InstructionSet` detects each of these features before it hands out this type.
         unsafe { with_features(kernel) }
     }
 
@@ -148,7 +148,7 @@ impl Word for Avx512 {
         fn with_features<R>(kernel: impl FnOnce() -> R) -> R {
             kernel()
         }
-        // SAFETY: `Level` detects each of these features before it hands out this type.
+        // SAFETY: `InstructionSet` detects each of these features before it hands out this type.
         unsafe { with_features(kernel) }
     }
 

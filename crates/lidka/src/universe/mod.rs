@@ -3,11 +3,14 @@
 mod contest;
 mod driver;
 mod fence;
+mod history;
 mod ledger;
 mod opening;
 mod recurrence;
 #[cfg(test)]
 mod tests;
+
+pub use history::History;
 
 use crate::engine::Setup;
 use crate::pattern::Raster;

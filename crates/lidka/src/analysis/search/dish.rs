@@ -43,12 +43,12 @@ pub(super) struct Dish {
 
 impl Dish {
     pub(super) fn new(rule: &Rule, limits: Limits, options: &Options) -> Result<Self> {
-        let catalogue = Catalogue::new(Stepper::new(rule, options.level()));
+        let catalogue = Catalogue::new(Stepper::new(rule, options.simd()));
         let setup = Setup::new(rule, false, options);
         Ok(Self {
             field: Field::new(&setup)?,
             setup,
-            escapes: Escapes::new(&catalogue.stepper, options.level()),
+            escapes: Escapes::new(&catalogue.stepper, options.simd()),
             catalogue,
             limits,
             populations: Vec::new(),

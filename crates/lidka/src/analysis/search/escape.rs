@@ -11,8 +11,7 @@ use crate::analysis::cells::{Cell, Extent, Point, cells_in_block, negated, sum};
 use crate::analysis::object::{Motion, Object};
 use crate::analysis::stepper::Stepper;
 use crate::engine::tiles::{Field, TileId, TileView};
-use crate::rule::Family;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Control, Result};
 use std::rc::Rc;
 
@@ -45,7 +44,7 @@ struct Lone {
 }
 
 pub(super) struct Escapes {
-    level: Level,
+    simd: InstructionSet,
     /// By their cells in 3×3, at bit 3y + x. Empty if the rule has no gliders to take out.
     shapes: Vec<Option<Shape>>,
     lone: Vec<Lone>,
@@ -55,7 +54,7 @@ pub(super) struct Escapes {
 }
 
 impl Escapes {
-    pub(super) fn new(stepper: &Stepper, level: Level) -> Self {
+    pub(super) fn new(stepper: &Stepper, simd: InstructionSet) -> Self {
         let shape = |bits: u64| {
             let cells = bits & 7 | (bits >> 3 & 7) << 8 | (bits >> 6) << 16;
             let first = (cells.count_ones() == GLIDER_CELLS)
@@ -67,10 +66,10 @@ impl Escapes {
             let span = [places().min()?, places().max()?];
             Some(Shape { object: Rc::new(object), cells, span })
         };
-        let has_limit = matches!(stepper.rule().family(), Family::Window { states: 2, .. })
+        let has_limit = stepper.rule().is_two_state_3x3()
             && DIRECTIONS.iter().all(|&direction| has_speed_limit(stepper, direction));
         let shapes = if has_limit { (0..512).map(shape).collect() } else { Vec::new() };
-        Self { level, shapes, lone: Vec::new(), leaders: Vec::new(), gliders: Vec::new() }
+        Self { simd, shapes, lone: Vec::new(), leaders: Vec::new(), gliders: Vec::new() }
     }
 
     /// Finds the gliders that have escaped in `field`, which stands at an even generation.
@@ -84,7 +83,7 @@ impl Escapes {
             return;
         }
         self.lone.clear();
-        self.level.enabled(
+        self.simd.enabled(
             #[inline(always)]
             || {
                 for tile in field.awake() {

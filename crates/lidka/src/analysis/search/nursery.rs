@@ -39,7 +39,7 @@ impl Sprout {
             *row = u64::from(cells) << margin;
         }
         if let (Plan::Bits(plan), 2) = (&setup.plan, setup.states) {
-            plan.dispatch(setup.level, Grow { sprout: &mut sprout, max_age: max_age.min(MAX_AGE) });
+            plan.dispatch(setup.simd, Grow { sprout: &mut sprout, max_age: max_age.min(MAX_AGE) });
         }
         sprout
     }

@@ -69,7 +69,7 @@ impl Tray {
         Ok(Self {
             field: Field::new(&setup)?,
             setup,
-            escapes: Escapes::new(stepper, options.level()),
+            escapes: Escapes::new(stepper, options.simd()),
             limits,
             plots: std::iter::repeat_with(Plot::default).take(MAX_PLOTS).collect(),
             known_tiles: 0,

@@ -8,7 +8,6 @@ use super::{Census, Search};
 use crate::analysis::ash::Placed;
 use crate::analysis::cells::cells_in_block;
 use crate::analysis::stepper::Stepper;
-use crate::rule::Family;
 use crate::{Control, Int, Options, Result};
 use std::ops::Range;
 
@@ -31,7 +30,7 @@ impl<'a> Worker<'a> {
     pub(super) fn new(earlier: &'a Census, options: &'a Options) -> Result<Self> {
         let search = &earlier.search;
         let dish = Dish::new(&search.rule, search.limits, options)?;
-        let has_tray = matches!(search.rule.family(), Family::Window { states: 2, .. })
+        let has_tray = search.rule.is_two_state_3x3()
             && options.budget().available_bytes() >= 2 * tray::MEMORY_BYTES;
         let tray = has_tray
             .then(|| Tray::new(&dish.catalogue.stepper, search.limits, options))

@@ -15,7 +15,7 @@ use super::{Group, Shape, Size, in_spells};
 use crate::budget::Lease;
 use crate::engine::Setup;
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES};
-use crate::simd::{Job, Level, Word};
+use crate::simd::{InstructionSet, Job, Word};
 use crate::{Control, Int, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -85,7 +85,7 @@ impl Layout {
     }
 }
 
-pub(super) fn size(shape: Shape, plan: &BitPlan, level: Level) -> Size {
+pub(super) fn size(shape: Shape, plan: &BitPlan, simd: InstructionSet) -> Size {
     struct LaneCount;
 
     impl Job for LaneCount {
@@ -95,7 +95,7 @@ pub(super) fn size(shape: Shape, plan: &BitPlan, level: Level) -> Size {
             W::LANES
         }
     }
-    let (layout, lanes) = (Layout::new(shape), level.dispatch(LaneCount));
+    let (layout, lanes) = (Layout::new(shape), simd.dispatch(LaneCount));
     let words = layout.columns.saturating_mul(layout.column_words);
     Size {
         boards: lanes * layout.boards_per_lane,
@@ -129,7 +129,7 @@ pub(super) fn boxed(
         }
     }
     let build = Build(Layout::new(shape), plan.ageing, work_per_cell, setup.budget.lease());
-    plan.dispatch(setup.level, build)
+    plan.dispatch(setup.simd, build)
 }
 
 /// Writes what the circuit makes of `cells`, and spoils the lower ghost rows of `next`.

@@ -189,7 +189,7 @@ impl Batch {
             return Err(Error::invalid(message));
         }
         // A search that may stop early does not vectorise, so it waits until there is a find.
-        let highest = self.setup.level.enabled(
+        let highest = self.setup.simd.enabled(
             #[inline(always)]
             || boards.iter().fold(0, |highest, &state| state.max(highest)),
         );
@@ -215,7 +215,7 @@ impl Batch {
         let work = single::work(cells, self.work_per_cell, frames, generations);
         let alone = Grouping { is_shared: false, boards: 1, work };
         let size = match &self.setup.plan {
-            Plan::Bits(plan) => lanes::size(self.shape, plan, self.setup.level),
+            Plan::Bits(plan) => lanes::size(self.shape, plan, self.setup.simd),
             Plan::Bytes(kernel) => mosaic::size(self.shape, kernel, count),
         };
         let stepping = generations * size.computed_cells as f64 * self.work_per_cell;

@@ -42,7 +42,7 @@ impl Group for Single {
         let Self { shape, setup, .. } = self;
         let planes = (setup.states - 1).ilog2() as usize + 1;
         let mut bitmap = Bitmap::new(shape.width, shape.height, planes, &setup.budget)?;
-        setup.level.dispatch(Pack(board, &mut bitmap));
+        setup.simd.dispatch(Pack(board, &mut bitmap));
         let pattern = Pattern::from_bitmap(bitmap, Int::ZERO, Int::ZERO);
         self.engine = Some(dense::boxed(&pattern, &Int::ZERO, &shape.topology(), setup)?);
         Ok(())
@@ -55,7 +55,7 @@ impl Group for Single {
 
     fn store(&mut self, board: &mut [u8]) -> Result<()> {
         let bitmap = self.engine().copy(None)?.bitmap(&self.shape.area(), &self.setup.budget)?;
-        self.setup.level.dispatch(Unpack(&bitmap, board));
+        self.setup.simd.dispatch(Unpack(&bitmap, board));
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob};
 use crate::pattern::Bitmap;
-use crate::simd::{Level, Word};
+use crate::simd::{InstructionSet, Word};
 use crate::{Result, parallel};
 
 const OPERATIONS_PER_WORK: f64 = 10.0;
@@ -32,7 +32,7 @@ fn operations_per_word<W: Word>(circuit: &impl Circuit, ageing: Ageing) -> u64 {
     if W::HAS_TERNARY { operations } else { operations * 3 / 2 }
 }
 
-pub(super) fn work_per_cell(plan: &BitPlan, level: Level) -> f64 {
+pub(super) fn work_per_cell(plan: &BitPlan, simd: InstructionSet) -> f64 {
     struct Estimate(Ageing);
 
     impl CircuitJob for Estimate {
@@ -44,7 +44,7 @@ pub(super) fn work_per_cell(plan: &BitPlan, level: Level) -> f64 {
                 / (64 * W::LANES) as f64
         }
     }
-    plan.dispatch_with_jumps(level, Estimate(plan.ageing))
+    plan.dispatch_with_jumps(simd, Estimate(plan.ageing))
 }
 
 pub(super) fn boxed(
@@ -67,7 +67,7 @@ pub(super) fn boxed_with(
     choose: &dyn Fn(&Demand) -> Layout,
 ) -> Result<Box<dyn Board>> {
     plan.dispatch_with_jumps(
-        setup.level,
+        setup.simd,
         Build { width, height, joins, ageing: plan.ageing, setup, choose },
     )
 }

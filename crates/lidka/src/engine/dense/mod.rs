@@ -51,7 +51,7 @@ pub(crate) fn work_per_generation(bounds: &Rect, topology: &Topology, setup: &Se
         0.0
     };
     let per_cell = match &setup.plan {
-        Plan::Bits(plan) => bit_board::work_per_cell(plan, setup.level),
+        Plan::Bits(plan) => bit_board::work_per_cell(plan, setup.simd),
         Plan::Bytes(kernel) => f64::from(kernel.work_per_cell()),
     };
     width * height * per_cell + seams

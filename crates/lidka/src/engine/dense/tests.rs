@@ -1,14 +1,14 @@
 use super::layout::{Demand, Layout};
 use super::*;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Control, ErrorKind, Options, Rule};
 use fastrand::Rng;
 use lidka_reference as reference;
 
-fn setup(rule: &str, level: Level, threads: usize) -> Setup {
+fn setup(rule: &str, simd: InstructionSet, threads: usize) -> Setup {
     let rule: Rule = rule.parse().unwrap();
-    let plan = Plan::new(&rule, true, level);
-    Setup { plan, level, ..Setup::new(&rule, true, &Options::new().threads(threads)) }
+    let plan = Plan::new(&rule, true, simd);
+    Setup { plan, simd, ..Setup::new(&rule, true, &Options::new().threads(threads)) }
 }
 
 fn soup(random: &mut Rng, cells: usize, states: u16) -> Vec<u8> {
@@ -53,11 +53,11 @@ fn check_board(random: &mut Rng, rule: &str, width: usize, height: usize, genera
     let cells = soup(random, width * height, plain_rule.states());
     let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, generations);
     let pattern = Pattern::from_bytes(&expected, width, height).unwrap();
-    for level in Level::all() {
-        let mut engine = engine(&cells, width, height, wrap, &setup(rule, level, 1));
+    for simd in InstructionSet::all() {
+        let mut engine = engine(&cells, width, height, wrap, &setup(rule, simd, 1));
         engine.advance_to(&random.u64(..=generations).into(), &mut Control::new()).unwrap();
         engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
-        let case = format!("{rule} on {width}x{height}, wrap {wrap}, {level:?}");
+        let case = format!("{rule} on {width}x{height}, wrap {wrap}, {simd:?}");
         assert!(bytes(&*engine, width, height) == expected, "{case}");
         assert_eq!(
             (engine.population(), engine.bounds()),
@@ -106,8 +106,8 @@ fn every_layout_gives_the_same_cells() {
         let cells = soup(&mut random, width * height, plain_rule.states());
         let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, generations);
         let area = Area { x: 0, y: 0, width, height };
-        for level in Level::all() {
-            let setup = setup(&rule, level, 1);
+        for simd in InstructionSet::all() {
+            let setup = setup(&rule, simd, 1);
             let Plan::Bits(plan) = &setup.plan else { unreachable!() };
             let (slabs, depth, pick) = (random.usize(1..4), 1 << random.u8(..5), random.usize(..));
             let choose = |demand: &Demand| {
@@ -139,7 +139,7 @@ fn every_layout_gives_the_same_cells() {
             board.step(generations, false, false);
             let mut result = vec![0; cells.len()];
             board.read(area, &setup.budget).unwrap().unpack(&mut result);
-            assert!(result == expected, "case {case}: {rule} on {width}x{height}, {level:?}");
+            assert!(result == expected, "case {case}: {rule} on {width}x{height}, {simd:?}");
         }
     }
 }
@@ -153,7 +153,7 @@ fn threads_change_nothing_and_find_cycles() {
     for (rule, generations) in [("B3/S23", 201u64), ("B/S1234", 1 << 60)] {
         let results = [1, 2, 3].map(|threads| {
             let mut engine =
-                engine(&cells, width, height, true, &setup(rule, Level::best(), threads));
+                engine(&cells, width, height, true, &setup(rule, InstructionSet::best(), threads));
             engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
             bytes(&*engine, width, height)
         });
@@ -179,8 +179,8 @@ fn a_cycle_is_skipped_exactly() {
         };
         let generation = 10usize.pow(18) + random.usize(..1000);
         let expected = &history[start + (generation - start) % (history.len() - start)];
-        for level in Level::all() {
-            let mut engine = engine(&history[0], width, height, wrap, &setup(&rule, level, 1));
+        for simd in InstructionSet::all() {
+            let mut engine = engine(&history[0], width, height, wrap, &setup(&rule, simd, 1));
             engine.advance_to(&generation.into(), &mut Control::new()).unwrap();
             assert_eq!(&bytes(&*engine, width, height), expected, "{rule} on {width}x{height}");
         }
@@ -195,7 +195,8 @@ fn any_region_can_be_copied_and_replaced() {
             (random.usize(1..300), random.usize(1..40), reference::Rule::parse(rule));
         let [mut cells, other] =
             [(); 2].map(|()| soup(&mut random, width * height, plain_rule.states()));
-        let mut engine = engine(&cells, width, height, true, &setup(rule, Level::best(), 1));
+        let mut engine =
+            engine(&cells, width, height, true, &setup(rule, InstructionSet::best(), 1));
         let (x, y) = (random.usize(..width), random.usize(..height));
         let (right, bottom) = (random.usize(x..width + 9), random.usize(y..height + 9));
         let (region, pasted) = (
@@ -239,7 +240,8 @@ fn a_long_generation_of_bytes_can_be_stopped_and_edited_half_way() {
     let plain_rule = reference::Rule::parse(rule);
     for wrap in [false, true] {
         let mut cells = soup(&mut random, width * height, 2);
-        let mut engine = engine(&cells, width, height, wrap, &setup(rule, Level::best(), 1));
+        let mut engine =
+            engine(&cells, width, height, wrap, &setup(rule, InstructionSet::best(), 1));
         let mut stops = 0;
         while engine.advance_to(&1.into(), &mut Control::new().allowance(0)).is_err()
             && engine.generation().is_zero()

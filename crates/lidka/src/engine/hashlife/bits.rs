@@ -11,7 +11,7 @@ use super::leaf::{LeafKernel, Span};
 use super::store::{Quad, leaf_position};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES, Row};
 use crate::pattern::Block;
-use crate::simd::{Level, MAX_LANES, Strip, Word};
+use crate::simd::{InstructionSet, MAX_LANES, Strip, Word};
 use std::marker::PhantomData;
 
 const PLANE_WORDS: usize = 4;
@@ -23,7 +23,7 @@ const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 /// One plane of one or more 32×32 squares.
 type Square<W> = Strip<W, 8>;
 
-pub(super) fn kernel(plan: &BitPlan, level: Level) -> Box<dyn LeafKernel> {
+pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
     struct Build(Ageing);
 
     impl CircuitJob for Build {
@@ -40,7 +40,7 @@ pub(super) fn kernel(plan: &BitPlan, level: Level) -> Box<dyn LeafKernel> {
             })
         }
     }
-    plan.dispatch(level, Build(plan.ageing))
+    plan.dispatch(simd, Build(plan.ageing))
 }
 
 struct BitKernel<W: Word, C: Circuit> {

@@ -28,7 +28,7 @@ mod tests;
 use super::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::{MAX_LEVEL, Quadtree, Raster};
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Control, Error, ErrorKind, Int, Pattern, Rect, Result};
 use leaf::LeafKernel;
 use leap::{Leap, Outcome};
@@ -62,7 +62,7 @@ struct State {
     pressure: Pressure,
     /// Whether the rule depends on the parity of the generation.
     alternates: bool,
-    level: Level,
+    simd: InstructionSet,
 }
 
 impl HashLife {
@@ -76,7 +76,7 @@ impl HashLife {
 
     fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
         let (kernel, alternates) = match &setup.plan {
-            Plan::Bits(plan) => (bits::kernel(plan, setup.level), plan.alternates),
+            Plan::Bits(plan) => (bits::kernel(plan, setup.simd), plan.alternates),
             Plan::Bytes(kernel) => (bytes::kernel(kernel, setup.states)?, false),
         };
         let mut store = Store::new(kernel.words(), &setup.budget)?;
@@ -91,7 +91,7 @@ impl HashLife {
             leap_work: 0,
             pressure: Pressure::default(),
             alternates,
-            level: setup.level,
+            simd: setup.simd,
         })))
     }
 }
@@ -110,7 +110,7 @@ impl State {
         };
         loop {
             let Self { leap, store, kernel, .. } = self;
-            match self.level.enabled(
+            match self.simd.enabled(
                 #[inline(always)]
                 || leap.run(store, &mut **kernel, allowance),
             )? {

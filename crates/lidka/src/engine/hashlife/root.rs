@@ -36,7 +36,7 @@ impl Root {
         let live = |quad: Quad| quad.iter().filter(|&&id| id != 0).count();
         while level > patch_level + 1 {
             let centre = store.centre(quad);
-            if live(centre) != quad.iter().map(|&id| live(store.children(id))).sum() {
+            if live(centre) != quad.iter().map(|&id| live(store.children(id))).sum::<usize>() {
                 break;
             }
             (quad, level) = (centre, level - 1);

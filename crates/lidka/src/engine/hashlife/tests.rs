@@ -56,17 +56,17 @@ fn assert_agrees(rule: &Rule, reference: &lidka_reference::Rule, seed: u64) {
         generation += count;
         stops.push((generation, pattern_of(&cells)));
     }
-    for level in Level::all() {
-        let setup = Setup { plan: Plan::new(rule, false, level), level, ..setup("B3/S23") };
+    for simd in InstructionSet::all() {
+        let setup = Setup { plan: Plan::new(rule, false, simd), simd, ..setup("B3/S23") };
         let setup = Setup { states: rule.states(), ..setup };
         let new = || HashLife::new(&pattern_of(&start), &first_generation.into(), &setup).unwrap();
         let mut engine = new();
         for (generation, expected) in &stops {
-            assert_eq!(advance(&mut engine, *generation), *expected, "{rule} {level:?}");
+            assert_eq!(advance(&mut engine, *generation), *expected, "{rule} {simd:?}");
             assert_eq!(engine.population(), expected.population());
             assert_eq!(engine.bounds(), expected.bounds());
         }
-        assert_eq!(advance(&mut new(), generation), stops[4].1, "{rule} {level:?}");
+        assert_eq!(advance(&mut new(), generation), stops[4].1, "{rule} {simd:?}");
     }
 }
 

@@ -8,7 +8,7 @@
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
 use super::kind::{Batch, Stepper};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Row};
-use crate::simd::{Level, Line, Logic, Sheet, Strip, Word};
+use crate::simd::{InstructionSet, Line, Logic, Sheet, Strip, Word};
 
 const BATCH_LEN: usize = 32;
 
@@ -26,7 +26,7 @@ struct Windows {
     ages: Vec<Window>,
 }
 
-pub(super) fn stepper(plan: &BitPlan, level: Level) -> Box<dyn Stepper> {
+pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn Stepper> {
     struct Build(Ageing);
 
     impl Build {
@@ -51,7 +51,7 @@ pub(super) fn stepper(plan: &BitPlan, level: Level) -> Box<dyn Stepper> {
         }
     }
 
-    plan.dispatch_with_jumps(level, Build(plan.ageing))
+    plan.dispatch_with_jumps(simd, Build(plan.ageing))
 }
 
 /// The operations for a word, which count double in a circuit that jumps or is interpreted.

@@ -1,10 +1,10 @@
 //! Reading and editing a field, by blocks of 8×8 cells.
 
-use super::area::Area;
 use super::field::Field;
 use super::index::Place;
 use super::mesh::{Change, change_at};
 use crate::Result;
+use crate::geometry::SmallRect;
 use crate::pattern::block::{Block, live, shifted};
 
 /// One of a tile's blocks.
@@ -166,12 +166,12 @@ impl Field {
     }
 
     #[inline]
-    pub(super) fn area_of(&self, place: Place) -> Area {
-        Area::square(self.corner(place), self.kind.side)
+    pub(super) fn area_of(&self, place: Place) -> SmallRect {
+        SmallRect::square(self.corner(place), self.kind.side)
     }
 
     /// The tiles that meet `area`, found by place or among all tiles, whichever are fewer.
-    pub(super) fn tiles_in(&self, area: Area) -> Vec<(u32, Place)> {
+    pub(super) fn tiles_in(&self, area: SmallRect) -> Vec<(u32, Place)> {
         let [columns, rows] = [0, 1]
             .map(|axis| self.locate(area.start[axis]).0..self.locate(area.end[axis] - 1).0 + 1);
         let places = (columns.end - columns.start).saturating_mul(rows.end - rows.start);
@@ -183,7 +183,7 @@ impl Field {
     }
 
     /// Puts every cell of `area` in state 0.
-    pub(super) fn erase_area(&mut self, area: Area) {
+    pub(super) fn erase_area(&mut self, area: SmallRect) {
         let blocks = self.kind.side / 8;
         for (id, place) in self.tiles_in(area) {
             let (x, y) = self.corner(place);
@@ -195,12 +195,12 @@ impl Field {
         }
     }
 
-    pub(super) fn bounds(&self) -> Area {
-        let mut bounds = Area::EMPTY;
+    pub(super) fn bounds(&self) -> SmallRect {
+        let mut bounds = SmallRect::EMPTY;
         for (id, place) in self.mesh.tiles() {
             if !bounds.contains(self.area_of(place)) {
                 self.for_each_block_of(id, |x, y, planes| {
-                    bounds = bounds.union(Area::of_block(x, y, live(planes)));
+                    bounds = bounds.union(SmallRect::of_block(x, y, live(planes)));
                 });
             }
         }

@@ -5,7 +5,7 @@ use super::kind::{Batch, Stepper};
 use super::mesh::{Change, change_at};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::Block;
-use crate::simd::{Level, Line};
+use crate::simd::{InstructionSet, Line};
 
 /// The unit in which rows are copied and compared. A side is a multiple of it.
 type Piece = [u8; PIECE];
@@ -21,7 +21,7 @@ pub(super) fn side(reach: usize) -> usize {
     }
 }
 
-pub(super) fn stepper(kernel: &ByteKernel, level: Level) -> Box<dyn Stepper> {
+pub(super) fn stepper(kernel: &ByteKernel, simd: InstructionSet) -> Box<dyn Stepper> {
     let (side, border) = (side(kernel.reach()), 2 * kernel.reach());
     let row_pieces = side / PIECE;
     let border_columns = [side - border..side, 0..border].map(|columns| {
@@ -31,7 +31,7 @@ pub(super) fn stepper(kernel: &ByteKernel, level: Level) -> Box<dyn Stepper> {
     Box::new(ByteStepper {
         kernel: kernel.clone(),
         scratch: ByteScratch::default(),
-        level,
+        simd,
         side,
         window: vec![[0; PIECE]; 2 * row_pieces * (side + border)],
         result: vec![[0; PIECE]; row_pieces * side],
@@ -42,7 +42,7 @@ pub(super) fn stepper(kernel: &ByteKernel, level: Level) -> Box<dyn Stepper> {
 struct ByteStepper {
     kernel: ByteKernel,
     scratch: ByteScratch,
-    level: Level,
+    simd: InstructionSet,
     side: usize,
     /// Whole rows of two tiles side by side, which are faster to copy than parts of rows.
     window: Vec<Piece>,
@@ -53,7 +53,7 @@ struct ByteStepper {
 
 impl Stepper for ByteStepper {
     fn step(&mut self, batch: &mut Batch) {
-        self.level.enabled(
+        self.simd.enabled(
             #[inline(always)]
             || match self.side / PIECE {
                 // Constant lengths let the loops over a row unroll.

@@ -6,11 +6,11 @@
 //! Such a ship is *parked*: it is erased, and its cells are worked out when asked for. The next
 //! survey comes before that time is up, and puts back any ship that the core is catching up with.
 
-use super::area::Area;
 use super::field::Field;
 use super::kind::is_empty;
 use super::ship::{Cluster, Course, PERIOD, Shapes, Ship};
 use crate::engine::Setup;
+use crate::geometry::SmallRect;
 use crate::kernel::Plan;
 use crate::pattern::block::{live, shifted};
 use crate::{Int, Result};
@@ -48,7 +48,7 @@ pub(super) struct Fleet {
 
 /// What a survey finds.
 struct Survey {
-    core: Area,
+    core: SmallRect,
     /// The ships that are in the field.
     ships: Vec<Ship>,
     /// Those of the parked ships, and then those of `ships`.
@@ -142,7 +142,7 @@ impl Fleet {
         let needed = if is_asleep { LEAST_CLEARANCE } else { wanted / PATIENCE };
         let core_course = Course::at_rest(core);
         let clearance = |course: &Course| match core {
-            Area::EMPTY => i64::MAX,
+            SmallRect::EMPTY => i64::MAX,
             _ => course.clearance(&core_course),
         };
 
@@ -172,12 +172,12 @@ impl Fleet {
 
     fn survey(&mut self, field: &Field) -> Survey {
         let mut survey = Survey {
-            core: Area::EMPTY,
+            core: SmallRect::EMPTY,
             ships: Vec::new(),
             courses: self.parked.iter().map(|ship| ship.course(field.generation)).collect(),
             work: 1000 + (field.mesh.id_limit() + 2 * self.parked.len()) as u64 * WORK_PER_TILE,
         };
-        let is_outside = |core: Area, id, place| {
+        let is_outside = |core: SmallRect, id, place| {
             !core.contains(field.area_of(place)) && !is_empty(field.tile(field.phase, id))
         };
         let agenda = &field.agendas[1 - field.phase];

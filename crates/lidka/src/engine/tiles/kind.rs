@@ -8,7 +8,7 @@ use crate::engine::Setup;
 use crate::kernel::{Ageing, Plan};
 use crate::pattern::block::{Block, planes_for};
 use crate::simd::memory::prefetch;
-use crate::simd::{Level, Line};
+use crate::simd::{InstructionSet, Line};
 
 /// The cells of one phase of consecutive tiles.
 #[derive(Clone, Copy)]
@@ -151,7 +151,7 @@ pub(super) trait Stepper: Send {
 #[derive(Clone)]
 pub(super) struct Kind {
     plan: Plan,
-    level: Level,
+    simd: InstructionSet,
     /// A tile's width and height in cells, a multiple of 8.
     pub(super) side: usize,
     /// How far the tiles of phase 1 lie east and south of those of phase 0.
@@ -174,7 +174,7 @@ impl Kind {
         };
         Self {
             plan: setup.plan.clone(),
-            level: setup.level,
+            simd: setup.simd,
             side,
             stagger: longest_stride * setup.plan.reach(),
             longest_stride,
@@ -185,8 +185,8 @@ impl Kind {
 
     pub(super) fn stepper(&self) -> Box<dyn Stepper> {
         match &self.plan {
-            Plan::Bits(plan) => bit_step::stepper(plan, self.level),
-            Plan::Bytes(kernel) => bytes::stepper(kernel, self.level),
+            Plan::Bits(plan) => bit_step::stepper(plan, self.simd),
+            Plan::Bytes(kernel) => bytes::stepper(kernel, self.simd),
         }
     }
 
@@ -253,7 +253,7 @@ impl Kind {
 
     /// The number of cells of `tiles` that are not in state 0.
     pub(super) fn population(&self, tiles: &[Line]) -> u64 {
-        self.level.enabled(
+        self.simd.enabled(
             #[inline(always)]
             || match &self.plan {
                 Plan::Bits(_) => bits::population(tiles, self.tile_lines),

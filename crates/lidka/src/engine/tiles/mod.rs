@@ -32,10 +32,10 @@ pub(crate) use view::{TileId, TileView};
 
 use super::{Engine, Setup};
 use crate::budget::Budget;
+use crate::geometry::SmallRect;
 use crate::pattern::block::{Block, live};
 use crate::pattern::{BlockBuilder, Operation, Raster};
 use crate::{Control, Int, Pattern, Rect, Result};
-use area::Area;
 use crew::Crew;
 use field::WORK_PER_SPELL;
 use fleet::Fleet;
@@ -76,7 +76,7 @@ impl Tiles {
             Some((_, x, y)) => [x.clone(), y.clone()],
             None => [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1],
         };
-        Area::of_region(&bounds, &origin).check_range()?;
+        SmallRect::of_region(&bounds, &origin).check_range()?;
         field.load(pattern, &origin)?;
         Ok(Self {
             fleet: Fleet::new(setup, &field),
@@ -124,7 +124,7 @@ impl Tiles {
     /// Visits at least those blocks of a frame that meet `area`.
     fn for_each_block(
         &self,
-        area: Area,
+        area: SmallRect,
         with_field: bool,
         ships: &[Cluster],
         mut visit: impl FnMut(i64, i64, &[u64]) -> Result<()>,
@@ -179,9 +179,9 @@ impl Engine for Tiles {
 
     fn bounds(&self) -> Option<Rect> {
         let frames = self.frames().into_iter().filter_map(|(origin, ships)| {
-            let field = if origin == self.origin { self.field.bounds() } else { Area::EMPTY };
+            let field = if origin == self.origin { self.field.bounds() } else { SmallRect::EMPTY };
             let area = ships.iter().fold(field, |area, ship| area.union(ship.area()));
-            (area != Area::EMPTY).then(|| area.to_rect(&origin))
+            (area != SmallRect::EMPTY).then(|| area.to_rect(&origin))
         });
         frames.reduce(|first, second| first.union(&second))
     }
@@ -189,7 +189,8 @@ impl Engine for Tiles {
     fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
         let mut copy = Pattern::default();
         for (origin, ships) in self.frames() {
-            let area = region.map_or(Area::ALL, |region| Area::of_region(region, &origin));
+            let area =
+                region.map_or(SmallRect::ALL, |region| SmallRect::of_region(region, &origin));
             let mut builder = BlockBuilder::new(origin[0].clone(), origin[1].clone(), &self.budget);
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
                 let (mask, mut inside) = (area.mask(x, y), Block::default());
@@ -208,12 +209,12 @@ impl Engine for Tiles {
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         if pattern.is_empty() && self.fleet.parked().is_empty() {
             self.fleet.recall(&mut self.field)?;
-            self.field.erase_area(Area::of_region(region, &self.origin));
+            self.field.erase_area(SmallRect::of_region(region, &self.origin));
             return Ok(());
         }
         let pattern = pattern.inside(region, &self.budget)?;
         if let Some(bounds) = pattern.bounds() {
-            Area::of_region(&bounds, &self.origin).check_range()?;
+            SmallRect::of_region(&bounds, &self.origin).check_range()?;
         }
         self.field.check_size(&pattern)?;
         self.field.settle()?;
@@ -221,14 +222,14 @@ impl Engine for Tiles {
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
         pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;
-        field.erase_area(Area::of_region(region, &self.origin));
+        field.erase_area(SmallRect::of_region(region, &self.origin));
         pattern.for_each_block(x, y, |x, y, planes| field.add_block(x, y, planes))
     }
 
     fn draw(&self, raster: &mut Raster) -> Result<()> {
         for (origin, ships) in self.frames() {
             raster.set_origin(&origin[0], &origin[1]);
-            let area = Area::of_region(&raster.region(), &origin);
+            let area = SmallRect::of_region(&raster.region(), &origin);
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {
                 raster.add_block(x, y, planes);
                 Ok(())

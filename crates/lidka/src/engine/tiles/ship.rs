@@ -3,10 +3,11 @@
 //! A ship fits in a block and comes back moved after [`PERIOD`] generations, as gliders and most
 //! other natural ships do. Nothing about it is known in advance: it is stepped alone to find out.
 
-use super::area::{Area, MAX_OFFSET, dilated};
+use super::area::{MAX_OFFSET, dilated};
 use super::field::Field;
 use crate::budget::Budget;
 use crate::engine::Setup;
+use crate::geometry::SmallRect;
 use crate::pattern::block::{Block, live, shifted};
 use crate::{Int, Result};
 use std::sync::Arc;
@@ -44,7 +45,7 @@ impl Cluster {
             while cells != before {
                 (cells, before) = (dilated(dilated(cells)) & live(&planes), cells);
             }
-            let [left, top] = Area::of_block(0, 0, cells).start;
+            let [left, top] = SmallRect::of_block(0, 0, cells).start;
             let planes = planes.map(|plane| (plane & cells) >> (8 * top + left));
             found = Self { x: x + left, y: y + top, planes };
         }
@@ -55,15 +56,12 @@ impl Cluster {
     fn whole(field: &Field) -> Option<Self> {
         let bounds = field.bounds();
         let [x, y] = bounds.start;
-        (bounds != Area::EMPTY && Area::square((x, y), 8).contains(bounds)).then(|| Self {
-            x,
-            y,
-            planes: field.states(x, y),
-        })
+        (bounds != SmallRect::EMPTY && SmallRect::square((x, y), 8).contains(bounds))
+            .then(|| Self { x, y, planes: field.states(x, y) })
     }
 
-    pub(super) fn area(&self) -> Area {
-        Area::of_block(self.x, self.y, live(&self.planes))
+    pub(super) fn area(&self) -> SmallRect {
+        SmallRect::of_block(self.x, self.y, live(&self.planes))
     }
 }
 
@@ -74,7 +72,7 @@ pub(super) struct Shape {
     /// Cells a period, along x and y.
     velocity: [i64; 2],
     /// Holds every phase if it moves smoothly. It is measured in cells times `PERIOD`.
-    envelope: Area,
+    envelope: SmallRect,
 }
 
 /// The kinds of ship met so far, and a field in which to try others.
@@ -123,11 +121,11 @@ impl Shapes {
         let velocity = [last.x, last.y];
         let phases = (0..PERIOD).map(after).collect::<Option<Vec<_>>>()?;
         let envelope =
-            phases.iter().zip(0..).fold(Area::EMPTY, |envelope, (phase, generations)| {
+            phases.iter().zip(0..).fold(SmallRect::EMPTY, |envelope, (phase, generations)| {
                 let scaled = |edges: [i64; 2]| {
                     [0, 1].map(|axis| edges[axis] * PERIOD as i64 - velocity[axis] * generations)
                 };
-                envelope.union(Area {
+                envelope.union(SmallRect {
                     start: scaled(phase.area().start),
                     end: scaled(phase.area().end),
                 })
@@ -185,24 +183,24 @@ impl Ship {
         let moved = |edges: [i64; 2]| {
             [0, 1].map(|axis| edges[axis] + self.start[axis] * PERIOD as i64 + velocity[axis] * age)
         };
-        let Area { start, end } = self.shape.envelope;
-        Course { envelope: Area { start: moved(start), end: moved(end) }, velocity }
+        let SmallRect { start, end } = self.shape.envelope;
+        Course { envelope: SmallRect { start: moved(start), end: moved(end) }, velocity }
     }
 }
 
 /// A rectangle that moves smoothly and always holds a ship, in cells times `PERIOD`.
 #[derive(Clone, Copy)]
 pub(super) struct Course {
-    envelope: Area,
+    envelope: SmallRect,
     velocity: [i64; 2],
 }
 
 impl Course {
     /// Something that stays in `area`.
-    pub(super) fn at_rest(area: Area) -> Self {
+    pub(super) fn at_rest(area: SmallRect) -> Self {
         let scaled = |edges: [i64; 2]| edges.map(|edge| edge * PERIOD as i64);
         Self {
-            envelope: Area { start: scaled(area.start), end: scaled(area.end) },
+            envelope: SmallRect { start: scaled(area.start), end: scaled(area.end) },
             velocity: [0; 2],
         }
     }

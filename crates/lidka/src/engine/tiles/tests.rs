@@ -5,7 +5,7 @@ use crate::budget::Budget;
 use crate::engine::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::Raster;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{CancelFlag, Control, ErrorKind, Int, Pattern, Rect, Rule};
 use fastrand::Rng;
 use lidka_reference::{Cells, step_plane};
@@ -36,14 +36,14 @@ const LWSS: [(i64, i64); 9] =
     [(0, 0), (3, 0), (4, 1), (0, 2), (4, 2), (1, 3), (2, 3), (3, 3), (4, 3)];
 const R_PENTOMINO: [(i64, i64); 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
 
-fn setup_for(rule: &str, level: Level) -> Setup {
+fn setup_for(rule: &str, simd: InstructionSet) -> Setup {
     let rule: Rule = rule.parse().unwrap();
-    let plan = Plan::new(&rule, false, level);
-    Setup { plan, states: rule.states(), level, threads: 1, budget: Budget::new(1 << 30) }
+    let plan = Plan::new(&rule, false, simd);
+    Setup { plan, states: rule.states(), simd, threads: 1, budget: Budget::new(1 << 30) }
 }
 
 fn setup(rule: &str) -> Setup {
-    setup_for(rule, Level::best())
+    setup_for(rule, InstructionSet::best())
 }
 
 fn reference(rule: &str) -> lidka_reference::Rule {
@@ -114,11 +114,11 @@ fn every_family_agrees_on_every_instruction_set_in_steps_of_any_size() {
     for rule in BIT_RULES.into_iter().chain(RANGE_RULES).chain(["WireWorld"]) {
         let first_generation = random.u64(..2);
         let mut expected = soup(&mut random, 34, setup(rule).states);
-        let start = |level| {
-            Tiles::new(&pattern(&expected), &first_generation.into(), &setup_for(rule, level))
+        let start = |simd| {
+            Tiles::new(&pattern(&expected), &first_generation.into(), &setup_for(rule, simd))
         };
         let mut engines: Vec<_> =
-            Level::all().into_iter().map(|level| start(level).unwrap()).collect();
+            InstructionSet::all().into_iter().map(|simd| start(simd).unwrap()).collect();
         let mut generation = first_generation;
         let counts: &[u64] =
             if rule.starts_with('R') { &[0, 1, 4, 2] } else { &[0, 8, 1, 1, 13, 3, 3, 2, 6] };
@@ -173,8 +173,8 @@ fn ships_cross_every_edge_and_corner_of_a_tile() {
     for (lane, way) in (0..96).zip([(1, 1), (1, -1), (-1, 1), (-1, -1)].into_iter().cycle()) {
         cells.append(&mut placed(&GLIDER, (lane / 4 * 241, lane % 4 * 240), way));
     }
-    for level in Level::all() {
-        let mut tiles = load(&cells, &setup_for(LIFE, level));
+    for simd in InstructionSet::all() {
+        let mut tiles = load(&cells, &setup_for(LIFE, simd));
         tiles.field.advance(200, &mut Control::new()).unwrap();
         let way = |y: i64| [(1, 1), (1, -1), (-1, 1), (-1, -1)][((y + 10) / 240) as usize];
         let moved = cells.keys().map(|&(x, y)| ((x + 50 * way(y).0, y + 50 * way(y).1), 1));

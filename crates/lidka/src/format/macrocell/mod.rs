@@ -9,10 +9,10 @@ mod write;
 pub(super) use write::write;
 
 use super::canvas::gather_bits;
-use super::document::missing_state;
 use super::draft::{Cells, Draft};
 use super::input::{Input, Line, first_character};
 use crate::budget::Lease;
+use crate::document::missing_state;
 use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder};
 use crate::{Error, Pattern, Result, Rule};
 

@@ -4,7 +4,6 @@ use crate::format::notes::HASH_MARKS;
 use crate::format::runs::flip_plane;
 use crate::format::writer::{Job, push_decimal};
 use crate::pattern::{LEAF_LEVEL, Tree};
-use crate::rule::Family;
 use crate::{Int, Result};
 use hashbrown::HashMap;
 use std::io::{self, Write};
@@ -31,8 +30,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     }
     document.notes.write(output, &HASH_MARKS)?;
 
-    let has_bit_leaves = matches!(document.rule.family(), Family::Window { states: 2, .. })
-        && document.rule.table_text().is_none();
+    let has_bit_leaves = document.rule.is_two_state_3x3() && document.rule.table_text().is_none();
     let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: Default::default() };
     let mut path = Vec::from_iter((tree.root() != 0).then_some(tree.root()));
     while let Some(&id) = path.last() {

@@ -13,11 +13,11 @@ pub(super) use table::{is_filler, is_table_row, read_table};
 pub(super) use write::{Area, write};
 
 use super::canvas::Canvas;
-use super::document::missing_state;
 use super::draft::{Cells, Draft};
 use super::input::{Line, parse, quote};
 use super::life::coordinate_pair;
 use super::limits::MAX_LINE_BYTES;
+use crate::document::missing_state;
 use crate::{Error, Result, Rule};
 
 fn unquoted(field: &[u8]) -> &[u8] {

@@ -2,12 +2,12 @@
 //! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
 
 use super::expand::{Letters, Window, expand, expand_thin};
+use crate::document::missing_state;
 use crate::format::bands::{BAND_WORDS, Bands};
 use crate::format::canvas::Canvas;
-use crate::format::document::missing_state;
 use crate::format::draft::Draft;
 use crate::format::input::{Input, first_character};
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use crate::{Error, Result, Rule};
 
 /// The fast path is worth its start when it gets this far.
@@ -47,7 +47,7 @@ pub(in crate::format) struct Body {
     /// `None` while the rule is unknown.
     rule: Option<Rule>,
     states: u32,
-    level: Level,
+    simd: InstructionSet,
     count: Option<u64>,
     /// What a prefix letter adds to the state that follows, or 0.
     prefix: u32,
@@ -71,7 +71,7 @@ impl Body {
             dialect,
             states: rule.as_ref().map_or(256, |rule| rule.states().into()),
             rule,
-            level: draft.reader.options.level(),
+            simd: draft.reader.options.simd(),
             count: None,
             prefix: 0,
             uses_lower_case: false,
@@ -258,7 +258,7 @@ impl Body {
         } else if text.len() - start < size_of::<Window>() {
             return Ok(0);
         }
-        let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.level)?;
+        let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.simd)?;
         self.back_off_runs = match bytes {
             WORTHWHILE_BYTES.. => 0,
             _ => (2 * self.back_off_runs + 1).min(MAX_BACK_OFF_RUNS),

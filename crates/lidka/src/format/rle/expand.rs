@@ -15,7 +15,7 @@
 
 use crate::Result;
 use crate::format::canvas::Canvas;
-use crate::simd::Level;
+use crate::simd::InstructionSet;
 use std::hint::{black_box, select_unpredictable};
 
 const BLOCK_BYTES: usize = 128;
@@ -47,9 +47,9 @@ pub(super) fn expand(
     text: &[u8],
     letters: Letters,
     canvas: &mut Canvas,
-    level: Level,
+    simd: InstructionSet,
 ) -> Result<usize> {
-    level.enabled(
+    simd.enabled(
         #[inline(always)]
         || match letters {
             Letters::LowerCase => {

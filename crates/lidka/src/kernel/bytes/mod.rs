@@ -22,14 +22,14 @@ use shuffles::Shuffles;
 use stages::Stages;
 
 use crate::Rule;
-use crate::rule::{Family, Matcher, TableRule};
-use crate::simd::Level;
+use crate::rule::{Matcher, TableRule};
+use crate::simd::InstructionSet;
 
 /// Steps blocks of cells by one generation.
 #[derive(Clone)]
 pub(crate) struct ByteKernel {
     method: Method,
-    level: Level,
+    simd: InstructionSet,
     reach: usize,
     /// Whether empty space stays empty, and so can be skipped.
     is_quiescent: bool,
@@ -62,22 +62,22 @@ struct Block<'a> {
 
 impl ByteKernel {
     /// `None` for the rules that run on bit planes.
-    pub(crate) fn new(rule: &Rule, level: Level) -> Option<Self> {
-        let method = match rule.family() {
-            Family::Window { .. } => return None,
-            Family::Range(rule) => Method::Range(Arc::new(RangeKernel::new(rule))),
-            Family::Table(TableRule::Graph(graph)) => {
+    pub(crate) fn new(rule: &Rule, simd: InstructionSet) -> Option<Self> {
+        let method = match (rule.range_rule(), rule.table_rule()) {
+            (None, None) => return None,
+            (Some(rule), _) => Method::Range(Arc::new(RangeKernel::new(rule))),
+            (_, Some(TableRule::Graph(graph))) => {
                 let stages = Stages::new(graph);
-                match Shuffles::new(graph, level) {
+                match Shuffles::new(graph, simd) {
                     Some(shuffles) if shuffles.work_per_cell() < stages.work_per_cell() => {
                         Method::Shuffles(Arc::new(shuffles))
                     }
                     _ => Method::Stages(Arc::new(stages)),
                 }
             }
-            Family::Table(TableRule::Matcher(matcher)) => Method::Matcher(matcher.clone()),
+            (_, Some(TableRule::Matcher(matcher))) => Method::Matcher(matcher.clone()),
         };
-        Some(Self { method, level, reach: rule.reach(), is_quiescent: !rule.fills_empty_space() })
+        Some(Self { method, simd, reach: rule.reach(), is_quiescent: !rule.fills_empty_space() })
     }
 
     pub(crate) fn reach(&self) -> usize {
@@ -112,11 +112,11 @@ impl ByteKernel {
         }
         let block = Block { source, source_stride, target, target_stride, width, height };
         match &self.method {
-            Method::Range(kernel) => kernel.step(block, self.level, &mut scratch.range),
+            Method::Range(kernel) => kernel.step(block, self.simd, &mut scratch.range),
             Method::Shuffles(shuffles) => {
-                shuffles.step(self.is_quiescent, block, self.level, &mut scratch.runs)
+                shuffles.step(self.is_quiescent, block, self.simd, &mut scratch.runs)
             }
-            Method::Stages(stages) => self.level.enabled(
+            Method::Stages(stages) => self.simd.enabled(
                 #[inline(always)]
                 || runs::step(&**stages, self.is_quiescent, block, &mut scratch.runs),
             ),

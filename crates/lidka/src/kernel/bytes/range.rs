@@ -15,7 +15,7 @@ use super::counts::{BAND_CELLS, Count, Interval, LANES, aligned, next_state, sum
 use super::square::{SquareKernel, SquareScratch};
 use super::{Block, chunk, chunk_mut, copy_row, grown};
 use crate::rule::RangeRule;
-use crate::simd::{Level, Line};
+use crate::simd::{InstructionSet, Line};
 
 /// With a shorter range, blocks have too little margin to be worth looking for.
 const MIN_CROPPED_RANGE: usize = 16;
@@ -59,10 +59,10 @@ impl RangeKernel {
         0.1 + 0.02 * (self.count_bytes * passes * (1 + self.rule.range / 50)) as f32
     }
 
-    pub(super) fn step(&self, block: Block, level: Level, scratch: &mut RangeScratch) {
+    pub(super) fn step(&self, block: Block, simd: InstructionSet, scratch: &mut RangeScratch) {
         let can_crop = self.rule.range >= MIN_CROPPED_RANGE && !self.rule.has_b0();
         let block = if can_crop {
-            level.enabled(
+            simd.enabled(
                 #[inline(always)]
                 || block.cropped(self.rule.range),
             )
@@ -79,26 +79,26 @@ impl RangeKernel {
             let strip =
                 Block { source, target, width: strip_width.min(block.width - left), ..block };
             match self.count_bytes {
-                1 => self.step_with::<Wrapping<u8>>(strip, level, scratch),
-                2 => self.step_with::<Wrapping<u16>>(strip, level, scratch),
-                _ => self.step_with::<Wrapping<u32>>(strip, level, scratch),
+                1 => self.step_with::<Wrapping<u8>>(strip, simd, scratch),
+                2 => self.step_with::<Wrapping<u16>>(strip, simd, scratch),
+                _ => self.step_with::<Wrapping<u32>>(strip, simd, scratch),
             }
         }
     }
 
-    fn step_with<C: Count>(&self, strip: Block, level: Level, scratch: &mut RangeScratch) {
+    fn step_with<C: Count>(&self, strip: Block, simd: InstructionSet, scratch: &mut RangeScratch) {
         match self.square.as_ref().filter(|_| strip.width >= LANES) {
             // Counts of one byte need twice the lanes to fill the widest vector.
-            Some(square) if const { size_of::<C>() == 1 } && strip.width >= 2 * LANES => level
+            Some(square) if const { size_of::<C>() == 1 } && strip.width >= 2 * LANES => simd
                 .enabled(
                     #[inline(always)]
                     || square.step::<Wrapping<u8>, { 2 * LANES }>(strip, &mut scratch.square),
                 ),
-            Some(square) => level.enabled(
+            Some(square) => simd.enabled(
                 #[inline(always)]
                 || square.step::<C, LANES>(strip, &mut scratch.square),
             ),
-            None => level.enabled(
+            None => simd.enabled(
                 #[inline(always)]
                 || self.step_strip::<C>(strip, scratch),
             ),

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use super::Block;
 use super::runs::{self, CHUNK, Chunk, ChunkKernel, RunScratch, Windows};
 use crate::rule::{Graph, Place};
-use crate::simd::{Job, Level, Word};
+use crate::simd::{InstructionSet, Job, Word};
 
 /// A shuffle takes larger indexes to mean 0.
 const MAX_ENTRIES: usize = 128;
@@ -73,8 +73,8 @@ pub(super) struct Shuffles {
 
 impl Shuffles {
     /// `None` if the graph is too large, or the CPU has no shuffle.
-    pub(super) fn new(graph: &Graph, level: Level) -> Option<Self> {
-        let cells_per_shuffle = level.dispatch(CellsPerShuffle)?;
+    pub(super) fn new(graph: &Graph, simd: InstructionSet) -> Option<Self> {
+        let cells_per_shuffle = simd.dispatch(CellsPerShuffle)?;
         let mut steps = Vec::new();
         for level in &graph.levels {
             if level.children.len() > MAX_ENTRIES * graph.states {
@@ -112,10 +112,10 @@ impl Shuffles {
         &self,
         is_quiescent: bool,
         block: Block,
-        level: Level,
+        simd: InstructionSet,
         scratch: &mut RunScratch,
     ) {
-        level.dispatch(StepBlock { shuffles: self, is_quiescent, block, scratch });
+        simd.dispatch(StepBlock { shuffles: self, is_quiescent, block, scratch });
     }
 }
 

@@ -36,12 +36,12 @@ fn check(
     for kernel in kernels {
         let mut target = vec![0xee; expected.len()];
         kernel.step(&source, source_stride, &mut target, target_stride, width, height, scratch);
-        assert!(target == expected, "{width}×{height}, reach {reach}, {:?}", kernel.level);
+        assert!(target == expected, "{width}×{height}, reach {reach}, {:?}", kernel.simd);
     }
 }
 
 fn kernels(rule: &Rule) -> Vec<ByteKernel> {
-    Level::all().into_iter().filter_map(|level| ByteKernel::new(rule, level)).collect()
+    InstructionSet::all().into_iter().filter_map(|simd| ByteKernel::new(rule, simd)).collect()
 }
 
 #[test]
@@ -109,15 +109,14 @@ fn empty_margins_hide_no_cell() {
         for kernel in &kernels {
             let mut target = vec![0xee; side * side];
             kernel.step(&source, stride, &mut target, side, side, side, &mut scratch);
-            assert!(target == expected, "{:?}", kernel.level);
+            assert!(target == expected, "{:?}", kernel.simd);
         }
     }
 }
 
 fn neighbourhood_size(range: usize, shape: &str) -> usize {
     let rule: Rule = format!("R{range},C2,S,B0,N{shape}").parse().unwrap();
-    let Family::Range(rule) = rule.family() else { panic!("{rule} is not Larger than Life") };
-    rule.size() as usize
+    rule.range_rule().unwrap().size() as usize
 }
 
 #[test]

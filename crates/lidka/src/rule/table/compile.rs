@@ -10,7 +10,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 
 use super::CENTRE;
-use super::graph::{Graph, Level};
+use super::graph::{Graph, GraphLevel};
 use super::state_set::StateSet;
 use super::transitions::{ANY, SetId, Table, only};
 
@@ -108,7 +108,7 @@ impl<'a> Compiler<'a> {
         compiler.node(0, &mut list)?;
         let levels = places.into_iter().zip(compiler.layers);
         let levels =
-            levels.map(|(place, layer)| Level { place, children: layer.children }).collect();
+            levels.map(|(place, layer)| GraphLevel { place, children: layer.children }).collect();
         Some(Graph { states: table.states, levels })
     }
 

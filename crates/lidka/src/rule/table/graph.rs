@@ -6,7 +6,7 @@
 use super::{CENTRE, Place};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Level {
+pub(crate) struct GraphLevel {
     pub(crate) place: Place,
     /// The child of `node` for `state` is at `node * states + state`.
     pub(crate) children: Vec<u32>,
@@ -15,12 +15,12 @@ pub(crate) struct Level {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Graph {
     pub(crate) states: usize,
-    pub(crate) levels: Vec<Level>,
+    pub(crate) levels: Vec<GraphLevel>,
 }
 
 impl Graph {
     pub(super) fn next(&self, window: &[u8; 9]) -> u8 {
-        let child = |node: u32, level: &Level| {
+        let child = |node: u32, level: &GraphLevel| {
             level.children[node as usize * self.states + usize::from(window[level.place])]
         };
         self.levels.iter().fold(0, child) as u8

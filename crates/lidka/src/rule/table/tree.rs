@@ -1,6 +1,6 @@
 //! Reads a `@TREE` section, which is a decision graph already.
 
-use super::graph::{Graph, Level};
+use super::graph::{Graph, GraphLevel};
 use super::{CENTRE, E, N, NE, NW, Place, S, SE, SW, Section, W};
 use crate::Result;
 use crate::rule::cursor::excerpt;
@@ -34,8 +34,10 @@ pub(super) fn parse(section: &Section) -> Result<Graph> {
     };
 
     let depths = neighbours + 1;
-    let mut levels: Vec<Level> =
-        PLACES[9 - depths..].iter().map(|&place| Level { place, children: Vec::new() }).collect();
+    let mut levels: Vec<GraphLevel> = PLACES[9 - depths..]
+        .iter()
+        .map(|&place| GraphLevel { place, children: Vec::new() })
+        .collect();
     // For each node of the file, its depth and its index within its level.
     let mut nodes: Vec<(usize, u32)> = Vec::new();
     for line in lines {

@@ -1,7 +1,7 @@
 //! Why a command stopped: a message for a person and an exit code for a script.
 
 use crate::interrupt::{CTRL_C_CODE, signal_code};
-use crate::output::tell;
+use crate::messages::tell;
 use lidka::{ErrorKind, Int};
 use std::error::Error as _;
 use std::fmt::{self, Display};
@@ -57,7 +57,7 @@ impl Failure {
 
     /// Puts what came of it after the message.
     #[must_use]
-    pub(crate) fn and(self, result: impl Display) -> Self {
+    pub fn and(self, result: impl Display) -> Self {
         Self::new(self.cause, format_args!("{}; {result}", self.message))
     }
 
@@ -71,7 +71,7 @@ impl Failure {
         }
     }
 
-    pub(crate) fn is_interrupt(&self) -> bool {
+    pub fn is_interrupt(&self) -> bool {
         self.cause == Cause::Interrupted
     }
 

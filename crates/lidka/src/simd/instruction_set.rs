@@ -24,7 +24,7 @@ enum Set {
 
 /// An instruction set that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Level {
+pub(crate) struct InstructionSet {
     set: Set,
     name: &'static str,
 }
@@ -37,7 +37,7 @@ pub(crate) trait Job {
     fn run<W: Word>(self) -> Self::Output;
 }
 
-impl Level {
+impl InstructionSet {
     /// Every level of this CPU, best first.
     pub(crate) fn all() -> Vec<Self> {
         Self::available().collect()
@@ -93,8 +93,8 @@ impl Level {
         let plain = name.trim().to_ascii_lowercase().replace('-', "");
         let plain = if plain == "sse" { "sse2" } else { &plain };
         let levels = Self::all();
-        levels.iter().copied().find(|level| level.name == plain).ok_or_else(|| {
-            let names: Vec<_> = levels.iter().map(|level| level.name).collect();
+        levels.iter().copied().find(|simd| simd.name == plain).ok_or_else(|| {
+            let names: Vec<_> = levels.iter().map(|simd| simd.name).collect();
             Error::invalid(format!(
                 "`{name}` is not an instruction set of this CPU, which has {}",
                 names.join(", ")
@@ -142,8 +142,12 @@ impl Level {
 /// The first is the default: the best that the CPU has, unless the environment variable
 /// `LIDKA_SIMD` names a lower one.
 pub fn instruction_sets() -> Vec<&'static str> {
-    let best = Level::best();
-    Level::all().into_iter().skip_while(|&level| level != best).map(|level| level.name).collect()
+    let best = InstructionSet::best();
+    InstructionSet::all()
+        .into_iter()
+        .skip_while(|&simd| simd != best)
+        .map(|simd| simd.name)
+        .collect()
 }
 
 /// The name of the instruction set in use by default.
@@ -151,5 +155,5 @@ pub fn instruction_sets() -> Vec<&'static str> {
 /// # Errors
 /// If `LIDKA_SIMD` names one that this CPU lacks. Everything else ignores such a value.
 pub fn check_instruction_set() -> Result<&'static str> {
-    Level::chosen().map(|level| level.name)
+    InstructionSet::chosen().map(|simd| simd.name)
 }

@@ -10,7 +10,7 @@ use crate::{Document, Error, Int, Options, Result, Universe};
 const MAX_SNAPSHOTS: usize = 256;
 
 #[derive(Clone, Debug)]
-struct Snapshot {
+struct SavedGeneration {
     document: Document,
     is_edit: bool,
 }
@@ -34,7 +34,7 @@ struct Snapshot {
 #[derive(Clone, Debug)]
 pub struct History {
     /// By rising generation.
-    snapshots: Vec<Snapshot>,
+    snapshots: Vec<SavedGeneration>,
     limit_bytes: usize,
 }
 
@@ -50,7 +50,7 @@ impl History {
     /// If memory runs out. The history is then empty.
     pub fn record_edit(&mut self, universe: &Universe) -> Result<()> {
         let document = universe.document().inspect_err(|_| self.snapshots.clear())?;
-        self.push(Snapshot { document, is_edit: true });
+        self.push(SavedGeneration { document, is_edit: true });
         Ok(())
     }
 
@@ -62,7 +62,7 @@ impl History {
     pub fn record(&mut self, universe: &Universe) -> Result<()> {
         let generation = universe.generation();
         if self.snapshots.last().is_none_or(|last| *last.document.generation() < generation) {
-            self.push(Snapshot { document: universe.document()?, is_edit: false });
+            self.push(SavedGeneration { document: universe.document()?, is_edit: false });
         }
         Ok(())
     }
@@ -91,7 +91,7 @@ impl History {
         Ok(universe)
     }
 
-    fn push(&mut self, snapshot: Snapshot) {
+    fn push(&mut self, snapshot: SavedGeneration) {
         self.snapshots.retain(|old| old.document.generation() < snapshot.document.generation());
         self.snapshots.push(snapshot);
         while self.snapshots.len() > 1 && self.is_too_large() {

@@ -5,13 +5,13 @@
 //! be live. So a move between the two kinds shifts the cells and may invert them.
 
 use super::Document;
-use super::limits::MAX_EXTENT;
 use crate::budget::Budget;
+use crate::format::limits::MAX_EXTENT;
 use crate::pattern::Bitmap;
 use crate::{Edges, Error, Int, Pattern, Rect, Result, Topology};
 
 impl Document {
-    pub(super) fn background_is_live(&self) -> bool {
+    pub(crate) fn background_is_live(&self) -> bool {
         self.rule.background_is_live(self.generation.is_odd())
     }
 
@@ -28,13 +28,13 @@ impl Document {
     }
 
     /// The grid, cut down to the live cells where it is infinite.
-    pub(super) fn extent(&self) -> Rect {
+    pub(crate) fn extent(&self) -> Rect {
         self.topology.area().unwrap_or_else(|| {
             self.fitted_to_grid(&self.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
         })
     }
 
-    pub(super) fn clip(&mut self) -> Result<()> {
+    pub(crate) fn clip(&mut self) -> Result<()> {
         if self.topology == Topology::PLANE {
             return Ok(());
         }
@@ -50,7 +50,7 @@ impl Document {
         Ok(())
     }
 
-    pub(super) fn set_edges(&mut self, edges: Edges, budget: &Budget) -> Result<()> {
+    pub(crate) fn set_edges(&mut self, edges: Edges, budget: &Budget) -> Result<()> {
         self.is_bare_picture = false;
         if edges == Edges::Open {
             return self.move_to_grid(Topology::PLANE, budget);
@@ -76,7 +76,7 @@ impl Document {
     }
 
     /// What a rule's grid suffix does to a document. See [`Document::with_rule`].
-    pub(super) fn move_to_grid(&mut self, mut grid: Topology, budget: &Budget) -> Result<()> {
+    pub(crate) fn move_to_grid(&mut self, mut grid: Topology, budget: &Budget) -> Result<()> {
         if let Some(board) = self.topology.area().filter(|_| self.topology.is_board()) {
             if let (Some(width), Some(height), Some(edges)) =
                 (grid.width(), grid.height(), grid.edges())
@@ -103,7 +103,7 @@ impl Document {
     }
 
     /// This document as a pattern file holds it: a board becomes the matching Golly grid.
-    pub(super) fn in_golly_terms(
+    pub(crate) fn in_golly_terms(
         &self,
         warnings: &mut Vec<String>,
         budget: &Budget,
@@ -124,7 +124,7 @@ impl Document {
     }
 
     /// What a board loses by becoming a Golly grid. Fails if that would be cells.
-    pub(super) fn warnings_about_edges(&self) -> Result<Vec<String>> {
+    pub(crate) fn warnings_about_edges(&self) -> Result<Vec<String>> {
         let mut warnings = Vec::from_iter(self.warning_about_suffix()?);
         if self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead) {
             warnings.push(format!(
@@ -137,7 +137,7 @@ impl Document {
     }
 
     /// Says so if a finite grid would be read back larger from a suffix. Fails if smaller.
-    pub(super) fn warning_about_suffix(&self) -> Result<Option<String>> {
+    pub(crate) fn warning_about_suffix(&self) -> Result<Option<String>> {
         self.topology.check_suffix()?;
         Ok(self.rule.enlarges(&self.topology).then(|| {
             format!(
@@ -155,7 +155,7 @@ impl Document {
     }
 
     /// Turns true states into relative ones, or back, within `area`, which holds all the cells.
-    pub(super) fn switch_convention(&mut self, area: &Rect, budget: &Budget) -> Result<()> {
+    pub(crate) fn switch_convention(&mut self, area: &Rect, budget: &Budget) -> Result<()> {
         if !self.background_is_live() || area.is_empty() {
             return Ok(());
         }

@@ -32,14 +32,14 @@ impl ResourceArgs {
 }
 
 #[derive(clap::Args, Debug)]
-pub(crate) struct MemoryArgs {
+pub struct MemoryArgs {
     /// Use at most this much memory, such as 500M or 4G [default: half of the machine's]
     #[arg(long, value_name = "SIZE", value_parser = parse_memory, help_heading = "Resources")]
     memory: Option<u64>,
 }
 
 impl MemoryArgs {
-    pub(crate) fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         self.memory.into_iter().fold(Options::new(), Options::memory)
     }
 }
@@ -74,12 +74,12 @@ pub struct InputArgs {
 
 impl InputArgs {
     /// Threads, memory and engine, for the library.
-    pub(crate) fn options(&self) -> Options {
+    pub fn options(&self) -> Options {
         self.resources.options().engine(self.engine)
     }
 
     /// Whether no pattern was named and none is piped in.
-    pub(crate) fn is_missing(&self) -> bool {
+    pub fn is_missing(&self) -> bool {
         self.pattern.is_none() && io::stdin().is_terminal()
     }
 
@@ -87,7 +87,7 @@ impl InputArgs {
     ///
     /// # Errors
     /// If there is none, or it cannot be read. The message names the file.
-    pub(crate) fn load(&self) -> Outcome<Document> {
+    pub fn load(&self) -> Outcome<Document> {
         self.load_with(&self.reader())
     }
 

@@ -1,5 +1,7 @@
 //! Parsers for the values of options.
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use lidka::picture::Theme;
 use lidka::{EngineKind, Format, Int};
 use std::time::Duration;
 
@@ -13,6 +15,13 @@ pub fn parse_generations(text: &str) -> Result<Int, String> {
         return Err("it must not be negative".into());
     }
     Ok(count)
+}
+
+/// Reads a number of generations from 1 up.
+pub fn parse_step(text: &str) -> Result<Int, String> {
+    Some(parse_generations(text)?)
+        .filter(|step| !step.is_zero())
+        .ok_or("it must be at least 1".into())
 }
 
 /// Reads a count that fits 64 bits, spelled as for [`parse_generations`].
@@ -87,6 +96,10 @@ pub(crate) fn parse_threads(text: &str) -> Result<usize, String> {
     text.parse().ok().filter(|&count| count > 0).ok_or_else(|| "write a number from 1 up".into())
 }
 
+pub fn theme_parser() -> impl TypedValueParser<Value = Theme> {
+    PossibleValuesParser::new(["dark", "light"]).try_map(|name| name.parse::<Theme>())
+}
+
 /// A parser for a library type that is chosen by name. Help and completions list `names`, and the
 /// library decides what it accepts and words the refusal.
 #[derive(Clone)]
@@ -111,7 +124,7 @@ pub(crate) const OUTPUT_FORMAT: Named<Format> = Named {
     },
 };
 
-impl<T: Clone + Send + Sync + 'static> clap::builder::TypedValueParser for Named<T> {
+impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
     type Value = T;
 
     fn parse_ref(
@@ -123,8 +136,8 @@ impl<T: Clone + Send + Sync + 'static> clap::builder::TypedValueParser for Named
         self.parse.parse_ref(command, option, value)
     }
 
-    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = clap::builder::PossibleValue>>> {
-        Some(Box::new(self.names.iter().map(clap::builder::PossibleValue::new)))
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue>>> {
+        Some(Box::new(self.names.iter().map(PossibleValue::new)))
     }
 }
 

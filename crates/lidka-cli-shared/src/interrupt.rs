@@ -10,7 +10,7 @@ use std::sync::{LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 /// The exit code after Ctrl-C. Like that of any signal, it is 128 more than the signal's number.
-pub(crate) const CTRL_C_CODE: u8 = 130;
+pub const CTRL_C_CODE: u8 = 130;
 
 /// The time that a command gets to end by itself when it has nothing to save, or may not save it.
 const CLEAN_UP_TIME: Duration = Duration::from_millis(700);
@@ -95,7 +95,7 @@ pub struct DeferredInterrupt {
 
 impl DeferredInterrupt {
     /// The command gets a moment to say where it stopped, or to remove a temporary file.
-    pub(crate) fn briefly() -> Self {
+    pub fn briefly() -> Self {
         DEFERRALS.fetch_add(1, SeqCst);
         Self { is_saving: false }
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use std::fmt::Display;
 
 /// An integer with commas between its thousands, from five digits on: 5206 and 29,056.
-pub(crate) fn grouped(number: &impl Display) -> String {
+pub fn grouped(number: &impl Display) -> String {
     let mut text = number.to_string();
     let first_digit = usize::from(text.starts_with('-'));
     if text.len() - first_digit > 4 {
@@ -17,7 +17,7 @@ pub(crate) fn grouped(number: &impl Display) -> String {
 }
 
 /// A count in at most 15 characters, with its leading digits only if it is longer.
-pub(crate) fn abridged(count: &Int) -> String {
+pub fn abridged(count: &Int) -> String {
     let digits = count.to_string();
     if digits.len() <= 12 {
         grouped(count)
@@ -32,7 +32,7 @@ pub(crate) fn json_number(number: &Int) -> Value {
 }
 
 /// `part` divided by `whole`, which may both be far beyond the range of a float.
-pub(crate) fn fraction(part: &Int, whole: &Int) -> f64 {
+pub fn fraction(part: &Int, whole: &Int) -> f64 {
     let excess_bits = whole.bits().saturating_sub(64) as u32;
     (part >> excess_bits).to_f64() / (whole >> excess_bits).to_f64()
 }

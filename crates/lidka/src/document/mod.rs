@@ -1,8 +1,9 @@
 //! What a pattern file holds.
 
-use super::notes::Notes;
-use super::{Format, Reader};
+mod grid;
+
 use crate::budget::Budget;
+use crate::format::{Format, Reader, notes::Notes};
 use crate::{Edges, Error, Int, Pattern, Rect, Result, Rule, Topology};
 use std::str::FromStr;
 
@@ -21,17 +22,17 @@ use std::str::FromStr;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Document {
-    pub(super) pattern: Pattern,
-    pub(super) rule: Rule,
-    pub(super) topology: Topology,
-    pub(super) generation: Int,
-    pub(super) notes: Notes,
-    pub(super) format: Option<Format>,
-    pub(super) warnings: Vec<String>,
+    pub(crate) pattern: Pattern,
+    pub(crate) rule: Rule,
+    pub(crate) topology: Topology,
+    pub(crate) generation: Int,
+    pub(crate) notes: Notes,
+    pub(crate) format: Option<Format>,
+    pub(crate) warnings: Vec<String>,
     /// The rectangle that the file's header or picture gave, dead margins included.
-    pub(super) frame: Option<Rect>,
+    pub(crate) frame: Option<Rect>,
     /// Whether the frame is that of a picture with no comments, whose author may have meant a board.
-    pub(super) is_bare_picture: bool,
+    pub(crate) is_bare_picture: bool,
 }
 
 impl Document {
@@ -45,12 +46,12 @@ impl Document {
     }
 
     /// Fails if the rule cannot run on the grid.
-    pub(super) fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         self.rule.check_grid(&self.topology)?;
         Ok(self)
     }
 
-    pub(super) fn clipped(pattern: Pattern, rule: Rule, topology: Topology) -> Result<Self> {
+    pub(crate) fn clipped(pattern: Pattern, rule: Rule, topology: Topology) -> Result<Self> {
         let mut document = Self {
             pattern,
             rule,
@@ -176,14 +177,14 @@ impl Document {
     }
 }
 
-pub(super) fn missing_state(state: u64, rule: &Rule) -> String {
+pub(crate) fn missing_state(state: u64, rule: &Rule) -> String {
     match rule.states() {
         2 => format!("there is no state {state}: the rule {rule} has only 0 and 1"),
         states => format!("there is no state {state}: the rule {rule} has 0 to {}", states - 1),
     }
 }
 
-/// Reads the text of a file, a [built-in](super::builtins) name or an apgcode.
+/// Reads the text of a file, a [built-in](crate::builtins) name or an apgcode.
 impl FromStr for Document {
     type Err = Error;
 
