@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROWS: [&[&str]; 6] = [
-    &["error", "geometry", "int", "text"],
+    &["error", "geometry", "int", "packing", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["kernel", "pattern"],
     &["document", "engine", "format"],

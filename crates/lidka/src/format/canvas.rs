@@ -7,6 +7,7 @@
 
 use super::limits::MAX_EXTENT;
 use crate::budget::{Budget, Lease};
+use crate::packing::pack_plane;
 use crate::pattern::{Bitmap, RowBuilder};
 use crate::{Error, Int, Pattern, Result};
 
@@ -129,7 +130,7 @@ impl Canvas {
         for (plane, words) in planes.iter_mut().enumerate().take(plane_count) {
             let words = &mut words[(first_bit / 64) as usize..];
             for (index, states) in whole.iter().chain([&last]).enumerate() {
-                let bits = u128::from(gather_bits(states, plane)) << (first_bit % 64);
+                let bits = u128::from(pack_plane(states, plane)) << (first_bit % 64);
                 words[index] |= bits as u64;
                 words[index + 1] |= (bits >> 64) as u64;
             }
@@ -295,15 +296,4 @@ fn paint(planes: &mut [Vec<u64>], first_bit: u64, length: u64, state: u8) {
             words[last] |= tail & ink;
         }
     }
-}
-
-/// Bit `plane` of each of 64 states.
-#[inline(always)]
-pub(super) fn gather_bits(bytes: &[u8; 64], plane: usize) -> u64 {
-    let mut bits = 0;
-    for (index, eight) in bytes.as_chunks().0.iter().enumerate() {
-        let spread = u64::from_le_bytes(*eight) >> plane & 0x0101_0101_0101_0101;
-        bits |= spread.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * index);
-    }
-    bits
 }

@@ -62,17 +62,6 @@ pub(super) fn too_large(fact: &str) -> Error {
     ))
 }
 
-/// Flips bit `plane` of each state whose cell is set in `word`.
-#[inline(always)]
-pub(super) fn flip_plane(states: &mut [u8; 64], word: u64, plane: usize) {
-    const ONES: u64 = 0x0101_0101_0101_0101;
-    for (index, eight) in states.as_chunks_mut().0.iter_mut().enumerate() {
-        let own_bits = ((word >> (8 * index) & 0xFF) * ONES) & 0x8040_2010_0804_0201;
-        let flips = (own_bits + 0x7F * ONES) >> 7 & ONES;
-        *eight = (u64::from_le_bytes(*eight) ^ flips << plane).to_le_bytes();
-    }
-}
-
 /// A rectangle inside a pattern that is a bitmap.
 pub(super) struct DenseRows {
     pattern: Pattern,

@@ -46,13 +46,13 @@ impl Pattern {
     /// If `states` has another length, or memory runs out.
     pub fn from_bytes(states: &[u8], width: usize, height: usize) -> Result<Self> {
         check_length(states.len(), width, height, "bytes")?;
-        let budget = Budget::default();
+        let (budget, simd) = (Budget::default(), InstructionSet::best());
         // Most arrays have two states, and are read only once.
         let mut bitmap = Bitmap::new(width, height, 1, &budget)?;
-        let planes = block::planes_for(bitmap.pack(states));
+        let planes = block::planes_for(bitmap.pack_bytes(states, simd));
         if planes > 1 {
             bitmap = Bitmap::new(width, height, planes, &budget)?;
-            bitmap.pack(states);
+            bitmap.pack_bytes(states, simd);
         }
         Ok(Self::from_bitmap(bitmap, Int::ZERO, Int::ZERO))
     }
@@ -64,7 +64,7 @@ impl Pattern {
     pub fn to_bytes(&self, region: &Rect, states: &mut [u8]) -> Result<()> {
         let (width, height) = bitmap::sides(region)?;
         check_length(states.len(), width, height, "bytes")?;
-        self.bitmap(region, &Budget::default())?.unpack(states);
+        self.bitmap(region, &Budget::default())?.unpack_bytes(states, InstructionSet::best());
         Ok(())
     }
 
@@ -111,11 +111,19 @@ fn check_length(len: usize, row_len: usize, rows: usize, unit: &str) -> Result<(
 
 impl Bitmap {
     /// Takes its cells from rows of bytes. Returns the bitwise or of them all.
+    pub(crate) fn pack_bytes(&mut self, states: &[u8], simd: InstructionSet) -> u8 {
+        simd.dispatch(Pack(self, states))
+    }
+
+    /// Writes its cells as rows of bytes.
+    pub(crate) fn unpack_bytes(&self, states: &mut [u8], simd: InstructionSet) {
+        simd.dispatch(Unpack(self, states));
+    }
+
     pub(crate) fn pack(&mut self, states: &[u8]) -> u8 {
         InstructionSet::best().dispatch(Pack(self, states))
     }
 
-    /// Writes its cells as rows of bytes.
     pub(crate) fn unpack(&self, states: &mut [u8]) {
         InstructionSet::best().dispatch(Unpack(self, states));
     }

@@ -5,6 +5,7 @@
 
 use super::block::{self, Block, MAX_PLANES};
 use crate::budget::{Budget, Lease};
+use crate::packing::pack_nonzero;
 use crate::simd::InstructionSet;
 use crate::{Error, Rect, Result};
 use std::ops::Range;
@@ -139,7 +140,7 @@ impl Bitmap {
                 let rows = top..self.height.min(top + 8);
                 let word = |y| (0..self.planes).fold(0, |live, p| live | self.row(p, y)[index]);
                 let live = rows.fold(0, |live, y| live | word(y));
-                count += live.to_le_bytes().iter().filter(|&&byte| byte != 0).count() as u64;
+                count += u64::from(pack_nonzero(live).count_ones());
             }
         }
         count * stride as u64

@@ -12,7 +12,7 @@ pub(crate) const MAX_PLANES: usize = 8;
 pub(crate) type Block = [u64; MAX_PLANES];
 
 /// The leftmost cell of each row.
-pub(crate) const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
+pub(crate) const FIRST_COLUMN: u64 = crate::packing::LOW_BITS;
 
 /// How many planes hold the states up to `max_state`: at least one.
 pub(crate) fn planes_for(max_state: u8) -> usize {

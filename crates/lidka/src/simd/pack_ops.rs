@@ -1,30 +1,20 @@
-//! Between a byte a cell and a bit a cell, 64 cells at a time. The first cell is the lowest bit.
+//! The vector forms of [`packing`], for whole rows of cells.
 
-const LOW_BITS: u64 = u64::from_le_bytes([1; 8]);
-/// Bit `i` of byte `i`.
-const DIAGONAL: u64 = 0x8040_2010_0804_0201;
+use crate::packing;
 
 pub(crate) trait PackOps {
     /// Bit `plane` of each byte.
     #[inline(always)]
     fn gather_bits(bytes: &[u8; 64], plane: usize) -> u64 {
-        let mut bits = [0; 8];
-        for (bits, eight) in bits.iter_mut().zip(bytes.as_chunks::<8>().0) {
-            let spaced = u64::from_le_bytes(*eight) >> plane & LOW_BITS;
-            *bits = (spaced.wrapping_mul(DIAGONAL.swap_bytes()) >> 56) as u8;
-        }
-        u64::from_le_bytes(bits)
+        packing::pack_plane(bytes, plane)
     }
 
     /// Bytes that each hold one of `bits` as their bit `plane`, and nothing else.
     #[inline(always)]
     fn scatter_bits(bits: u64, plane: usize) -> [u8; 64] {
-        let mut bytes = [[0; 8]; 8];
-        for (eight, bits) in bytes.iter_mut().zip(bits.to_le_bytes()) {
-            let own_bits = (u64::from(bits) * LOW_BITS) & DIAGONAL;
-            *eight = (((own_bits + 0x7f * LOW_BITS) >> 7 & LOW_BITS) << plane).to_le_bytes();
-        }
-        bytemuck::cast(bytes)
+        let mut bytes = [0; 64];
+        packing::flip_plane(&mut bytes, bits, plane);
+        bytes
     }
 
     /// Writes bit `plane` of `states` to every `stride`-th of `words`, with zeros after the last.
@@ -67,7 +57,8 @@ pub(crate) trait PackOps {
 #[cfg(target_arch = "x86_64")]
 mod x86 {
     use super::super::x86::{Avx2, Avx512, Sse2};
-    use super::{DIAGONAL, LOW_BITS, PackOps};
+    use super::PackOps;
+    use crate::packing::{DIAGONAL, LOW_BITS};
     use bytemuck::cast;
     use std::arch::x86_64::*;
 

@@ -8,11 +8,11 @@ mod write;
 
 pub(super) use write::write;
 
-use super::canvas::gather_bits;
 use super::draft::{Cells, Draft};
 use super::input::{Input, Line, first_character};
 use crate::budget::Lease;
 use crate::document::missing_state;
+use crate::packing::pack_plane;
 use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder};
 use crate::{Error, Pattern, Result, Rule};
 
@@ -184,7 +184,7 @@ fn quick_leaf_bits(text: &[u8]) -> Option<u64> {
     let is_valid =
         padded.iter().fold(true, |all, &byte| all & ((byte | 4 == b'.') | (byte == b'$')));
     // Of the three characters, only `*` lacks bit 2 and only `$` lacks bit 3.
-    let (mut stars, mut breaks) = (!gather_bits(&padded, 2), !gather_bits(&padded, 3));
+    let (mut stars, mut breaks) = (!pack_plane(&padded, 2), !pack_plane(&padded, 3));
     let (mut bits, mut length, mut is_too_wide) = (0, 0, false);
     for y in 0..8 {
         let width = breaks.trailing_zeros().min(9);

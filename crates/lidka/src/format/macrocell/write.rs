@@ -1,8 +1,8 @@
 //! The macrocell writer. It uses the kind of leaf that Golly's algorithm for the rule expects.
 
 use crate::format::notes::HASH_MARKS;
-use crate::format::runs::flip_plane;
 use crate::format::writer::{Job, push_decimal};
+use crate::packing::flip_plane;
 use crate::pattern::{LEAF_LEVEL, Tree};
 use crate::{Int, Result};
 use hashbrown::HashMap;

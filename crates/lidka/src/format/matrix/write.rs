@@ -2,8 +2,8 @@
 
 use super::pbm;
 use crate::format::limits::{MAX_PBM_CELLS, MAX_TEXT_CELLS};
-use crate::format::runs::flip_plane;
 use crate::format::writer::{Job, push_decimal};
+use crate::packing::flip_plane;
 use crate::pattern::Bitmap;
 use crate::{Error, Format, Int, Pattern, Rect, Result};
 use std::io::{self, Write};

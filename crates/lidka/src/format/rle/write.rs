@@ -5,8 +5,9 @@
 //! byte, and how many cells extend the run before and start the run after.
 
 use crate::format::notes::HASH_MARKS;
-use crate::format::runs::{Rows, flip_plane};
+use crate::format::runs::Rows;
 use crate::format::writer::Job;
+use crate::packing::flip_plane;
 use crate::{Document, Int, Rect, Result};
 use std::io::{self, Write};
 
