@@ -15,22 +15,10 @@ impl Document {
         self.rule.background_is_live(self.generation.is_odd())
     }
 
-    /// `rectangle`, with each finite side of the grid in place of its own.
-    fn fitted_to_grid(&self, rectangle: &Rect) -> Rect {
-        let (left, top) = self.topology.corner();
-        let side = |cells: Option<u64>, edge: i64, start: &Int, length: &Int| match cells {
-            Some(cells) => (Int::from(edge), Int::from(cells)),
-            None => (start.clone(), length.clone()),
-        };
-        let (x, width) = side(self.topology.width(), left, rectangle.x(), rectangle.width());
-        let (y, height) = side(self.topology.height(), top, rectangle.y(), rectangle.height());
-        Rect::new(x, y, width, height)
-    }
-
     /// The grid, cut down to the live cells where it is infinite.
     pub(crate) fn extent(&self) -> Rect {
         self.topology.area().unwrap_or_else(|| {
-            self.fitted_to_grid(&self.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
+            self.topology.fit(&self.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0)))
         })
     }
 
@@ -59,7 +47,7 @@ impl Document {
             !frame.is_empty() && self.pattern.bounds().is_none_or(|bounds| frame.contains(&bounds))
         };
         let area = match self.frame.as_ref().filter(holds_cells) {
-            Some(frame) => self.fitted_to_grid(frame),
+            Some(frame) => self.topology.fit(frame),
             None => self.extent(),
         };
         let (width, height) = (area.width().saturating_u64(), area.height().saturating_u64());

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::cursor::{Cursor, excerpt};
-use crate::{Error, Rect, Result};
+use crate::{Error, Int, Rect, Result};
 
 /// Golly's limit on a side.
 const MAX_SIDE: u64 = 2_000_000_000;
@@ -216,6 +216,18 @@ impl Topology {
     pub fn area(&self) -> Option<Rect> {
         let (x, y) = self.corner();
         Some(Rect::new(x, y, self.width()?, self.height()?))
+    }
+
+    /// The grid, with the position and length of `rectangle` along each infinite side.
+    pub(crate) fn fit(&self, rectangle: &Rect) -> Rect {
+        let (left, top) = self.corner();
+        let side = |cells: Option<u64>, edge: i64, start: &Int, length: &Int| match cells {
+            Some(cells) => (Int::from(edge), Int::from(cells)),
+            None => (start.clone(), length.clone()),
+        };
+        let (x, width) = side(self.width(), left, rectangle.x(), rectangle.width());
+        let (y, height) = side(self.height(), top, rectangle.y(), rectangle.height());
+        Rect::new(x, y, width, height)
     }
 
     /// Whether this came from [`Topology::board`].

@@ -63,7 +63,7 @@ impl Driver {
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         self.recurrence = None;
-        let region = fence::extent(&self.contest.topology, region).intersection(region);
+        let region = self.contest.topology.fit(region).intersection(region);
         region.map_or(Ok(()), |region| self.contest.paste(&region, pattern))
     }
 

@@ -10,20 +10,9 @@ use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 /// What the copying and clearing around one generation costs.
 const EDGE_WORK: u64 = 10_000;
 
-/// The grid, with its infinite sides cut to those of `bounds`.
-pub(super) fn extent(topology: &Topology, bounds: &Rect) -> Rect {
-    let (left, top) = topology.corner();
-    let side = |size: Option<u64>, corner: i64, start: &Int, length: &Int| {
-        size.map_or_else(|| (start.clone(), length.clone()), |size| (corner.into(), size.into()))
-    };
-    let (x, width) = side(topology.width(), left, bounds.x(), bounds.width());
-    let (y, height) = side(topology.height(), top, bounds.y(), bounds.height());
-    Rect::new(x, y, width, height)
-}
-
 /// The number of cells between `bounds` and the nearest edge of a grid that has one.
 pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
-    let grid = extent(topology, bounds);
+    let grid = topology.fit(bounds);
     let across =
         topology.width().map(|_| (bounds.x() - grid.x()).min(grid.right() - bounds.right()));
     let down =
@@ -87,7 +76,7 @@ pub(super) fn step_at_edge(
     control: &mut Control,
 ) -> Result<u64> {
     // On an infinite side, the rims then lie beyond every cell that this step can touch.
-    let grid = extent(topology, &bounds.grown(&(4 * reach).into()));
+    let grid = topology.fit(&bounds.grown(&(4 * reach).into()));
     // Along an infinite side, the pattern may be too far out for 64 bits.
     let offset = |side: Option<u64>, start: &Int| {
         if side.is_none() && start.bits() > 60 { start.clone() } else { Int::ZERO }

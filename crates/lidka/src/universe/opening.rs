@@ -2,7 +2,7 @@
 
 use crate::EngineKind::{self, Dense, HashLife, Tiles};
 use crate::engine::{Setup, dense};
-use crate::{Int, Pattern, Rect, Topology};
+use crate::{Pattern, Rect, Topology};
 
 /// On a finite grid up to this many cells, the dense engine is fast however empty it is.
 const SMALL_GRID_CELLS: f64 = (1 << 18) as f64;
@@ -21,9 +21,7 @@ pub(super) fn favourites(pattern: &Pattern, topology: &Topology, setup: &Setup) 
         }
         occupied_cells > CROWDED_SHARE * dense::window(&bounds, topology, setup).area().to_f64()
     } else {
-        let side =
-            |size: Option<u64>, used: &Int| size.map_or(used.to_f64() + 100.0, |size| size as f64);
-        side(topology.width(), bounds.width()) * side(topology.height(), bounds.height())
+        topology.fit(&bounds.grown(&50.into())).area().to_f64()
             <= SMALL_GRID_CELLS.max(occupied_cells * 64.0)
     };
     if is_crowded { [Dense, Tiles, HashLife] } else { [Tiles, HashLife, Dense] }

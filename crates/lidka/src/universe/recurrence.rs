@@ -7,7 +7,6 @@
 //! which skips *land* get a search of their own, which finds whole laps.
 
 use super::contest::Contest;
-use super::fence;
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::pattern::Operation;
@@ -140,7 +139,7 @@ fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -
     if topology.edges() == Some(Edges::Wrap) || shift.iter().all(Int::is_zero) {
         return None;
     }
-    let grid = fence::extent(topology, swept);
+    let grid = topology.fit(swept);
     let sides = [
         topology.width().map(|_| (swept.x() - grid.x(), grid.right() - swept.right())),
         topology.height().map(|_| (swept.y() - grid.y(), grid.bottom() - swept.bottom())),
@@ -183,9 +182,7 @@ fn carried(
         for dy in choices(topology.height(), &shift[1]) {
             let moved =
                 Rect::new(bounds.x() + &dx, bounds.y() + &dy, bounds.width(), bounds.height());
-            let part = pattern
-                .moved(&dx, &dy, budget)?
-                .inside(&fence::extent(topology, &moved), budget)?;
+            let part = pattern.moved(&dx, &dy, budget)?.inside(&topology.fit(&moved), budget)?;
             result = result.combine(&part, Operation::Union, budget)?;
         }
     }

@@ -30,14 +30,7 @@ fn margin(bounds: &Rect, setup: &Setup) -> Int {
 
 /// The window for a pattern with these bounds.
 pub(crate) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect {
-    let open = bounds.grown(&margin(bounds, setup));
-    let (left, top) = topology.corner();
-    let side = |size: Option<u64>, corner: i64, start: &Int, length: &Int| {
-        size.map_or_else(|| (start.clone(), length.clone()), |size| (corner.into(), size.into()))
-    };
-    let (x, width) = side(topology.width(), left, open.x(), open.width());
-    let (y, height) = side(topology.height(), top, open.y(), open.height());
-    Rect::new(x, y, width, height)
+    topology.fit(&bounds.grown(&margin(bounds, setup)))
 }
 
 impl Window {
