@@ -7,12 +7,14 @@ mod history;
 mod ledger;
 mod opening;
 mod recurrence;
+mod saved_state;
 #[cfg(test)]
 mod tests;
 
 pub use history::History;
+pub(crate) use saved_state::SavedState;
 
-use crate::engine::Setup;
+use crate::engine::{Engine, Setup};
 use crate::pattern::Raster;
 use crate::{
     Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology,
@@ -84,17 +86,17 @@ impl Universe {
 
     /// The generation that the cells are at.
     pub fn generation(&self) -> Int {
-        self.driver.engine().generation()
+        self.active_engine().generation()
     }
 
     /// The number of cells in any state but 0.
     pub fn population(&self) -> Int {
-        self.driver.engine().population()
+        self.active_engine().population()
     }
 
     /// The smallest rectangle that holds every such cell, if there is one.
     pub fn bounds(&self) -> Option<Rect> {
-        self.driver.engine().bounds()
+        self.active_engine().bounds()
     }
 
     /// The rule.
@@ -117,7 +119,7 @@ impl Universe {
     /// # Errors
     /// If they do not fit in the memory limit.
     pub fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
-        self.driver.engine().copy(region)
+        self.active_engine().copy(region)
     }
 
     /// Replaces the cells in `region` by those that `pattern` has there. Any part of the region
@@ -154,8 +156,12 @@ impl Universe {
         self.document().or_else(|_| self.driver.budget().with_spare_bytes(|| self.document()))
     }
 
+    pub(crate) fn active_engine(&self) -> &dyn Engine {
+        self.driver.engine()
+    }
+
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {
-        self.driver.engine().draw(raster)
+        self.active_engine().draw(raster)
     }
 }
 

@@ -6,6 +6,7 @@
 //! On a twisted grid a skip ends at the next edge, and the search starts again. So the patterns at
 //! which skips *land* get a search of their own, which finds whole laps.
 
+use super::SavedState;
 use super::contest::Contest;
 use crate::budget::Budget;
 use crate::engine::Engine;
@@ -14,31 +15,17 @@ use crate::{Edges, Int, Pattern, Rect, Result, Topology};
 
 const FIRST_LIFETIME_EXPONENT: u32 = 8;
 
-struct Sighting {
-    generation: Int,
-    population: Int,
-    bounds: Rect,
-    pattern: Pattern,
-}
-
-impl Sighting {
-    fn of(engine: &dyn Engine) -> Option<Self> {
-        let (bounds, pattern) = (engine.bounds()?, engine.copy(None).ok()?);
-        Some(Self {
-            generation: engine.generation(),
-            population: engine.population(),
-            bounds,
-            pattern,
-        })
-    }
+/// An empty pattern is not saved, since every engine skips it by itself.
+fn save(engine: &dyn Engine) -> Option<SavedState> {
+    SavedState::of(engine).ok().filter(|saved| saved.bounds.is_some())
 }
 
 pub(super) struct Recurrence {
-    kept: Option<Sighting>,
+    kept: Option<SavedState>,
     lifetime_exponent: u32,
     expiry: Int,
     next_look: Int,
-    landing: Option<Sighting>,
+    landing: Option<SavedState>,
     landing_count: u64,
 }
 
@@ -74,7 +61,7 @@ impl Recurrence {
         if generation >= self.expiry {
             self.lifetime_exponent += 1;
             self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
-            self.kept = Sighting::of(engine);
+            self.kept = save(engine);
         }
         // Ever more looks, to catch any period, and ever fewer for each generation.
         let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
@@ -91,44 +78,29 @@ impl Recurrence {
         let has_lapped =
             landing.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false));
         if has_lapped || landing_count.is_power_of_two() {
-            landing = Sighting::of(contest.engine());
+            landing = save(contest.engine());
         }
         *self = Self { landing, landing_count, ..Self::new(&contest.engine().generation()) };
     }
 }
 
-fn skip(kept: &Sighting, contest: &mut Contest, goal: &Int) -> Result<bool> {
+fn skip(kept: &SavedState, contest: &mut Contest, goal: &Int) -> Result<bool> {
     let (engine, budget) = (contest.engine(), &contest.setup.budget);
-    let same_size = |bounds: &Rect| {
-        (bounds.width(), bounds.height()) == (kept.bounds.width(), kept.bounds.height())
-    };
-    let Some(bounds) = engine
-        .bounds()
-        .filter(|bounds| same_size(bounds) && engine.population() == kept.population)
-    else {
+    let (Some(bounds), Some(shift)) = (&kept.bounds, kept.possible_shift(engine)) else {
         return Ok(false);
     };
     let period = engine.generation() - &kept.generation;
-    let shift = [bounds.x() - kept.bounds.x(), bounds.y() - kept.bounds.y()];
     let mut periods = (goal - &kept.generation).div_mod_floor(&period).0;
-    let swept = kept.bounds.grown(&(&period * contest.setup.plan.reach()));
+    let swept = bounds.grown(&(&period * contest.setup.plan.reach()));
     if let Some(most) = periods_clear_of_edges(&contest.topology, &swept, &shift) {
         periods = periods.min(most);
     }
     // Under B0 the generation's parity is part of the state.
-    if periods < 3.into()
-        || period.is_odd()
-        || kept.pattern.moved(&shift[0], &shift[1], budget)? != engine.copy(None)?
-    {
+    if periods < 3.into() || period.is_odd() || !kept.matches(engine, &shift, budget)? {
         return Ok(false);
     }
-    let pattern = carried(
-        &kept.pattern,
-        &kept.bounds,
-        shift.map(|shift| shift * &periods),
-        &contest.topology,
-        budget,
-    )?;
+    let shift = shift.map(|shift| shift * &periods);
+    let pattern = carried(&kept.pattern, bounds, shift, &contest.topology, budget)?;
     contest.restart(&pattern, &(&kept.generation + period * periods))?;
     Ok(true)
 }
