@@ -4,11 +4,14 @@
 //! Far from the edges a grid is the plane. Next to one, each generation first copies the cells
 //! there to where the grid joins them, outside it, and afterwards clears the outside again.
 
+use crate::budget::Budget;
 use crate::engine::Engine;
+use crate::pattern::{BlockBuilder, block};
 use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 
 /// What the copying and clearing around one generation costs.
 const EDGE_WORK: u64 = 10_000;
+const WORK_PER_GHOST: u64 = 100;
 
 /// The number of cells between `bounds` and the nearest edge of a grid that has one.
 pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
@@ -77,23 +80,26 @@ pub(super) fn step_at_edge(
 ) -> Result<u64> {
     // On an infinite side, the rims then lie beyond every cell that this step can touch.
     let grid = topology.fit(&bounds.grown(&(4 * reach).into()));
-    // Along an infinite side, the pattern may be too far out for 64 bits.
-    let offset = |side: Option<u64>, start: &Int| {
-        if side.is_none() && start.bits() > 60 { start.clone() } else { Int::ZERO }
-    };
-    let (dx, dy) = (offset(topology.width(), bounds.x()), offset(topology.height(), bounds.y()));
-    let mut ghosts = Vec::new();
+    // Along an infinite side, positions count from the pattern, which may be beyond 64 bits.
+    let origin = |side: Option<u64>, start: &Int| side.map_or(start.clone(), |_| Int::ZERO);
+    let (left, top) = (origin(topology.width(), bounds.x()), origin(topology.height(), bounds.y()));
+    let mut ghosts = BlockBuilder::new(left.clone(), top.clone(), &Budget::default());
+    let (mut work, work_before) = (EDGE_WORK, control.work_done());
     if topology.edges() != Some(Edges::Dead) {
         for strip in rim(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
-            for (x, y, state) in engine.copy(Some(&strip))?.translate(-&dx, -&dy)?.cells()? {
-                ghosts.extend(
-                    images(topology, (x, y), reach as i64).into_iter().map(|(x, y)| (x, y, state)),
-                );
-            }
+            engine.copy(Some(&strip))?.for_each_block(&left, &top, |x, y, planes| {
+                for bit in block::set_bits(block::live(planes)) {
+                    let cell = (x + i64::from(bit % 8), y + i64::from(bit / 8));
+                    for (x, y) in images(topology, cell, reach as i64) {
+                        ghosts.set_cell(x, y, block::state_at(planes, bit))?;
+                        work += WORK_PER_GHOST;
+                    }
+                }
+                Ok(())
+            })?;
         }
     }
-    let (work, work_before) = (EDGE_WORK + 100 * ghosts.len() as u64, control.work_done());
-    let ghosts = Pattern::from_cells(ghosts)?.translate(dx, dy)?;
+    let ghosts = ghosts.finish()?;
     let touched =
         ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
     let outside =

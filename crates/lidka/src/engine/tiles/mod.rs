@@ -207,17 +207,11 @@ impl Engine for Tiles {
 
     /// Clearing a region within one generation of another paste cannot fail.
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
-        if pattern.is_empty() && self.fleet.parked().is_empty() {
-            self.fleet.recall(&mut self.field)?;
-            self.field.erase_area(SmallRect::of_region(region, &self.origin));
-            return Ok(());
-        }
         let pattern = pattern.inside(region, &self.budget)?;
         if let Some(bounds) = pattern.bounds() {
             SmallRect::of_region(&bounds, &self.origin).check_range()?;
         }
         self.field.check_size(&pattern)?;
-        self.field.settle()?;
         self.fleet.recall(&mut self.field)?;
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
