@@ -1,6 +1,8 @@
 //! The ways of stepping a pattern. No engine uses another: they trade [`Pattern`]s.
 
 pub(crate) mod dense;
+#[cfg(test)]
+pub(crate) mod fixtures;
 pub(crate) mod hashlife;
 pub(crate) mod tiles;
 

@@ -61,8 +61,8 @@ fn build(
     setup: &Setup,
 ) -> Result<Box<dyn Engine>> {
     match kind {
-        EngineKind::Tiles => tiles::Tiles::boxed(pattern, generation, setup),
-        EngineKind::HashLife => hashlife::HashLife::boxed(pattern, generation, setup),
+        EngineKind::Tiles => Ok(Box::new(tiles::Tiles::new(pattern, generation, setup)?)),
+        EngineKind::HashLife => Ok(Box::new(hashlife::HashLife::new(pattern, generation, setup)?)),
         _ => dense::boxed(pattern, generation, topology, setup),
     }
 }

@@ -4,8 +4,8 @@
 use super::contest::Contest;
 use super::fence;
 use super::recurrence::Recurrence;
-use crate::engine::{Engine, Setup};
-use crate::{Control, EngineKind, Error, ErrorKind, Int, Pattern, Rect, Result, Topology};
+use crate::engine::Engine;
+use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
 /// Shorter runs are not watched for repeats.
 const SHORTEST_WATCHED_RUN: f64 = 100_000.0;
@@ -18,34 +18,8 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    /// `fills_space` says that dead cells among dead cells come alive.
-    pub(super) fn new(
-        pattern: &Pattern,
-        generation: &Int,
-        topology: &Topology,
-        setup: Setup,
-        wanted: EngineKind,
-        fills_space: bool,
-    ) -> Result<Self> {
-        let refusal = |reason| {
-            Err(Error::unsupported(format!(
-                "the {wanted} engine {reason}; use the auto or dense engine"
-            )))
-        };
-        let wanted = match wanted {
-            EngineKind::Tiles | EngineKind::HashLife if fills_space => {
-                return refusal(
-                    "needs empty space to stay empty, and on this grid the rule fills it",
-                );
-            }
-            EngineKind::HashLife if *topology != Topology::PLANE => {
-                return refusal("runs only on the unbounded plane");
-            }
-            _ if fills_space => EngineKind::Dense,
-            _ => wanted,
-        };
-        let contest = Contest::new(pattern, generation, topology, setup, wanted)?;
-        Ok(Self { contest, recurrence: None, past_generations: 0.0 })
+    pub(super) fn new(contest: Contest) -> Self {
+        Self { contest, recurrence: None, past_generations: 0.0 }
     }
 
     pub(super) fn engine(&self) -> &dyn Engine {

@@ -19,6 +19,7 @@ use crate::pattern::Raster;
 use crate::{
     Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology,
 };
+use contest::Contest;
 use driver::Driver;
 use std::fmt;
 
@@ -48,11 +49,8 @@ impl Universe {
         let pattern = document.replace_cells(Pattern::default(), generation.clone());
         let (rule, topology) = (document.rule(), document.topology());
         let setup = Setup::new(rule, topology.is_board(), options);
-        let flashes = topology.is_board()
-            && (rule.background_is_live(false) || rule.background_is_live(true));
-        let fills_space = flashes || rule.fills_empty_space();
-        let driver =
-            Driver::new(&pattern, &generation, topology, setup, options.engine, fills_space)?;
+        let wanted = opening::allowed(options.engine, rule, topology)?;
+        let driver = Driver::new(Contest::new(&pattern, &generation, topology, setup, wanted)?);
         Ok(Self { driver, description: document })
     }
 

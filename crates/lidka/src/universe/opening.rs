@@ -2,13 +2,28 @@
 
 use crate::EngineKind::{self, Dense, HashLife, Tiles};
 use crate::engine::{Setup, dense};
-use crate::{Pattern, Rect, Topology};
+use crate::{Error, Pattern, Rect, Result, Rule, Topology};
 
 /// On a finite grid up to this many cells, the dense engine is fast however empty it is.
 const SMALL_GRID_CELLS: f64 = (1 << 18) as f64;
 
 /// A pattern that occupies this share of the dense engine's window starts there.
 const CROWDED_SHARE: f64 = 0.6;
+
+/// Fails if `wanted` cannot run this rule on this grid, and narrows `Auto` if only one engine can.
+pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> Result<EngineKind> {
+    // A board holds true states, so under B0 its empty space comes alive.
+    let has_live_background = rule.background_is_live(false) || rule.background_is_live(true);
+    let fills_space = topology.is_board() && has_live_background || rule.fills_empty_space();
+    let reason = match wanted {
+        Tiles | HashLife if fills_space => {
+            "needs empty space to stay empty, and on this grid the rule fills it"
+        }
+        HashLife if *topology != Topology::PLANE => "runs only on the unbounded plane",
+        _ => return Ok(if fills_space { Dense } else { wanted }),
+    };
+    Err(Error::unsupported(format!("the {wanted} engine {reason}; use the auto or dense engine")))
+}
 
 /// The engines to start with, in the order to try them.
 pub(super) fn favourites(pattern: &Pattern, topology: &Topology, setup: &Setup) -> [EngineKind; 3] {

@@ -1,21 +1,11 @@
 use super::*;
 use crate::control::CancelCheck;
+use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, placed};
 use crate::{CancelFlag, ErrorKind, Reader};
 use fastrand::Rng;
 use lidka_reference::{self as reference, Cells};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-
-const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
-const R_PENTOMINO: [(i64, i64); 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
-
-fn placed(cells: &[(i64, i64)], dx: i64, dy: i64) -> Cells {
-    cells.iter().map(|(x, y)| ((x + dx, y + dy), 1)).collect()
-}
-
-fn pattern(cells: &Cells) -> Pattern {
-    Pattern::from_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap()
-}
 
 fn universe(cells: &Cells, rule: &str, options: &Options) -> Universe {
     let (rule, topology) = Rule::parse_with_grid(rule, &[]).unwrap();

@@ -47,18 +47,8 @@ pub(super) fn work_per_cell(plan: &BitPlan, simd: InstructionSet) -> f64 {
     plan.dispatch_with_jumps(simd, Estimate(plan.ageing))
 }
 
-pub(super) fn boxed(
-    width: usize,
-    height: usize,
-    joins: &Joins,
-    plan: &BitPlan,
-    setup: &Setup,
-) -> Result<Box<dyn Board>> {
-    boxed_with(width, height, joins, plan, setup, &Layout::choose)
-}
-
 /// Takes the layout from `choose`, so that tests can try them all.
-pub(super) fn boxed_with(
+pub(super) fn boxed(
     width: usize,
     height: usize,
     joins: &Joins,

@@ -8,7 +8,7 @@ use super::{Area, Board, Joins, Stepped, generations_within, seam};
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::kernel::{ByteKernel, ByteScratch};
-use crate::pattern::Bitmap;
+use crate::pattern::{Bitmap, block::planes_for};
 use crate::{Result, parallel};
 
 const WORK_PER_BATCH: f64 = 500_000.0;
@@ -74,7 +74,7 @@ pub(super) fn boxed(
         height,
         reach,
         stride,
-        planes: (setup.states - 1).ilog2() as usize + 1,
+        planes: planes_for((setup.states - 1) as u8),
         wraps,
         stitches,
         kernel: kernel.clone(),

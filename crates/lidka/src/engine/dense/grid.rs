@@ -1,5 +1,6 @@
 //! A board at its place on a finite grid, with Brent's method to find and skip its cycle.
 
+use super::layout::Layout;
 use super::{Area, Board, Joins, bit_board, byte_board};
 use crate::budget::Budget;
 use crate::engine::{Engine, Setup};
@@ -57,7 +58,9 @@ impl Grid {
         }
         let Area { width, height, .. } = grid.on_board(&grid.area);
         grid.board = Some(match &setup.plan {
-            Plan::Bits(plan) => bit_board::boxed(width, height, joins, plan, setup)?,
+            Plan::Bits(plan) => {
+                bit_board::boxed(width, height, joins, plan, setup, &Layout::choose)?
+            }
             Plan::Bytes(kernel) => byte_board::boxed(width, height, joins, kernel, setup)?,
         });
         // A bitmap's own rectangle loads without a copy.

@@ -123,15 +123,9 @@ fn every_layout_gives_the_same_cells() {
                     ..layouts[pick % layouts.len()]
                 }
             };
-            let mut board = bit_board::boxed_with(
-                width,
-                height,
-                &Joins::Straight([wrap; 2]),
-                plan,
-                &setup,
-                &choose,
-            )
-            .unwrap();
+            let mut board =
+                bit_board::boxed(width, height, &Joins::Straight([wrap; 2]), plan, &setup, &choose)
+                    .unwrap();
             let mut bitmap =
                 Bitmap::new(width, height, plan.ageing.state_planes(), &setup.budget).unwrap();
             bitmap.pack(&cells);

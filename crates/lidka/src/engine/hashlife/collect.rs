@@ -7,6 +7,7 @@ use super::label::{self, NO_MEMO};
 use super::store::{
     LABEL, MEMO, Store, TICKS_PER_TABLE, children_of, is_leaf, leaf_id, leaf_position,
 };
+use crate::pattern::block::set_bits;
 
 /// Older stamps are raised to this age, so that the clock does not overtake them.
 const MAX_AGE: u8 = 128;
@@ -52,11 +53,8 @@ impl Marks {
     }
 
     fn positions(&self) -> impl Iterator<Item = usize> {
-        self.bits.iter().enumerate().flat_map(|(word, &bits)| {
-            let rest = |&bits: &u64| Some(bits & bits.wrapping_sub(1));
-            let each = std::iter::successors(Some(bits), rest).take_while(|&bits| bits != 0);
-            each.map(move |bits| 64 * word + bits.trailing_zeros() as usize)
-        })
+        let words = self.bits.iter().enumerate();
+        words.flat_map(|(word, &bits)| set_bits(bits).map(move |bit| 64 * word + bit as usize))
     }
 }
 

@@ -66,15 +66,7 @@ struct State {
 }
 
 impl HashLife {
-    pub(crate) fn boxed(
-        pattern: &Pattern,
-        generation: &Int,
-        setup: &Setup,
-    ) -> Result<Box<dyn Engine>> {
-        Ok(Box::new(Self::new(pattern, generation, setup)?))
-    }
-
-    fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
+    pub(crate) fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
         let (kernel, alternates) = match &setup.plan {
             Plan::Bits(plan) => (bits::kernel(plan, setup.simd), plan.alternates),
             Plan::Bytes(kernel) => (bytes::kernel(kernel, setup.states)?, false),

@@ -1,11 +1,9 @@
 use super::*;
 use crate::budget::Budget;
+use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, placed, wire_world};
 use crate::{CancelFlag, Options, Rule};
 use fastrand::Rng;
 use lidka_reference::{Cells, step_plane};
-
-const GLIDER: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 1, 1), (0, 2, 1), (1, 2, 1), (2, 2, 1)];
-const R_PENTOMINO: [(i64, i64, u8); 5] = [(1, 0, 1), (2, 0, 1), (0, 1, 1), (1, 1, 1), (1, 2, 1)];
 
 fn setup(rule: &str) -> Setup {
     Setup::new(&rule.parse().unwrap(), false, &Options::new())
@@ -17,10 +15,6 @@ fn life_within(bytes: usize) -> Setup {
 
 fn engine(pattern: &Pattern, setup: &Setup) -> HashLife {
     HashLife::new(pattern, &Int::ZERO, setup).unwrap()
-}
-
-fn pattern_of(cells: &Cells) -> Pattern {
-    Pattern::from_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap()
 }
 
 /// A square of random cells, somewhere near the origin.
@@ -54,12 +48,12 @@ fn assert_agrees(rule: &Rule, reference: &lidka_reference::Rule, seed: u64) {
     for count in [1, 16, 2, 7, 8] {
         cells = step_plane(&cells, reference, generation, count);
         generation += count;
-        stops.push((generation, pattern_of(&cells)));
+        stops.push((generation, pattern(&cells)));
     }
     for simd in InstructionSet::all() {
         let setup = Setup { plan: Plan::new(rule, false, simd), simd, ..setup("B3/S23") };
         let setup = Setup { states: rule.states(), ..setup };
-        let new = || HashLife::new(&pattern_of(&start), &first_generation.into(), &setup).unwrap();
+        let new = || HashLife::new(&pattern(&start), &first_generation.into(), &setup).unwrap();
         let mut engine = new();
         for (generation, expected) in &stops {
             assert_eq!(advance(&mut engine, *generation), *expected, "{rule} {simd:?}");
@@ -93,29 +87,25 @@ fn a_rule_table_agrees_with_the_reference_on_every_instruction_set() {
             [state, ..] => state,
         }
     });
-    let wire_world = lidka_reference::Rule::from_fn(4, 1, |at| {
-        let heads = (0..9).filter(|index| at(index % 3 - 1, index / 3 - 1) == 1).count();
-        [0, 2, 3, if heads == 1 || heads == 2 { 1 } else { 3 }][usize::from(at(0, 0))]
-    });
     for seed in 0..3 {
         assert_agrees(&Rule::from_table(table).unwrap(), &skew, seed);
-        assert_agrees(&"WireWorld".parse().unwrap(), &wire_world, seed);
+        assert_agrees(&"WireWorld".parse().unwrap(), &wire_world(), seed);
     }
 }
 
 #[test]
 fn larger_than_life_is_declined() {
     let setup = setup("R5,C0,M1,S34..58,B34..45,NM");
-    let declined = HashLife::boxed(&Pattern::default(), &Int::ZERO, &setup);
+    let declined = HashLife::new(&Pattern::default(), &Int::ZERO, &setup);
     assert_eq!(declined.err().map(|error| error.kind()), Some(ErrorKind::Unsupported));
 }
 
 #[test]
 fn long_leaps_agree_with_the_reference() {
-    let start: Cells = R_PENTOMINO.iter().map(|&(x, y, state)| ((x, y), state)).collect();
+    let start = placed(&R_PENTOMINO, 0, 0);
     let expected = step_plane(&start, &lidka_reference::Rule::parse("B3/S23"), 0, 389);
-    assert_eq!(undisturbed(&pattern_of(&start), 389.into()), pattern_of(&expected));
-    assert_eq!(undisturbed(&pattern_of(&start), 10u64.pow(12).into()).population(), 116.into());
+    assert_eq!(undisturbed(&pattern(&start), 389.into()), pattern(&expected));
+    assert_eq!(undisturbed(&pattern(&start), 10u64.pow(12).into()).population(), 116.into());
 }
 
 #[test]
@@ -123,7 +113,7 @@ fn two_advances_equal_one() {
     let mut random = Rng::with_seed(2);
     for rule in ["B3/S23", "B3/S23", "B36/S23", "B0123478/S01234678", "23/3/3"] {
         let setup = setup(rule);
-        let start = pattern_of(&soup(&mut random, 16, setup.states));
+        let start = pattern(&soup(&mut random, 16, setup.states));
         let (first, second) = (random.u64(..3000), random.u64(..3000));
         let mut twice = engine(&start, &setup);
         let halfway = advance(&mut twice, first);
@@ -137,7 +127,7 @@ fn two_advances_equal_one() {
 #[test]
 fn a_glider_flies_to_the_deepest_level_on_a_small_stack() {
     let fly = || {
-        let glider = Pattern::from_cells(GLIDER).unwrap();
+        let glider = pattern(&placed(&GLIDER, 0, 0));
         let [_, mut engine] = [200, MAX_LEVEL].map(|exponent| {
             let mut engine = engine(&glider, &setup("B3/S23"));
             let distance = Int::power_of_two(exponent - 2) + 1;
@@ -164,7 +154,7 @@ fn patterns_that_stay_put_reach_any_generation() {
 
 #[test]
 fn a_pause_at_every_poll_leaves_whole_generations_and_reaches_the_end() {
-    let start = Pattern::from_cells(R_PENTOMINO).unwrap();
+    let start = pattern(&placed(&R_PENTOMINO, 0, 0));
     let (mut engine, target) = (engine(&start, &setup("B3/S23")), Int::from(333));
     let (mut pauses, mut generations) = (0, vec![Int::ZERO]);
     let mut expected = start.clone();
@@ -184,7 +174,7 @@ fn a_pause_at_every_poll_leaves_whole_generations_and_reaches_the_end() {
 
 #[test]
 fn a_leap_cancelled_at_any_poll_can_be_given_up() {
-    let start = Pattern::from_cells(R_PENTOMINO).unwrap();
+    let start = pattern(&placed(&R_PENTOMINO, 0, 0));
     let (flag, target, setup) = (CancelFlag::new(), Int::from(128), setup("B3/S23"));
     flag.cancel();
     let expected = undisturbed(&start, 257.into());
@@ -209,7 +199,7 @@ fn a_leap_cancelled_at_any_poll_can_be_given_up() {
 fn a_collection_at_every_poll_changes_nothing() {
     for (rule, share) in [("B3/S23", 0.0), ("345/2/4", 0.5)] {
         let setup = setup(rule);
-        let start = pattern_of(&soup(&mut Rng::with_seed(3), 12, setup.states));
+        let start = pattern(&soup(&mut Rng::with_seed(3), 12, setup.states));
         let expected = advance(&mut engine(&start, &setup), 75);
         let mut engine = engine(&start, &setup);
         while engine.advance_to(&75.into(), &mut Control::new().allowance(0)).is_err() {
@@ -222,7 +212,7 @@ fn a_collection_at_every_poll_changes_nothing() {
 
 #[test]
 fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
-    let start = pattern_of(&soup(&mut Rng::with_seed(4), 60, 2));
+    let start = pattern(&soup(&mut Rng::with_seed(4), 60, 2));
     let (mut stops, mut finishes) = (0, 0);
     for kibibytes in [6, 8, 10, 12, 14, 16, 20, 24, 32, 48, 96] {
         let setup = life_within(1 << 20);
@@ -247,7 +237,7 @@ fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
 
 #[test]
 fn a_collection_keeps_the_memos_that_were_used_last() {
-    let start = pattern_of(&soup(&mut Rng::with_seed(7), 60, 2));
+    let start = pattern(&soup(&mut Rng::with_seed(7), 60, 2));
     let work_after = |share| {
         let mut engine = engine(&start, &setup("B3/S23"));
         advance(&mut engine, 1 << 13);
@@ -264,7 +254,7 @@ fn a_collection_keeps_the_memos_that_were_used_last() {
 
 #[test]
 fn a_leap_too_deep_for_the_memory_fails_rather_than_creeps() {
-    let mut engine = engine(&Pattern::from_cells(GLIDER).unwrap(), &life_within(24 << 10));
+    let mut engine = engine(&pattern(&placed(&GLIDER, 0, 0)), &life_within(24 << 10));
     let error = engine.advance_to(&Int::power_of_two(200), &mut Control::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Memory);
     assert_eq!(engine.population(), 5.into());
@@ -272,7 +262,7 @@ fn a_leap_too_deep_for_the_memory_fails_rather_than_creeps() {
 
 #[test]
 fn a_copy_takes_back_the_memory_of_memos() {
-    let start = pattern_of(&soup(&mut Rng::with_seed(5), 100, 2));
+    let start = pattern(&soup(&mut Rng::with_seed(5), 100, 2));
     let setup = life_within(1 << 20);
     let mut engine = engine(&start, &setup);
     engine.advance_to(&1000.into(), &mut Control::new()).unwrap();
@@ -287,14 +277,14 @@ fn copy_paste_and_draw_match_the_cells() {
     let far = Int::power_of_two(100);
     for rule in ["B3/S23", "345/2/6", "WireWorld"] {
         let setup = setup(rule);
-        let mut expected = pattern_of(&soup(&mut random, 50, setup.states));
+        let mut expected = pattern(&soup(&mut random, 50, setup.states));
         let mut engine = engine(&expected, &setup);
         for region in [Rect::new(-13, -5, 30, 17), Rect::new(-&far, 3, &far * 2, 1)] {
             assert_eq!(engine.copy(Some(&region)).unwrap(), expected.crop(&region).unwrap());
             // A paste in the middle of a leap.
             let target = engine.generation() + 16;
             assert!(engine.advance_to(&target, &mut Control::new().allowance(0)).is_err());
-            let new = pattern_of(&soup(&mut random, 50, setup.states));
+            let new = pattern(&soup(&mut random, 50, setup.states));
             engine.paste(&region, &new).unwrap();
             let pasted = expected.pasted(&region, &new, &setup.budget).unwrap();
             expected = advance(&mut self::engine(&pasted, &setup), 16);

@@ -59,15 +59,7 @@ pub(crate) struct Tiles {
 
 impl Tiles {
     /// Declines a pattern that is too large for the memory limit, or too spread out.
-    pub(crate) fn boxed(
-        pattern: &Pattern,
-        generation: &Int,
-        setup: &Setup,
-    ) -> Result<Box<dyn Engine>> {
-        Ok(Box::new(Self::new(pattern, generation, setup)?))
-    }
-
-    fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
+    pub(crate) fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
         let mut field = Field::new(setup)?;
         field.generation = u64::from(generation.is_odd());
         let bounds = pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));

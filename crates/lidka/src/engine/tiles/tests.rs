@@ -2,6 +2,7 @@
 
 use super::{Field, Tiles};
 use crate::budget::Budget;
+use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, wire_world};
 use crate::engine::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::Raster;
@@ -31,10 +32,8 @@ const BIT_RULES: [&str; 15] = [
 const RANGE_RULES: [&str; 3] =
     ["R2,C0,M1,S6..11,B7..9,NM", "R3,C5,M0,S5..12,B6..9,NN", "R5,C0,M1,S34..58,B34..45,NM"];
 
-const GLIDER: [(i64, i64); 5] = [(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)];
 const LWSS: [(i64, i64); 9] =
     [(0, 0), (3, 0), (4, 1), (0, 2), (4, 2), (1, 3), (2, 3), (3, 3), (4, 3)];
-const R_PENTOMINO: [(i64, i64); 5] = [(1, 0), (2, 0), (0, 1), (1, 1), (1, 2)];
 
 fn setup_for(rule: &str, simd: InstructionSet) -> Setup {
     let rule: Rule = rule.parse().unwrap();
@@ -47,13 +46,7 @@ fn setup(rule: &str) -> Setup {
 }
 
 fn reference(rule: &str) -> lidka_reference::Rule {
-    if rule != "WireWorld" {
-        return lidka_reference::Rule::parse(rule);
-    }
-    lidka_reference::Rule::from_fn(4, 1, |at| {
-        let heads = (0..9).filter(|cell| at(cell % 3 - 1, cell / 3 - 1) == 1).count();
-        [0, 2, 3, if matches!(heads, 1 | 2) { 1 } else { 3 }][usize::from(at(0, 0))]
-    })
+    if rule == "WireWorld" { wire_world() } else { lidka_reference::Rule::parse(rule) }
 }
 
 /// Half of the cells are in state 1, and some in others.
@@ -68,10 +61,6 @@ fn soup(random: &mut Rng, side: i64, states: u16) -> Cells {
 
 fn placed(shape: &[(i64, i64)], (x, y): (i64, i64), (east, south): (i64, i64)) -> Cells {
     shape.iter().map(|cell| ((x + cell.0 * east, y + cell.1 * south), 1)).collect()
-}
-
-fn pattern(cells: &Cells) -> Pattern {
-    Pattern::from_cells(cells.iter().map(|(&(x, y), &state)| (x, y, state))).unwrap()
 }
 
 fn load(cells: &Cells, setup: &Setup) -> Tiles {
@@ -433,7 +422,7 @@ fn draws_what_it_copies() {
 #[test]
 fn declines_what_it_cannot_hold() {
     let declined = |pattern: &Pattern| {
-        Tiles::boxed(pattern, &Int::ZERO, &setup(LIFE)).err().map(|error| error.kind())
+        Tiles::new(pattern, &Int::ZERO, &setup(LIFE)).err().map(|error| error.kind())
     };
     let full = Pattern::filled(&Rect::new(0, 0, 1_u64 << 40, 1_u64 << 40), 1, &Budget::default());
     assert_eq!(declined(&full.unwrap()), Some(ErrorKind::Memory));
