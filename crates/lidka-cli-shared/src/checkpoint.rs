@@ -2,8 +2,8 @@
 
 use crate::values::parse_time;
 use crate::{Failure, Outcome, parse_generations};
-use lidka::internal::{has_embedded_table, lost_in_checkpoint};
-use lidka::{Document, Format, Int, Rule};
+use lidka::internal::{find_rule, has_embedded_table, lost_in_checkpoint, reader_beside};
+use lidka::{Document, Format, Int, Reader};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -59,11 +59,11 @@ impl CheckpointArgs {
     }
 
     /// Refuses a checkpoint in `format` from which `document` would not go on as it does now.
-    /// `rule_folders` are those of the pattern.
+    /// `reader` looks for rules beside the pattern.
     ///
     /// # Errors
     /// If the format loses something, or the rule's table could not be found again.
-    pub fn check(&self, document: &Document, format: Format, rule_folders: &[PathBuf]) -> Outcome {
+    pub fn check(&self, document: &Document, format: Format, reader: &Reader) -> Outcome {
         let Some(path) = self.path() else { return Ok(()) };
         if let Some(lost) = lost_in_checkpoint(document, format) {
             let fits = |&other: &Format| lost_in_checkpoint(document, other).is_none();
@@ -77,7 +77,20 @@ impl CheckpointArgs {
         } else if format == Format::Rle && has_embedded_table(document.rule()) {
             return Ok(());
         }
-        check_rule_is_found(document.rule(), path, rule_folders)
+        // The checkpoint holds only the rule's name, which is looked for beside it and then beside
+        // the pattern. Wherever it is found, it must give this very rule.
+        let rule = document.rule();
+        let finds_same = |reader: &_| Some(find_rule(reader, &rule.to_string()).ok()?.0 == *rule);
+        match (finds_same(&reader_beside(reader, path)), finds_same(reader)) {
+            (Some(true), Some(true) | None) => Ok(()),
+            (Some(false), Some(true) | None) => Err(Failure::usage(format_args!(
+                "{rule}.rule beside the checkpoint differs from the pattern's rule of that name"
+            ))),
+            _ => Err(Failure::usage(format_args!(
+                "this checkpoint cannot hold the table of the rule {rule}; save it as {rule}.rule \
+                 beside the pattern"
+            ))),
+        }
     }
 }
 
@@ -89,26 +102,5 @@ impl Timer {
     /// Whether it is time for one.
     pub fn is_due(self) -> bool {
         self.0.is_some_and(|time| time <= Instant::now())
-    }
-}
-
-/// A checkpoint holds only the name of a rule table, which is looked for beside it and then in the
-/// pattern's `folders`. Whichever has the name must give this very table.
-fn check_rule_is_found(rule: &Rule, checkpoint: &Path, folders: &[PathBuf]) -> Outcome {
-    let is_same_in = |folders: &[PathBuf]| {
-        let (found, _) = Rule::parse_with_grid(&rule.to_string(), folders).ok()?;
-        Some(found == *rule)
-    };
-    let own = checkpoint.parent().map(Path::to_path_buf);
-    let on_resuming: Vec<_> = own.into_iter().chain(folders.iter().cloned()).collect();
-    match (is_same_in(&on_resuming), is_same_in(folders)) {
-        (Some(true), Some(true) | None) => Ok(()),
-        (Some(false), Some(true) | None) => Err(Failure::usage(format_args!(
-            "{rule}.rule beside the checkpoint differs from the pattern's rule of that name"
-        ))),
-        _ => Err(Failure::usage(format_args!(
-            "this checkpoint cannot hold the table of the rule {rule}; save it as {rule}.rule \
-             beside the pattern"
-        ))),
     }
 }

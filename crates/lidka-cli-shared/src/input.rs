@@ -2,7 +2,8 @@
 
 use crate::values::{EDGES, ENGINE, parse_memory, parse_threads};
 use crate::{Failure, Outcome, warn};
-use lidka::{Document, Edges, EngineKind, Options, Reader, Rule};
+use lidka::internal::{find_rule, reader_beside};
+use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Topology};
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -109,8 +110,9 @@ impl InputArgs {
                 reader.read(input).map_err(Failure::from)
             }
         };
+        // The file is not blamed for a fault in `--rule`.
         let document =
-            read.map_err(|failure| self.fault_in_rule().unwrap_or_else(|| failure.about(&source)))?;
+            read.or_else(|failure| self.given_rule(reader).and(Err(failure.about(&source))))?;
         for warning in document.warnings() {
             warn(format_args!("{source}: {warning}"));
         }
@@ -119,20 +121,33 @@ impl InputArgs {
 
     /// A reader that applies these options.
     pub fn reader(&self) -> Reader {
-        let mut reader = Reader::new().options(&self.options());
+        let mut reader = self.plain_reader();
         if let Some(rule) = &self.rule {
             reader = reader.rule(rule);
         }
         if let Some(edges) = self.edges {
             reader = reader.edges(edges);
         }
-        self.rule_dirs.iter().fold(reader, Reader::rule_dir)
+        reader
     }
 
-    /// Where `.rule` files are looked for.
-    pub fn rule_folders(&self) -> Vec<PathBuf> {
-        let own = self.pattern.as_deref().and_then(Path::parent).map(Path::to_path_buf);
-        own.into_iter().chain(self.rule_dirs.clone()).collect()
+    /// The same without `--rule` and `--edges`.
+    pub fn plain_reader(&self) -> Reader {
+        self.rule_dirs.iter().fold(Reader::new().options(&self.options()), Reader::rule_dir)
+    }
+
+    /// Makes `reader` look for rules in the pattern's folder first, whatever file it reads.
+    pub fn beside_pattern(&self, reader: &Reader) -> Reader {
+        reader_beside(reader, self.pattern.as_deref().unwrap_or(Path::new("")))
+    }
+
+    /// What `--rule` names, if it was given. It is looked for beside the pattern first.
+    ///
+    /// # Errors
+    /// If that is no rule.
+    pub fn given_rule(&self, reader: &Reader) -> Outcome<Option<(Rule, Topology)>> {
+        let found = self.rule.as_ref().map(|text| find_rule(&self.beside_pattern(reader), text));
+        found.transpose().map_err(|error| Failure::from(error).about("--rule"))
     }
 
     fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
@@ -149,14 +164,6 @@ impl InputArgs {
             });
         }
         Ok(reader.read_path(path)?)
-    }
-
-    /// What is wrong with `--rule`, so that the file is not blamed for it.
-    fn fault_in_rule(&self) -> Option<Failure> {
-        let rule = self.rule.as_ref()?;
-        Rule::parse_with_grid(rule, &self.rule_folders())
-            .err()
-            .map(|error| Failure::from(error).about("--rule"))
     }
 }
 

@@ -91,23 +91,19 @@ pub struct Grid {
 impl Grid {
     /// Gives every rank the grid of the root's document.
     pub fn share(world: &World, document: Option<&Document>) -> Together<Self> {
-        let text = world.share_text(world.agree(document.map(describe).transpose())?);
-        let mut grid = world.agree(Self::parse(&text, world.size))?;
+        let json = world.share_text(world.agree(document.map(to_json).transpose())?);
+        let mut grid = world.agree(Self::from_json(&json, world.size))?;
         document.inspect(|document| grid.take_notes(document));
         Ok(grid)
     }
 
-    fn parse(text: &str, rank_count: usize) -> Outcome<Self> {
+    fn from_json(json: &str, rank_count: usize) -> Outcome<Self> {
         let damaged = || Failure::input("the ranks run different versions of lidka-mpi");
-        let fields: Vec<_> = text.splitn(7, ' ').collect();
-        let [kind, width, height, edges, generation, rule_kind, rule] = fields[..] else {
-            return Err(damaged());
-        };
-        let side = |text: &str| text.parse::<u64>().map_err(|_| damaged());
-        let (width, height, wraps) = (side(width)?, side(height)?, edges == "wrap");
-        let rule = if rule_kind == "table" { Rule::from_table(rule)? } else { rule.parse()? };
+        let GridMessage { is_board, width, height, wraps, generation, rule, table } =
+            serde_json::from_str(json).map_err(|_| damaged())?;
+        let rule = table.map_or_else(|| rule.parse(), |table| Rule::from_table(&table))?;
         let band_count = (height / rule.reach() as u64).clamp(1, rank_count as u64) as usize;
-        let topology = topology(kind == "board", width, height, wraps)?;
+        let topology = topology(is_board, width, height, wraps)?;
         let area = topology.area().ok_or_else(damaged)?;
         let mut description = Document::new(Pattern::default(), rule, topology)?;
         description.set_generation(generation.parse::<Int>()?);
@@ -172,8 +168,19 @@ fn topology(is_board: bool, width: u64, height: u64, wraps: bool) -> lidka::Resu
     if is_board { Ok(board) } else { board.to_string().parse() }
 }
 
-/// What [`Grid::parse`] reads. A table goes as text, so that only the root needs its file.
-fn describe(document: &Document) -> Outcome<String> {
+/// What the root tells the other ranks. A table goes as text, so that only the root needs its file.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct GridMessage {
+    is_board: bool,
+    width: u64,
+    height: u64,
+    wraps: bool,
+    generation: String,
+    rule: String,
+    table: Option<String>,
+}
+
+fn to_json(document: &Document) -> Outcome<String> {
     let (rule, topology) = (document.rule(), document.topology());
     if rule.states() > 2 {
         return Err(Failure::input(format_args!(
@@ -194,8 +201,14 @@ fn describe(document: &Document) -> Outcome<String> {
             }
         )));
     };
-    let kind = if topology.is_board() { "board" } else { "grid" };
-    let rule =
-        rule.table_text().map_or_else(|| format!("name {rule}"), |text| format!("table {text}"));
-    Ok(format!("{kind} {width} {height} {edges} {} {rule}", document.generation()))
+    let message = GridMessage {
+        is_board: topology.is_board(),
+        width,
+        height,
+        wraps: edges == Edges::Wrap,
+        generation: document.generation().to_string(),
+        rule: rule.to_string(),
+        table: rule.table_text().map(str::to_owned),
+    };
+    Ok(serde_json::to_string(&message).expect("numbers and strings are valid JSON"))
 }

@@ -4,12 +4,11 @@ use crate::band::{Band, generations_per_exchange};
 use crate::grid::Grid;
 use crate::world::{Together, World};
 use crate::{pbm, rle};
-use lidka::internal::PbmHeader;
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
 use lidka_cli_shared::{
     Failure, InputArgs, Outcome, parse_count, parse_density, parse_seed, parse_size,
 };
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[derive(clap::Args)]
 pub struct LoadArgs {
@@ -28,7 +27,7 @@ pub struct LoadArgs {
     density: f64,
 
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputArgs,
 
     /// Trade rows every K generations, or as near as the bands allow [default: by the width]
     #[arg(long, value_name = "K", value_parser = parse_count, help_heading = "Resources")]
@@ -43,14 +42,11 @@ pub struct Board {
 }
 
 impl LoadArgs {
-    pub fn rule_folders(&self) -> Vec<PathBuf> {
-        self.input.rule_folders()
-    }
-
     /// Loads the checkpoint if there is one, and otherwise what the options name.
     pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Together<Board> {
+        let mut reader = self.input.reader();
         if let Some(path) = checkpoint {
-            self.input.rule_dirs = self.rule_folders();
+            reader = self.input.beside_pattern(&reader);
             (self.soup, self.input.pattern) = (None, Some(path.into()));
         }
         let engine = match self.input.engine {
@@ -74,12 +70,12 @@ impl LoadArgs {
         }
 
         let path = self.input.pattern.as_deref().unwrap_or(Path::new(""));
-        let header = world.on_root(|| pbm::header(path, &self.input.reader()))?.flatten();
-        let header_bytes = world.share(header.as_ref().map_or(0, PbmHeader::length_bytes));
+        let header = world.on_root(|| pbm::header(path, &reader))?.flatten();
+        let header_bytes = world.share(header.as_ref().map_or(0, |header| header.length_bytes));
         if header_bytes > 0 {
-            let (width, height) = header.as_ref().map_or((0, 0), PbmHeader::size);
+            let (width, height) = header.as_ref().map_or((0, 0), |header| header.size);
             let size = (world.share(width), world.share(height));
-            let mut board = empty_board(header.as_ref().map(PbmHeader::document))?;
+            let mut board = empty_board(header.as_ref().map(|header| &header.document))?;
             let read = board.grid.centred(size).and_then(|picture| {
                 Ok(pbm::read_rows(path, header_bytes, picture, &mut board.band)?)
             });
@@ -87,7 +83,8 @@ impl LoadArgs {
             return Ok(board);
         }
 
-        let mut documents = world.is_root().then(|| rle::read(self.input)).into_iter().flatten();
+        let mut documents =
+            world.is_root().then(|| rle::read(self.input, reader)).into_iter().flatten();
         let first = world.agree(documents.next().transpose())?;
         let mut board = empty_board(first.as_ref())?;
         let documents = first.map(Ok).into_iter().chain(documents);

@@ -18,8 +18,8 @@ pub fn header(path: &Path, reader: &Reader) -> Outcome<Option<PbmHeader>> {
     let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(None) };
     // Reading the file in the ordinary way words a fault in the header.
     let Ok(Some(header)) = PbmHeader::read(reader, path) else { return Ok(None) };
-    let (width, height) = header.size();
-    match file.len().saturating_sub(header.length_bytes()).checked_div(width.div_ceil(8)) {
+    let (width, height) = header.size;
+    match file.len().saturating_sub(header.length_bytes).checked_div(width.div_ceil(8)) {
         Some(rows) if rows < height => Err(Failure::input(format_args!(
             "{}: the picture is cut short: it has {rows} of its {height} rows",
             path.display()

@@ -7,7 +7,7 @@ use crate::band::Band;
 use crate::grid::{Block, Grid};
 use crate::world::{ROOT, Together, World};
 use lidka::internal::{read_in_bands, write_rle_in_bands};
-use lidka::{Document, ErrorKind, Pattern, Rect};
+use lidka::{Document, ErrorKind, Pattern, Reader, Rect};
 use lidka_cli_shared::{Failure, InputArgs, Outcome, OutputArgs, warn};
 use std::io::Write;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -17,11 +17,11 @@ use std::sync::mpsc::{self, Receiver};
 const MAX_BAND_WARNINGS: usize = 3;
 
 /// Reads the pattern on a thread of its own, and gives it as one or more documents.
-pub fn read(input: InputArgs) -> Receiver<Outcome<Document>> {
+pub fn read(input: InputArgs, reader: Reader) -> Receiver<Outcome<Document>> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let bands = sender.clone();
     let warned = AtomicUsize::new(0);
-    let reader = read_in_bands(input.reader(), move |band| {
+    let reader = read_in_bands(reader, move |band| {
         for warning in band.warnings() {
             match warned.fetch_add(1, Relaxed) {
                 ..MAX_BAND_WARNINGS => warn(format_args!("in one band of rows: {warning}")),

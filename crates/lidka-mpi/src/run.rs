@@ -112,12 +112,12 @@ impl AdvanceArgs {
         let Self { generations, checkpoints, start } = self;
         let path = checkpoints.path();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
-        let rule_folders = start.rule_folders();
+        let reader = start.input.beside_pattern(&start.input.reader());
         let mut board = start.load(world, path.filter(|_| world.share(checkpoints.resumes())))?;
         let Board { grid, band, generations_per_exchange } = &mut board;
         let until = world.agree(distance(&checkpoints, grid.description.generation()))?;
         let mut remaining = until.or(generations).unwrap_or(default_generations);
-        world.on_root(|| checkpoints.check(&grid.description, Format::Pbm, &rule_folders))?;
+        world.on_root(|| checkpoints.check(&grid.description, Format::Pbm, &reader))?;
         if world.is_root() && grid.band_count < world.size {
             warn(format_args!(
                 "the grid has rows for only {} of {} ranks",

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 const ROWS: [&[&str]; 6] = [
     &["error", "geometry", "int", "packing", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
-    &["kernel", "pattern"],
-    &["document", "engine", "format"],
+    &["document", "kernel", "pattern"],
+    &["engine", "format"],
     &["universe"],
     &["analysis", "board", "picture"],
 ];
@@ -18,8 +18,8 @@ const EXPORTS: [(&str, &[&str]); 7] = [
     ("options", &["Options", "EngineKind"]),
     ("rule", &["Rule", "Topology", "Edges"]),
     ("pattern", &["Pattern", "Soup", "Transform"]),
-    ("document", &["Document"]),
-    ("format", &["Format", "Reader", "Writer"]),
+    ("document", &["Document", "Format"]),
+    ("format", &["Reader", "Writer"]),
     ("universe", &["Universe"]),
 ];
 

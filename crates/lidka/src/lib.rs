@@ -31,10 +31,10 @@ mod parallel;
 mod rule;
 mod simd;
 
+mod document;
 mod kernel;
 mod pattern;
 
-mod document;
 mod engine;
 mod format;
 
@@ -58,11 +58,11 @@ mod layers;
 mod manual {}
 
 pub use control::{CancelFlag, Control, Progress};
-pub use document::Document;
+pub use document::{Document, Format};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(not(target_family = "wasm"))]
 pub use format::write_atomically;
-pub use format::{Builtin, Format, Reader, Writer, builtins};
+pub use format::{Builtin, Reader, Writer, builtins};
 pub use geometry::Rect;
 pub use int::Int;
 pub use options::{EngineKind, Options};

@@ -5,7 +5,7 @@
 //! as `lidka checkpoint: board json`.
 
 use lidka::internal::{board_as_grid, has_embedded_table, lost_in_checkpoint};
-use lidka::{Document, Edges, Format, Options, Reader, Rule, Topology};
+use lidka::{Document, Edges, Format, Options, Topology};
 use lidka_cli_shared::{CheckpointArgs, Failure, InputArgs, Outcome};
 use lidka_cli_shared::{check_writable, needs_macrocell, save, tell, warn};
 use std::path::Path;
@@ -33,7 +33,7 @@ impl<'a> CheckpointFile<'a> {
         arguments: &CheckpointArgs,
         input: &InputArgs,
     ) -> Outcome {
-        arguments.check(document, self.format, &input.rule_folders())
+        arguments.check(document, self.format, &input.beside_pattern(&input.reader()))
     }
 
     /// The pattern as it was when it was saved, and the format that it first came in.
@@ -47,9 +47,7 @@ impl<'a> CheckpointFile<'a> {
 
     fn read(&self, input: &InputArgs) -> Outcome<(Document, Option<Format>)> {
         // `--rule` and `--edges` did their work on the pattern, and a second time could undo it.
-        let folders = input.rule_folders();
-        let reader = folders.iter().fold(Reader::new().options(&input.options()), Reader::rule_dir);
-        let mut document = reader.read_path(self.path)?;
+        let mut document = input.beside_pattern(&input.plain_reader()).read_path(self.path)?;
         document.warnings().iter().for_each(warn);
 
         let mut comments = document.comments().to_vec();
@@ -112,9 +110,9 @@ fn check_options(document: &Document, input: &InputArgs) -> Outcome {
         edges => topology.is_board() && topology.edges() == edges,
     };
     // The name of a table that came with the pattern leads nowhere, or to another rule.
-    if let Some(text) = input.rule.as_ref().filter(|_| !has_embedded_table(rule)) {
-        let (wanted, grid) = Rule::parse_with_grid(text, &input.rule_folders())
-            .map_err(|error| Failure::from(error).about("--rule"))?;
+    if !has_embedded_table(rule)
+        && let Some((wanted, grid)) = input.given_rule(&input.reader())?
+    {
         let keeps_board = topology.is_board() && grid == Topology::PLANE;
         let is_same_grid = grid.to_string() == topology.to_string();
         is_same &= wanted == *rule && (input.edges.is_some() || keeps_board || is_same_grid);

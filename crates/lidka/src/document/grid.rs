@@ -4,9 +4,8 @@
 //! centred, hold the cells that differ from the background, and under a B0 rule the background may
 //! be live. So a move between the two kinds shifts the cells and may invert them.
 
-use super::Document;
+use super::{Document, MAX_EXTENT};
 use crate::budget::Budget;
-use crate::format::limits::MAX_EXTENT;
 use crate::pattern::Bitmap;
 use crate::{Edges, Error, Int, Pattern, Rect, Result, Topology};
 

@@ -1,11 +1,50 @@
-//! What a pattern file holds.
+//! A pattern with its rule, grid, generation and notes: what a file holds and a universe runs.
+//!
+//! [`grid`] moves one between grids and boards. Reading and writing one are in `format`.
 
 mod grid;
 
 use crate::budget::Budget;
-use crate::format::{Format, Reader, notes::Notes};
 use crate::{Edges, Error, Int, Pattern, Rect, Result, Rule, Topology};
-use std::str::FromStr;
+
+/// The longest side of a board, and of a pattern in any format but macrocell. Sums of two fit in an
+/// `i64`.
+pub(crate) const MAX_EXTENT: u64 = 1 << 61;
+
+/// A way of writing a pattern down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// Run-length encoding, with Golly's `#CXRLE` line for position and generation.
+    Rle,
+    /// Golly's quadtree format, which holds patterns of any size.
+    Macrocell,
+    /// A picture of `.` and `O`.
+    Plaintext,
+    /// Blocks of `.` and `*` at given positions. Read only.
+    Life105,
+    /// One pair of coordinates for each live cell.
+    Life106,
+    /// Mirek's Cellebration. Read only.
+    MCell,
+    /// A matrix of nested lists, such as `[[0,1],[1,1]]`.
+    Json,
+    /// A matrix of comma-separated values.
+    Csv,
+    /// A matrix of rows of digits.
+    Text,
+    /// A matrix as a Netpbm bitmap, in which black is live.
+    Pbm,
+    /// Catagolue's name for an object, such as `xq4_153`. Read only.
+    Apgcode,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    pub(crate) name: Option<String>,
+    pub(crate) author: Option<String>,
+    pub(crate) comments: Vec<String>,
+}
 
 /// A pattern with its rule, grid, generation and notes.
 ///
@@ -31,7 +70,7 @@ pub struct Document {
     pub(crate) warnings: Vec<String>,
     /// The rectangle that the file's header or picture gave, dead margins included.
     pub(crate) frame: Option<Rect>,
-    /// Whether the frame is that of a picture with no comments, whose author may have meant a board.
+    /// Whether the frame is that of a picture with no comments, which may be meant as a board.
     pub(crate) is_bare_picture: bool,
 }
 
@@ -51,6 +90,7 @@ impl Document {
         Ok(self)
     }
 
+    /// Like [`new`](Self::new), for a caller that may change the grid before it is checked.
     pub(crate) fn clipped(pattern: Pattern, rule: Rule, topology: Topology) -> Result<Self> {
         let mut document = Self {
             pattern,
@@ -177,19 +217,10 @@ impl Document {
     }
 }
 
+/// The message for a state that the rule lacks.
 pub(crate) fn missing_state(state: u64, rule: &Rule) -> String {
     match rule.states() {
         2 => format!("there is no state {state}: the rule {rule} has only 0 and 1"),
         states => format!("there is no state {state}: the rule {rule} has 0 to {}", states - 1),
-    }
-}
-
-/// Reads the text of a file, a [built-in](crate::builtins) name or an apgcode.
-impl FromStr for Document {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let reader = Reader::new();
-        reader.read_name(text)?.map_or_else(|| reader.read(text.as_bytes()), Ok)
     }
 }

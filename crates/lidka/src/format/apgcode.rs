@@ -6,7 +6,7 @@
 //! value. That value is the state, except under a Generations rule of `n` states, where a dying
 //! state `s` has the value `4 * (n - s) - 2`.
 
-use super::draft::{Cells, Draft};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, parse};
 use super::limits::MAX_APGCODE_BYTES;
 use crate::{Error, Pattern, Result, Rule};
@@ -30,13 +30,12 @@ pub(super) fn is_code(text: &[u8]) -> bool {
     is_prefix && !is_cut && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
-    input.advance(preamble_bytes);
-    let Some(line) = input.next_line()? else { return Ok(Cells::Placed(Pattern::default())) };
+pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
+    let Some(line) = input.next_line()? else { return Ok(ParsedCells::Placed(Pattern::default())) };
     let code = line.text;
     if code.len() > MAX_APGCODE_BYTES {
         let message = format!("an apgcode may have at most {MAX_APGCODE_BYTES} characters");
-        return Err(line.position(code).locate(Error::limit(message)));
+        return Err(line.locate(code, Error::limit(message)));
     }
     let Some(prefix_end) = memchr::memchr(b'_', code).filter(|_| code[0] == b'x') else {
         return Err(line.invalid(code, "only apgcodes that start with xs, xp or xq hold a shape"));
@@ -53,7 +52,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         return Err(line.invalid(&code[code.len()..], "the apgcode is cut short: it has no shape"));
     }
 
-    let rule = draft.rule()?;
+    let rule = builder.rule()?;
     let foreign =
         || line.invalid(code, format!("the apgcode has a state that the rule {rule} lacks"));
     let cells = values
@@ -63,9 +62,9 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     let size = values
         .keys()
         .fold((0, 0), |size, &(x, y)| (size.0.max(x as u64 + 1), size.1.max(y as u64 + 1)));
-    let (x, y) = draft.default_corner(size)?;
-    draft.notes.name = Some(String::from_utf8_lossy(code).into_owned());
-    pattern.translate(x, y).map(Cells::Placed)
+    let (x, y) = builder.default_corner(size)?;
+    builder.notes.name = Some(String::from_utf8_lossy(code).into_owned());
+    pattern.translate(x, y).map(ParsedCells::Placed)
 }
 
 /// The value of each cell that some shape has.

@@ -1,7 +1,7 @@
 //! Life 1.05, in which `#P x y` opens a block of `.` and `*` rows, and Life 1.06, which has the
 //! coordinates of one cell a line. Both give absolute positions, in any order.
 
-use super::draft::{Cells, Draft, integer};
+use super::builder::{DocumentBuilder, ParsedCells, integer};
 use super::input::{Input, Line, after_prefix, first_character, parse};
 use super::limits::{MAX_EXTENT, MAX_LISTED_CELLS};
 use super::plaintext;
@@ -54,7 +54,7 @@ impl Scatter {
         offsets.map(Into::into).ok_or_else(|| {
             let message =
                 "this is more than 2^61 cells from the first; only macrocell holds such patterns";
-            line.position(pair[0]).locate(Error::limit(message))
+            line.locate(pair[0], Error::limit(message))
         })
     }
 
@@ -67,10 +67,9 @@ impl Scatter {
     }
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
-    input.advance(preamble_bytes);
+pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
     let is_list = after_prefix(input.window().trim_ascii_start(), "#Life 1.06").is_some();
-    let mut cells = Scatter { builder: None, origin: None, budget: draft.budget.clone() };
+    let mut cells = Scatter { builder: None, origin: None, budget: builder.budget.clone() };
     let [mut left, mut y] = [0, 0];
     let is_row = |line: &[u8]| match is_list {
         true => matches!(line, [b'0'..=b'9' | b'-' | b'+', ..]),
@@ -88,14 +87,14 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                     break;
                 }
             }
-            [b'#', b'R', b' ' | b'\t', rule @ ..] => draft.read_rule(&line, rule),
+            [b'#', b'R', b' ' | b'\t', rule @ ..] => builder.read_rule(&line, rule),
             [b'#', b'P', pair @ ..] if !pair.first().is_some_and(u8::is_ascii_alphabetic) => {
                 let missing = || line.invalid(pair, "a block's position is written like #P -3 5");
                 let pair =
                     if pair.is_empty() { Some([&b"0"[..]; 2]) } else { coordinate_pair(pair) };
                 [left, y] = cells.offset(&line, pair.ok_or_else(missing)?)?;
             }
-            [b'#', ..] => draft.read_note(&line)?,
+            [b'#', ..] => builder.read_note(&line)?,
             prose if !is_row(prose) => {
                 let (bytes, error) = (line.bytes(), line.invalid(prose, "cells should be here"));
                 input.stop_at_prose(bytes, |line| !line.starts_with(b"#") && is_row(line))?;
@@ -125,7 +124,10 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
             }
         }
     }
-    cells.builder.map_or_else(|| Ok(Pattern::default()), BlockBuilder::finish).map(Cells::Placed)
+    cells
+        .builder
+        .map_or_else(|| Ok(Pattern::default()), BlockBuilder::finish)
+        .map(ParsedCells::Placed)
 }
 
 /// Writes Life 1.06.

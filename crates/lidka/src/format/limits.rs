@@ -1,5 +1,7 @@
 //! The stated limits on files. `docs/formats.md` lists them for users.
 
+pub(super) use crate::document::MAX_EXTENT;
+
 /// Text that may come before the first cell, and also the total length of the comments.
 pub(super) const MAX_NOTE_BYTES: usize = 4 << 20;
 
@@ -9,9 +11,6 @@ pub(super) const MAX_LINE_BYTES: usize = 64 << 20;
 /// A gzip stream may expand to this many bytes, plus [`MAX_GZIP_RATIO`] for each of its own.
 pub(super) const GZIP_ALLOWANCE_BYTES: u64 = 128 << 20;
 pub(super) const MAX_GZIP_RATIO: u64 = 200;
-
-/// The width and height of a pattern in any format but macrocell. Sums of two fit in an `i64`.
-pub(crate) const MAX_EXTENT: u64 = 1 << 61;
 
 /// Occupied 8x8 squares that a quadtree may be expanded to, for RLE and Life 1.06.
 pub(super) const MAX_EXPANDED_BLOCKS: u64 = 1 << 27;

@@ -1,9 +1,9 @@
 //! The format of Mirek's Cellebration: `#KEY value` lines, of which the `#L` lines join into one
 //! body much like that of RLE. A `#BOARD` makes a bounded grid with the pattern in its middle.
 
-use super::draft::{Cells, Draft};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, Position, after_prefix, parse, quote, words};
-use super::rle::{Body, Dialect};
+use super::rle::{Body, BodyStop, Dialect};
 use crate::{Int, Result};
 
 /// The families whose rules are written as Golly writes them.
@@ -18,8 +18,7 @@ struct Header {
     wraps: bool,
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
-    input.advance(preamble_bytes);
+pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
     let (mut header, mut body) = (Header::default(), None);
     while let Some(line) = input.next_line()? {
         let Some(key) = words(line.text).next() else { continue };
@@ -29,14 +28,17 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                 let body = match &mut body {
                     Some(body) => body,
                     None => {
-                        header.set_rule(draft)?;
-                        body.insert(Body::new(Dialect::MCell, Some(draft.rule()?), draft))
+                        header.set_rule(builder)?;
+                        body.insert(Body::new(Dialect::MCell, Some(builder.rule()?), builder))
                     }
                 };
-                let locate = |(offset, error)| line.position(&value[offset..]).locate(error);
-                body.read_piece(value).map_err(locate)?;
+                let mut used = 0;
+                let mut feed = || {
+                    body.feed(value, &mut used).map_err(|error| line.locate(&value[used..], error))
+                };
+                while feed()? == BodyStop::RowEnd {}
             }
-            b"#D" | b"#N" => draft.read_note(&line)?,
+            b"#D" | b"#N" => builder.read_note(&line)?,
             b"#MCELL" if body.is_some() => {
                 let bytes = line.bytes();
                 input.unread(bytes);
@@ -52,18 +54,18 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     }
     let mut body = body.ok_or_else(|| input.invalid("the file is cut short: it has no #L line"))?;
     body.end().map_err(|error| input.position(0).locate(error))?;
-    header.set_rule(draft)?;
-    let (canvas, size) = body.finish();
+    header.set_rule(builder)?;
+    let (buffer, size) = body.finish();
     let Some(((width, height), _)) = header.board else {
-        return Ok(Cells::Rows { canvas, size, corner: None });
+        return Ok(ParsedCells::Rows { buffer, size, corner: None });
     };
-    let pattern = canvas.finish(Int::ZERO, Int::ZERO, None)?;
-    let Some(bounds) = pattern.bounds() else { return Ok(Cells::Placed(pattern)) };
+    let pattern = buffer.finish(Int::ZERO, Int::ZERO, None)?;
+    let Some(bounds) = pattern.bounds() else { return Ok(ParsedCells::Placed(pattern)) };
     let shift =
         |side: u32, cells: &Int| ((Int::from(side) + 1 - cells) >> 1).max(Int::ZERO) - side / 2;
     pattern
         .translate(shift(width, bounds.width()), shift(height, bounds.height()))
-        .map(Cells::Placed)
+        .map(ParsedCells::Placed)
 }
 
 impl Header {
@@ -92,10 +94,10 @@ impl Header {
         Ok(())
     }
 
-    fn set_rule(&self, draft: &mut Draft) -> Result<()> {
+    fn set_rule(&self, builder: &mut DocumentBuilder) -> Result<()> {
         if let Some((game, position)) = &self.foreign_game
             && !self.is_golly_rule
-            && draft.reader.rule.is_none()
+            && builder.reader.rule.is_none()
         {
             return Err(position.invalid(format!(
                 "MCell's {game} rules are not supported; give a rule to use instead"
@@ -109,7 +111,7 @@ impl Header {
                     format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' }).bytes(),
                 );
             }
-            draft.set_rule(&text, position);
+            builder.set_rule(&text, position);
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 //!
 //! Reading is a pipeline. `input` undoes gzip and text encodings and gives clean lines;
 //! `recognise` decides what the text is and where it starts; that format's strict reader fills a
-//! `draft` with notes and cells; `surroundings` reports on the text that is left; and the draft is
+//! `builder` with notes and cells; `surroundings` reports on the text that is left; and the builder is
 //! placed on its grid to become a [`Document`].
 //! Memory grows with what has been read, never with what a header claims.
 //!
@@ -11,29 +11,25 @@
 mod apgcode;
 #[cfg(not(target_family = "wasm"))]
 mod atomic;
-#[cfg(feature = "internal")]
-mod band_writer;
-mod bands;
+pub(crate) mod bands;
+mod builder;
 mod builtin;
-mod canvas;
 #[cfg(feature = "internal")]
 mod checkpoint;
-mod draft;
 mod embedded;
 mod gzip;
 mod input;
 mod life;
-pub(crate) mod limits;
+mod limits;
 mod macrocell;
 mod matrix;
 mod mcell;
-pub(crate) mod notes;
-#[cfg(feature = "internal")]
-mod pbm_header;
+mod notes;
 mod plaintext;
 mod reader;
 mod recognise;
 mod rle;
+mod row_buffer;
 mod runs;
 mod surroundings;
 mod writer;
@@ -47,43 +43,12 @@ pub use reader::Reader;
 pub use writer::Writer;
 #[cfg(feature = "internal")]
 pub use {
-    band_writer::write_rle_in_bands,
-    bands::{copy_notes, read_in_bands},
     checkpoint::{board_as_grid, lost_in_checkpoint},
     gzip::{is_gzip_path, with_gzip},
-    pbm_header::{PbmHeader, write_pbm_header},
 };
 
-use crate::{Document, Error, Result};
+use crate::{Document, Error, Format, Result};
 use std::{fmt, path::Path, str::FromStr};
-
-/// A way of writing a pattern down.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Format {
-    /// Run-length encoding, with Golly's `#CXRLE` line for position and generation.
-    Rle,
-    /// Golly's quadtree format, which holds patterns of any size.
-    Macrocell,
-    /// A picture of `.` and `O`.
-    Plaintext,
-    /// Blocks of `.` and `*` at given positions. Read only.
-    Life105,
-    /// One pair of coordinates for each live cell.
-    Life106,
-    /// Mirek's Cellebration. Read only.
-    MCell,
-    /// A matrix of nested lists, such as `[[0,1],[1,1]]`.
-    Json,
-    /// A matrix of comma-separated values.
-    Csv,
-    /// A matrix of rows of digits.
-    Text,
-    /// A matrix as a Netpbm bitmap, in which black is live.
-    Pbm,
-    /// Catagolue's name for an object, such as `xq4_153`. Read only.
-    Apgcode,
-}
 
 /// Each format's name, then its other names and extensions.
 const NAMES: [(Format, &[&str]); 11] = [

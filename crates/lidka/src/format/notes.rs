@@ -1,33 +1,24 @@
-//! A pattern's name, author and comments, and the lines that carry them.
+//! The lines that carry a pattern's name, author and comments.
 
 use super::input::after_prefix;
 use super::limits::MAX_NOTE_BYTES;
+use crate::document::Notes;
 use crate::{Error, Result};
 use std::io::{self, Write};
 
 /// Golly reads the rest of a line of 10,000 bytes or more as cells.
 const MAX_WRITTEN_LINE_BYTES: usize = 9_000;
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Notes {
-    pub(crate) name: Option<String>,
-    pub(crate) author: Option<String>,
-    pub(crate) comments: Vec<String>,
-    read_bytes: usize,
-}
-
 /// How a format starts the lines for name, author and comments.
-pub(crate) struct Marks([&'static str; 3]);
+pub(super) struct Marks([&'static str; 3]);
 
-pub(crate) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
-pub(crate) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
-pub(crate) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
+pub(super) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
+pub(super) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
+pub(super) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
 
 impl Notes {
     /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
-    pub(crate) fn read_line(&mut self, line: &[u8]) -> Result<()> {
-        self.read_bytes += line.len();
-        check_size(self.read_bytes)?;
+    pub(super) fn read_line(&mut self, line: &[u8]) {
         let (field, text) = match line {
             [b'#', letter] => (Some(*letter), &[][..]),
             [b'#', letter @ (b'N' | b'O' | b'C' | b'c' | b'D'), b' ' | b'\t', text @ ..] => {
@@ -38,7 +29,7 @@ impl Notes {
                 let author = after_prefix(text, "Author:").map(|author| (Some(b'O'), author));
                 name.or(author).unwrap_or((None, text))
             }
-            [] => return Ok(()),
+            [] => return,
         };
         let text = String::from_utf8_lossy(text);
         match field {
@@ -47,18 +38,17 @@ impl Notes {
             Some(b'O') if self.author.is_none() => self.author = Some(text.trim().to_owned()),
             _ => self.comments.push(text.into_owned()),
         }
-        Ok(())
     }
 
     /// Fails if the notes would be too long to read again.
-    pub(crate) fn check_size(&self) -> Result<()> {
+    pub(super) fn check_size(&self) -> Result<()> {
         let mut text = Vec::new();
         self.write(&mut text, &HASH_MARKS)?;
         check_size(text.len())
     }
 
     /// Whatever the notes hold, every line written starts with one of the marks.
-    pub(crate) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
+    pub(super) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
         let Marks([name_mark, author_mark, comment_mark]) = marks;
         for (mark, text) in [(name_mark, &self.name), (author_mark, &self.author)] {
             if let Some(text) = text {
@@ -91,7 +81,7 @@ impl Notes {
     }
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+pub(super) fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_NOTE_BYTES {
         let mebibytes = MAX_NOTE_BYTES >> 20;
         return Err(Error::limit(format!("comments may take at most {mebibytes} MiB")));

@@ -5,12 +5,12 @@
 //! separates, and in any other it is a dead cell. A line of rows and columns just above makes the
 //! picture a board, as in katas and online judges.
 
-use super::canvas::Canvas;
-use super::draft::{Cells, Draft};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, after_prefix, is_mostly, lines};
 use super::matrix::{Area, RowGaps, size_line};
 use super::notes::PLAINTEXT_MARKS;
 use super::recognise::is_comment;
+use super::row_buffer::RowBuffer;
 use super::writer::Job;
 use crate::{Error, ErrorKind, Result};
 
@@ -119,7 +119,11 @@ impl Layout {
     }
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
+pub(super) fn read(
+    input: &mut Input,
+    preamble_bytes: usize,
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
     // Empty lines are rows only below a `!` comment or another row.
     let (mut empty_rows, mut has_comments) = (None, false);
     let (mut sides, mut label) = (None, None);
@@ -131,7 +135,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         };
         has_comments |= empty_rows.is_some();
         if is_comment(line.text) {
-            return draft.read_note(line);
+            return builder.read_note(line);
         } else if !line.text.is_empty() {
             sides = size_line(line.text).map(|sides| (sides, line.number()));
             // The kata has such a line above its size.
@@ -140,25 +144,25 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         Ok(())
     })?;
     let (layout, start) = (Layout::of(input.window()), input.position(0));
-    let mut canvas = Canvas::new(&draft.budget);
-    canvas.move_down(empty_rows.unwrap_or(0))?;
+    let mut buffer = RowBuffer::new(&builder.budget);
+    buffer.move_down(empty_rows.unwrap_or(0))?;
     let (mut size, mut narrowest) = ((0, 0), u64::MAX);
     let (mut states, mut marks, mut gaps) = (Vec::new(), Marks::default(), RowGaps::default());
     // The line of a comment that may start another pattern, and the rows above it.
     let mut second_title = None;
     while let Some(line) = input.next_line()? {
         if line.text.starts_with(b"!") {
-            let is_title = after_prefix(line.text, "!Name:").is_some() || canvas.y() > size.1;
+            let is_title = after_prefix(line.text, "!Name:").is_some() || buffer.y() > size.1;
             second_title =
                 second_title.or((size.1 > 0 && is_title).then(|| (line.number(), size.1)));
-            draft.read_note(&line)?;
+            builder.read_note(&line)?;
             continue;
         } else if line.text.is_empty() {
             gaps.add_gap(&line);
-            canvas.move_down(1)?;
+            buffer.move_down(1)?;
             continue;
         }
-        match read_row(&line, layout, &mut states, &mut marks, &mut canvas) {
+        match read_row(&line, layout, &mut states, &mut marks, &mut buffer) {
             Ok(()) => gaps.add_row(),
             Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
             // A stray character in a row of the full width is damage, not prose.
@@ -171,19 +175,19 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
                 break;
             }
         }
-        (size, narrowest) = ((size.0.max(canvas.x()), canvas.y() + 1), narrowest.min(canvas.x()));
-        canvas.move_down(1)?;
+        (size, narrowest) = ((size.0.max(buffer.x()), buffer.y() + 1), narrowest.min(buffer.x()));
+        buffer.move_down(1)?;
     }
-    draft.warnings.extend(marks.check().map_err(|error| start.locate(error))?);
+    builder.warnings.extend(marks.check().map_err(|error| start.locate(error))?);
     if let Some((number, _)) = second_title.filter(|&(_, rows)| size.1 > rows) {
-        draft.warnings.push(format!("took the second pattern, on line {number}, for more rows"));
+        builder.warnings.push(format!("took the second pattern, on line {number}, for more rows"));
     }
     // Whoever draws every dead cell would draw an empty row too.
     let is_full = marks.draws_dead() && narrowest == size.0;
     if let Some(number) =
         gaps.first().filter(|_| is_full && !has_comments || gaps.is_double_spaced())
     {
-        draft.warnings.push(format!(
+        builder.warnings.push(format!(
             "took each empty line in the picture for a row of dead cells, from line {number} on"
         ));
     }
@@ -191,11 +195,11 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     if let Some((_, number)) =
         sides.filter(|&(sides, _)| sides == [height, width] || sides == [width, height])
     {
-        draft.used_lines.extend(label.into_iter().chain([number]));
-        return Ok(Cells::Board { canvas, width, height });
+        builder.used_lines.extend(label.into_iter().chain([number]));
+        return Ok(ParsedCells::Board { buffer, width, height });
     }
-    draft.is_bare_picture = is_full && !has_comments;
-    Ok(Cells::Rows { canvas, size, corner: None })
+    builder.is_bare_picture = is_full && !has_comments;
+    Ok(ParsedCells::Rows { buffer, size, corner: None })
 }
 
 fn read_row(
@@ -203,7 +207,7 @@ fn read_row(
     layout: Layout,
     states: &mut Vec<u8>,
     marks: &mut Marks,
-    canvas: &mut Canvas,
+    buffer: &mut RowBuffer,
 ) -> Result<()> {
     let indent = line.whole.len() - line.whole.trim_ascii_start().len();
     let is_usual =
@@ -216,7 +220,7 @@ fn read_row(
             marks.state_of(mark);
         }
     } else if is_counted_row(line.text) {
-        return read_counted_row(line, canvas);
+        return read_counted_row(line, buffer);
     } else {
         // The letters of prose are not marks.
         let is_cells = is_row(line.text);
@@ -235,17 +239,15 @@ fn read_row(
             }
         }
     }
-    canvas.cells(states)
+    buffer.cells(states)
 }
 
-fn read_counted_row(line: &Line, canvas: &mut Canvas) -> Result<()> {
+fn read_counted_row(line: &Line, buffer: &mut RowBuffer) -> Result<()> {
     for run in line.text.split_inclusive(|byte| !byte.is_ascii_digit()) {
         let (digits, letter) = run.split_at(run.len() - 1);
         let count =
             if digits.is_empty() { 1 } else { super::input::parse(digits).unwrap_or(u64::MAX) };
-        canvas
-            .run(count, u8::from(letter == b"O"))
-            .map_err(|error| line.position(run).locate(error))?;
+        buffer.run(count, u8::from(letter == b"O")).map_err(|error| line.locate(run, error))?;
     }
     Ok(())
 }

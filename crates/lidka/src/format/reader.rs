@@ -1,14 +1,14 @@
 //! Reading a document from a stream, a file or a name.
 
-use super::bands::BandSink;
-use super::draft::{Cells, Draft};
+use super::bands::read::{BandSink, late_table_error};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::embedded;
 use super::input::Input;
 use super::limits::MAX_NOTE_BYTES;
 use super::recognise::{Finding, recognise};
 use super::surroundings::{self, Passage};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
-use crate::{Edges, Options, Result};
+use crate::{Edges, Error, Options, Result, Rule, Topology};
 use std::fs::File;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 pub struct Reader {
     pub(super) rule: Option<String>,
     pub(super) edges: Option<Edges>,
-    pub(super) rule_dirs: Vec<PathBuf>,
+    rule_dirs: Vec<PathBuf>,
     pub(super) options: Options,
     pub(super) band_sink: Option<BandSink>,
 }
@@ -88,10 +88,14 @@ impl Reader {
     }
 
     /// A reader that looks for rules in the folder of `path` first.
-    pub(super) fn beside(&self, path: &Path) -> Self {
+    pub(crate) fn beside(&self, path: &Path) -> Self {
         let mut reader = self.clone();
         reader.rule_dirs.splice(0..0, path.parent().map(Path::to_path_buf));
         reader
+    }
+
+    pub(crate) fn find_rule(&self, text: &str) -> Result<(Rule, Topology)> {
+        Rule::parse_with_grid(text, &self.rule_dirs)
     }
 
     /// The [built-in pattern](super::builtins) or the apgcode of that name, if it is either.
@@ -111,48 +115,79 @@ impl Reader {
 
     fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
         let mut input = Input::open(bytes)?;
-        let mut draft = Draft::new(self);
+        let mut builder = DocumentBuilder::new(self);
         let finding = recognise(&mut input)?;
-        let cells = read_pattern(&mut input, &finding, &mut draft);
+        let cells = read_pattern(&mut input, &finding, &mut builder);
         // Damaged gzip data may look like a fault in the pattern, but is the cause to report.
         let cells = match cells {
             Err(error) if error.line().is_none() => return Err(error),
             cells => input.finish().and(cells)?,
         };
-        draft.finish(cells, finding.format)
+        builder.finish(cells, finding.format)
+    }
+}
+
+/// Reads the text of a file, a [built-in](crate::builtins) name or an apgcode.
+impl std::str::FromStr for Document {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let reader = Reader::new();
+        reader.read_name(text)?.map_or_else(|| reader.read(text.as_bytes()), Ok)
     }
 }
 
 /// Reads the pattern that has been found, and the text around it.
-fn read_pattern(input: &mut Input, finding: &Finding, draft: &mut Draft) -> Result<Cells> {
+fn read_pattern(
+    input: &mut Input,
+    finding: &Finding,
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
     let &Finding { format, ref segment, start, is_guess, .. } = finding;
-    let read = match format {
-        Format::Rle => rle::read,
-        Format::Macrocell => macrocell::read,
-        Format::Plaintext => plaintext::read,
-        Format::Life105 | Format::Life106 => life::read,
-        Format::MCell => mcell::read,
-        Format::Json => matrix::read_nested,
-        Format::Csv | Format::Text => matrix::read_table,
-        Format::Pbm => matrix::read_pbm,
-        Format::Apgcode => apgcode::read,
-    };
     if input.is_binary_pbm() {
-        return read(input, 0, draft);
+        return read_cells(format, input, 0, builder);
     } else if matches!(format, Format::Rle | Format::Macrocell) {
         // A table below the cells decides which states they may have.
         input.fill(MAX_NOTE_BYTES)?;
     }
-    draft.add_tables(embedded::find(input, start)?)?;
+    builder.add_tables(embedded::find(input, start)?);
     let before = Passage::new(1, &input.window()[..start]);
     input.cut_off(segment.end);
     input.advance(segment.start);
-    let cells = read(input, start - segment.start, draft)?;
+    let cells = read_cells(format, input, start - segment.start, builder)?;
 
     input.reopen();
     input.fill(MAX_NOTE_BYTES)?;
-    draft.add_tables(embedded::find(input, 0)?)?;
+    let late_table = builder.add_tables(embedded::find(input, 0)?);
+    if let Some(table) = late_table.filter(|_| builder.reader.band_sink.is_some()) {
+        return Err(late_table_error(table));
+    }
     let after = Passage::new(input.position(0).line, input.window());
-    surroundings::report(&[before, after], format, is_guess, draft);
+    surroundings::report(&[before, after], format, is_guess, builder);
     Ok(cells)
+}
+
+/// Runs the format's parser. The preamble is the text above the pattern, which only some read.
+fn read_cells(
+    format: Format,
+    input: &mut Input,
+    preamble_bytes: usize,
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
+    let read = match (format, &builder.reader.band_sink) {
+        (Format::Rle, Some(sink)) => return sink.read_rle(input, preamble_bytes, builder),
+        (Format::Rle, None) => return rle::read(input, preamble_bytes, builder),
+        (Format::Plaintext, _) => return plaintext::read(input, preamble_bytes, builder),
+        (Format::Csv | Format::Text, _) => {
+            return matrix::read_table(input, preamble_bytes, builder);
+        }
+        (Format::Macrocell, _) => macrocell::read,
+        (Format::Life105 | Format::Life106, _) => life::read,
+        (Format::MCell, _) => mcell::read,
+        (Format::Json, _) => matrix::read_nested,
+        (Format::Pbm, _) => matrix::read_pbm,
+        (Format::Apgcode, _) => apgcode::read,
+    };
+    input.advance(preamble_bytes);
+    read(input, builder)
 }

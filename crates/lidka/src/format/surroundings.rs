@@ -4,7 +4,7 @@
 //! not, since it may be a row that was not understood. A second pattern, a rule or other key that
 //! was not read, and a script that places cells are reported either way.
 
-use super::draft::Draft;
+use super::builder::DocumentBuilder;
 use super::embedded;
 use super::input::{after_prefix, lines, offset_in, quote, sample};
 use super::recognise::{Candidate, Evidence, candidates, find_picture, is_comment, segments};
@@ -81,8 +81,13 @@ impl Passage {
 }
 
 /// Adds a warning for whatever was not read and may matter.
-pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draft: &mut Draft) {
-    let comments = draft.notes.comments.join("\n");
+pub(super) fn report(
+    around: &[Passage; 2],
+    format: Format,
+    is_guess: bool,
+    builder: &mut DocumentBuilder,
+) {
+    let comments = builder.notes.comments.join("\n");
     let texts = [&around[0].text, comments.as_bytes(), &around[1].text];
     let mut warnings = Vec::new();
     if texts.into_iter().any(places_cells) {
@@ -92,18 +97,18 @@ pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draf
     }
 
     let mut prose: Vec<_> = around.iter().flat_map(Passage::prose).collect();
-    prose.retain(|(number, _)| !draft.used_lines.contains(number));
+    prose.retain(|(number, _)| !builder.used_lines.contains(number));
     if format == Format::Json && around[0].text.trim_ascii_end().ends_with(b":") {
         let mut keys: Vec<_> = around[0].keys().collect();
         if keys.pop().is_some() {
             keys.extend(around[1].keys());
-            keys.retain(|key| draft.reader.rule.is_none() || *key != b"rule");
+            keys.retain(|key| builder.reader.rule.is_none() || *key != b"rule");
             warnings.extend(left_out_keys(&keys, "beside the board"));
             prose.clear();
         }
     }
-    let mut rules = prose.iter().filter(|_| !draft.has_rule());
-    let mut comments = draft.notes.comments.iter().filter(|_| !draft.has_rule());
+    let mut rules = prose.iter().filter(|_| !builder.has_rule());
+    let mut comments = builder.notes.comments.iter().filter(|_| !builder.has_rule());
     let is_setting = |comment: &&String| sets_rule(comment.as_bytes());
     if let Some((number, rule)) = rules.find_map(|(number, line)| Some((number, other_rule(line)?)))
     {
@@ -121,7 +126,7 @@ pub(super) fn report(around: &[Passage; 2], format: Format, is_guess: bool, draf
             quote(line)
         ));
     }
-    draft.warnings.extend(warnings);
+    builder.warnings.extend(warnings);
 }
 
 /// Whether a line starts like `rule = ...`.

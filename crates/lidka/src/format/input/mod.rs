@@ -294,8 +294,13 @@ impl Line<'_> {
         self.position(self.text).line
     }
 
+    /// Puts an error at `part`, a slice of this line.
+    pub(super) fn locate(&self, part: &[u8], error: Error) -> Error {
+        self.position(part).locate(error)
+    }
+
     pub(super) fn invalid(&self, part: &[u8], message: impl Into<String>) -> Error {
-        self.position(part).invalid(message)
+        self.locate(part, Error::invalid(message))
     }
 }
 

@@ -8,7 +8,7 @@ mod write;
 
 pub(super) use write::write;
 
-use super::draft::{Cells, Draft};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, first_character};
 use crate::budget::Lease;
 use crate::document::missing_state;
@@ -38,8 +38,7 @@ fn is_square(line: &[u8]) -> bool {
     matches!(line, [b'.' | b'*' | b'$' | b'0'..=b'9', ..])
 }
 
-pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) -> Result<Cells> {
-    input.advance(preamble_bytes);
+pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
     input.next_line()?;
     let mut squares = None;
     let (mut has_timeline, mut ends_with_line) = (false, true);
@@ -49,17 +48,17 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
             [b'#', b'R', rule @ ..]
                 if squares.is_none() && rule.first().is_none_or(u8::is_ascii_whitespace) =>
             {
-                draft.read_rule(&line, rule);
+                builder.read_rule(&line, rule);
             }
             [b'#', b'G', b' ' | b'\t', generation @ ..] => {
-                draft.read_generation(&line, generation)?
+                builder.read_generation(&line, generation)?
             }
             [b'#', rest @ ..] if rest.starts_with(b"FRAME") => has_timeline = true,
-            [b'#', ..] => draft.read_note(&line)?,
+            [b'#', ..] => builder.read_note(&line)?,
             square if is_square(square) => {
                 let squares = match &mut squares {
                     Some(squares) => squares,
-                    None => squares.insert(Squares::new(draft)?),
+                    None => squares.insert(Squares::new(builder)?),
                 };
                 squares.add(&line)?;
                 ends_with_line = line.is_complete;
@@ -77,7 +76,7 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
     }
     let Some(squares) = squares else {
         // Golly writes no squares for an empty pattern.
-        return Ok(Cells::Placed(Pattern::default()));
+        return Ok(ParsedCells::Placed(Pattern::default()));
     };
     // A whole file uses every square but its root. A cut leaves over the finished quarters of the
     // squares that were to come, which are no smaller than the last one.
@@ -88,22 +87,22 @@ pub(super) fn read(input: &mut Input, preamble_bytes: usize, draft: &mut Draft) 
         if !ends_with_line || level >= root.level {
             return Err(input.invalid(format!("the file is cut short: {fact}")));
         }
-        draft.warnings.push(format!("the file may be cut short: {fact}"));
+        builder.warnings.push(format!("the file may be cut short: {fact}"));
     }
-    squares.finish().map(Cells::Placed)
+    squares.finish().map(ParsedCells::Placed)
 }
 
 impl Squares {
-    fn new(draft: &mut Draft) -> Result<Self> {
-        let rule = draft.rule()?;
+    fn new(builder: &mut DocumentBuilder) -> Result<Self> {
+        let rule = builder.rule()?;
         let plane_count = (rule.states() - 1).ilog2() as usize + 1;
         Ok(Self {
-            builder: TreeBuilder::new(plane_count, &draft.budget),
+            builder: TreeBuilder::new(plane_count, &builder.budget),
             all: Vec::new(),
             small: Vec::new(),
             rule,
             plane_count,
-            lease: draft.budget.lease(),
+            lease: builder.budget.lease(),
         })
     }
 
@@ -123,7 +122,7 @@ impl Squares {
             return Err(line.invalid(line.text, "levels start at 1"));
         } else if level > MAX_LEVEL {
             let message = format!("a tree may have at most {MAX_LEVEL} levels");
-            return Err(line.position(line.text).locate(Error::limit(message)));
+            return Err(line.locate(line.text, Error::limit(message)));
         }
         let mut children = [None; 4];
         for (child, (number, offset)) in children.iter_mut().zip(quarters) {

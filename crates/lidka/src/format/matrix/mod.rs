@@ -12,11 +12,11 @@ pub(super) use pbm::{read_pbm_header, write_pbm_header};
 pub(super) use table::{is_filler, is_table_row, read_table};
 pub(super) use write::{Area, write};
 
-use super::canvas::Canvas;
-use super::draft::{Cells, Draft};
+use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Line, parse, quote};
 use super::life::coordinate_pair;
 use super::limits::MAX_LINE_BYTES;
+use super::row_buffer::RowBuffer;
 use crate::document::missing_state;
 use crate::{Error, Result, Rule};
 
@@ -79,7 +79,7 @@ impl RowGaps {
 
 /// A board that is being read, a row at a time. Its errors have no position yet.
 struct Board {
-    canvas: Canvas,
+    buffer: RowBuffer,
     rule: Rule,
     /// The states of the current row.
     row: Vec<u8>,
@@ -87,10 +87,10 @@ struct Board {
 }
 
 impl Board {
-    fn new(draft: &mut Draft) -> Result<Self> {
+    fn new(builder: &mut DocumentBuilder) -> Result<Self> {
         Ok(Self {
-            canvas: Canvas::new(&draft.budget),
-            rule: draft.rule()?,
+            buffer: RowBuffer::new(&builder.budget),
+            rule: builder.rule()?,
             row: Vec::new(),
             width: None,
         })
@@ -112,7 +112,7 @@ impl Board {
             _ if unquoted(field).is_empty() => "the cell is empty: write 0 for a dead one".into(),
             _ => format!("{} is not a state such as 0 or 1", quote(field)),
         };
-        let (row, cell) = (self.canvas.y() + 1, self.row.len() + 1);
+        let (row, cell) = (self.buffer.y() + 1, self.row.len() + 1);
         Err(Error::invalid(format!("row {row}, cell {cell}: {cause}")))
     }
 
@@ -140,21 +140,21 @@ impl Board {
     fn end_row(&mut self) -> Result<()> {
         let (cells, width) = (self.row.len(), *self.width.get_or_insert(self.row.len()));
         if cells != width {
-            let (row, plural) = (self.canvas.y() + 1, if cells == 1 { "" } else { "s" });
+            let (row, plural) = (self.buffer.y() + 1, if cells == 1 { "" } else { "s" });
             return Err(Error::invalid(format!(
                 "row {row} has {cells} cell{plural}, but the first row has {width}"
             )));
         }
-        self.canvas.cells(&self.row)?;
+        self.buffer.cells(&self.row)?;
         self.row.clear();
-        self.canvas.move_down(1)
+        self.buffer.move_down(1)
     }
 
-    fn finish(self) -> Cells {
-        Cells::Board {
+    fn finish(self) -> ParsedCells {
+        ParsedCells::Board {
             width: self.width.unwrap_or(0) as u64,
-            height: self.canvas.y(),
-            canvas: self.canvas,
+            height: self.buffer.y(),
+            buffer: self.buffer,
         }
     }
 }

@@ -6,7 +6,7 @@
 //! `[0 1; 1 1]`.
 
 use super::{Board, unquoted, value};
-use crate::format::draft::{Cells, Draft};
+use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, lines, offset_in, quote};
 use crate::format::plaintext::{self, Marks};
 use crate::format::recognise::is_comment;
@@ -137,10 +137,8 @@ fn string_cell(byte: u8) -> u8 {
 
 pub(in crate::format) fn read_nested(
     input: &mut Input,
-    preamble_bytes: usize,
-    draft: &mut Draft,
-) -> Result<Cells> {
-    input.advance(preamble_bytes);
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
     let (start, is_set) = (input.position(0), input.window().starts_with(b"{"));
     let has_tuples = input.window()[1..].trim_ascii_start().starts_with(b"(");
     let is_pairs = has_tuples && {
@@ -151,7 +149,7 @@ pub(in crate::format) fn read_nested(
     if is_pairs && is_set {
         return Err(start.invalid(format!("a set of pairs is not a matrix; {advice}")));
     }
-    let mut parser = Parser { input, board: Board::new(draft)?, marks: Marks::default() };
+    let mut parser = Parser { input, board: Board::new(builder)?, marks: Marks::default() };
     match parser.matrix() {
         Err(error) if is_pairs && error.kind() == ErrorKind::Invalid => {
             return Err(start.invalid(format!("these pairs are not a matrix ({error}); {advice}")));
@@ -159,9 +157,9 @@ pub(in crate::format) fn read_nested(
         outcome => outcome?,
     }
     if is_pairs {
-        draft.warnings.push(format!("took the pairs for the rows of a board two wide; {advice}"));
+        builder.warnings.push(format!("took the pairs for the rows of a board two wide; {advice}"));
     }
-    draft.warnings.extend(parser.marks.check().map_err(|error| start.locate(error))?);
+    builder.warnings.extend(parser.marks.check().map_err(|error| start.locate(error))?);
     Ok(parser.board.finish())
 }
 
@@ -196,7 +194,7 @@ impl Parser<'_, '_> {
             self.input.advance(1);
             self.cells(b']', false)?;
         }
-        if self.board.canvas.y() < 2 {
+        if self.board.buffer.y() < 2 {
             return Err(start.invalid(
                 "a flat list is not a board: put each row in brackets, like [[0,1],[1,1]]",
             ));

@@ -4,11 +4,11 @@
 //! generation, which makes a PBM file a checkpoint whose rows lie at known offsets.
 
 use super::{Area, Board};
-use crate::format::canvas::Canvas;
-use crate::format::draft::{Cells, Draft};
+use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, Line, parse, words};
 use crate::format::limits::MAX_EXTENT;
 use crate::format::notes::PBM_MARKS;
+use crate::format::row_buffer::RowBuffer;
 use crate::format::writer::Job;
 use crate::{Document, Edges, Result};
 use std::io::Write;
@@ -26,44 +26,42 @@ pub(in crate::format) fn is_plain_pbm(text: &[u8]) -> bool {
 
 pub(in crate::format) fn read_pbm(
     input: &mut Input,
-    preamble_bytes: usize,
-    draft: &mut Draft,
-) -> Result<Cells> {
-    input.advance(preamble_bytes);
-    let (width, height) = read_pbm_header(input, draft)?;
-    let canvas = match (width, input.is_binary_pbm()) {
-        (0, _) => Canvas::new(&draft.budget),
-        (_, true) => read_raw_rows(input, draft, width, height)?,
-        (_, false) => read_plain_rows(input, draft, width, height)?,
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
+    let (width, height) = read_pbm_header(input, builder)?;
+    let buffer = match (width, input.is_binary_pbm()) {
+        (0, _) => RowBuffer::new(&builder.budget),
+        (_, true) => read_raw_rows(input, builder, width, height)?,
+        (_, false) => read_plain_rows(input, builder, width, height)?,
     };
-    Ok(Cells::Board { canvas, width, height })
+    Ok(ParsedCells::Board { buffer, width, height })
 }
 
 /// Reads up to the first cell, and gives the width and height.
 pub(in crate::format) fn read_pbm_header(
     input: &mut Input,
-    draft: &mut Draft,
+    builder: &mut DocumentBuilder,
 ) -> Result<(u64, u64)> {
     input.advance(input.window().len() - input.window().trim_ascii_start().len());
     input.fill(2)?;
     input.advance(2);
-    let size = (read_side(input, draft)?, read_side(input, draft)?);
+    let size = (read_side(input, builder)?, read_side(input, builder)?);
     // Exactly one blank ends the header, since the first byte of the cells may look like another.
     // That may be the end of a comment.
     match input.peek()?.filter(|_| input.is_binary_pbm()) {
-        Some(b'#') => input.next_line()?.map_or(Ok(()), |line| read_comment(&line, draft))?,
+        Some(b'#') => input.next_line()?.map_or(Ok(()), |line| read_comment(&line, builder))?,
         Some(_) => input.advance(1),
         None => {}
     }
     Ok(size)
 }
 
-fn read_side(input: &mut Input, draft: &mut Draft) -> Result<u64> {
+fn read_side(input: &mut Input, builder: &mut DocumentBuilder) -> Result<u64> {
     while let Some(byte @ (b'#' | b' ' | b'\t' | b'\r' | b'\n')) = input.peek()? {
         if byte != b'#' {
             input.advance(1);
         } else if let Some(line) = input.next_line()? {
-            read_comment(&line, draft)?;
+            read_comment(&line, builder)?;
         }
     }
     let text = input.fill(21)?;
@@ -74,16 +72,16 @@ fn read_side(input: &mut Input, draft: &mut Draft) -> Result<u64> {
     Ok(side)
 }
 
-fn read_comment(line: &Line, draft: &mut Draft) -> Result<()> {
+fn read_comment(line: &Line, builder: &mut DocumentBuilder) -> Result<()> {
     let is_fields = |text: &&[u8]| text.starts_with(b"rule=") || text.starts_with(b"generation=");
     let Some(fields) = line.text.strip_prefix(b"# lidka ").filter(is_fields) else {
-        return draft.read_note(line);
+        return builder.read_note(line);
     };
     for field in words(fields) {
         if let Some(rule) = field.strip_prefix(b"rule=") {
-            draft.read_rule(line, rule);
+            builder.read_rule(line, rule);
         } else if let Some(generation) = field.strip_prefix(b"generation=") {
-            draft.read_generation(line, generation)?;
+            builder.read_generation(line, generation)?;
         }
     }
     Ok(())
@@ -103,44 +101,51 @@ fn mirror_bytes(mut word: u64) -> u64 {
     word
 }
 
-fn read_raw_rows(input: &mut Input, draft: &mut Draft, width: u64, height: u64) -> Result<Canvas> {
+fn read_raw_rows(
+    input: &mut Input,
+    builder: &mut DocumentBuilder,
+    width: u64,
+    height: u64,
+) -> Result<RowBuffer> {
     const PIECE_CELLS: u64 = 1 << 17;
-    draft.rule()?;
-    let mut canvas = Canvas::new(&draft.budget);
-    while canvas.y() < height {
-        let cells = (width - canvas.x()).min(PIECE_CELLS);
+    builder.rule()?;
+    let mut buffer = RowBuffer::new(&builder.budget);
+    while buffer.y() < height {
+        let cells = (width - buffer.x()).min(PIECE_CELLS);
         let byte_count = cells.div_ceil(8) as usize;
         let Some(bytes) = input.fill(byte_count)?.get(..byte_count) else {
-            return Err(crate::Error::invalid(cut_short(canvas.y(), height)));
+            return Err(crate::Error::invalid(cut_short(buffer.y(), height)));
         };
         let word_count = byte_count.div_ceil(8);
-        let (planes, first_bit) = canvas.room(word_count, 1)?;
+        let (planes, first_bit) = buffer.room(word_count, 1)?;
         let words = &mut planes[0][(first_bit / 64) as usize..][..word_count];
         bytemuck::cast_slice_mut(words)[..byte_count].copy_from_slice(bytes);
         words.iter_mut().for_each(|word| *word = mirror_bytes(u64::from_le(*word)));
         words[word_count - 1] &= u64::MAX >> (cells.wrapping_neg() % 64);
-        canvas.commit(cells)?;
+        buffer.commit(cells)?;
         input.advance(byte_count);
-        if canvas.x() == width {
-            canvas.move_down(1)?;
+        if buffer.x() == width {
+            buffer.move_down(1)?;
         }
     }
     if !input.fill(64)?.iter().all(|&byte| byte == 0 || byte.is_ascii_whitespace()) {
-        draft.warnings.push("left out what follows the last row, perhaps a second picture".into());
+        builder
+            .warnings
+            .push("left out what follows the last row, perhaps a second picture".into());
     }
-    Ok(canvas)
+    Ok(buffer)
 }
 
 fn read_plain_rows(
     input: &mut Input,
-    draft: &mut Draft,
+    builder: &mut DocumentBuilder,
     width: u64,
     height: u64,
-) -> Result<Canvas> {
-    let mut board = Board::new(draft)?;
-    while board.canvas.y() < height {
+) -> Result<RowBuffer> {
+    let mut board = Board::new(builder)?;
+    while board.buffer.y() < height {
         match input.peek()? {
-            None => return Err(input.invalid(cut_short(board.canvas.y(), height))),
+            None => return Err(input.invalid(cut_short(board.buffer.y(), height))),
             Some(b' ' | b'\t' | b'\n') => input.advance(1),
             Some(b'#') => input.skip_line()?,
             Some(digit @ (b'0' | b'1')) => {
@@ -159,7 +164,7 @@ fn read_plain_rows(
         let message = format!("there are more cells than the header's {width} by {height}");
         return Err(input.position(blank_bytes).invalid(message));
     }
-    Ok(board.canvas)
+    Ok(board.buffer)
 }
 
 /// A matrix has dead edges unless it says otherwise.

@@ -6,7 +6,7 @@
 //! the numbers of rows and columns, as online judges do.
 
 use super::{Board, RowGaps, size_line, unquoted, value};
-use crate::format::draft::{Cells, Draft};
+use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, Line, Position, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
 use crate::format::plaintext;
@@ -164,9 +164,8 @@ impl Layout {
 
     /// Blames the first row, which `start` is in, for a column that is empty there and not here.
     fn read_row(&self, line: &Line, start: Position, board: &mut Board) -> Result<()> {
-        let push = |board: &mut Board, field| {
-            board.push(field).map_err(|error| line.position(field).locate(error))
-        };
+        let push =
+            |board: &mut Board, field| board.push(field).map_err(|error| line.locate(field, error));
         let Some(delimiter) = self.delimiter else {
             let digits = unquoted(line.text);
             let rest = &digits[board.push_digits(digits, b"")..];
@@ -226,21 +225,22 @@ impl Title {
 pub(in crate::format) fn read_table(
     input: &mut Input,
     preamble_bytes: usize,
-    draft: &mut Draft,
-) -> Result<Cells> {
+    builder: &mut DocumentBuilder,
+) -> Result<ParsedCells> {
     let mut title = None;
     input.read_preamble(preamble_bytes, |line| {
         if line.text.starts_with(b"sep=") {
             // Excel's note of the delimiter.
-            draft.used_lines.push(line.number());
+            builder.used_lines.push(line.number());
         } else if !is_filler(line.text) {
             title = Some(Title { text: line.whole.to_vec(), position: line.position(line.text) });
         }
         Ok(())
     })?;
-    let mut board = Board::new(draft)?;
+    let mut board = Board::new(builder)?;
     let size = read_size_line(input, board.rule.states())?;
-    let layout = find_layout(input, title.filter(|_| size.is_none()), board.rule.states(), draft)?;
+    let layout =
+        find_layout(input, title.filter(|_| size.is_none()), board.rule.states(), builder)?;
 
     // Where the first row is, and its number of fields with the empty ones at its ends.
     let (mut first_row, mut gaps) = (None, RowGaps::default());
@@ -269,12 +269,10 @@ pub(in crate::format) fn read_table(
         } else if board.width.is_some_and(|width| width < cells) && fields <= first_fields {
             return Err(empty_in_first_row(start, &line));
         }
-        board
-            .end_row()
-            .map_err(|error| line.position(&line.text[line.text.len()..]).locate(error))?;
+        board.end_row().map_err(|error| line.locate(&line.text[line.text.len()..], error))?;
         gaps.add_row();
     }
-    let (width, height) = (board.width.unwrap_or(0) as u64, board.canvas.y());
+    let (width, height) = (board.width.unwrap_or(0) as u64, board.buffer.y());
     if let Some((_, position)) =
         size.filter(|&(sides, _)| sides != [height, width] && sides != [width, height])
     {
@@ -282,7 +280,7 @@ pub(in crate::format) fn read_table(
         return Err(position.invalid(message));
     }
     if let Some(number) = gaps.first().filter(|_| height > 2 && !gaps.is_double_spaced()) {
-        draft.warnings.push(format!("took the rows above and below line {number} for one board"));
+        builder.warnings.push(format!("took the rows above and below line {number} for one board"));
     }
     Ok(board.finish())
 }
@@ -323,7 +321,7 @@ fn find_layout(
     input: &mut Input,
     title: Option<Title>,
     states: u16,
-    draft: &mut Draft,
+    builder: &mut DocumentBuilder,
 ) -> Result<Layout> {
     let whole = first_rows(input)?;
     let row = |index: usize| whole.get(index).map(|line| line.trim_ascii());
@@ -336,7 +334,7 @@ fn find_layout(
         layout.fit(Some(&numbers), second, row(2));
         if !layout.has_index {
             let warning = format!("took the line {} for column numbers, not cells", quote(first));
-            draft.warnings.push(warning);
+            builder.warnings.push(warning);
         }
         input.next_line()?;
     } else if let Some(title) = title {
@@ -344,7 +342,7 @@ fn find_layout(
         let text = layout.title_text(&title.text, whole[0]);
         layout.fit(Some(&text), first, row(1));
         if layout.names_columns(&text, first) {
-            draft.used_lines.push(title.position.line);
+            builder.used_lines.push(title.position.line);
         }
     } else {
         layout.fit(None, first, row(1));

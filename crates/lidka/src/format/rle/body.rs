@@ -1,18 +1,15 @@
-//! The body of RLE and of MCell. This is the careful path, which reads a byte at a time and
-//! knows every spelling. It hands stretches of ordinary short runs to [`expand`].
+//! The runs in the body of RLE and of MCell.
+//!
+//! This parser reads a byte at a time and knows every spelling. Text may come in pieces that end
+//! anywhere. After each run it offers the text that follows to the [`FastPath`].
 
-use super::expand::{Letters, Window, expand, expand_thin};
+use super::expand::Alphabet;
+use super::fast_path::FastPath;
 use crate::document::missing_state;
-use crate::format::bands::{BAND_WORDS, Bands};
-use crate::format::canvas::Canvas;
-use crate::format::draft::Draft;
-use crate::format::input::{Input, first_character};
-use crate::simd::InstructionSet;
+use crate::format::builder::DocumentBuilder;
+use crate::format::input::first_character;
+use crate::format::row_buffer::RowBuffer;
 use crate::{Error, Result, Rule};
-
-/// The fast path is worth its start when it gets this far.
-const WORTHWHILE_BYTES: usize = 24;
-const MAX_BACK_OFF_RUNS: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::format) enum Dialect {
@@ -24,7 +21,7 @@ pub(in crate::format) enum Dialect {
 
 /// Whether a two-state body is written with `B` and `O`, which are otherwise states 2 and 15.
 #[derive(Clone, Copy, PartialEq)]
-enum Shouting {
+enum UpperCase {
     Possible,
     /// There has been a `B`, but no `O` yet.
     Begun,
@@ -32,97 +29,61 @@ enum Shouting {
     No,
 }
 
-enum Stop {
-    /// All the bytes were used.
-    More,
-    Bang,
+/// Why [`Body::feed`] has returned.
+#[derive(PartialEq)]
+pub(in crate::format) enum BodyStop {
+    TextEnd,
+    RowEnd,
+    PatternEnd,
     Comment,
-    /// A row has ended, and the rows so far make a band.
-    Band,
 }
 
 pub(in crate::format) struct Body {
-    canvas: Canvas,
+    pub(in crate::format) buffer: RowBuffer,
+    /// The number of rows above the current one.
+    pub(in crate::format) ended_rows: u64,
     dialect: Dialect,
     /// `None` while the rule is unknown.
     rule: Option<Rule>,
     states: u32,
-    simd: InstructionSet,
+    fast_path: FastPath,
     count: Option<u64>,
     /// What a prefix letter adds to the state that follows, or 0.
     prefix: u32,
-    /// Whether the last cell was written as `b` or `o`, which never mix with `...`.
+    /// Whether the last cell was `b` or `o`. After those, `...` is an ellipsis and not dead cells.
     uses_lower_case: bool,
-    shouting: Shouting,
+    upper_case: UpperCase,
     width: u64,
-    /// The size at which rows are handed on as a band, and how many rows have been.
-    band_words: usize,
-    rows_above: u64,
-    /// How many runs to read carefully before the fast path is tried again, and the last such wait.
-    wait_runs: u32,
-    back_off_runs: u32,
 }
 
 impl Body {
-    pub(in crate::format) fn new(dialect: Dialect, rule: Option<Rule>, draft: &Draft) -> Self {
-        let rule_has_two_states = rule.as_ref().is_some_and(|rule| rule.states() == 2);
+    pub(in crate::format) fn new(
+        dialect: Dialect,
+        rule: Option<Rule>,
+        builder: &DocumentBuilder,
+    ) -> Self {
+        let states = rule.as_ref().map_or(256, |rule| rule.states().into());
+        let allows_upper_case = states == 2 && dialect == Dialect::Golly;
         Self {
-            canvas: Canvas::new(&draft.budget),
+            buffer: RowBuffer::new(&builder.budget),
             dialect,
-            states: rule.as_ref().map_or(256, |rule| rule.states().into()),
+            states,
             rule,
-            simd: draft.reader.options.simd(),
+            fast_path: FastPath::new(builder.reader.options.simd()),
             count: None,
             prefix: 0,
             uses_lower_case: false,
-            shouting: if rule_has_two_states && dialect == Dialect::Golly {
-                Shouting::Possible
-            } else {
-                Shouting::No
-            },
+            upper_case: if allows_upper_case { UpperCase::Possible } else { UpperCase::No },
             width: 0,
-            band_words: usize::MAX,
-            rows_above: 0,
-            wait_runs: 0,
-            back_off_runs: 0,
+            ended_rows: 0,
         }
-    }
-
-    /// Reads to the `!` or the end of the input, and says whether it was the `!`. With `bands`,
-    /// only the last rows stay here.
-    pub(super) fn read(&mut self, input: &mut Input, bands: Option<&Bands>) -> Result<bool> {
-        self.band_words = bands.map_or(usize::MAX, |_| BAND_WORDS);
-        while !input.fill(1)?.is_empty() {
-            let mut used = 0;
-            let stop = self.feed(input.window(), &mut used);
-            let stop = stop.map_err(|error| input.position(used).locate(error))?;
-            input.advance(used);
-            match stop {
-                Stop::More => {}
-                Stop::Bang => return Ok(true),
-                Stop::Comment => input.skip_line()?,
-                Stop::Band => {
-                    let (canvas, top) = (self.canvas.take(), self.rows_above);
-                    self.rows_above = top.saturating_add(canvas.y());
-                    bands.map_or(Ok(()), |bands| bands.hand_on(canvas, top))?;
-                }
-            }
-        }
-        self.end().map_err(|error| input.position(0).locate(error))?;
-        Ok(false)
-    }
-
-    /// Reads one piece of a body. An error comes with its offset in `text`.
-    pub(in crate::format) fn read_piece(&mut self, text: &[u8]) -> Result<(), (usize, Error)> {
-        let mut used = 0;
-        self.feed(text, &mut used).map(drop).map_err(|error| (used, error))
     }
 
     /// Checks that the body does not end in the middle of a run.
     pub(in crate::format) fn end(&mut self) -> Result<()> {
         self.end_prefix()?;
-        if self.shouting == Shouting::Begun {
-            self.rule_out_shouting()?;
+        if self.upper_case == UpperCase::Begun {
+            self.rule_out_upper_case()?;
         }
         match self.count {
             Some(_) => Err(Error::invalid("the pattern is cut short: it ends in a count")),
@@ -130,20 +91,15 @@ impl Body {
         }
     }
 
-    /// How many rows have been handed on in bands.
-    pub(super) fn rows_above(&self) -> u64 {
-        self.rows_above
-    }
-
     /// The cells, and the width and height of the text, dead cells included.
-    pub(in crate::format) fn finish(self) -> (Canvas, (u64, u64)) {
-        let rows = self.canvas.y() + u64::from(self.canvas.x() > 0);
-        let size = (self.width.max(self.canvas.x()), rows.saturating_add(self.rows_above));
-        (self.canvas, size)
+    pub(in crate::format) fn finish(self) -> (RowBuffer, (u64, u64)) {
+        let height = self.ended_rows.saturating_add((self.buffer.x() > 0).into());
+        let size = (self.width.max(self.buffer.x()), height);
+        (self.buffer, size)
     }
 
-    /// Leaves `used` at the byte where it stopped or failed.
-    fn feed(&mut self, text: &[u8], used: &mut usize) -> Result<Stop> {
+    /// Reads `text` from offset `used`, and leaves that at the byte where it stopped or failed.
+    pub(in crate::format) fn feed(&mut self, text: &[u8], used: &mut usize) -> Result<BodyStop> {
         while let Some(&byte) = text.get(*used) {
             if self.prefix > 0 && !matches!(byte, b'A'..=b'X' | b'\n') {
                 self.end_prefix()?;
@@ -152,29 +108,34 @@ impl Body {
                 (b'0'..=b'9', _) => self.add_digit(byte - b'0')?,
                 (b'a'..=b'j', Dialect::MCell) => self.prefix = 24 * u32::from(byte - b'a' + 1),
                 (b'p'..=b'y', Dialect::Golly) => self.prefix = 24 * u32::from(byte - b'p' + 1),
-                (b'B' | b'O', _) if self.shouting != Shouting::No && self.prefix == 0 => {
-                    let is_sure = byte == b'O' || self.shouting == Shouting::Yes;
-                    self.shouting = if is_sure { Shouting::Yes } else { Shouting::Begun };
+                (b'B' | b'O', _) if self.upper_case != UpperCase::No && self.prefix == 0 => {
+                    let is_sure = byte == b'O' || self.upper_case == UpperCase::Yes;
+                    self.upper_case = if is_sure { UpperCase::Yes } else { UpperCase::Begun };
                     self.run(u32::from(byte == b'O'))?;
                 }
                 (b'b' | b'o' | b'z', _) => {
-                    self.rule_out_shouting()?;
+                    self.rule_out_upper_case()?;
                     self.uses_lower_case = true;
                     self.run(u32::from(byte != b'b'))?;
-                    *used += self.hurry(text, *used + 1, byte == b'o')?;
+                    if self.dialect == Dialect::Golly {
+                        let text = &text[*used..];
+                        *used +=
+                            self.fast_path.read(text, Alphabet::LowerCase, &mut self.buffer)?;
+                    }
                 }
                 (b'.' | b'A'..=b'X', _) => {
-                    self.rule_out_shouting()?;
+                    self.rule_out_upper_case()?;
                     self.capital(byte, &text[*used..])?;
-                    *used += self.hurry(text, *used + 1, byte == b'o')?;
+                    let alphabet = Alphabet::Capitals { count: (self.states - 1).min(24) as u8 };
+                    *used += self.fast_path.read(&text[*used..], alphabet, &mut self.buffer)?;
                 }
                 (b'$', _) => {
-                    self.width = self.width.max(self.canvas.x());
-                    self.canvas.move_down(self.count.take().unwrap_or(1).max(1))?;
-                    if self.canvas.words() >= self.band_words {
-                        *used += 1;
-                        return Ok(Stop::Band);
-                    }
+                    self.width = self.width.max(self.buffer.x());
+                    let rows = self.count.take().unwrap_or(1).max(1);
+                    self.buffer.move_down(rows)?;
+                    self.ended_rows = self.ended_rows.saturating_add(rows);
+                    *used += 1;
+                    return Ok(BodyStop::RowEnd);
                 }
                 (b' ' | b'\t' | b'\n', _) => {}
                 (b'!', _) => {
@@ -182,23 +143,23 @@ impl Body {
                     self.count = None;
                     self.end()?;
                     *used += 1;
-                    return Ok(Stop::Bang);
+                    return Ok(BodyStop::PatternEnd);
                 }
-                (b'#', Dialect::Golly) if self.count.is_none() => return Ok(Stop::Comment),
+                (b'#', Dialect::Golly) if self.count.is_none() => return Ok(BodyStop::Comment),
                 _ => return Err(unexpected(first_character(&text[*used..]))),
             }
             *used += 1;
         }
-        Ok(Stop::More)
+        Ok(BodyStop::TextEnd)
     }
 
-    /// Any `B` or `O` so far was a state after all, and so an error.
+    /// Another letter has come, so an earlier `B` or `O` meant state 2 or 15, which is an error.
     #[inline]
-    fn rule_out_shouting(&mut self) -> Result<()> {
-        match std::mem::replace(&mut self.shouting, Shouting::No) {
-            Shouting::Begun => self.run(2),
-            Shouting::Yes => self.run(15),
-            Shouting::Possible | Shouting::No => Ok(()),
+    fn rule_out_upper_case(&mut self) -> Result<()> {
+        match std::mem::replace(&mut self.upper_case, UpperCase::No) {
+            UpperCase::Begun => self.run(2),
+            UpperCase::Yes => self.run(15),
+            UpperCase::Possible | UpperCase::No => Ok(()),
         }
     }
 
@@ -226,7 +187,7 @@ impl Body {
         self.run(state)
     }
 
-    /// Synthesis files mark live cells with letters that would otherwise be prefixes.
+    /// A prefix with no state after it is a live cell: glider syntheses mark cells with `x` or `y`.
     fn end_prefix(&mut self) -> Result<()> {
         if std::mem::take(&mut self.prefix) > 0 { self.run(1) } else { Ok(()) }
     }
@@ -239,32 +200,7 @@ impl Body {
                 None => format!("there is no state {state}"),
             }));
         }
-        self.canvas.run(self.count.take().unwrap_or(1).max(1), state as u8)
-    }
-
-    /// Tries the fast path at `start`, just after a run, and says how many bytes it read.
-    #[inline]
-    fn hurry(&mut self, text: &[u8], start: usize, is_live: bool) -> Result<usize> {
-        let letters = match self.uses_lower_case {
-            true if self.dialect == Dialect::MCell => return Ok(0),
-            true => Letters::LowerCase,
-            false => Letters::Capitals { count: (self.states - 1).min(24) as u8 },
-        };
-        if self.wait_runs > 0 {
-            let is_thin = self.uses_lower_case && is_live && self.back_off_runs > 1;
-            let bytes = if is_thin { expand_thin(&text[start..], &mut self.canvas)? } else { 0 };
-            self.wait_runs = self.wait_runs.saturating_sub(1 + (bytes / 4) as u32);
-            return Ok(bytes);
-        } else if text.len() - start < size_of::<Window>() {
-            return Ok(0);
-        }
-        let bytes = expand(&text[start - 1..], letters, &mut self.canvas, self.simd)?;
-        self.back_off_runs = match bytes {
-            WORTHWHILE_BYTES.. => 0,
-            _ => (2 * self.back_off_runs + 1).min(MAX_BACK_OFF_RUNS),
-        };
-        self.wait_runs = self.back_off_runs;
-        Ok(bytes)
+        self.buffer.run(self.count.take().unwrap_or(1).max(1), state as u8)
     }
 }
 

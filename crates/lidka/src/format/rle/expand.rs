@@ -7,20 +7,20 @@
 //! that the compiler vectorises. Those pieces are joined by fours and by eights with lane shifts,
 //! which leaves one scalar append for every 8 bytes of text.
 //!
-//! Any other byte stops the fast path, at the start of its run. Thinner two-state patterns have
-//! too many long counts for it, and take [`expand_thin`], which is scalar but also branch-free.
+//! Any other byte stops the fast path, at the start of its run. Sparser two-state patterns have
+//! too many long counts for it, and take [`expand_sparse`], which is scalar but also branch-free.
 
 // Plain indices vectorise in every build profile, which iterator adapters do not.
 #![allow(clippy::needless_range_loop)]
 
 use crate::Result;
-use crate::format::canvas::Canvas;
+use crate::format::row_buffer::RowBuffer;
 use crate::simd::InstructionSet;
 use std::hint::{black_box, select_unpredictable};
 
 const BLOCK_BYTES: usize = 128;
 /// A block, with the byte before it and the two after it.
-pub(super) type Window = [u8; BLOCK_BYTES + 3];
+pub(super) type PaddedBlock = [u8; BLOCK_BYTES + 3];
 /// More than the 17 words that a block can touch, and a power of two to mask indices with.
 const ROOM_WORDS: usize = 32;
 
@@ -35,7 +35,7 @@ static ONES_THEN_ZEROS: [u8; 2 * BLOCK_BYTES] = {
 };
 
 #[derive(Clone, Copy)]
-pub(super) enum Letters {
+pub(super) enum Alphabet {
     /// `b` and `o`.
     LowerCase,
     /// `.` and this many letters from `A` on.
@@ -45,21 +45,21 @@ pub(super) enum Letters {
 /// Reads the runs after `text[0]`, which ends a run, and says how many bytes they took.
 pub(super) fn expand(
     text: &[u8],
-    letters: Letters,
-    canvas: &mut Canvas,
+    alphabet: Alphabet,
+    buffer: &mut RowBuffer,
     simd: InstructionSet,
 ) -> Result<usize> {
     simd.enabled(
         #[inline(always)]
-        || match letters {
-            Letters::LowerCase => {
+        || match alphabet {
+            Alphabet::LowerCase => {
                 let is_letter = |byte| (byte == b'b') | (byte == b'o');
-                expand_blocks(text, is_letter, |letter| letter & 1, 1, canvas)
+                expand_blocks(text, is_letter, |letter| letter & 1, 1, buffer)
             }
-            Letters::Capitals { count } => {
+            Alphabet::Capitals { count } => {
                 let is_letter = |byte: u8| (byte == b'.') | (byte.wrapping_sub(b'A') < count);
                 let state = |letter: u8| letter.saturating_sub(b'A' - 1);
-                expand_blocks(text, is_letter, state, count.ilog2() as usize + 1, canvas)
+                expand_blocks(text, is_letter, state, count.ilog2() as usize + 1, buffer)
             }
         },
     )
@@ -71,28 +71,28 @@ fn expand_blocks(
     is_letter: impl Fn(u8) -> bool + Copy,
     state_of: impl Fn(u8) -> u8 + Copy,
     plane_count: usize,
-    canvas: &mut Canvas,
+    buffer: &mut RowBuffer,
 ) -> Result<usize> {
     let mut used = 0;
-    while let Some(window) = text[used..].first_chunk() {
-        let block = Block::classify(window, is_letter, state_of);
-        let (planes, first_bit) = canvas.room(ROOM_WORDS, plane_count)?;
+    while let Some(padded) = text[used..].first_chunk() {
+        let block = TextBlock::classify(padded, is_letter, state_of);
+        let (planes, first_bit) = buffer.room(ROOM_WORDS, plane_count)?;
         let mut cells = 0;
         for (plane, words) in planes.iter_mut().enumerate().take(plane_count) {
             let room = words[(first_bit / 64) as usize..].first_chunk_mut();
             cells = block.append(1 << plane, room.expect("the room was asked for"), first_bit % 64);
         }
-        canvas.commit(cells)?;
+        buffer.commit(cells)?;
         if block.usual_bytes < BLOCK_BYTES {
             return Ok(used + block.usual_bytes);
         }
         // A constant step lets the next block start before this one is classified.
         used += BLOCK_BYTES;
     }
-    // The last block may have ended inside a run, which the careful path must not see half of.
+    // The last block may have ended inside a run, which the general parser must not see half of.
     match text[used..] {
         [b'1', units @ b'0'..=b'7', letter, ..] => {
-            canvas.run(u64::from(units - b'0') + 2, state_of(letter))?;
+            buffer.run(u64::from(units - b'0') + 2, state_of(letter))?;
             Ok(used + 2)
         }
         _ => Ok(used),
@@ -101,10 +101,10 @@ fn expand_blocks(
 
 /// Reads the runs of `b` and `o` that `text` starts with, up to the first that is very long, and
 /// says how many bytes they took.
-pub(super) fn expand_thin(text: &[u8], canvas: &mut Canvas) -> Result<usize> {
+pub(super) fn expand_sparse(text: &[u8], buffer: &mut RowBuffer) -> Result<usize> {
     const MAX_COUNT: u64 = 400;
     const WORDS: usize = 128;
-    let (planes, first_bit) = canvas.room(WORDS, 1)?;
+    let (planes, first_bit) = buffer.room(WORDS, 1)?;
     let room: &mut [u64; WORDS] =
         planes[0][(first_bit / 64) as usize..].first_chunk_mut().expect("the room was asked for");
     let (mut bit, mut count, mut used) = (first_bit % 64, 0, 0);
@@ -128,15 +128,15 @@ pub(super) fn expand_thin(text: &[u8], canvas: &mut Canvas) -> Result<usize> {
         count = select_unpredictable(digit < 10, 10 * count + digit, 0);
         used = select_unpredictable(is_letter, index + 1, used);
     }
-    canvas.commit(bit - first_bit % 64)?;
+    buffer.commit(bit - first_bit % 64)?;
     Ok(used)
 }
 
 /// For each byte of text, how many cells it stands for and their state.
-struct Block {
+struct TextBlock {
     lengths: [u8; BLOCK_BYTES],
     states: [u8; BLOCK_BYTES],
-    /// The lengths from here on are 0.
+    /// How many bytes the fast path can read. The lengths from here on are 0.
     usual_bytes: usize,
 }
 
@@ -145,18 +145,18 @@ fn mask(condition: bool) -> u8 {
     u8::from(condition).wrapping_neg()
 }
 
-impl Block {
+impl TextBlock {
     #[inline(always)]
     fn classify(
-        window: &Window,
+        padded: &PaddedBlock,
         is_letter: impl Fn(u8) -> bool,
         state_of: impl Fn(u8) -> u8,
     ) -> Self {
         let (mut lengths, mut states) = ([0; BLOCK_BYTES], [0; BLOCK_BYTES]);
         let mut usual_bytes = u8::MAX;
         for index in 0..BLOCK_BYTES {
-            let (before, byte) = (window[index], window[index + 1]);
-            let (next, after) = (window[index + 2], window[index + 3]);
+            let (before, byte) = (padded[index], padded[index + 1]);
+            let (next, after) = (padded[index + 2], padded[index + 3]);
             let digit = byte.wrapping_sub(b'0');
             let letter = mask(is_letter(byte));
             let tens = mask((byte == b'1') & (next.wrapping_sub(b'0') < 8) & is_letter(after));
@@ -170,7 +170,7 @@ impl Block {
         }
         let usual_bytes = usize::from(usual_bytes).min(BLOCK_BYTES);
         if usual_bytes < BLOCK_BYTES {
-            // Opaque, so that this stays a branch which most blocks skip.
+            // `black_box` keeps this a branch, which most blocks skip.
             let kept = &black_box(&ONES_THEN_ZEROS)[BLOCK_BYTES - usual_bytes..][..BLOCK_BYTES];
             for index in 0..BLOCK_BYTES {
                 lengths[index] &= kept[index];
@@ -224,7 +224,7 @@ impl Block {
     }
 }
 
-/// `(1 << count) - 1` for a count up to 8. Few processors shift each byte of a vector by its own count.
+/// `(1 << count) - 1` for a count up to 8. Few CPUs can shift each byte by a count of its own.
 #[inline(always)]
 fn low_bits(count: u8) -> u8 {
     let mut power = (count & 1) + 1;

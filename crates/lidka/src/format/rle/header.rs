@@ -2,7 +2,7 @@
 
 use super::is_body;
 use crate::Result;
-use crate::format::draft::Draft;
+use crate::format::builder::DocumentBuilder;
 use crate::format::input::{Line, after_prefix, offset_in, parse, words};
 use crate::format::surroundings::left_out_keys;
 
@@ -83,7 +83,7 @@ impl<'a> Header<'a> {
     }
 
     /// Takes the rule, and reports any other key. The header is part of `line`.
-    pub(super) fn read(&self, line: &Line, draft: &mut Draft) -> Result<()> {
+    pub(super) fn read(&self, line: &Line, builder: &mut DocumentBuilder) -> Result<()> {
         let (fields, keys) = (self.fields, keys(self.fields));
         let mut ends = keys.iter().map(|key| offset_in(fields, key)).chain([fields.len()]);
         if fields[..ends.next().unwrap_or(0)].iter().any(u8::is_ascii_alphanumeric) {
@@ -93,13 +93,13 @@ impl<'a> Header<'a> {
         for (&key, end) in keys.iter().zip(ends) {
             match after_key(&fields[offset_in(fields, key)..end], "rule").filter(|_| !has_rule) {
                 Some(rule) => {
-                    draft.read_rule(line, trim_separators(rule));
+                    builder.read_rule(line, trim_separators(rule));
                     has_rule = true;
                 }
                 None => unknown.push(key),
             }
         }
-        draft.warnings.extend(left_out_keys(&unknown, "in the header"));
+        builder.warnings.extend(left_out_keys(&unknown, "in the header"));
         Ok(())
     }
 }

@@ -35,7 +35,7 @@ struct LongRun {
     state: u8,
 }
 
-pub(super) struct Canvas {
+pub(super) struct RowBuffer {
     planes: Vec<Vec<u64>>,
     used: usize,
     spans: Vec<Span>,
@@ -53,7 +53,7 @@ fn too_far() -> Error {
     Error::limit("the pattern is more than 2^61 cells across; only macrocell holds larger ones")
 }
 
-impl Canvas {
+impl RowBuffer {
     pub(super) fn new(budget: &Budget) -> Self {
         Self {
             planes: vec![Vec::new()],
@@ -79,14 +79,9 @@ impl Canvas {
         self.y
     }
 
-    /// Roughly the words that the cells so far take, with the least that each long run will.
-    pub(super) fn words(&self) -> usize {
+    /// Roughly the words that the cells will take. A long run counts as its shortest length.
+    pub(super) fn size_words(&self) -> usize {
         self.used + 3 * self.spans.len() + MAX_PAINTED_RUN as usize / 64 * self.long_runs.len()
-    }
-
-    /// Gives the cells so far, and starts again at row 0.
-    pub(super) fn take(&mut self) -> Self {
-        std::mem::replace(self, Self::new(&self.budget))
     }
 
     /// Moves to the start of the row `rows` below.

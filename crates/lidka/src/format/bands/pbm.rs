@@ -1,10 +1,10 @@
-//! The header of a raw PBM file apart from its rows, which several processes may then share.
+//! The header of a raw PBM file alone, so that each process can read or write its own rows.
 
-use super::canvas::Canvas;
-use super::draft::{Cells, Draft};
-use super::input::Input;
-use super::{Document, Format, Reader, matrix};
-use crate::Result;
+use crate::format::builder::{DocumentBuilder, ParsedCells};
+use crate::format::input::Input;
+use crate::format::matrix;
+use crate::format::row_buffer::RowBuffer;
+use crate::{Document, Format, Reader, Result};
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -12,9 +12,12 @@ use std::path::Path;
 /// What comes before the rows of a raw PBM file. Each row then takes `width.div_ceil(8)` bytes.
 #[derive(Clone, Debug)]
 pub struct PbmHeader {
-    document: Document,
-    size: (u64, u64),
-    length_bytes: u64,
+    /// All that reading the file would give, but the cells.
+    pub document: Document,
+    /// The picture's width and height. On a grid of another size, the picture is centred.
+    pub size: (u64, u64),
+    /// The offset of the first row in the file.
+    pub length_bytes: u64,
 }
 
 impl PbmHeader {
@@ -24,36 +27,21 @@ impl PbmHeader {
     /// If the file cannot be read, or its header or rule is not valid.
     pub fn read(reader: &Reader, path: &Path) -> Result<Option<Self>> {
         let reader = reader.beside(path);
-        let mut draft = Draft::new(&reader);
+        let mut builder = DocumentBuilder::new(&reader);
         let mut file = File::open(path)?.take(u64::MAX);
         let mut input = Input::open(&mut file)?;
         if !input.is_binary_pbm() || input.is_compressed() {
             return Ok(None);
         }
-        let (width, height) = matrix::read_pbm_header(&mut input, &mut draft)?;
+        let (width, height) = matrix::read_pbm_header(&mut input, &mut builder)?;
         let unread_bytes = input.window().len() as u64;
         drop(input);
-        let cells = Cells::Board { canvas: Canvas::new(&draft.budget), width, height };
+        let cells = ParsedCells::Board { buffer: RowBuffer::new(&builder.budget), width, height };
         Ok(Some(Self {
-            document: draft.finish(cells, Format::Pbm)?,
+            document: builder.finish(cells, Format::Pbm)?,
             size: (width, height),
             length_bytes: u64::MAX - file.limit() - unread_bytes,
         }))
-    }
-
-    /// All that reading the file would give, but the cells.
-    pub fn document(&self) -> &Document {
-        &self.document
-    }
-
-    /// The picture's width and height. On a grid of another size, the picture is centred.
-    pub fn size(&self) -> (u64, u64) {
-        self.size
-    }
-
-    /// The offset of the first row in the file.
-    pub fn length_bytes(&self) -> u64 {
-        self.length_bytes
     }
 }
 

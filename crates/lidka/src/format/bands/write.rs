@@ -1,9 +1,9 @@
-//! Writing RLE a band of rows at a time, for boards too large for one process.
+//! Writing RLE in bands, which the caller supplies from the top down.
 
-use super::bands::BAND_WORDS;
-use super::{Document, rle};
+use super::BAND_WORDS;
 use crate::budget::Budget;
-use crate::{Error, Pattern, Rect, Result};
+use crate::format::rle;
+use crate::{Document, Error, Pattern, Rect, Result};
 use std::io::Write;
 
 /// Writes two-state RLE with other cells than the document's own, and returns warnings.
@@ -23,7 +23,7 @@ pub fn write_rle_in_bands(
         return Err(Error::unsupported("only two-state rules can be written in bands"));
     }
     let board = document.topology.area().filter(|_| document.topology.is_board());
-    // Where the dead cells are the ones to write, `bounds` says nothing.
+    // On a live background it is the dead cells that are written, and they may lie anywhere.
     let frame = board.clone().filter(|_| document.background_is_live()).or(bounds);
     let frame = frame.unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let (mut placed, mut warnings) = (frame.clone(), Vec::new());

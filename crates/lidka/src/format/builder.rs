@@ -1,35 +1,37 @@
 //! A document that is being read, and its placement on the grid once the rule is known.
 
-use super::canvas::Canvas;
 use super::embedded::Table;
 use super::input::{Line, Position};
-use super::notes::Notes;
+use super::notes;
+use super::row_buffer::RowBuffer;
 use super::{Document, Format, Reader};
 use crate::budget::Budget;
-use crate::{Edges, Error, Int, Pattern, Rect, Result, Rule, Topology};
+use crate::document::Notes;
+use crate::{Edges, Int, Pattern, Rect, Result, Rule, Topology};
 
 /// What a format's reader found.
-pub(super) enum Cells {
+pub(super) enum ParsedCells {
     /// Rows with the size that the file gave them, and their corner if it gave one.
     Rows {
-        canvas: Canvas,
+        buffer: RowBuffer,
         size: (u64, u64),
         corner: Option<(Int, Int)>,
     },
     /// Cells at their final positions.
     Placed(Pattern),
     Board {
-        canvas: Canvas,
+        buffer: RowBuffer,
         width: u64,
         height: u64,
     },
 }
 
 #[derive(Clone)]
-pub(super) struct Draft<'a> {
+pub(super) struct DocumentBuilder<'a> {
     pub(super) reader: &'a Reader,
     pub(super) budget: Budget,
     pub(super) notes: Notes,
+    note_bytes: usize,
     pub(super) generation: Int,
     pub(super) warnings: Vec<String>,
     /// The numbers of the lines above the cells that were understood, such as a title row.
@@ -41,12 +43,13 @@ pub(super) struct Draft<'a> {
     tables: Vec<Table>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DocumentBuilder<'a> {
     pub(super) fn new(reader: &'a Reader) -> Self {
         Self {
             reader,
             budget: reader.options.budget(),
             notes: Notes::default(),
+            note_bytes: 0,
             generation: Int::ZERO,
             warnings: Vec::new(),
             used_lines: Vec::new(),
@@ -80,7 +83,10 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
-        self.notes.read_line(line.text).map_err(|error| line.position(line.text).locate(error))
+        self.note_bytes += line.text.len();
+        notes::check_size(self.note_bytes).map_err(|error| line.locate(line.text, error))?;
+        self.notes.read_line(line.text);
+        Ok(())
     }
 
     /// The rule as the user or, failing that, the file spelled it.
@@ -101,38 +107,31 @@ impl<'a> Draft<'a> {
         Some((table, suffix))
     }
 
-    /// Takes tables that came with the file. They win over whatever else has their names.
-    pub(super) fn add_tables(&mut self, tables: Vec<Table>) -> Result<()> {
+    /// Takes tables that came with the file, which win over any other rule of their names. If one
+    /// replaces a rule that has been used already, gives that table's position.
+    pub(super) fn add_tables(&mut self, tables: Vec<Table>) -> Option<Position> {
         let had_table = self.named_table().is_some();
         self.tables.extend(tables);
-        if let Some((table, _)) = self.named_table().filter(|_| !had_table) {
-            if self.resolved.is_some() && self.reader.band_sink.is_some() {
-                let message = "this table comes after rows that have been shared out under a rule \
-                               of the same name; put it above the pattern";
-                return Err(table.position.locate(Error::unsupported(message)));
-            }
-            self.resolved = None;
-        }
-        Ok(())
+        let position = self.named_table().filter(|_| !had_table)?.0.position;
+        self.resolved.take().map(|_| position)
     }
 
+    /// The rule and the grid, as far as the file has been read.
     pub(super) fn resolve(&mut self) -> Result<(Rule, Topology)> {
         if let Some(resolved) = &self.resolved {
             return Ok(resolved.clone());
         }
-        let folders = &self.reader.rule_dirs;
         let resolved = match (self.named_table(), &self.reader.rule, &self.rule_text) {
             (Some((table, suffix)), ..) => (table.rule()?, suffix.parse()?),
-            (_, Some(text), _) => Rule::parse_with_grid(text, folders)?,
+            (_, Some(text), _) => self.reader.find_rule(text)?,
             (_, None, None) => Default::default(),
             (_, None, Some((text, position))) => {
-                Rule::parse_with_grid(text, folders).map_err(|error| position.locate(error))?
+                self.reader.find_rule(text).map_err(|error| position.locate(error))?
             }
         };
         Ok(self.resolved.insert(resolved).clone())
     }
 
-    /// The rule, as far as the file has been read.
     pub(super) fn rule(&mut self) -> Result<Rule> {
         Ok(self.resolve()?.0)
     }
@@ -149,7 +148,7 @@ impl<'a> Draft<'a> {
         Ok((x.into(), y.into()))
     }
 
-    pub(super) fn finish(mut self, cells: Cells, format: Format) -> Result<Document> {
+    pub(super) fn finish(mut self, cells: ParsedCells, format: Format) -> Result<Document> {
         let (rule, grid) = self.resolve()?;
         if let Some(table) = self.tables.first().filter(|_| self.reader.rule.is_none())
             && rule.embedded_table().is_none()
@@ -161,14 +160,14 @@ impl<'a> Draft<'a> {
         }
         let mut frame = None;
         let (pattern, topology) = match cells {
-            Cells::Placed(pattern) => (pattern, grid.clone()),
-            Cells::Rows { canvas, size, corner } => {
+            ParsedCells::Placed(pattern) => (pattern, grid.clone()),
+            ParsedCells::Rows { buffer, size, corner } => {
                 let (x, y) = corner.map_or_else(|| self.default_corner(size), Ok)?;
                 frame = Some(Rect::new(&x, &y, size.0, size.1));
-                (canvas.finish(x, y, None)?, grid.clone())
+                (buffer.finish(x, y, None)?, grid.clone())
             }
-            Cells::Board { canvas, width, height } => (
-                canvas.finish(Int::ZERO, Int::ZERO, Some((width, height)))?,
+            ParsedCells::Board { buffer, width, height } => (
+                buffer.finish(Int::ZERO, Int::ZERO, Some((width, height)))?,
                 Topology::board(width, height, Edges::Dead),
             ),
         };
@@ -191,6 +190,5 @@ impl<'a> Draft<'a> {
 
 /// Reads `text`, a part of `line`, as an integer of any size.
 pub(super) fn integer(line: &Line, text: &[u8]) -> Result<Int> {
-    Int::from_file(&String::from_utf8_lossy(text))
-        .map_err(|error| line.position(text).locate(error))
+    Int::from_file(&String::from_utf8_lossy(text)).map_err(|error| line.locate(text, error))
 }

@@ -1,0 +1,85 @@
+//! Reading RLE in bands: the ordinary parser's rows are taken away whenever they fill one.
+
+use super::BAND_WORDS;
+use crate::format::builder::{DocumentBuilder, ParsedCells};
+use crate::format::input::{Input, Position};
+use crate::format::rle::RleParser;
+use crate::format::row_buffer::RowBuffer;
+use crate::{Document, Error, Format, Int, Result};
+use std::fmt;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(in crate::format) struct BandSink(Arc<dyn Fn(Document) -> Result<()> + Send + Sync>);
+
+impl fmt::Debug for BandSink {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("BandSink")
+    }
+}
+
+impl BandSink {
+    /// Sends every full band to the sink, and gives the rows that are left.
+    pub(in crate::format) fn read_rle(
+        &self,
+        input: &mut Input,
+        preamble_bytes: usize,
+        builder: &mut DocumentBuilder,
+    ) -> Result<ParsedCells> {
+        let mut parser = RleParser::new(input, preamble_bytes, builder)?;
+        let mut template = builder.clone();
+        template.warnings.clear();
+        let placement = placement(&mut parser, &mut template);
+        while parser.read_row(input)? {
+            if let Some((whole, size)) = &placement
+                && parser.body.buffer.size_words() >= BAND_WORDS
+            {
+                let buffer =
+                    std::mem::replace(&mut parser.body.buffer, RowBuffer::new(&builder.budget));
+                let next_corner = (whole.0.clone(), &whole.1 + parser.body.ended_rows);
+                let corner = parser.corner.replace(next_corner);
+                let cells = ParsedCells::Rows { buffer, size: *size, corner };
+                self.0(template.clone().finish(cells, Format::Rle)?)?;
+            }
+        }
+        parser.finish(input, builder)
+    }
+}
+
+/// The corner and size of the whole pattern, if a band can be placed without seeing the others.
+fn placement(
+    parser: &mut RleParser,
+    builder: &mut DocumentBuilder,
+) -> Option<((Int, Int), (u64, u64))> {
+    let (size, (rule, grid)) = (parser.header_size?, builder.resolve().ok()?);
+    // Making a board of a grid with a live background inverts all of the grid.
+    let inverts_grid =
+        builder.reader.edges.is_some() && rule.background_is_live(builder.generation.is_odd());
+    if grid.area().is_none() || inverts_grid {
+        return None;
+    }
+    parser.corner = parser.corner.take().or_else(|| builder.default_corner(size).ok());
+    Some((parser.corner.clone()?, size))
+}
+
+/// The error for a table that changes the rule after bands may have been sent.
+pub(in crate::format) fn late_table_error(table: Position) -> Error {
+    table.locate(Error::unsupported(
+        "this table comes after rows that have been shared out under a rule of the same name; put \
+         it above the pattern",
+    ))
+}
+
+/// Makes `reader` keep little of a large RLE file in memory, if that has a header and is on a
+/// finite grid.
+///
+/// `take` gets bands of rows from the top down, each as a document with no other cells, and the
+/// document that reading returns has the rest. Other input comes whole, as without this.
+#[cfg(feature = "internal")]
+pub fn read_in_bands(
+    mut reader: crate::Reader,
+    take: impl Fn(Document) -> Result<()> + Send + Sync + 'static,
+) -> crate::Reader {
+    reader.band_sink = Some(BandSink(Arc::new(take)));
+    reader
+}
