@@ -1,10 +1,12 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
 use super::fate::Doubt;
-use super::json;
+use super::json::{self, OrderedMap, json_integer};
 use super::names::object_name;
 use super::object::Motion;
 use crate::{Document, Int, Rule, Topology};
+use serde::Serialize;
+use serde_json::value::RawValue;
 use std::cmp::Reverse;
 use std::fmt;
 
@@ -234,33 +236,30 @@ impl Identification {
 
     /// One JSON object on one line, with only the fields that apply.
     pub fn to_json(&self) -> String {
-        let number = |number: u64| number.to_string();
-        let seen = self.seen().map(|seen| {
-            json::object([
-                ("limit", json::string(seen.limit)),
-                ("generation", seen.generation.to_string()),
-                ("population", seen.population.to_string()),
-                ("text", json::string(seen.text)),
-            ])
+        let seen = self.seen().map(|seen| SeenJson {
+            limit: seen.limit.to_string(),
+            generation: seen.generation,
+            population: json_integer(&seen.population),
+            text: seen.text,
         });
-        let fields = [
-            ("kind", Some(json::string(self.kind))),
-            ("rule", Some(json::string(self.rule.to_string_with_grid(&self.topology)))),
-            ("population", Some(self.population.to_string())),
-            ("growth", self.growth().map(json::string)),
-            ("period", self.period().map(number)),
-            ("dx", self.displacement().map(|(dx, _)| dx.to_string())),
-            ("dy", self.displacement().map(|(_, dy)| dy.to_string())),
-            ("speed", self.speed().map(json::string)),
-            ("apgcode", self.apgcode().map(json::string)),
-            ("name", self.name().map(json::string)),
-            ("lifespan", self.lifespan().map(number)),
-            ("cycle_start", self.cycle_start().map(number)),
-            ("final_population", self.final_population().map(Int::to_string)),
-            ("census", self.census().map(json::object)),
-            ("seen", seen),
-        ];
-        json::object(fields.into_iter().filter_map(|(key, value)| Some((key, value?))))
+        let (dx, dy) = self.displacement().unzip();
+        json::to_line(&IdentificationJson {
+            kind: self.kind.to_string(),
+            rule: self.rule.to_string_with_grid(&self.topology),
+            population: json_integer(&self.population),
+            growth: self.growth().map(|growth| growth.to_string()),
+            period: self.period(),
+            dx,
+            dy,
+            speed: self.speed(),
+            apgcode: self.apgcode(),
+            name: self.name(),
+            lifespan: self.lifespan(),
+            cycle_start: self.cycle_start(),
+            final_population: self.final_population().map(json_integer),
+            census: self.census().map(|counts| OrderedMap(counts.collect())),
+            seen,
+        })
     }
 
     fn headline(&self) -> String {
@@ -318,6 +317,45 @@ impl fmt::Display for Identification {
         }
         Ok(())
     }
+}
+
+#[derive(Serialize)]
+struct IdentificationJson<'a> {
+    kind: String,
+    rule: String,
+    population: Box<RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    growth: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dx: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dy: Option<i64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    speed: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    apgcode: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lifespan: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cycle_start: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    final_population: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    census: Option<OrderedMap<'a, u64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    seen: Option<SeenJson>,
+}
+
+#[derive(Serialize)]
+struct SeenJson {
+    limit: String,
+    generation: u64,
+    population: Box<RawValue>,
+    text: String,
 }
 
 /// `1 cell`, `2 cells`.

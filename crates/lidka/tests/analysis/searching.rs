@@ -215,10 +215,17 @@ fn a_census_travels_as_text_and_damage_is_noticed() {
     assert_eq!(census_from_text(&one, &text).unwrap(), census);
     assert!(census_from_text(&series("B3/S23", "other", "C1"), &text).is_err());
     assert!(census_from_text(&one, &text[..text.len() / 2]).is_err());
-    for damage in ["soups x", "soups 50"] {
-        let error = census_from_text(&one, &text.replace("soups 0", damage)).unwrap_err();
-        assert_eq!(error.line(), Some(2));
+    for (sound, damaged) in
+        [("[[0,", "[[x,"), ("[[0,", "[[50,"), ("[[0,", "[[0,9],[0,"), ("xs4_33", "xs4 33")]
+    {
+        assert!(census_from_text(&one, &text.replace(sound, damaged)).is_err(), "{damaged}");
     }
+}
+
+#[test]
+fn json_escapes_every_control_character() {
+    let json = Census::new(&series("B3/S23", "\"\\/\n\x1b\x7f\u{9b}é", "C1")).to_json();
+    assert!(json.contains(r#""seed":"\"\\/\u000a\u001b\u007f\u009bé","#), "{json}");
 }
 
 #[test]

@@ -7,20 +7,20 @@ mod census;
 mod dish;
 mod escape;
 mod lifespans;
+#[cfg(feature = "internal")]
+mod message;
 mod nursery;
 mod print;
 mod round;
 mod sieve;
 mod soup;
-#[cfg(feature = "internal")]
-mod text;
 mod tray;
 mod worker;
 
 pub use census::{Census, LongLived};
-pub use soup::Symmetry;
 #[cfg(feature = "internal")]
-pub use text::{census_from_text, census_to_text};
+pub use message::{census_from_text, census_to_text};
+pub use soup::Symmetry;
 
 use super::Limits;
 use crate::{Control, Options, Pattern, Result, Rule, Topology};

@@ -1,33 +1,54 @@
 //! A census for people and for scripts.
 
 use super::{Census, LongLived, Search};
-use crate::analysis::json;
+use crate::analysis::json::{self, OrderedMap};
 use crate::analysis::report::counted;
+use serde::Serialize;
 use std::fmt;
+
+#[derive(Serialize)]
+struct CensusJson<'a> {
+    rule: String,
+    seed: &'a str,
+    symmetry: String,
+    soups: u64,
+    first_soup: u64,
+    next_soup: u64,
+    census: OrderedMap<'a, u64>,
+    names: OrderedMap<'a, &'a str>,
+    samples: OrderedMap<'a, u64>,
+    longest_lived: Vec<LongLivedJson>,
+    unsettled: u64,
+    unsettled_soups: Vec<u64>,
+}
+
+#[derive(Serialize)]
+struct LongLivedJson {
+    soup: u64,
+    lifespan: u64,
+}
 
 impl Census {
     /// One JSON object on one line.
     pub fn to_json(&self) -> String {
         let Search { rule, seed, symmetry, .. } = &self.search;
-        let codes = || self.iter().map(|(code, _)| code);
-        let names = codes().filter_map(|code| Some((code, json::string(self.name(code)?))));
-        let longest = self.longest_lived().map(|LongLived { soup, lifespan }| {
-            json::object([("soup", soup), ("lifespan", lifespan)])
-        });
-        json::object([
-            ("rule", json::string(rule)),
-            ("seed", json::string(seed)),
-            ("symmetry", json::string(symmetry)),
-            ("soups", self.soups().to_string()),
-            ("first_soup", self.first_soup().to_string()),
-            ("next_soup", self.next_soup().to_string()),
-            ("census", json::object(self.iter())),
-            ("names", json::object(names)),
-            ("samples", json::object(codes().filter_map(|code| Some((code, self.sample(code)?))))),
-            ("longest_lived", json::array(longest)),
-            ("unsettled", self.unsettled().to_string()),
-            ("unsettled_soups", json::array(self.unsettled_soups())),
-        ])
+        let names = self.iter().filter_map(|(code, _)| Some((code, self.name(code)?)));
+        let samples = self.iter().filter_map(|(code, _)| Some((code, self.sample(code)?)));
+        let as_json = |LongLived { soup, lifespan }| LongLivedJson { soup, lifespan };
+        json::to_line(&CensusJson {
+            rule: rule.to_string(),
+            seed,
+            symmetry: symmetry.to_string(),
+            soups: self.soups(),
+            first_soup: self.first_soup(),
+            next_soup: self.next_soup(),
+            census: OrderedMap(self.iter().collect()),
+            names: OrderedMap(names.collect()),
+            samples: OrderedMap(samples.collect()),
+            longest_lived: self.longest_lived().map(as_json).collect(),
+            unsettled: self.unsettled(),
+            unsettled_soups: self.unsettled_soups().collect(),
+        })
     }
 }
 
