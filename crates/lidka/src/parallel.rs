@@ -1,12 +1,14 @@
 //! Threads. They live for one call, so a process that forks between calls keeps working.
 
 use crate::{CancelFlag, Control, ErrorKind, Int, Result};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
 
-/// More threads than this only add hand-overs.
+/// More threads than this would only spend their time switching.
 const MAX_THREADS: usize = 1024;
 
 /// How many threads to use when `requested` were asked for; 0 asks for one a core.
@@ -36,15 +38,15 @@ pub(crate) fn together<T: Send, R: Send>(
     if others.peek().is_none() {
         return Some(vec![work(first)]);
     }
-    let all_started = std::sync::OnceLock::new();
+    let all_started = std::sync::OnceLock::<bool>::new();
     std::thread::scope(|scope| {
         let (work, all_started) = (&work, &all_started);
         let spawn = |item| {
-            let run = move || (*all_started.wait() == Start::Go).then(|| work(item));
+            let run = move || all_started.wait().then(|| work(item));
             std::thread::Builder::new().spawn_scoped(scope, run).ok()
         };
         let threads: Option<Vec<_>> = others.map(spawn).collect();
-        all_started.get_or_init(|| if threads.is_some() { Start::Go } else { Start::Abandon });
+        all_started.get_or_init(|| threads.is_some());
         let threads = threads?;
         let mut results = vec![work(first)];
         for thread in threads {
@@ -54,43 +56,71 @@ pub(crate) fn together<T: Send, R: Send>(
     })
 }
 
-/// Like [`together`], for jobs that may be long. The first gets `control`, which goes on being
-/// asked for as long as any other runs. The first error raises `stop`, which cancels the others.
-pub(crate) fn together_under<T: Send, R: Send>(
-    items: impl IntoIterator<Item = T>,
-    control: &mut Control,
-    stop: &CancelFlag,
-    work: impl Fn(T, &mut Control) -> Result<R> + Sync,
-) -> Option<Result<Vec<R>>> {
-    // Nothing is sent: the channel closes when the last of the others has finished.
+/// Locks a mutex even if its last holder panicked, since that panic is raised again on joining.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What each thread of a [`WorkQueue`] runs. It is told how many threads there are.
+type ThreadJob<'a> = dyn Fn(usize, &mut Control) -> Result<()> + Sync + 'a;
+
+/// Work that threads take in parts, until none is left or one of the threads stops.
+pub(crate) struct WorkQueue<T> {
+    rest: Mutex<T>,
+    is_closed: AtomicBool,
+}
+
+impl<T: Send> WorkQueue<T> {
+    pub(crate) fn new(work: T) -> Self {
+        Self { rest: Mutex::new(work), is_closed: AtomicBool::new(false) }
+    }
+
+    /// The work that has not been taken.
+    pub(crate) fn rest(&self) -> MutexGuard<'_, T> {
+        lock(&self.rest)
+    }
+
+    /// The part that `split_off` removes from the rest, unless the queue is closed.
+    pub(crate) fn take<P>(&self, split_off: impl FnOnce(&mut T) -> Option<P>) -> Option<P> {
+        if self.is_closed.load(Relaxed) { None } else { split_off(&mut self.rest()) }
+    }
+
+    /// Runs `job` on this many threads, or on the calling thread alone if the system refuses one.
+    /// The first job to return closes the queue, and the first error cancels the other jobs.
+    ///
+    /// Only the calling thread gets `control`. It goes on polling it until all have finished.
+    pub(crate) fn run(&self, threads: usize, control: &mut Control, job: &ThreadJob) -> Result<()> {
+        let job_then_close = |threads, control: &mut Control| {
+            let outcome = job(threads, control);
+            self.is_closed.store(true, Relaxed);
+            outcome
+        };
+        let outcome = (threads > 1).then(|| run_on_threads(threads, control, &job_then_close));
+        outcome.flatten().unwrap_or_else(|| job(1, control))
+    }
+}
+
+/// Gives `None`, with no job started, if the system refuses a thread.
+fn run_on_threads(threads: usize, control: &mut Control, job: &ThreadJob) -> Option<Result<()>> {
+    // Nothing is sent: the channel closes when the last of the other threads has finished.
     let (at_work, finished) = channel::<()>();
-    let mut caller = Some((control, finished));
-    let roles: Vec<_> = items
-        .into_iter()
-        .map(move |item| (item, caller.is_none().then(|| at_work.clone()), caller.take()))
-        .collect();
-    let outcomes = together(roles, |(item, _at_work, caller)| {
+    let mut roles = vec![(Some((control, finished)), None)];
+    roles.extend(std::iter::repeat_n(at_work, threads - 1).map(|at_work| (None, Some(at_work))));
+    let stop = CancelFlag::new();
+    let outcomes = together(roles, |(caller, _at_work)| {
         let outcome = match caller {
-            None => work(item, &mut Control::new().cancel_flag(stop)),
-            Some((control, finished)) => work(item, control).and_then(|result| {
+            None => job(threads, &mut Control::new().cancel_flag(&stop)),
+            Some((control, finished)) => job(threads, control).and_then(|()| {
                 while finished.recv_timeout(WAIT_BETWEEN_REPORTS) == Err(RecvTimeoutError::Timeout)
                 {
                     control.spend(WAIT_BETWEEN_REPORTS.as_nanos() as u64, || Int::ZERO)?;
                 }
-                Ok(result)
+                Ok(())
             }),
         };
         outcome.inspect_err(|_| stop.cancel())
     })?;
-    let (results, errors): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
-    // Any other error is why the rest were cancelled.
-    let errors = errors.into_iter().filter_map(Result::err);
-    let cause = errors.min_by_key(|error| error.kind() == ErrorKind::Cancelled);
-    Some(cause.map_or_else(|| results.into_iter().collect(), Err))
-}
-
-#[derive(PartialEq)]
-enum Start {
-    Go,
-    Abandon,
+    // An error of another kind is the reason why the other jobs were cancelled.
+    let errors = outcomes.into_iter().filter_map(Result::err);
+    Some(errors.min_by_key(|error| error.kind() == ErrorKind::Cancelled).map_or(Ok(()), Err))
 }

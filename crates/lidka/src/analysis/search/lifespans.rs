@@ -8,9 +8,11 @@ use super::dish::Dish;
 use super::{Census, Search};
 use crate::analysis::fate::settling_point;
 use crate::analysis::run::Snapshot;
-use crate::{CancelFlag, Control, Document, EngineKind, Options, Result, Topology, parallel};
+use crate::parallel::{WorkQueue, lock};
+use crate::{Control, Document, EngineKind, Options, Result, Topology};
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::sync::Mutex;
 
 const MAX_CANDIDATES: usize = 1 << 15;
 /// A cancel leaves little time for measuring, so only this many likely candidates wait for it.
@@ -76,19 +78,22 @@ impl Lifespans {
         self.candidates.sort_unstable_by_key(|&rank| Reverse(rank));
         loop {
             let rest = self.candidates.len().saturating_sub(threads);
-            let (batch, last_rank) = (&self.candidates[rest..], self.census.last_rank());
-            let hopefuls = || batch.iter().filter(|&&rank| rank < last_rank).map(|&(_, soup)| soup);
-            let measure = |soup, control: &mut Control| {
-                Ok((soup, lifespan(&self.census.search, soup, options, control)?))
-            };
-            let lifespans =
-                parallel::together_under(hopefuls(), control, &CancelFlag::new(), measure)
-                    .unwrap_or_else(|| hopefuls().map(|soup| measure(soup, control)).collect())?;
-            if lifespans.is_empty() {
+            let last_rank = self.census.last_rank();
+            let count = self.candidates[rest..].iter().filter(|&&rank| rank < last_rank).count();
+            if count == 0 {
                 break;
             }
-            for (soup, lifespan) in lifespans {
-                lifespan.inspect(|&lifespan| self.census.add_lifespan(soup, lifespan));
+            let queue = WorkQueue::new(self.candidates.iter().rev().take(count));
+            let measured = Mutex::new(Vec::new());
+            queue.run(count, control, &|_, control| {
+                while let Some(&(_, soup)) = queue.take(Iterator::next) {
+                    let lifespan = lifespan(&self.census.search, soup, options, control)?;
+                    lock(&measured).extend(lifespan.map(|lifespan| (soup, lifespan)));
+                }
+                Ok(())
+            })?;
+            for &(soup, lifespan) in lock(&measured).iter() {
+                self.census.add_lifespan(soup, lifespan);
             }
             self.candidates.truncate(rest);
         }

@@ -105,8 +105,8 @@ pub fn search(
     while next < soups.end && outcome.is_ok() {
         let share = (control.work_done() - work_before) / ROUNDS_PER_DOUBLING;
         let work = share.clamp(ROUND_WORK.start, ROUND_WORK.end).min(control.work_left());
-        let round = Round::new(&found, soups.start, next..soups.end, work, threads);
-        let part = round.run(&options, control)?;
+        let round = Round::new(&found, soups.start, next..soups.end, work);
+        let part = round.run(threads, &options, control)?;
         found.merge(&part)?;
         next = part.next_soup();
         outcome = control.spend(1, || (next - soups.start).into());

@@ -7,10 +7,11 @@
 use super::lifespans::Lifespans;
 use super::worker::Worker;
 use super::{Census, tray};
-use crate::{CancelFlag, Control, ErrorKind, Int, Options, Result, parallel};
+use crate::parallel::{WorkQueue, lock};
+use crate::{Control, ErrorKind, Int, Options, Result};
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A thread takes about this much work at a time, and never more than this many soups.
 const WORK_PER_TURN: u64 = 4_000_000;
@@ -25,14 +26,11 @@ pub(super) struct Round<'a> {
     earlier: &'a Census,
     /// The soup from which progress is counted.
     first_soup: u64,
-    soups: Range<u64>,
-    next: AtomicU64,
+    soups: WorkQueue<Range<u64>>,
     /// The round goes on until every thread has done this much, so that none waits long for one
     /// that has a slow soup.
     work: u64,
-    threads: usize,
-    threads_with_work_left: AtomicUsize,
-    is_closed: AtomicBool,
+    threads_past_work: AtomicUsize,
     finished: Mutex<Finished>,
 }
 
@@ -57,90 +55,75 @@ impl Finished {
 }
 
 impl<'a> Round<'a> {
-    pub(super) fn new(
-        earlier: &'a Census,
-        first_soup: u64,
-        soups: Range<u64>,
-        work: u64,
-        threads: usize,
-    ) -> Self {
+    pub(super) fn new(earlier: &'a Census, first_soup: u64, soups: Range<u64>, work: u64) -> Self {
         let censuses = vec![no_soups(earlier, soups.start)];
         Self {
             earlier,
             first_soup,
-            next: AtomicU64::new(soups.start),
-            soups,
+            soups: WorkQueue::new(soups),
             work,
-            threads,
-            threads_with_work_left: AtomicUsize::new(threads),
-            is_closed: AtomicBool::new(false),
+            threads_past_work: AtomicUsize::new(0),
             finished: Mutex::new(Finished { censuses, lifespans: Lifespans::new(earlier) }),
         }
     }
 
     /// The census of the first soups. Only a cancel can leave it with none, and that is no error.
-    pub(super) fn run(self, options: &Options, control: &mut Control) -> Result<Census> {
-        let serve = |_, control: &mut Control| {
-            let outcome = Worker::new(self.earlier, options).and_then(|mut worker| {
-                let outcome = self.take_turns(&mut worker, control);
-                self.finished().lifespans.absorb(worker.lifespans);
+    pub(super) fn run(
+        self,
+        threads: usize,
+        options: &Options,
+        control: &mut Control,
+    ) -> Result<Census> {
+        has_finished(control.without_pause(self.reached(), 0, |control| {
+            self.soups.run(threads, control, &|threads, control| {
+                let mut worker = Worker::new(self.earlier, options)?;
+                let outcome = self.take_turns(&mut worker, threads, control);
+                lock(&self.finished).lifespans.absorb(worker.lifespans);
                 outcome
-            });
-            self.is_closed.store(true, Relaxed);
-            outcome
-        };
-        let served = control.without_pause(self.reached(), 0, |control| {
-            parallel::together_under(0..self.threads, control, &CancelFlag::new(), serve)
-                .unwrap_or_else(|| {
-                    self.threads_with_work_left.store(1, Relaxed);
-                    Ok(vec![serve(0, control)?])
-                })
-        });
-        has_finished(served)?;
+            })
+        }))?;
 
-        let Finished { censuses, lifespans } = &mut *self.finished();
+        let Finished { censuses, lifespans } = &mut *lock(&self.finished);
         let mut census = censuses.swap_remove(0);
-        let is_exact = lifespans.forget(census.next_soup()..self.next.load(Relaxed))
+        let dropped = census.next_soup()..self.soups.rest().start;
+        let is_exact = lifespans.forget(dropped)
             && control.without_pause(self.reached(), LIFESPANS_GRACE_WORK, |control| {
-                has_finished(lifespans.measure(self.threads, options, control))
+                has_finished(lifespans.measure(threads, options, control))
             })?;
         census.absorb(&lifespans.census);
-        Ok(if is_exact { census } else { no_soups(self.earlier, self.soups.start) })
-    }
-
-    fn finished(&self) -> MutexGuard<'_, Finished> {
-        self.finished.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(if is_exact { census } else { no_soups(self.earlier, census.first_soup()) })
     }
 
     fn reached(&self) -> Int {
-        (self.next.load(Relaxed) - self.first_soup).into()
+        (self.soups.rest().start - self.first_soup).into()
     }
 
-    fn take_turns(&self, worker: &mut Worker, control: &mut Control) -> Result<()> {
+    fn take_turns(&self, worker: &mut Worker, threads: usize, control: &mut Control) -> Result<()> {
         let (mut count, work_before, mut has_work_left) = (1, control.work_done(), true);
-        while !self.is_closed.load(Relaxed) {
-            let end_from = move |first: u64| first.saturating_add(count).min(self.soups.end);
-            let take = |first| (first < self.soups.end).then(|| end_from(first));
-            let Ok(first) = self.next.fetch_update(Relaxed, Relaxed, take) else {
-                break;
-            };
+        while let Some(soups) = self.soups.take(|rest| take_front(rest, count)) {
             let turn_start = control.work_done();
             control.without_pause(self.reached(), TURN_GRACE_WORK, |control| {
-                let census = worker.run(first..end_from(first), control)?;
-                self.finished().add(census);
+                let census = worker.run(soups, control)?;
+                lock(&self.finished).add(census);
                 let work = (control.work_done() - turn_start).max(1);
                 count = (count * WORK_PER_TURN / work).clamp(1, MAX_SOUPS_PER_TURN.min(2 * count));
                 worker.measure_if_due(control)
             })?;
             let is_due = has_work_left && control.work_done() - work_before > self.work;
             has_work_left &= !is_due;
-            let is_last = is_due && self.threads_with_work_left.fetch_sub(1, Relaxed) == 1;
+            let is_last = is_due && self.threads_past_work.fetch_add(1, Relaxed) + 1 == threads;
             if is_last || control.is_cancelled() {
                 break;
             }
         }
         Ok(())
     }
+}
+
+fn take_front(soups: &mut Range<u64>, count: u64) -> Option<Range<u64>> {
+    let front = soups.start..soups.start.saturating_add(count).min(soups.end);
+    soups.start = front.end;
+    (!front.is_empty()).then_some(front)
 }
 
 fn no_soups(earlier: &Census, first_soup: u64) -> Census {

@@ -4,8 +4,8 @@
 //! [`Control`]; whichever thread fails raises a flag that stops the others.
 
 use super::{Batch, Group, WORK_PER_COPIED_CELL};
-use crate::{CancelFlag, Control, Int, Result, parallel};
-use std::sync::{Mutex, PoisonError};
+use crate::parallel::WorkQueue;
+use crate::{Control, Int, Result};
 
 const WORK_PER_PARCEL: f64 = 20_000.0;
 /// Starting a thread takes about 50 µs.
@@ -75,20 +75,12 @@ pub(super) fn run<'a>(
         all => (all.min(groups).min(worth_threads).max(1), 1),
     };
 
-    let (queue, stop) = (Mutex::new(Parcel { source, frames }), CancelFlag::new());
-    let next_parcel = || {
-        let mut rest = queue.lock().unwrap_or_else(PoisonError::into_inner);
-        rest.take_front(parcel_groups * group_cells).filter(|_| !stop.is_cancelled())
-    };
-    let serve = |_, control: &mut Control| {
+    let queue = WorkQueue::new(Parcel { source, frames });
+    queue.run(threads, control, &|_, control| {
         let mut group = batch.group(grouping, threads_per_group)?;
-        std::iter::from_fn(next_parcel)
-            .try_for_each(|parcel| parcel.run(&mut *group, group_cells, generations, control))
-    };
-    if threads > 1
-        && let Some(outcome) = parallel::together_under(0..threads, control, &stop, serve)
-    {
-        return outcome.map(drop);
-    }
-    serve(0, control)
+        while let Some(parcel) = queue.take(|rest| rest.take_front(parcel_groups * group_cells)) {
+            parcel.run(&mut *group, group_cells, generations, control)?;
+        }
+        Ok(())
+    })
 }
