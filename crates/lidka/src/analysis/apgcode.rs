@@ -1,10 +1,9 @@
 //! The community's name for any object: the shortest spelling of its phases and orientations in
 //! extended Wechsler format.
 
-use super::cells::{Cell, Extent};
-use super::object::Motion;
+use super::cells::{Cell, Extent, Motion};
+use super::orientation::{Orientation, turned};
 use super::stepper::{Stepper, WORK_PER_CELL};
-use crate::rule::WindowTable;
 use crate::{Control, Result, Rule};
 
 /// An object with no spelling this short is *oversized*, and its code holds no shape.
@@ -15,21 +14,6 @@ pub(super) const MAX_SHAPE_CELLS: usize = MAX_SHAPE_CHARACTERS * STRIP_ROWS;
 /// So is an object whose phases have more cells than this between them.
 const MAX_CELLS_IN_ALL_PHASES: u64 = 1 << 26;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
-
-/// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
-pub(super) type Orientation = [i64; 4];
-
-#[rustfmt::skip]
-const SQUARE: [Orientation; 8] = [
-    [1, 0, 0, 1], [-1, 0, 0, 1], [1, 0, 0, -1], [-1, 0, 0, -1],
-    [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, -1, 0], [0, -1, -1, 0],
-];
-/// The symmetries of the hexagonal grid that the square grid lacks.
-#[rustfmt::skip]
-const SKEWED: [Orientation; 8] = [
-    [1, -1, 1, 0], [-1, 1, -1, 0], [-1, 1, 0, 1], [1, -1, 0, -1],
-    [0, 1, -1, 1], [0, -1, 1, -1], [1, 0, 1, -1], [-1, 0, -1, 1],
-];
 
 /// The code of an object with no shape in it.
 pub(super) fn oversized(motion: Motion, population: impl std::fmt::Display) -> String {
@@ -84,32 +68,6 @@ pub(super) fn apgcode(
 
 fn first_in_order(shapes: impl Iterator<Item = String>) -> Option<String> {
     shapes.min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
-}
-
-/// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
-pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
-    let Some(table) = rule.window_table() else {
-        return SQUARE.to_vec();
-    };
-    let is_hexagonal = table.depends_only_on(WindowTable::HEXAGONAL)
-        && !table.depends_only_on(WindowTable::VON_NEUMANN);
-    let (skewed, ignored) = if is_hexagonal { (&SKEWED[..], 0b001_000_100) } else { (&[][..], 0) };
-    let keeps_rule = |&[a, b, c, d]: &Orientation| {
-        (0..512).filter(|window| window & ignored == 0).all(|window| {
-            let places =
-                (0..9).filter(|bit| window >> bit & 1 == 1).map(|bit| (1 - bit % 3, 1 - bit / 3));
-            let bits = places.map(|(x, y)| 1 << (4 - (a * x + b * y) - 3 * (c * x + d * y)));
-            table.get(bits.sum()) == table.get(window)
-        })
-    };
-    SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
-}
-
-fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
-    let turn = |&Cell { y, x, state }| Cell { x: a * x + b * y, y: c * x + d * y, state };
-    let mut cells: Vec<Cell> = cells.iter().map(turn).collect();
-    cells.sort_unstable();
-    cells
 }
 
 /// The bits of a state, one for each layer of the code. Generations rules follow lifelib: a layer

@@ -65,6 +65,31 @@ impl Extent {
     }
 }
 
+/// A move of `shift` in `period` generations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Motion {
+    pub(super) period: u64,
+    pub(super) shift: Point,
+}
+
+impl Motion {
+    pub(super) fn moves(self) -> bool {
+        self.shift != [0, 0]
+    }
+
+    /// The same speed and direction in lowest terms.
+    pub(super) fn velocity(self) -> (Point, u64) {
+        let common =
+            self.shift.iter().fold(self.period, |a, b| num_integer::gcd(a, b.unsigned_abs()));
+        (self.shift.map(|cells| cells / common as i64), self.period / common)
+    }
+
+    /// How far steady motion carries in `generations`, rounded down.
+    pub(super) fn drift(self, generations: i64) -> Point {
+        self.shift.map(|cells| (cells * generations).div_euclid(self.period as i64))
+    }
+}
+
 pub(super) fn sum(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1]]
 }

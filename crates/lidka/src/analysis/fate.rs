@@ -7,9 +7,9 @@
 
 use super::Limits;
 use super::ash::{Ash, Attempt};
-use super::cells::{Point, pattern_of};
+use super::cells::{Motion, Point, pattern_of};
 use super::growth::{self, Growth};
-use super::object::{Catalogue, Motion};
+use super::object::Catalogue;
 use super::run::{Run, Snapshot};
 use crate::{Control, Document, Int, Pattern, Rect, Result, Topology};
 

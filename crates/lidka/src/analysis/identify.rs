@@ -3,9 +3,10 @@
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
 use super::ash::{Ash, Attempt};
+use super::cells::Motion;
 use super::fate::{Anchor, Fate, fills_empty_space, find_fate, is_listable, settling_point};
 use super::grid::unroll;
-use super::object::{Catalogue, Motion};
+use super::object::Catalogue;
 use super::report::{Identification, Kind};
 use super::run::{Run, Snapshot};
 use super::stepper::Stepper;

@@ -13,6 +13,7 @@ mod identify;
 mod json;
 mod names;
 mod object;
+mod orientation;
 mod report;
 mod run;
 mod search;

@@ -3,7 +3,7 @@
 //! An object's first phase always stands at an even generation, so B0 rules need no more care.
 
 use super::apgcode::apgcode;
-use super::cells::{Cell, Extent, Point, moved, negated, shift_between};
+use super::cells::{Cell, Extent, Motion, Point, moved, negated, shift_between};
 use super::split::split;
 use super::stepper::Stepper;
 use crate::{Control, Result};
@@ -15,31 +15,6 @@ use std::rc::Rc;
 const MAX_OBJECT_CELLS: usize = 1 << 22;
 /// The catalogue starts afresh when it holds this many cells, which keeps a search's memory flat.
 const MAX_CATALOGUE_CELLS: usize = 1 << 17;
-
-/// A move of `shift` in `period` generations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Motion {
-    pub(super) period: u64,
-    pub(super) shift: Point,
-}
-
-impl Motion {
-    pub(super) fn moves(self) -> bool {
-        self.shift != [0, 0]
-    }
-
-    /// The same speed and direction in lowest terms.
-    pub(super) fn velocity(self) -> (Point, u64) {
-        let common =
-            self.shift.iter().fold(self.period, |a, b| num_integer::gcd(a, b.unsigned_abs()));
-        (self.shift.map(|cells| cells / common as i64), self.period / common)
-    }
-
-    /// How far steady motion carries in `generations`, rounded down.
-    pub(super) fn drift(self, generations: i64) -> Point {
-        self.shift.map(|cells| (cells * generations).div_euclid(self.period as i64))
-    }
-}
 
 /// A still life, oscillator or spaceship, or several that lie close and move alike.
 pub(super) struct Object {
@@ -101,7 +76,9 @@ impl Object {
         if let Some(parts) = self.parts.get() {
             return Ok(parts);
         }
-        let (pieces, mut parts) = (split(stepper, self, control)?, Vec::new());
+        let phases: Vec<Vec<Cell>> =
+            (0..=self.motion.period as i64).map(|time| self.at(time).collect()).collect();
+        let (pieces, mut parts) = (split(stepper, phases, control)?, Vec::new());
         if pieces.len() < 2 {
             parts.push(apgcode(stepper, &self.phases[0], self.motion, control)?);
         } else {

@@ -1,9 +1,9 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
+use super::cells::Motion;
 use super::fate::Doubt;
 use super::json::{self, OrderedMap, json_integer};
 use super::names::object_name;
-use super::object::Motion;
 use crate::{Document, Int, Rule, Topology};
 use serde::Serialize;
 use serde_json::value::RawValue;

@@ -6,7 +6,6 @@
 //! still life in which one island holds another in check, does not.
 
 use super::cells::{Cell, Groups, for_each_near};
-use super::object::Object;
 use super::stepper::Stepper;
 use crate::{Control, Result};
 
@@ -17,13 +16,16 @@ const MAX_SEARCH_ISLANDS: usize = 16;
 /// An island's cells in each generation from the first phase to its return, both included.
 type Island = Vec<Vec<Cell>>;
 
-/// The first phases of two or more independent pieces, which may split further; or nothing.
+/// Splits the object that goes through `phases`, of which the last is the return of the first.
+/// Gives the first phases of two or more independent pieces, which may split further, or none.
 pub(super) fn split(
     stepper: &Stepper,
-    object: &Object,
+    phases: Vec<Vec<Cell>>,
     control: &mut Control,
 ) -> Result<Vec<Vec<Cell>>> {
-    let islands = islands(stepper, object, control)?;
+    let period = phases.len() - 1;
+    let object_cells: usize = phases[..period].iter().map(Vec::len).sum();
+    let islands = islands(stepper, phases, control)?;
     let count = islands.len();
     if count == 1 {
         return Ok(Vec::new());
@@ -35,7 +37,7 @@ pub(super) fn split(
         cells
     };
     let mut stands_alone = |members: &[usize]| {
-        let stands = (0..object.phases.len()).all(|time| {
+        let stands = (0..period).all(|time| {
             stepper.step(&cells_at(members, time), time % 2 == 1) == cells_at(members, time + 1)
         });
         stepper.report(0, control).map(|()| stands)
@@ -44,7 +46,6 @@ pub(super) fn split(
     for island in 0..count {
         free.extend(stands_alone(&[island])?.then_some(island));
     }
-    let object_cells: usize = object.phases.iter().map(Vec::len).sum();
     let groups = if free.len() == count {
         free.iter().map(|&island| vec![island]).collect()
     } else if count <= MAX_SEARCH_ISLANDS && object_cells << count <= MAX_SEARCH_CELLS {
@@ -64,10 +65,12 @@ pub(super) fn split(
 }
 
 /// The islands, with any two joined where one has a birth that only the other can prevent.
-fn islands(stepper: &Stepper, object: &Object, control: &mut Control) -> Result<Vec<Island>> {
-    let period = object.phases.len();
-    let phases: Vec<Vec<Cell>> =
-        (0..=period as i64).map(|time| object.at(time).collect()).collect();
+fn islands(
+    stepper: &Stepper,
+    phases: Vec<Vec<Cell>>,
+    control: &mut Control,
+) -> Result<Vec<Island>> {
+    let period = phases.len() - 1;
     // Cells are numbered through all phases, and the last phase shares the numbers of the first.
     let mut starts = vec![0];
     for phase in &phases[..period] {

@@ -1,8 +1,8 @@
 //! One generation of a list of cells. Objects are tiny and short-lived, so setting up an engine
 //! for each would cost more than stepping it.
 
-use super::apgcode::{Orientation, orientations};
 use super::cells::{Cell, Extent};
+use super::orientation::{Orientation, orientations};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::rule::WindowTable;
 use crate::simd::InstructionSet;

@@ -5,10 +5,10 @@
 //! everything else in its own direction is never touched again, by anything that is there now or
 //! comes of it. That speed limit is checked for the rule at hand, not assumed.
 
-use super::tray::plot_at;
+use super::soup::plot_at;
 use crate::analysis::ash::Placed;
-use crate::analysis::cells::{Cell, Extent, Point, cells_in_block, negated, sum};
-use crate::analysis::object::{Motion, Object};
+use crate::analysis::cells::{Cell, Extent, Motion, Point, cells_in_block, negated, sum};
+use crate::analysis::object::Object;
 use crate::analysis::stepper::Stepper;
 use crate::engine::tiles::{Field, TileId, TileView};
 use crate::simd::InstructionSet;

@@ -68,6 +68,15 @@ pub(super) type Soup = [u32; 32];
 
 type Square = [u16; 16];
 
+/// Soups that run together lie this many cells apart along the x axis. It is a whole number of
+/// tiles, and far more than a soup can cross.
+pub(super) const SPACING: i64 = 3 << 20;
+
+/// Which of the soups that run together owns the cells with this x.
+pub(super) fn plot_at(x: i64) -> usize {
+    (x + SPACING / 2).div_euclid(SPACING) as usize
+}
+
 impl Symmetry {
     pub(super) fn soup(self, seed: &str, number: u64) -> Soup {
         let digest = Sha256::new().chain_update(seed).chain_update(number.to_string()).finalize();

@@ -8,7 +8,7 @@
 use super::dish::SAMPLE_INTERVAL;
 use super::escape::Escapes;
 use super::nursery::Sprout;
-use super::soup::Soup;
+use super::soup::{SPACING, Soup, plot_at};
 use crate::analysis::Limits;
 use crate::analysis::ash::Placed;
 use crate::analysis::cells::Point;
@@ -18,8 +18,6 @@ use crate::engine::tiles::{Field, TileId};
 use crate::{Control, Options, Result};
 
 pub(super) const MAX_PLOTS: usize = 48;
-/// The distance between plots. It is a whole number of tiles, and far beyond a soup's reach.
-const SPACING: i64 = 3 << 20;
 /// Generations between looks for gliders and sleepers.
 const LEAP: u64 = SAMPLE_INTERVAL / 2;
 const MAX_GENERATIONS: u64 = 8000;
@@ -45,11 +43,6 @@ pub(super) struct Plot {
     /// Whether those two phases are all that it has.
     pub(super) has_two_phases: bool,
     pub(super) gliders: Vec<Placed>,
-}
-
-/// The plot that a cell with this x belongs to.
-pub(super) fn plot_at(x: i64) -> usize {
-    (x + SPACING / 2).div_euclid(SPACING) as usize
 }
 
 pub(super) struct Tray {

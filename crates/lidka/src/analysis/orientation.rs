@@ -1,0 +1,46 @@
+//! The rotations and reflections under which an object stays the same object.
+
+use super::cells::Cell;
+use crate::Rule;
+use crate::rule::WindowTable;
+
+/// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
+pub(super) type Orientation = [i64; 4];
+
+#[rustfmt::skip]
+const SQUARE: [Orientation; 8] = [
+    [1, 0, 0, 1], [-1, 0, 0, 1], [1, 0, 0, -1], [-1, 0, 0, -1],
+    [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, -1, 0], [0, -1, -1, 0],
+];
+/// The symmetries of the hexagonal grid that the square grid lacks.
+#[rustfmt::skip]
+const SKEWED: [Orientation; 8] = [
+    [1, -1, 1, 0], [-1, 1, -1, 0], [-1, 1, 0, 1], [1, -1, 0, -1],
+    [0, 1, -1, 1], [0, -1, 1, -1], [1, 0, 1, -1], [-1, 0, -1, 1],
+];
+
+/// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
+pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
+    let Some(table) = rule.window_table() else {
+        return SQUARE.to_vec();
+    };
+    let is_hexagonal = table.depends_only_on(WindowTable::HEXAGONAL)
+        && !table.depends_only_on(WindowTable::VON_NEUMANN);
+    let (skewed, ignored) = if is_hexagonal { (&SKEWED[..], 0b001_000_100) } else { (&[][..], 0) };
+    let keeps_rule = |&[a, b, c, d]: &Orientation| {
+        (0..512).filter(|window| window & ignored == 0).all(|window| {
+            let places =
+                (0..9).filter(|bit| window >> bit & 1 == 1).map(|bit| (1 - bit % 3, 1 - bit / 3));
+            let bits = places.map(|(x, y)| 1 << (4 - (a * x + b * y) - 3 * (c * x + d * y)));
+            table.get(bits.sum()) == table.get(window)
+        })
+    };
+    SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
+}
+
+pub(super) fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
+    let turn = |&Cell { y, x, state }| Cell { x: a * x + b * y, y: c * x + d * y, state };
+    let mut cells: Vec<Cell> = cells.iter().map(turn).collect();
+    cells.sort_unstable();
+    cells
+}
