@@ -127,6 +127,20 @@ impl SmallRect {
     }
 
     #[inline]
+    pub(crate) fn moved(self, [dx, dy]: [i64; 2]) -> Self {
+        let [start, end] = [self.start, self.end].map(|[x, y]| [x + dx, y + dy]);
+        Self { start, end }
+    }
+
+    #[inline]
+    pub(crate) fn grown(self, margin: i64) -> Self {
+        Self {
+            start: self.start.map(|edge| edge - margin),
+            end: self.end.map(|edge| edge + margin),
+        }
+    }
+
+    #[inline]
     pub(crate) fn union(self, other: Self) -> Self {
         Self {
             start: [0, 1].map(|axis| self.start[axis].min(other.start[axis])),

@@ -1,9 +1,10 @@
 //! The community's name for any object: the shortest spelling of its phases and orientations in
 //! extended Wechsler format.
 
-use super::cells::{Cell, Extent, Motion};
+use super::cells::{Cell, Motion, bounds_of};
 use super::orientation::{Orientation, turned};
 use super::stepper::{Stepper, WORK_PER_CELL};
+use crate::geometry::SmallRect;
 use crate::{Control, Result, Rule};
 
 /// An object with no spelling this short is *oversized*, and its code holds no shape.
@@ -79,8 +80,8 @@ fn layers(rule: &Rule, state: u8) -> u16 {
 
 /// `None` if it takes more than `longest` characters.
 fn spell(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
-    let Extent { min: [left, top], max: [right, bottom] } = Extent::of(cells);
-    if right - left > 20 * longest as i64 || bottom - top > (STRIP_ROWS * longest) as i64 {
+    let SmallRect { start: [left, top], end: [right, bottom] } = bounds_of(cells);
+    if right - 1 - left > 20 * longest as i64 || bottom - 1 - top > (STRIP_ROWS * longest) as i64 {
         return None;
     }
     let used_layers = cells.iter().fold(1, |used, cell| used | layers(rule, cell.state));

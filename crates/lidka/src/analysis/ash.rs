@@ -5,9 +5,10 @@
 //! close only for a bounded stretch of time, and each generation of that stretch is computed.
 //! So the pattern is, for ever, the sum of its objects.
 
-use super::cells::{Cell, Extent, Groups, Point, for_each_near, moved, shift_between, sum};
+use super::cells::{Cell, Groups, Point, for_each_near, moved, shift_between, sum};
 use super::object::{Catalogue, Object};
 use super::stepper::{Stepper, WORK_PER_CELL};
+use crate::geometry::SmallRect;
 use crate::{Control, Result};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -32,8 +33,8 @@ impl Placed {
     }
 
     /// Holds the object's cells in that generation.
-    pub(super) fn extent_at(&self, time: i64) -> Extent {
-        self.object.extent.moved(sum(self.origin, self.object.motion.drift(time - self.epoch)))
+    pub(super) fn bounds_at(&self, time: i64) -> SmallRect {
+        self.object.bounds.moved(sum(self.origin, self.object.motion.drift(time - self.epoch)))
     }
 
     /// The generations among `times` in which the two may be within `distance` of each other.
@@ -44,7 +45,7 @@ impl Placed {
         times: RangeInclusive<i64>,
     ) -> Option<RangeInclusive<i64>> {
         let (mut first, mut last) = (i128::from(*times.start()), i128::from(*times.end()));
-        let [own, their] = [self, other].map(|placed| placed.object.extent.moved(placed.origin));
+        let [own, their] = [self, other].map(|placed| placed.object.bounds.moved(placed.origin));
         let [own_period, their_period] = [self, other].map(|p| i128::from(p.object.motion.period));
         // Lengths below are in units of 1/scale cell. Rounding the drifts costs one cell of slack.
         let scale = own_period * their_period;
@@ -52,8 +53,8 @@ impl Placed {
             let own_speed = i128::from(self.object.motion.shift[axis]) * their_period;
             let their_speed = i128::from(other.object.motion.shift[axis]) * own_period;
             let lag = own_speed * i128::from(self.epoch) - their_speed * i128::from(other.epoch);
-            let low = i128::from(their.min[axis] - own.max[axis] - distance - 1) * scale + lag + 1;
-            let high = i128::from(their.max[axis] - own.min[axis] + distance + 1) * scale + lag - 1;
+            let low = i128::from(their.start[axis] - own.end[axis] - distance) * scale + lag + 1;
+            let high = i128::from(their.end[axis] - own.start[axis] + distance) * scale + lag - 1;
             let (speed, low, high) = match own_speed - their_speed {
                 speed if speed < 0 => (-speed, -high, -low),
                 speed => (speed, low, high),

@@ -1,5 +1,6 @@
 //! Small patterns as lists of cells in row order, and finding which cells lie close together.
 
+use crate::geometry::SmallRect;
 use crate::{Pattern, Result};
 
 /// Roughly the nanoseconds that looking for one cell's neighbours in one row takes.
@@ -25,44 +26,16 @@ impl Cell {
     pub(super) fn moved(self, [dx, dy]: Point) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
+
+    pub(super) fn is_in(self, area: SmallRect) -> bool {
+        area.meets(SmallRect::square((self.x, self.y), 1))
+    }
 }
 
-/// The first and last column and row of some cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Extent {
-    pub(super) min: Point,
-    pub(super) max: Point,
-}
-
-impl Extent {
-    /// Holds nothing, and leaves any extent as it is when joined with it.
-    pub(super) const EMPTY: Self = Self { min: [i64::MAX / 2; 2], max: [i64::MIN / 2; 2] };
-
-    pub(super) fn of<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Self {
-        cells.into_iter().fold(Self::EMPTY, |extent, cell| {
-            extent.joined(Self { min: [cell.x, cell.y], max: [cell.x, cell.y] })
-        })
-    }
-
-    pub(super) fn joined(self, other: Self) -> Self {
-        Self {
-            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
-            max: [0, 1].map(|axis| self.max[axis].max(other.max[axis])),
-        }
-    }
-
-    pub(super) fn moved(self, by: Point) -> Self {
-        Self { min: sum(self.min, by), max: sum(self.max, by) }
-    }
-
-    pub(super) fn grown(self, margin: i64) -> Self {
-        Self { min: sum(self.min, [-margin; 2]), max: sum(self.max, [margin; 2]) }
-    }
-
-    pub(super) fn contains(self, cell: &Cell) -> bool {
-        (self.min[0]..=self.max[0]).contains(&cell.x)
-            && (self.min[1]..=self.max[1]).contains(&cell.y)
-    }
+/// The smallest rectangle that holds the cells.
+pub(super) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> SmallRect {
+    let squares = cells.into_iter().map(|cell| SmallRect::square((cell.x, cell.y), 1));
+    squares.reduce(SmallRect::union).unwrap_or(SmallRect::EMPTY)
 }
 
 /// A move of `shift` in `period` generations.

@@ -10,12 +10,12 @@ pub(super) struct Interior([Option<RangeInclusive<i64>>; 2]);
 
 impl Interior {
     pub(super) fn holds(&self, placed: &Placed) -> bool {
-        let extent = placed.extent_at(placed.epoch);
+        let bounds = placed.bounds_at(placed.epoch);
         self.0.iter().enumerate().all(|(axis, range)| {
             range.as_ref().is_none_or(|range| {
                 placed.object.motion.shift[axis] == 0
-                    && range.contains(&extent.min[axis])
-                    && range.contains(&extent.max[axis])
+                    && range.contains(&bounds.start[axis])
+                    && range.contains(&(bounds.end[axis] - 1))
             })
         })
     }

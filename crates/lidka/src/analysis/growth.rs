@@ -12,8 +12,9 @@
 //! two others. From then on the same few neighbourhoods recur, in a cycle that the shifts bound,
 //! and the law is checked through that cycle.
 
-use super::cells::{Cell, Extent, Point, moved, negated, sum};
+use super::cells::{Cell, Point, bounds_of, moved, negated, sum};
 use super::run::Snapshot;
+use crate::geometry::SmallRect;
 use crate::{Control, Int, Result};
 
 const MAX_NODES: usize = 14;
@@ -146,30 +147,30 @@ fn leading_shift(rests: &[Polynomial]) -> Option<Point> {
 /// Everything that moves by one shift and is not a trail, with where it is in the first sample.
 struct Node {
     shift: Point,
-    extent: Extent,
+    bounds: SmallRect,
 }
 
 impl Node {
     fn new(shift: Point, shifts: &[Point], samples: &[Polynomial]) -> Option<Self> {
         let others: Vec<Point> = shifts.iter().copied().filter(|&other| other != shift).collect();
         let alone = Law::new(&others).rests(&samples[..shifts.len()]).pop()?;
-        let mut extent = Extent::of(alone.iter().map(|term| &term.0));
+        let SmallRect { start: mut first, end } = bounds_of(alone.iter().map(|term| &term.0));
+        let mut last = sum(end, [-1; 2]);
         // Removing another node has left this one in two copies, one moved by each one's shift.
         for other in others {
-            let copies = Extent::of(&[shift, other].map(|[x, y]| Cell::live(x, y)));
-            extent = Extent {
-                min: sum(extent.min, negated(copies.min)),
-                max: sum(extent.max, negated(copies.max)),
-            };
+            for axis in 0..2 {
+                first[axis] -= shift[axis].min(other[axis]);
+                last[axis] -= shift[axis].max(other[axis]);
+            }
         }
-        let extent = extent.joined(Extent { min: extent.max, max: extent.min });
-        (!alone.is_empty()).then_some(Self { shift, extent })
+        let bounds = bounds_of(&[first, last].map(|[x, y]| Cell::live(x, y)));
+        (!alone.is_empty()).then_some(Self { shift, bounds })
     }
 
     /// The least and the greatest position of its extent along `direction`.
     fn span(&self, direction: [f64; 2]) -> [f64; 2] {
-        let Extent { min, max } = self.extent;
-        let ends = |axis: usize| [min[axis], max[axis]].map(|end| end as f64 * direction[axis]);
+        let SmallRect { start, end } = self.bounds;
+        let ends = |axis: usize| [start[axis], end[axis] - 1].map(|at| at as f64 * direction[axis]);
         let ([a, b], [c, d]) = (ends(0), ends(1));
         [a.min(b) + c.min(d), a.max(b) + c.max(d)]
     }
@@ -270,8 +271,7 @@ fn source_period(
         open.retain(|node| {
             let scaled = node.shift.map(|cells| cells * time as i64);
             let ring = |cell: &Cell| {
-                node.extent.grown(2 * light).contains(cell)
-                    && !node.extent.grown(light).contains(cell)
+                cell.is_in(node.bounds.grown(2 * light)) && !cell.is_in(node.bounds.grown(light))
             };
             let followed = moved(&after, scaled.map(|cells| -cells / period as i64));
             let trails = || before.iter().copied().filter(ring);

@@ -3,9 +3,10 @@
 //! An object's first phase always stands at an even generation, so B0 rules need no more care.
 
 use super::apgcode::apgcode;
-use super::cells::{Cell, Extent, Motion, Point, moved, negated, shift_between};
+use super::cells::{Cell, Motion, Point, bounds_of, moved, negated, shift_between};
 use super::split::split;
 use super::stepper::Stepper;
+use crate::geometry::SmallRect;
 use crate::{Control, Result};
 use hashbrown::HashMap;
 use std::cell::OnceCell;
@@ -24,7 +25,7 @@ pub(super) struct Object {
     /// Every place that a cell takes, seen by an observer who follows [`Motion::drift`].
     pub(super) envelope: Vec<Cell>,
     /// That of the envelope.
-    pub(super) extent: Extent,
+    pub(super) bounds: SmallRect,
     parts: OnceCell<Vec<String>>,
 }
 
@@ -60,8 +61,8 @@ impl Object {
         envelope.sort_unstable();
         envelope.dedup();
         envelope.shrink_to_fit();
-        let extent = Extent::of(&envelope);
-        Ok(Some(Self { motion, phases, envelope, extent, parts: OnceCell::new() }))
+        let bounds = bounds_of(&envelope);
+        Ok(Some(Self { motion, phases, envelope, bounds, parts: OnceCell::new() }))
     }
 
     /// The cells `time` generations after the first phase, or before it.
@@ -116,7 +117,7 @@ impl Catalogue {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<(Rc<Object>, Point)>> {
-        let corner = Extent::of(cells).min;
+        let corner = bounds_of(cells).start;
         let shape: Vec<Cell> = moved(cells, negated(corner)).collect();
         match self.verdicts.get(&shape) {
             Some(Verdict::Repeats(object)) => {

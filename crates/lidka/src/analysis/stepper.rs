@@ -1,8 +1,9 @@
 //! One generation of a list of cells. Objects are tiny and short-lived, so setting up an engine
 //! for each would cost more than stepping it.
 
-use super::cells::{Cell, Extent};
+use super::cells::{Cell, bounds_of};
 use super::orientation::{Orientation, orientations};
+use crate::geometry::SmallRect;
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::rule::WindowTable;
 use crate::simd::InstructionSet;
@@ -71,12 +72,7 @@ impl Stepper {
             (Some(table), _) => self.step_rows(table, cells, is_odd, &mut next),
             (_, kernel) => {
                 let kernel = kernel.as_ref().expect("every other family has one");
-                self.step_rectangle(
-                    kernel,
-                    cells,
-                    Extent::of(cells).grown(self.reach()),
-                    &mut next,
-                );
+                self.step_rectangle(kernel, cells, bounds_of(cells).grown(self.reach()), &mut next);
                 next.sort_unstable();
             }
         }
@@ -132,21 +128,21 @@ impl Stepper {
         &self,
         kernel: &ByteKernel,
         cells: &[Cell],
-        target: Extent,
+        target: SmallRect,
         next: &mut Vec<Cell>,
     ) {
         let source = target.grown(self.reach());
-        let cells: Vec<Cell> = cells.iter().copied().filter(|cell| source.contains(cell)).collect();
+        let cells: Vec<Cell> = cells.iter().copied().filter(|cell| cell.is_in(source)).collect();
         if cells.is_empty() {
             return;
         }
-        let [width, height] = [0, 1].map(|axis| target.max[axis] - target.min[axis] + 1);
+        let [width, height] = [0, 1].map(|axis| target.end[axis] - target.start[axis]);
         let allowed = MAX_RECTANGLE_CELLS.min(1024 * self.reach().pow(2) + 64 * cells.len() as i64);
         if width.saturating_mul(height) > allowed {
             let axis = usize::from(height > width);
             let (mut first, mut second) = (target, target);
-            first.max[axis] = target.min[axis].midpoint(target.max[axis] - 1);
-            second.min[axis] = first.max[axis] + 1;
+            first.end[axis] = target.start[axis] + width.max(height) / 2;
+            second.start[axis] = first.end[axis];
             self.step_rectangle(kernel, &cells, first, next);
             return self.step_rectangle(kernel, &cells, second, next);
         }
@@ -154,13 +150,13 @@ impl Stepper {
         let stride = width + border;
         let mut before = vec![0; stride * (height + border)];
         for cell in cells {
-            let [x, y] = [cell.x - source.min[0], cell.y - source.min[1]];
+            let [x, y] = [cell.x - source.start[0], cell.y - source.start[1]];
             before[y as usize * stride + x as usize] = cell.state;
         }
         let mut after = vec![0; width * height];
         kernel.step(&before, stride, &mut after, width, width, height, &mut ByteScratch::default());
-        for (y, row) in (target.min[1]..).zip(after.chunks(width)) {
-            let cells = (target.min[0]..).zip(row).map(|(x, &state)| Cell { y, x, state });
+        for (y, row) in (target.start[1]..).zip(after.chunks(width)) {
+            let cells = (target.start[0]..).zip(row).map(|(x, &state)| Cell { y, x, state });
             next.extend(cells.filter(|cell| cell.state != 0));
         }
     }

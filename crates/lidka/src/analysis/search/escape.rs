@@ -7,10 +7,11 @@
 
 use super::soup::plot_at;
 use crate::analysis::ash::Placed;
-use crate::analysis::cells::{Cell, Extent, Motion, Point, cells_in_block, negated, sum};
+use crate::analysis::cells::{Cell, Motion, Point, cells_in_block, negated, sum};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::Stepper;
 use crate::engine::tiles::{Field, TileId, TileView};
+use crate::geometry::SmallRect;
 use crate::simd::InstructionSet;
 use crate::{Control, Result};
 use std::rc::Rc;
@@ -180,10 +181,9 @@ fn is_glider(object: &Object) -> bool {
     let Motion { period, shift } = object.motion;
     let rear =
         |time| object.at(time).map(|cell| progress(shift, [cell.x, cell.y]) - time / 2).min();
-    let Extent { min, max } = object.extent;
     period == 4
         && DIRECTIONS.contains(&shift)
-        && (0..2).all(|axis| min[axis] >= -1 && max[axis] <= 3)
+        && SmallRect::square((0, 0), 3).grown(1).contains(object.bounds)
         && (1..4).all(|time| rear(time).map(|rear| rear + 1) >= rear(0))
 }
 
