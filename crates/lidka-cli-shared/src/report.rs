@@ -1,10 +1,11 @@
 //! What `info` prints: a pattern's rule, generation, population and bounds.
 
-use crate::text::{grouped, json_number};
+use crate::text::grouped;
 use crate::{Outcome, print};
 use lidka::internal::printable;
 use lidka::{Edges, Int, Rect, Rule, Topology};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::value::RawValue;
 
 /// What `info` says about a pattern.
 #[derive(Debug)]
@@ -23,6 +24,22 @@ pub struct Report {
     pub bounds: Option<Rect>,
 }
 
+#[derive(Serialize)]
+struct ReportJson {
+    rule: String,
+    generation: Box<RawValue>,
+    population: Box<RawValue>,
+    bounds: Option<BoundsJson>,
+}
+
+#[derive(Serialize)]
+struct BoundsJson {
+    x: Box<RawValue>,
+    y: Box<RawValue>,
+    width: Box<RawValue>,
+    height: Box<RawValue>,
+}
+
 impl Report {
     /// Prints it for a person, or as one JSON object.
     ///
@@ -33,21 +50,21 @@ impl Report {
     }
 
     fn json(&self) -> String {
-        let bounds = self.bounds.as_ref().map(|bounds| {
-            json!({
-                "x": json_number(bounds.x()),
-                "y": json_number(bounds.y()),
-                "width": json_number(bounds.width()),
-                "height": json_number(bounds.height()),
-            })
-        });
-        json!({
-            "rule": self.rule.to_string_with_grid(&self.topology),
-            "generation": json_number(&self.generation),
-            "population": json_number(&self.population),
-            "bounds": bounds,
-        })
-        .to_string()
+        let exact = |number: &Int| {
+            RawValue::from_string(number.to_string()).expect("an integer is a JSON number")
+        };
+        let report = ReportJson {
+            rule: self.rule.to_string_with_grid(&self.topology),
+            generation: exact(&self.generation),
+            population: exact(&self.population),
+            bounds: self.bounds.as_ref().map(|bounds| BoundsJson {
+                x: exact(bounds.x()),
+                y: exact(bounds.y()),
+                width: exact(bounds.width()),
+                height: exact(bounds.height()),
+            }),
+        };
+        serde_json::to_string(&report).expect("all keys are strings")
     }
 
     fn table(&self) -> String {

@@ -1,7 +1,6 @@
-//! Numbers, made fit for a person or a script to read.
+//! Numbers, made fit for a person to read.
 
 use lidka::Int;
-use serde_json::Value;
 use std::fmt::Display;
 
 /// An integer with commas between its thousands, from five digits on: 5206 and 29,056.
@@ -24,11 +23,6 @@ pub fn abridged(count: &Int) -> String {
     } else {
         format!("{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
     }
-}
-
-/// An integer of any size as an exact JSON number.
-pub(crate) fn json_number(number: &Int) -> Value {
-    Value::Number(number.to_string().parse().expect("an integer is a JSON number"))
 }
 
 /// `part` divided by `whole`, which may both be far beyond the range of a float.
