@@ -7,11 +7,12 @@
 
 use super::Limits;
 use super::ash::{Ash, Attempt};
-use super::cells::{Motion, Point, pattern_of};
+use super::cells::{Motion, pattern_of};
 use super::growth::{self, Growth};
 use super::object::Catalogue;
 use super::run::{Run, Snapshot};
-use crate::{Control, Document, Int, Pattern, Rect, Result, Topology};
+use crate::universe::SavedState;
+use crate::{Control, Document, Rect, Result, Topology};
 
 const FIRST_ROUND: u64 = 32;
 /// A round of a pattern that has grown may watch this many cells for each generation of the limit,
@@ -63,8 +64,7 @@ pub(super) fn find_fate(
     let usual_population = run.population().saturating_mul(2);
     let is_finite = topology.area().is_some();
     let mut watch = Watch {
-        first: Anchor::new(run)?,
-        topology,
+        first: run.save()?,
         beat: if topology.is_board() { 1 } else { catalogue.stepper.beat() },
         can_die: !fills_empty_space(document),
         max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
@@ -120,10 +120,10 @@ pub(super) fn find_fate(
     }
 }
 
-struct Watch<'a> {
-    /// The pattern as given stays an anchor, so that an oscillator is known after one period.
-    first: Anchor,
-    topology: &'a Topology,
+struct Watch {
+    /// The pattern as given is always compared too, so that an oscillator is known after one
+    /// period.
+    first: SavedState,
     beat: u64,
     can_die: bool,
     max_population: u64,
@@ -134,10 +134,10 @@ struct Watch<'a> {
     postponed: Option<(u64, u64)>,
 }
 
-impl Watch<'_> {
+impl Watch {
     /// Goes one generation at a time, unless the pattern dies, repeats or grows too large.
     fn step_to(&mut self, run: &mut Run, end: u64, control: &mut Control) -> Result<Option<Fate>> {
-        let latest = Anchor::new(run)?;
+        let latest = run.save()?;
         self.populations.clear();
         loop {
             let population = run.population();
@@ -146,20 +146,13 @@ impl Watch<'_> {
             } else if population > self.max_population {
                 return Ok(Some(Fate::Unknown(Doubt { is_too_populous: true, ..self.doubt })));
             }
-            for anchor in [&latest, &self.first] {
-                let period = run.time() - anchor.time;
-                if period > 0
+            for saved in [&latest, &self.first] {
+                if saved.population.saturating_u64() == population
+                    && let period @ 1.. = run.generations_since(saved)
                     && period.is_multiple_of(self.beat)
-                    && anchor.population == population
-                    && let Some(shift) = anchor.shift_to(run, self.topology)?
+                    && let Some(shift) = run.shift_since(saved)?
                 {
-                    let motion = least_motion(
-                        run,
-                        Motion { period, shift },
-                        self.beat,
-                        self.topology,
-                        control,
-                    )?;
+                    let motion = least_motion(run, Motion { period, shift }, self.beat, control)?;
                     return Ok(Some(Fate::Cycles(motion)));
                 }
             }
@@ -260,52 +253,9 @@ fn rhythm(populations: &[i64]) -> Option<(u64, usize)> {
     })
 }
 
-/// A state to which the pattern may return.
-pub(super) struct Anchor {
-    time: u64,
-    population: u64,
-    bounds: Option<Rect>,
-    pattern: Pattern,
-}
-
-impl Anchor {
-    pub(super) fn new(run: &Run) -> Result<Self> {
-        let (pattern, bounds) = (run.pattern()?, run.universe().bounds());
-        Ok(Self { time: run.time(), population: run.population(), bounds, pattern })
-    }
-
-    /// The move that turns this state into the run's. Nothing moves along a finite side of a grid.
-    pub(super) fn shift_to(&self, run: &Run, topology: &Topology) -> Result<Option<Point>> {
-        let (before, after) = match (&self.bounds, run.universe().bounds()) {
-            (Some(before), Some(after)) => (before, after),
-            (before, after) => return Ok((before.is_none() && after.is_none()).then_some([0, 0])),
-        };
-        let shift = |cells: Int, side: Option<u64>| {
-            cells.to_i64().filter(|&cells| cells == 0 || side.is_none())
-        };
-        let dx = shift(after.x() - before.x(), topology.width());
-        let dy = shift(after.y() - before.y(), topology.height());
-        let is_same_size = before.width() == after.width() && before.height() == after.height();
-        let Some((dx, dy)) = dx.zip(dy).filter(|_| is_same_size) else {
-            return Ok(None);
-        };
-        let is_same = match [dx, dy] {
-            [0, 0] => self.pattern == run.pattern()?,
-            _ => self.pattern.translate(dx, dy)? == run.pattern()?,
-        };
-        Ok(is_same.then_some([dx, dy]))
-    }
-}
-
 /// The true period, of which `seen` may be a multiple if some generations went unwatched.
-fn least_motion(
-    run: &Run,
-    seen: Motion,
-    beat: u64,
-    topology: &Topology,
-    control: &mut Control,
-) -> Result<Motion> {
-    let anchor = Anchor::new(run)?;
+fn least_motion(run: &Run, seen: Motion, beat: u64, control: &mut Control) -> Result<Motion> {
+    let (saved, start) = (run.save()?, run.time());
     let mut run = run.snapshot()?.resume()?;
     let small = (1..=seen.period.isqrt()).filter(|&divisor| seen.period.is_multiple_of(divisor));
     let mut divisors: Vec<u64> =
@@ -314,8 +264,8 @@ fn least_motion(
     for period in
         divisors.into_iter().filter(|&period| period < seen.period && period.is_multiple_of(beat))
     {
-        run.advance_to(anchor.time + period, control)?;
-        if let Some(shift) = anchor.shift_to(&run, topology)? {
+        run.advance_to(start + period, control)?;
+        if let Some(shift) = run.shift_since(&saved)? {
             return Ok(Motion { period, shift });
         }
     }

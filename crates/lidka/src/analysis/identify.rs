@@ -4,7 +4,7 @@ use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
 use super::ash::{Ash, Attempt};
 use super::cells::Motion;
-use super::fate::{Anchor, Fate, fills_empty_space, find_fate, is_listable, settling_point};
+use super::fate::{Fate, fills_empty_space, find_fate, is_listable, settling_point};
 use super::grid::unroll;
 use super::object::Catalogue;
 use super::report::{Identification, Kind};
@@ -103,11 +103,10 @@ impl Inquiry<'_> {
 
     /// The whole pattern repeats, from `latest` if not before.
     fn cycles(&mut self, motion: Motion, latest: u64, control: &mut Control) -> Result<()> {
-        let topology = self.first.document.topology().clone();
         let mut start = self.first.clone().first_where(latest, control, |run, control| {
-            let anchor = Anchor::new(run)?;
+            let saved = run.save()?;
             run.advance_to(run.time() + motion.period, control)?;
-            Ok(anchor.shift_to(run, &topology)?.is_some())
+            Ok(run.shift_since(&saved)?.is_some())
         })?;
         if start.time() == 0 {
             return self.repeats(motion, start, control);
@@ -119,7 +118,7 @@ impl Inquiry<'_> {
         if is_small && is_listable(&start, self.limits) {
             self.take_census(&start, motion, control)?;
         }
-        if self.report.census.is_none() && topology == Topology::PLANE {
+        if self.report.census.is_none() && *self.first.document.topology() == Topology::PLANE {
             self.report
                 .set_census([(oversized(motion, start.universe().population()).as_str(), 1)]);
         }

@@ -1,6 +1,8 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use super::cells::{Cell, cells_of};
+use super::cells::{Cell, Point, cells_of};
+use crate::budget::Budget;
+use crate::universe::SavedState;
 use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
 
 /// Roughly what taking up a snapshot costs: compiling the rule, and moving each cell.
@@ -124,6 +126,26 @@ impl Run {
 
     pub(super) fn cells(&self) -> Result<Vec<Cell>> {
         cells_of(&self.pattern()?)
+    }
+
+    pub(super) fn save(&self) -> Result<SavedState> {
+        SavedState::of(self.universe.active_engine())
+    }
+
+    pub(super) fn generations_since(&self, saved: &SavedState) -> u64 {
+        (self.universe.generation() - &saved.generation).saturating_u64()
+    }
+
+    /// The move that turns `saved` into the present state, if there is one. A move along a finite
+    /// side of a grid does not count.
+    pub(super) fn shift_since(&self, saved: &SavedState) -> Result<Option<Point>> {
+        let (engine, topology) = (self.universe.active_engine(), self.universe.topology());
+        let Some(shift) = saved.possible_shift(engine) else { return Ok(None) };
+        let sides = [topology.width(), topology.height()];
+        let along =
+            |axis: usize| shift[axis].to_i64().filter(|&by| by == 0 || sides[axis].is_none());
+        let (Some(dx), Some(dy)) = (along(0), along(1)) else { return Ok(None) };
+        Ok(saved.matches(engine, &shift, &Budget::default())?.then_some([dx, dy]))
     }
 
     pub(super) fn snapshot(&self) -> Result<Snapshot> {
