@@ -10,14 +10,13 @@ use crate::Control;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::Stepper;
-
+use crate::pattern::block::FIRST_COLUMN;
 use hashbrown::HashMap;
 
 /// The side of the canvas in blocks. It is odd so that rows do not share cache sets.
 const SIDE: usize = 131;
 /// The cell of the canvas at which the field's origin lies, on both axes.
 const ORIGIN: i64 = 4 * SIDE as i64;
-const FIRST_COLUMN: u64 = 0x0101_0101_0101_0101;
 const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
 const RIM: u64 = FIRST_COLUMN | LAST_COLUMN | 0xff | 0xff << 56;
 /// The table starts afresh when it has this many shapes.

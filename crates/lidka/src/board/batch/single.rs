@@ -3,7 +3,7 @@
 use super::{Group, Shape};
 use crate::engine::{Engine, Setup, dense};
 use crate::pattern::Bitmap;
-use crate::simd::{Job, Word};
+use crate::pattern::block::planes_for;
 use crate::{Control, Int, Pattern, Result};
 
 const WORK_TO_START: f64 = 5000.0;
@@ -40,9 +40,9 @@ impl Group for Single {
     fn load(&mut self, board: &[u8]) -> Result<()> {
         self.engine = None;
         let Self { shape, setup, .. } = self;
-        let planes = (setup.states - 1).ilog2() as usize + 1;
+        let planes = planes_for((setup.states - 1) as u8);
         let mut bitmap = Bitmap::new(shape.width, shape.height, planes, &setup.budget)?;
-        setup.simd.dispatch(Pack(board, &mut bitmap));
+        bitmap.pack_bytes(board, setup.simd);
         let pattern = Pattern::from_bitmap(bitmap, Int::ZERO, Int::ZERO);
         self.engine = Some(dense::boxed(&pattern, &Int::ZERO, &shape.topology(), setup)?);
         Ok(())
@@ -55,47 +55,7 @@ impl Group for Single {
 
     fn store(&mut self, board: &mut [u8]) -> Result<()> {
         let bitmap = self.engine().copy(None)?.bitmap(&self.shape.area(), &self.setup.budget)?;
-        self.setup.simd.dispatch(Unpack(&bitmap, board));
+        bitmap.unpack_bytes(board, self.setup.simd);
         Ok(())
-    }
-}
-
-struct Pack<'a>(&'a [u8], &'a mut Bitmap);
-
-impl Job for Pack<'_> {
-    type Output = ();
-
-    fn run<W: Word>(self) {
-        let Self(board, bitmap) = self;
-        W::enabled(
-            #[inline(always)]
-            || {
-                for (y, row) in board.chunks_exact(bitmap.width()).enumerate() {
-                    for plane in 0..bitmap.planes() {
-                        W::pack(row, plane, bitmap.row_mut(plane, y), 1);
-                    }
-                }
-            },
-        );
-    }
-}
-
-struct Unpack<'a>(&'a Bitmap, &'a mut [u8]);
-
-impl Job for Unpack<'_> {
-    type Output = ();
-
-    fn run<W: Word>(self) {
-        let Self(bitmap, board) = self;
-        W::enabled(
-            #[inline(always)]
-            || {
-                for (y, row) in board.chunks_exact_mut(bitmap.width()).enumerate() {
-                    for plane in 0..bitmap.planes() {
-                        W::unpack(bitmap.row(plane, y), 1, plane, row);
-                    }
-                }
-            },
-        );
     }
 }
