@@ -1,50 +1,50 @@
 //! Running on any topology: an engine of the plane gets edges from the fence, and repeats that no
 //! engine skips by itself are skipped here.
 
-use super::contest::Contest;
-use super::fence;
+use super::auto::AutoEngine;
+use super::bounded_grid;
 use super::recurrence::Recurrence;
 use crate::engine::Engine;
 use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
 /// Shorter runs are not watched for repeats.
-const SHORTEST_WATCHED_RUN: f64 = 100_000.0;
+const LEAST_GENERATIONS_TO_SEEK_REPEATS: f64 = 100_000.0;
 
 pub(super) struct Driver {
-    contest: Contest,
+    auto: AutoEngine,
     recurrence: Option<Recurrence>,
     /// Generations run by calls that have ended. A viewer's many short calls are likely to go on.
     past_generations: f64,
 }
 
 impl Driver {
-    pub(super) fn new(contest: Contest) -> Self {
-        Self { contest, recurrence: None, past_generations: 0.0 }
+    pub(super) fn new(auto: AutoEngine) -> Self {
+        Self { auto, recurrence: None, past_generations: 0.0 }
     }
 
     pub(super) fn engine(&self) -> &dyn Engine {
-        self.contest.engine()
+        self.auto.engine()
     }
 
     #[cfg(feature = "internal")]
     pub(super) fn budget(&self) -> &crate::budget::Budget {
-        &self.contest.setup.budget
+        &self.auto.setup.budget
     }
 
     pub(super) fn kind(&self) -> EngineKind {
-        self.contest.kind()
+        self.auto.kind()
     }
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         self.recurrence = None;
-        let region = self.contest.topology.fit(region).intersection(region);
-        region.map_or(Ok(()), |region| self.contest.paste(&region, pattern))
+        let region = self.auto.topology.fit(region).intersection(region);
+        region.map_or(Ok(()), |region| self.auto.paste(&region, pattern))
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         // The flag stops conversions during this call only, so that a cancelled run can be copied.
         // A check from the options stays in force: it hears signals that raise the flag only later.
-        let budget = &self.contest.setup.budget;
+        let budget = &self.auto.setup.budget;
         let check = control.cancel_check().filter(|_| budget.cancel_check().is_none());
         let _override = check.map(|check| budget.override_cancel_check(Some(check)));
         let outcome = self.run_to(generation, control);
@@ -52,7 +52,7 @@ impl Driver {
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             self.recurrence.take_if(|recurrence| !recurrence.has_pattern());
         }
-        self.contest.rest();
+        self.auto.drop_large_trial();
         outcome
     }
 
@@ -66,33 +66,33 @@ impl Driver {
                 return Ok(());
             }
             let mut stop = generation.clone();
-            if self.contest.skips_repeats() || remaining < SHORTEST_WATCHED_RUN {
+            if self.auto.skips_repeats() || remaining < LEAST_GENERATIONS_TO_SEEK_REPEATS {
                 self.recurrence = None;
             } else {
                 let recurrence = self.recurrence.get_or_insert_with(|| Recurrence::new(&now));
-                if now >= *recurrence.next_look() {
-                    recurrence.look(&mut self.contest, generation);
+                if now >= *recurrence.next_check() {
+                    recurrence.check(&mut self.auto, generation);
                     continue;
                 }
-                stop = stop.min(recurrence.next_look().clone());
+                stop = stop.min(recurrence.next_check().clone());
             }
             self.advance_toward(stop, remaining + self.past_generations, control)?;
         }
     }
 
     fn advance_toward(&mut self, stop: Int, horizon: f64, control: &mut Control) -> Result<()> {
-        let contest = &mut self.contest;
-        let is_fenced = contest.kind() != EngineKind::Dense && contest.topology != Topology::PLANE;
-        let Some(bounds) = is_fenced.then(|| contest.engine().bounds()).flatten() else {
-            return contest.advance_toward(&stop, horizon, control);
+        let auto = &mut self.auto;
+        let needs_edges = auto.kind() != EngineKind::Dense && auto.topology != Topology::PLANE;
+        let Some(bounds) = needs_edges.then(|| auto.engine().bounds()).flatten() else {
+            return auto.advance_toward(&stop, horizon, control);
         };
-        let (topology, reach) = (contest.topology.clone(), contest.setup.plan.reach());
-        let safe = fence::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
+        let (topology, reach) = (auto.topology.clone(), auto.setup.plan.reach());
+        let safe = bounded_grid::clearance(&topology, &bounds).div_mod_floor(&reach.into()).0;
         if safe <= Int::ZERO {
-            return contest.with_tiles(horizon, control, |tiles, control| {
-                fence::step_at_edge(tiles, &topology, &bounds, reach, control)
+            return auto.run_on_tiles(horizon, control, |tiles, control| {
+                bounded_grid::step_at_edge(tiles, &topology, &bounds, reach, control)
             });
         }
-        contest.advance_toward(&stop.min(contest.engine().generation() + safe), horizon, control)
+        auto.advance_toward(&stop.min(auto.engine().generation() + safe), horizon, control)
     }
 }

@@ -1,11 +1,11 @@
 //! A pattern that is being run: one engine at a time, and the policy for changing it.
 
-mod contest;
+mod auto;
+mod bounded_grid;
+mod cost_model;
 mod driver;
-mod fence;
+mod first_engine;
 mod history;
-mod ledger;
-mod opening;
 mod recurrence;
 mod saved_state;
 #[cfg(test)]
@@ -19,7 +19,7 @@ use crate::pattern::Raster;
 use crate::{
     Control, Document, EngineKind, Error, Int, Options, Pattern, Rect, Result, Rule, Topology,
 };
-use contest::Contest;
+use auto::AutoEngine;
 use driver::Driver;
 use std::fmt;
 
@@ -49,8 +49,8 @@ impl Universe {
         let pattern = document.replace_cells(Pattern::default(), generation.clone());
         let (rule, topology) = (document.rule(), document.topology());
         let setup = Setup::new(rule, topology.is_board(), options);
-        let wanted = opening::allowed(options.engine, rule, topology)?;
-        let driver = Driver::new(Contest::new(&pattern, &generation, topology, setup, wanted)?);
+        let wanted = first_engine::allowed(options.engine, rule, topology)?;
+        let driver = Driver::new(AutoEngine::new(&pattern, &generation, topology, setup, wanted)?);
         Ok(Self { driver, description: document })
     }
 

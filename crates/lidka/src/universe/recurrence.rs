@@ -7,7 +7,7 @@
 //! which skips *land* get a search of their own, which finds whole laps.
 
 use super::SavedState;
-use super::contest::Contest;
+use super::auto::AutoEngine;
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::pattern::Operation;
@@ -21,51 +21,51 @@ fn save(engine: &dyn Engine) -> Option<SavedState> {
 }
 
 pub(super) struct Recurrence {
-    kept: Option<SavedState>,
+    saved: Option<SavedState>,
     lifetime_exponent: u32,
     expiry: Int,
-    next_look: Int,
-    landing: Option<SavedState>,
-    landing_count: u64,
+    next_check: Int,
+    after_skip: Option<SavedState>,
+    skip_count: u64,
 }
 
 impl Recurrence {
     pub(super) fn new(generation: &Int) -> Self {
         Self {
-            kept: None,
+            saved: None,
             lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1,
             expiry: generation.clone(),
-            next_look: generation.clone(),
-            landing: None,
-            landing_count: 0,
+            next_check: generation.clone(),
+            after_skip: None,
+            skip_count: 0,
         }
     }
 
     /// Whether an earlier generation is held, to compare later ones with.
     pub(super) fn has_pattern(&self) -> bool {
-        self.kept.is_some()
+        self.saved.is_some()
     }
 
-    pub(super) fn next_look(&self) -> &Int {
-        &self.next_look
+    pub(super) fn next_check(&self) -> &Int {
+        &self.next_check
     }
 
     /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Lack of
     /// memory only means that nothing is skipped.
-    pub(super) fn look(&mut self, contest: &mut Contest, goal: &Int) {
-        if self.kept.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false)) {
-            self.land(contest, goal);
+    pub(super) fn check(&mut self, auto: &mut AutoEngine, goal: &Int) {
+        if self.saved.as_ref().is_some_and(|saved| skip(saved, auto, goal).unwrap_or(false)) {
+            self.skip_laps(auto, goal);
         }
-        let engine = contest.engine();
+        let engine = auto.engine();
         let generation = engine.generation();
         if generation >= self.expiry {
             self.lifetime_exponent += 1;
             self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
-            self.kept = save(engine);
+            self.saved = save(engine);
         }
         // Ever more looks, to catch any period, and ever fewer for each generation.
         let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
-        self.next_look = if self.kept.is_some() {
+        self.next_check = if self.saved.is_some() {
             generation + Int::power_of_two(stride_exponent)
         } else {
             goal.clone()
@@ -73,35 +73,35 @@ impl Recurrence {
     }
 
     /// Skips whole laps if this landing repeats an earlier one, and starts the search again.
-    fn land(&mut self, contest: &mut Contest, goal: &Int) {
-        let (mut landing, landing_count) = (self.landing.take(), self.landing_count + 1);
+    fn skip_laps(&mut self, auto: &mut AutoEngine, goal: &Int) {
+        let (mut after_skip, skip_count) = (self.after_skip.take(), self.skip_count + 1);
         let has_lapped =
-            landing.as_ref().is_some_and(|kept| skip(kept, contest, goal).unwrap_or(false));
-        if has_lapped || landing_count.is_power_of_two() {
-            landing = save(contest.engine());
+            after_skip.as_ref().is_some_and(|saved| skip(saved, auto, goal).unwrap_or(false));
+        if has_lapped || skip_count.is_power_of_two() {
+            after_skip = save(auto.engine());
         }
-        *self = Self { landing, landing_count, ..Self::new(&contest.engine().generation()) };
+        *self = Self { after_skip, skip_count, ..Self::new(&auto.engine().generation()) };
     }
 }
 
-fn skip(kept: &SavedState, contest: &mut Contest, goal: &Int) -> Result<bool> {
-    let (engine, budget) = (contest.engine(), &contest.setup.budget);
-    let (Some(bounds), Some(shift)) = (&kept.bounds, kept.possible_shift(engine)) else {
+fn skip(saved: &SavedState, auto: &mut AutoEngine, goal: &Int) -> Result<bool> {
+    let (engine, budget) = (auto.engine(), &auto.setup.budget);
+    let (Some(bounds), Some(shift)) = (&saved.bounds, saved.possible_shift(engine)) else {
         return Ok(false);
     };
-    let period = engine.generation() - &kept.generation;
-    let mut periods = (goal - &kept.generation).div_mod_floor(&period).0;
-    let swept = bounds.grown(&(&period * contest.setup.plan.reach()));
-    if let Some(most) = periods_clear_of_edges(&contest.topology, &swept, &shift) {
+    let period = engine.generation() - &saved.generation;
+    let mut periods = (goal - &saved.generation).div_mod_floor(&period).0;
+    let swept = bounds.grown(&(&period * auto.setup.plan.reach()));
+    if let Some(most) = periods_clear_of_edges(&auto.topology, &swept, &shift) {
         periods = periods.min(most);
     }
     // Under B0 the generation's parity is part of the state.
-    if periods < 3.into() || period.is_odd() || !kept.matches(engine, &shift, budget)? {
+    if periods < 3.into() || period.is_odd() || !saved.matches(engine, &shift, budget)? {
         return Ok(false);
     }
     let shift = shift.map(|shift| shift * &periods);
-    let pattern = carried(&kept.pattern, bounds, shift, &contest.topology, budget)?;
-    contest.restart(&pattern, &(&kept.generation + period * periods))?;
+    let pattern = moved_on_grid(&saved.pattern, bounds, shift, &auto.topology, budget)?;
+    auto.restart(&pattern, &(&saved.generation + period * periods))?;
     Ok(true)
 }
 
@@ -132,7 +132,7 @@ fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -
 }
 
 /// The pattern moved by `shift`, going round the sides of a torus.
-fn carried(
+fn moved_on_grid(
     pattern: &Pattern,
     bounds: &Rect,
     shift: [Int; 2],

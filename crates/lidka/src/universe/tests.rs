@@ -158,13 +158,13 @@ fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
 #[test]
 fn auto_goes_from_a_crowded_window_to_hashlife() {
     let gliders = (0..3600).flat_map(|n| placed(&GLIDER, n % 60 * 7, n / 60 * 7 + n * n % 2));
-    let fleet: Cells = gliders.collect();
-    let mut universe = universe(&fleet, "B3/S23", &Options::new());
+    let gliders: Cells = gliders.collect();
+    let mut universe = universe(&gliders, "B3/S23", &Options::new());
     assert_eq!(universe.engine(), EngineKind::Dense);
     universe.advance(4_000_000).unwrap();
     assert_eq!(universe.engine(), EngineKind::HashLife);
     assert!(
-        universe.copy(None).unwrap() == pattern(&fleet).translate(1_000_000, 1_000_000).unwrap()
+        universe.copy(None).unwrap() == pattern(&gliders).translate(1_000_000, 1_000_000).unwrap()
     );
 }
 
@@ -224,10 +224,10 @@ fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
 #[test]
 fn running_out_of_memory_beside_an_edge_leaves_no_cell_outside() {
     let block = placed(&[(0, 0), (1, 0), (0, 1), (1, 1)], -20, -2000);
-    let mut fleet = placed(&GLIDER, 1950, 1900);
-    fleet.extend(soup(&mut Rng::with_seed(5), 1800, 1960, 60, 40));
+    let mut gliders = placed(&GLIDER, 1950, 1900);
+    gliders.extend(soup(&mut Rng::with_seed(5), 1800, 1960, 60, 40));
     for (cells, rule) in
-        [(&block, "B2/S:P4000,4000"), (&block, "B2/S:T4000,4000"), (&fleet, "B3/S23:K4000*,4000")]
+        [(&block, "B2/S:P4000,4000"), (&block, "B2/S:T4000,4000"), (&gliders, "B3/S23:K4000*,4000")]
     {
         let mut stops = 0;
         for bytes in (9..60).map(|kilobytes| kilobytes * 1000) {

@@ -1,8 +1,8 @@
 //! The cells of a bit board: counting them, and moving them to and from packed rows.
 
-use super::Area;
-use super::layout::{Axis, Span};
-use super::slab::{Seams, Slab};
+use super::BoardArea;
+use super::layout::{PatchAxis, PatchSpan};
+use super::slab::{Patches, Slab};
 use crate::Result;
 use crate::budget::Lease;
 use crate::kernel::MAX_PLANES;
@@ -12,12 +12,12 @@ use std::ops::Range;
 
 /// Positions here are the layout's own, so x and y are exchanged if it is transposed.
 pub(super) struct BitCells<W> {
-    pub(super) seams: Seams<W>,
+    pub(super) patches: Patches<W>,
     pub(super) slabs: Vec<Slab<W>>,
 }
 
 /// Up to 64 consecutive cells of a row of the board, which one patch holds.
-struct Field {
+struct Segment {
     /// Its first column, counted from the corner of the area being moved.
     x: usize,
     length: usize,
@@ -60,11 +60,11 @@ fn transpose<W: Word>(block: &mut [W; 64]) {
 }
 
 impl<W: Word> BitCells<W> {
-    pub(super) fn new(seams: Seams<W>, lease: &mut Lease) -> Result<Self> {
-        let slabs = (0..seams.layout.slabs)
-            .map(|index| Slab::new(&seams.layout, index, lease))
+    pub(super) fn new(patches: Patches<W>, lease: &mut Lease) -> Result<Self> {
+        let slabs = (0..patches.layout.slabs)
+            .map(|index| Slab::new(&patches.layout, index, lease))
             .collect::<Result<_>>()?;
-        Ok(Self { seams, slabs })
+        Ok(Self { patches, slabs })
     }
 
     fn slab_of(&self, row: usize) -> usize {
@@ -79,7 +79,7 @@ impl<W: Word> BitCells<W> {
     /// Visits each word of cells by row and column, as the bits that are not in state 0.
     #[inline(always)]
     fn for_each_occupied(&self, mut visit: impl FnMut(usize, usize, W)) {
-        let layout = self.seams.layout;
+        let layout = self.patches.layout;
         for row in 0..layout.down.length {
             let words = self.row(row);
             for column in 0..layout.across.length {
@@ -87,7 +87,7 @@ impl<W: Word> BitCells<W> {
                 for plane in 1..layout.planes {
                     occupied = occupied | words[layout.plane_start(plane) + column];
                 }
-                visit(row, column, occupied & self.seams.cells_at(row, column));
+                visit(row, column, occupied & self.patches.cells_at(row, column));
             }
         }
     }
@@ -106,8 +106,8 @@ impl<W: Word> BitCells<W> {
         )
     }
 
-    pub(super) fn bounds(&self) -> Option<Area> {
-        let layout = &self.seams.layout;
+    pub(super) fn bounds(&self) -> Option<BoardArea> {
+        let layout = &self.patches.layout;
         let (mut columns, mut rows) =
             (vec![W::zero(); layout.across.length], vec![W::zero(); layout.down.length]);
         W::enabled(
@@ -122,7 +122,7 @@ impl<W: Word> BitCells<W> {
                 );
             },
         );
-        let extent = |axis: &Axis, other: &Axis, lines: &[W]| {
+        let extent = |axis: &PatchAxis, other: &PatchAxis, lines: &[W]| {
             let lines: &[u64] = bytemuck::cast_slice(lines);
             let occupied = |patch: usize| {
                 let (start, mask) =
@@ -141,18 +141,21 @@ impl<W: Word> BitCells<W> {
         };
         let (x, width) = extent(&layout.across, &layout.down, &columns)?;
         let (y, height) = extent(&layout.down, &layout.across, &rows)?;
-        Some(Area { x, y, width, height })
+        Some(BoardArea { x, y, width, height })
     }
 
     /// For each block of 64 columns that `area` touches: those columns, and its fields in a row
     /// of the first band.
-    fn strips(&self, area: Area) -> impl Iterator<Item = (Range<usize>, Vec<Field>)> + use<W> {
-        let across = self.seams.layout.across;
+    fn strips(
+        &self,
+        area: BoardArea,
+    ) -> impl Iterator<Item = (Range<usize>, Vec<Segment>)> + use<W> {
+        let across = self.patches.layout.across;
         (0..across.length).step_by(64).filter_map(move |first| {
-            let field = |span: Span| {
+            let segment = |span: PatchSpan| {
                 let start = (span.start + first).max(area.x);
                 let end = (span.start + span.length.min(first + 64)).min(area.x + area.width);
-                (start < end).then(|| Field {
+                (start < end).then(|| Segment {
                     x: start - area.x,
                     length: end - start,
                     word: span.bit,
@@ -160,17 +163,17 @@ impl<W: Word> BitCells<W> {
                     shift: start - span.start - first,
                 })
             };
-            let fields: Vec<_> = across.spans().filter_map(field).collect();
-            (!fields.is_empty()).then(|| (first..across.length.min(first + 64), fields))
+            let segments: Vec<_> = across.spans().filter_map(segment).collect();
+            (!segments.is_empty()).then(|| (first..across.length.min(first + 64), segments))
         })
     }
 
     /// The bands that have a row of `area` in this row of words, each with that row's place in it.
     fn bands(
-        bands: &[Span],
-        area: Area,
+        bands: &[PatchSpan],
+        area: BoardArea,
         row: usize,
-    ) -> impl Iterator<Item = (Span, usize)> + Clone {
+    ) -> impl Iterator<Item = (PatchSpan, usize)> + Clone {
         bands.iter().filter(move |band| row < band.length).filter_map(move |&band| {
             (band.start + row).checked_sub(area.y).filter(|&y| y < area.height).map(|y| (band, y))
         })
@@ -179,7 +182,7 @@ impl<W: Word> BitCells<W> {
     /// Fills transposed blocks with the digits of states.
     fn gather(&self, row: usize, columns: &Range<usize>, blocks: &mut Blocks<W>) {
         for (plane, block) in blocks.iter_mut().enumerate() {
-            let words = &self.row(row)[self.seams.layout.plane_start(plane)..][columns.clone()];
+            let words = &self.row(row)[self.patches.layout.plane_start(plane)..][columns.clone()];
             block[..words.len()].copy_from_slice(words);
             transpose(block);
         }
@@ -187,8 +190,8 @@ impl<W: Word> BitCells<W> {
     }
 
     /// ORs `area` into a bitmap of its size.
-    pub(super) fn read(&self, area: Area, bitmap: &mut Bitmap) {
-        let layout = &self.seams.layout;
+    pub(super) fn read(&self, area: BoardArea, bitmap: &mut Bitmap) {
+        let layout = &self.patches.layout;
         let (strips, bands): (Vec<_>, Vec<_>) =
             (self.strips(area).collect(), layout.down.spans().collect());
         let mut blocks = vec![[W::zero(); 64]; layout.planes];
@@ -197,7 +200,7 @@ impl<W: Word> BitCells<W> {
             if bands.clone().next().is_none() {
                 continue;
             }
-            for (columns, fields) in &strips {
+            for (columns, segments) in &strips {
                 self.gather(row, columns, &mut blocks);
                 let lanes: &mut [u64] = bytemuck::cast_slice_mut(&mut blocks);
                 for (plane, lanes) in lanes.chunks(64 * W::LANES).enumerate().take(bitmap.planes())
@@ -205,12 +208,13 @@ impl<W: Word> BitCells<W> {
                     for (band, y) in bands.clone() {
                         let (lanes, target) =
                             (&lanes[band.bit * W::LANES + band.lane..], bitmap.row_mut(plane, y));
-                        for field in fields {
-                            let bits = lanes[field.word * W::LANES + field.lane] >> field.shift
-                                & low_bits(field.length);
-                            target[field.x / 64] |= bits << (field.x % 64);
-                            target[(field.x + field.length - 1) / 64] |=
-                                bits >> 1 >> (63 - field.x % 64);
+                        for segment in segments {
+                            let bits = lanes[segment.word * W::LANES + segment.lane]
+                                >> segment.shift
+                                & low_bits(segment.length);
+                            target[segment.x / 64] |= bits << (segment.x % 64);
+                            target[(segment.x + segment.length - 1) / 64] |=
+                                bits >> 1 >> (63 - segment.x % 64);
                         }
                     }
                 }
@@ -219,8 +223,8 @@ impl<W: Word> BitCells<W> {
     }
 
     /// Replaces `area` by a bitmap of its size.
-    pub(super) fn write(&mut self, area: Area, bitmap: &Bitmap) {
-        let layout = self.seams.layout;
+    pub(super) fn write(&mut self, area: BoardArea, bitmap: &Bitmap) {
+        let layout = self.patches.layout;
         let (strips, bands): (Vec<_>, Vec<_>) =
             (self.strips(area).collect(), layout.down.spans().collect());
         let mut blocks = vec![[W::zero(); 64]; layout.planes];
@@ -231,7 +235,7 @@ impl<W: Word> BitCells<W> {
                 continue;
             }
             let slab = self.slab_of(row);
-            for (columns, fields) in &strips {
+            for (columns, segments) in &strips {
                 self.gather(row, columns, &mut blocks);
                 let lanes: &mut [u64] = bytemuck::cast_slice_mut(&mut blocks);
                 for (plane, lanes) in lanes.chunks_mut(64 * W::LANES).enumerate() {
@@ -239,14 +243,14 @@ impl<W: Word> BitCells<W> {
                         let source =
                             if plane < bitmap.planes() { bitmap.row(plane, y) } else { &blank };
                         let lanes = &mut lanes[band.bit * W::LANES + band.lane..];
-                        for field in fields {
-                            let bits = source[field.x / 64] >> (field.x % 64)
-                                | source[(field.x + field.length - 1) / 64]
+                        for segment in segments {
+                            let bits = source[segment.x / 64] >> (segment.x % 64)
+                                | source[(segment.x + segment.length - 1) / 64]
                                     << 1
-                                    << (63 - field.x % 64);
-                            let lane = &mut lanes[field.word * W::LANES + field.lane];
-                            *lane ^= (*lane ^ bits << field.shift)
-                                & low_bits(field.length) << field.shift;
+                                    << (63 - segment.x % 64);
+                            let lane = &mut lanes[segment.word * W::LANES + segment.lane];
+                            *lane ^= (*lane ^ bits << segment.shift)
+                                & low_bits(segment.length) << segment.shift;
                         }
                     }
                 }
@@ -259,10 +263,10 @@ impl<W: Word> BitCells<W> {
                         .copy_from_slice(&block[..columns.len()]);
                 }
             }
-            let (ring, seams) = (self.slabs[slab].ring(), &self.seams);
+            let (ring, patches) = (self.slabs[slab].ring(), &self.patches);
             W::enabled(
                 #[inline(always)]
-                || seams.fill_side_ghosts(ring.row((row - ring.first_row) as isize)),
+                || patches.fill_side_ghosts(ring.row((row - ring.first_row) as isize)),
             );
         }
     }
@@ -270,7 +274,7 @@ impl<W: Word> BitCells<W> {
     /// Changes blocks from the live and age planes to the digits of states, or back.
     #[allow(clippy::needless_range_loop)] // Iterator adaptors are not always inlined into a kernel.
     fn recode(&self, blocks: &mut Blocks<W>, to_states: bool) {
-        let (planes, ageing) = (blocks.len(), self.seams.ageing);
+        let (planes, ageing) = (blocks.len(), self.patches.ageing);
         if planes == 1 {
             return;
         }
@@ -300,7 +304,7 @@ impl<W: Word> BitCells<W> {
     /// The row of a cell, and its bit among the row's live plane taken as integers.
     pub(super) fn locate(&self, [x, y]: [usize; 2]) -> (usize, usize) {
         let (across, down) =
-            (self.seams.layout.across.span_of_cell(x), self.seams.layout.down.span_of_cell(y));
+            (self.patches.layout.across.span_of_cell(x), self.patches.layout.down.span_of_cell(y));
         let lane = (x - across.start + 1) * W::LANES + across.lane + down.lane;
         (y - down.start, lane * 64 + across.bit + down.bit)
     }

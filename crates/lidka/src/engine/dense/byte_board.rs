@@ -4,7 +4,7 @@
 //! Each thread has a band of rows. Where that takes long it is stepped in *pieces*, between which
 //! the run can stop.
 
-use super::{Area, Board, Joins, Stepped, generations_within, seam};
+use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, twisted_border};
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::kernel::{ByteKernel, ByteScratch};
@@ -28,16 +28,16 @@ struct ByteBoard {
     planes: usize,
     wraps: [bool; 2],
     /// On a twisted grid, the index of each border cell and of the cell it shows.
-    stitches: Vec<(usize, usize)>,
+    border_cells: Vec<(usize, usize)>,
     kernel: ByteKernel,
     scratches: Vec<ByteScratch>,
     /// Their rows count from the top of a band.
-    pieces: Vec<Area>,
+    pieces: Vec<BoardArea>,
     /// How many pieces of the next generation are done.
     pieces_done: usize,
     snapshot: Option<(Vec<u8>, Lease)>,
     /// The row where the last comparison found a difference.
-    telling_row: usize,
+    differing_row: usize,
     _lease: Lease,
 }
 
@@ -47,19 +47,19 @@ pub(super) fn boxed(
     joins: &Joins,
     kernel: &ByteKernel,
     setup: &Setup,
-) -> Result<Box<dyn Board>> {
+) -> Result<Box<dyn DenseBoard>> {
     let (reach, mut lease) = (kernel.reach(), setup.budget.lease());
     let stride = width + 2 * reach;
     let size = stride.saturating_mul(height + 2 * reach);
     let (cells, next) = (lease.filled(size, 0)?, lease.filled(size, 0)?);
-    let (mut wraps, mut stitches) = ([false; 2], Vec::new());
+    let (mut wraps, mut border_cells) = ([false; 2], Vec::new());
     match joins {
         Joins::Straight(straight) => wraps = *straight,
         Joins::Twisted(topology) => {
             let index = |[x, y]: [usize; 2]| y * stride + x;
-            lease.reserve(&mut stitches, 2 * (width + height + 2))?;
-            stitches.extend(
-                seam(topology, width, height)
+            lease.reserve(&mut border_cells, 2 * (width + height + 2))?;
+            border_cells.extend(
+                twisted_border(topology, width, height)
                     .filter_map(|(target, source)| Some((index(target), index(source?)))),
             );
         }
@@ -76,26 +76,26 @@ pub(super) fn boxed(
         stride,
         planes: planes_for((setup.states - 1) as u8),
         wraps,
-        stitches,
+        border_cells,
         kernel: kernel.clone(),
         scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
         pieces: pieces(width, height.div_ceil(threads), kernel),
         pieces_done: 0,
         snapshot: None,
-        telling_row: 0,
+        differing_row: 0,
         _lease: lease,
     }))
 }
 
 /// Cuts a band into pieces. Each reads a border again, so none is much flatter than that is deep.
-fn pieces(width: usize, height: usize, kernel: &ByteKernel) -> Vec<Area> {
+fn pieces(width: usize, height: usize, kernel: &ByteKernel) -> Vec<BoardArea> {
     let cells = (WORK_PER_PIECE / f64::from(kernel.work_per_cell())) as usize + 1;
     let least_rows = (16 * kernel.reach()).min(cells.isqrt()).min(height);
     let columns = width.div_ceil(width.div_ceil(cells / least_rows));
     let rows = cells / columns;
     let corners =
         (0..height).step_by(rows).flat_map(|y| (0..width).step_by(columns).map(move |x| (x, y)));
-    corners.map(|(x, y)| Area { x, y, width: columns.min(width - x), height: rows }).collect()
+    corners.map(|(x, y)| BoardArea { x, y, width: columns.min(width - x), height: rows }).collect()
 }
 
 impl ByteBoard {
@@ -128,7 +128,7 @@ impl ByteBoard {
                 }
             }
         }
-        for &(target, source) in &self.stitches {
+        for &(target, source) in &self.border_cells {
             self.cells[target] = self.cells[source];
         }
     }
@@ -167,9 +167,9 @@ impl ByteBoard {
         let Some((snapshot, _)) = &self.snapshot else {
             return false;
         };
-        let mut rows = (self.telling_row..self.height).chain(0..self.telling_row);
+        let mut rows = (self.differing_row..self.height).chain(0..self.differing_row);
         let differing = rows.find(|&y| self.row(y) != &snapshot[self.row_start(y)..][..self.width]);
-        self.telling_row = differing.unwrap_or(0);
+        self.differing_row = differing.unwrap_or(0);
         differing.is_none()
     }
 }
@@ -178,7 +178,7 @@ fn is_blank(cells: &[u8]) -> bool {
     cells.iter().fold(0, |any, cell| any | cell) == 0
 }
 
-impl Board for ByteBoard {
+impl DenseBoard for ByteBoard {
     fn step(&mut self, generations: u64, _: bool, compare: bool) -> Stepped {
         let work = self.work_per_generation();
         if self.pieces.len() > 1 {
@@ -206,8 +206,8 @@ impl Board for ByteBoard {
         generations_within(WORK_PER_BATCH, self.work_per_generation(), GENERATIONS_PER_COMPARISON)
     }
 
-    fn remember(&mut self, budget: &Budget) -> Result<()> {
-        self.forget();
+    fn save_copy(&mut self, budget: &Budget) -> Result<()> {
+        self.drop_copy();
         let (mut copy, mut lease) = (Vec::new(), budget.lease());
         lease.reserve(&mut copy, self.cells.len())?;
         copy.extend_from_slice(&self.cells);
@@ -215,7 +215,7 @@ impl Board for ByteBoard {
         Ok(())
     }
 
-    fn forget(&mut self) {
+    fn drop_copy(&mut self) {
         self.snapshot = None;
     }
 
@@ -223,7 +223,7 @@ impl Board for ByteBoard {
         (0..self.height).map(|y| self.row(y).iter().filter(|&&cell| cell != 0).count() as u64).sum()
     }
 
-    fn bounds(&self) -> Option<Area> {
+    fn bounds(&self) -> Option<BoardArea> {
         let top = (0..self.height).find(|&y| !is_blank(self.row(y)))?;
         let bottom = (0..self.height).rfind(|&y| !is_blank(self.row(y)))? + 1;
         let (mut left, mut right) = (self.width, 0);
@@ -235,10 +235,10 @@ impl Board for ByteBoard {
                 right = row.iter().rposition(|&cell| cell != 0)? + 1;
             }
         }
-        Some(Area { x: left, y: top, width: right - left, height: bottom - top })
+        Some(BoardArea { x: left, y: top, width: right - left, height: bottom - top })
     }
 
-    fn read(&self, area: Area, budget: &Budget) -> Result<Bitmap> {
+    fn read(&self, area: BoardArea, budget: &Budget) -> Result<Bitmap> {
         let mut bitmap = Bitmap::new(area.width, area.height, self.planes, budget)?;
         let (mut states, mut lease) = (Vec::new(), budget.lease());
         lease.reserve(&mut states, area.width * area.height)?;
@@ -249,7 +249,7 @@ impl Board for ByteBoard {
         Ok(bitmap)
     }
 
-    fn write(&mut self, area: Area, cells: &Bitmap, _: &Budget) -> Result<()> {
+    fn write(&mut self, area: BoardArea, cells: &Bitmap, _: &Budget) -> Result<()> {
         // Any pieces in the other buffer are out of date, but its dead border must stay dead.
         self.pieces_done = 0;
         let states = &mut self.next[..area.width * area.height];

@@ -1,6 +1,6 @@
 //! Filling the ghost rows of slabs from their neighbours, and the border of a twisted grid.
 
-use super::slab::{Seams, Slab};
+use super::slab::{Patches, Slab};
 use crate::simd::Word;
 use std::cell::Cell;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -9,7 +9,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 pub(super) fn fill_ghosts<W: Word>(
     slabs: &mut [Slab<W>],
     index: usize,
-    seams: &Seams<W>,
+    patches: &Patches<W>,
     depth: usize,
 ) {
     let (before, rest) = slabs.split_at_mut(index);
@@ -22,13 +22,13 @@ pub(super) fn fill_ghosts<W: Word>(
         #[inline(always)]
         || {
             own.fill_north(
-                seams,
+                patches,
                 depth,
                 #[inline(always)]
                 |above| north.row((north.rows - 1 - above) as isize),
             );
             own.fill_south(
-                seams,
+                patches,
                 depth,
                 #[inline(always)]
                 |below| south.row(below as isize),
@@ -38,7 +38,7 @@ pub(super) fn fill_ghosts<W: Word>(
 }
 
 /// A thread's channels to the threads above and below it. Buffers go round and are used again.
-pub(super) struct Links<W> {
+pub(super) struct RowChannels<W> {
     to: [Sender<Vec<W>>; 2],
     from: [Receiver<Vec<W>>; 2],
     buffers: [Vec<W>; 2],
@@ -47,7 +47,7 @@ pub(super) struct Links<W> {
 /// Waking a sleeping thread takes longer than a neighbour is usually late.
 const POLLS_BEFORE_SLEEP: usize = 2000;
 
-impl<W: Word> Links<W> {
+impl<W: Word> RowChannels<W> {
     pub(super) fn ring(count: usize) -> impl Iterator<Item = Self> {
         let (to_north, mut from_south): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (to_south, mut from_north): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
@@ -62,7 +62,7 @@ impl<W: Word> Links<W> {
         })
     }
 
-    pub(super) fn swap_ghosts(&mut self, slab: &mut Slab<W>, seams: &Seams<W>, depth: usize) {
+    pub(super) fn swap_ghosts(&mut self, slab: &mut Slab<W>, patches: &Patches<W>, depth: usize) {
         let [mut top, mut bottom] = std::mem::take(&mut self.buffers);
         top.clear();
         bottom.clear();
@@ -84,18 +84,18 @@ impl<W: Word> Links<W> {
         });
         let [north, south] =
             self.buffers.each_mut().map(|rows| Cell::from_mut(&mut rows[..]).as_slice_of_cells());
-        let (ring, row_words) = (slab.ring(), seams.layout.row_words());
+        let (ring, row_words) = (slab.ring(), patches.layout.row_words());
         W::enabled(
             #[inline(always)]
             || {
                 ring.fill_north(
-                    seams,
+                    patches,
                     depth,
                     #[inline(always)]
                     |above| &north[above * row_words..],
                 );
                 ring.fill_south(
-                    seams,
+                    patches,
                     depth,
                     #[inline(always)]
                     |below| &south[below * row_words..],
@@ -106,11 +106,15 @@ impl<W: Word> Links<W> {
 }
 
 /// A cell of the border and the cell it shows, as `BitCells::locate` gives them.
-pub(super) type Stitch = ((usize, usize), Option<(usize, usize)>);
+pub(super) type BorderCell = ((usize, usize), Option<(usize, usize)>);
 
 /// Makes the border's live plane show the cells it is joined to.
-pub(super) fn stitch<W: Word>(slab: &mut Slab<W>, seams: &Seams<W>, stitches: &[Stitch]) {
-    for &((row, bit), source) in stitches {
+pub(super) fn fill_border<W: Word>(
+    slab: &mut Slab<W>,
+    patches: &Patches<W>,
+    border_cells: &[BorderCell],
+) {
+    for &((row, bit), source) in border_cells {
         let value = source.map_or(0, |(row, bit)| {
             bytemuck::cast_slice::<W, u64>(slab.row(row))[bit / 64] >> (bit % 64) & 1
         });
@@ -122,17 +126,21 @@ pub(super) fn stitch<W: Word>(slab: &mut Slab<W>, seams: &Seams<W>, stitches: &[
         #[inline(always)]
         || {
             for row in 0..ring.rows {
-                seams.fill_side_ghosts(ring.row(row as isize));
+                patches.fill_side_ghosts(ring.row(row as isize));
             }
         },
     );
 }
 
 /// Empties the border.
-pub(super) fn unstitch<W: Word>(slab: &mut Slab<W>, seams: &Seams<W>, stitches: &[Stitch]) {
-    for plane in 0..seams.layout.planes {
-        let offset = (seams.layout.plane_start(plane) - 1) * W::LANES;
-        for &((row, bit), _) in stitches {
+pub(super) fn clear_border<W: Word>(
+    slab: &mut Slab<W>,
+    patches: &Patches<W>,
+    border_cells: &[BorderCell],
+) {
+    for plane in 0..patches.layout.planes {
+        let offset = (patches.layout.plane_start(plane) - 1) * W::LANES;
+        for &((row, bit), _) in border_cells {
             bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row))[offset + bit / 64] &=
                 !(1 << (bit % 64));
         }

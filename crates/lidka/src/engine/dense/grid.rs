@@ -1,7 +1,7 @@
 //! A board at its place on a finite grid, with Brent's method to find and skip its cycle.
 
-use super::layout::Layout;
-use super::{Area, Board, Joins, bit_board, byte_board};
+use super::layout::PatchLayout;
+use super::{BoardArea, DenseBoard, Joins, bit_board, byte_board};
 use crate::budget::Budget;
 use crate::engine::{Engine, Setup};
 use crate::kernel::Plan;
@@ -12,7 +12,7 @@ use crate::{Control, Int, Pattern, Rect, Result};
 const SHORTEST_RUN_WITH_CYCLE_SEARCH: u64 = 8192;
 const FIRST_SEARCH_GENERATIONS: u64 = 1024;
 
-enum Cycle {
+enum CycleSearch {
     Unknown,
     /// The board remembers its cells of `age` generations ago, and will do so until `lifetime`.
     Searching {
@@ -23,16 +23,16 @@ enum Cycle {
     Found(u64),
 }
 
-pub(super) struct Grid {
+pub(super) struct FiniteGrid {
     /// `None` for a grid with no cells.
-    board: Option<Box<dyn Board>>,
+    board: Option<Box<dyn DenseBoard>>,
     area: Rect,
     generation: Int,
-    cycle: Cycle,
+    cycle: CycleSearch,
     budget: Budget,
 }
 
-impl Grid {
+impl FiniteGrid {
     pub(super) fn new(
         pattern: &Pattern,
         generation: &Int,
@@ -45,7 +45,7 @@ impl Grid {
             board: None,
             area,
             generation: generation.clone(),
-            cycle: Cycle::Unknown,
+            cycle: CycleSearch::Unknown,
             budget,
         };
         if grid.area.is_empty() {
@@ -56,10 +56,10 @@ impl Grid {
         {
             return Err(setup.budget.exhausted());
         }
-        let Area { width, height, .. } = grid.on_board(&grid.area);
+        let BoardArea { width, height, .. } = grid.on_board(&grid.area);
         grid.board = Some(match &setup.plan {
             Plan::Bits(plan) => {
-                bit_board::boxed(width, height, joins, plan, setup, &Layout::choose)?
+                bit_board::boxed(width, height, joins, plan, setup, &PatchLayout::choose)?
             }
             Plan::Bytes(kernel) => byte_board::boxed(width, height, joins, kernel, setup)?,
         });
@@ -79,9 +79,9 @@ impl Grid {
     }
 
     /// `region` lies within the grid.
-    fn on_board(&self, region: &Rect) -> Area {
+    fn on_board(&self, region: &Rect) -> BoardArea {
         let size = |value: &Int| value.saturating_u64() as usize;
-        Area {
+        BoardArea {
             x: size(&(region.x() - self.area.x())),
             y: size(&(region.y() - self.area.y())),
             width: size(region.width()),
@@ -101,40 +101,40 @@ impl Grid {
             return 0;
         };
         let mut remaining = generation - &self.generation;
-        if let Cycle::Found(period) = self.cycle {
+        if let CycleSearch::Found(period) = self.cycle {
             remaining = remaining.div_mod_floor(&period.into()).1;
             self.generation = generation - &remaining;
         }
         let remaining = remaining.saturating_u64();
         let new_lifetime = match self.cycle {
-            Cycle::Unknown => Some(FIRST_SEARCH_GENERATIONS)
+            CycleSearch::Unknown => Some(FIRST_SEARCH_GENERATIONS)
                 .filter(|_| remaining >= SHORTEST_RUN_WITH_CYCLE_SEARCH),
-            Cycle::Searching { age, lifetime } => {
+            CycleSearch::Searching { age, lifetime } => {
                 (age >= lifetime).then(|| lifetime.saturating_mul(2))
             }
-            Cycle::Found(_) => None,
+            CycleSearch::Found(_) => None,
         };
         if let Some(lifetime) = new_lifetime {
             // Without memory for the copy, the run is slower and no less right.
             self.cycle = board
-                .remember(&self.budget)
-                .map_or(Cycle::Unknown, |()| Cycle::Searching { age: 0, lifetime });
+                .save_copy(&self.budget)
+                .map_or(CycleSearch::Unknown, |()| CycleSearch::Searching { age: 0, lifetime });
         }
         let mut count = remaining.min(board.batch_generations());
         let mut compare = false;
-        if let Cycle::Searching { age, lifetime } = self.cycle {
+        if let CycleSearch::Searching { age, lifetime } = self.cycle {
             // Under B0 the parity is part of the state, so only even periods count.
             compare = age % 2 == 0;
             count = count.min(if compare { lifetime - age } else { 1 });
         }
         let stepped = board.step(count, self.generation.is_odd(), compare);
         self.generation += stepped.generations;
-        if let Cycle::Searching { age, .. } = &mut self.cycle {
+        if let CycleSearch::Searching { age, .. } = &mut self.cycle {
             match stepped.repeat_after {
                 None => *age += stepped.generations,
                 Some(after) => {
-                    self.cycle = Cycle::Found(*age + after);
-                    board.forget();
+                    self.cycle = CycleSearch::Found(*age + after);
+                    board.drop_copy();
                 }
             }
         }
@@ -142,18 +142,19 @@ impl Grid {
     }
 
     fn drop_cycle(&mut self) {
-        self.cycle = Cycle::Unknown;
+        self.cycle = CycleSearch::Unknown;
         if let Some(board) = &mut self.board {
-            board.forget();
+            board.drop_copy();
         }
     }
 }
 
-impl Engine for Grid {
+impl Engine for FiniteGrid {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         while self.generation < *generation {
             let work = self.step_batch(generation);
-            if self.generation == *generation && matches!(self.cycle, Cycle::Searching { .. }) {
+            if self.generation == *generation && matches!(self.cycle, CycleSearch::Searching { .. })
+            {
                 self.drop_cycle();
             }
             control.spend(work, || self.generation.clone())?;
@@ -170,7 +171,7 @@ impl Engine for Grid {
     }
 
     fn bounds(&self) -> Option<Rect> {
-        let Area { x, y, width, height } = self.board.as_ref()?.bounds()?;
+        let BoardArea { x, y, width, height } = self.board.as_ref()?.bounds()?;
         Some(Rect::new(self.area.x() + x, self.area.y() + y, width, height))
     }
 

@@ -4,7 +4,7 @@
 //! patch. A cell's neighbours are then the same bit of neighbouring words, so the kernel needs no
 //! shifts. Only the *ghosts* around a patch, which copy cells of the next patch, move between bits.
 //!
-//! Along each [`Axis`] the patches differ in length by at most one cell, so any size fills the
+//! Along each [`PatchAxis`] the patches differ in length by at most one cell, so any size fills the
 //! words well. A short patch keeps its ghost where a long one has its last cell.
 
 use crate::simd::{MAX_LANES, Word};
@@ -12,7 +12,7 @@ use crate::simd::{MAX_LANES, Word};
 /// How one direction of the board is spread over lanes and bits. Consecutive patches take
 /// consecutive lanes, and go on to the next bit when the lanes run out.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub(super) struct PatchAxis {
     lanes: usize,
     lane_stride: usize,
     bits: usize,
@@ -25,14 +25,14 @@ pub(super) struct Axis {
 
 /// One patch's stretch of an axis.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct PatchSpan {
     pub(super) start: usize,
     pub(super) length: usize,
     pub(super) lane: usize,
     pub(super) bit: usize,
 }
 
-impl Axis {
+impl PatchAxis {
     fn new(
         cells: usize,
         (lanes, lane_stride): (usize, usize),
@@ -52,8 +52,8 @@ impl Axis {
         self.length - usize::from(self.long_patches < self.patches())
     }
 
-    pub(super) fn span(&self, patch: usize) -> Span {
-        Span {
+    pub(super) fn span(&self, patch: usize) -> PatchSpan {
+        PatchSpan {
             start: patch * (self.length - 1) + patch.min(self.long_patches),
             length: self.length - usize::from(patch >= self.long_patches),
             lane: patch % self.lanes * self.lane_stride,
@@ -61,11 +61,11 @@ impl Axis {
         }
     }
 
-    pub(super) fn spans(&self) -> impl DoubleEndedIterator<Item = Span> {
+    pub(super) fn spans(&self) -> impl DoubleEndedIterator<Item = PatchSpan> {
         (0..self.patches()).map(|patch| self.span(patch))
     }
 
-    pub(super) fn span_of_cell(&self, cell: usize) -> Span {
+    pub(super) fn span_of_cell(&self, cell: usize) -> PatchSpan {
         match cell.checked_sub(self.long_patches * self.length) {
             None => self.span(cell / self.length),
             Some(beyond) => self.span(self.long_patches + beyond / (self.length - 1)),
@@ -75,7 +75,7 @@ impl Axis {
     /// The bits of every patch that has one of the places `patches` along this axis.
     pub(super) fn mask<W: Word>(&self, other: &Self, patches: std::ops::Range<usize>) -> W {
         let mut lanes = [0; MAX_LANES];
-        let others = other.bit_comb();
+        let others = other.patch_bits();
         for span in patches.map(|patch| self.span(patch)) {
             for lane in 0..other.lanes {
                 lanes[span.lane + lane * other.lane_stride] |= others << span.bit;
@@ -88,14 +88,19 @@ impl Axis {
         self.mask(other, 0..self.long_patches)
     }
 
-    fn bit_comb(&self) -> u64 {
+    fn patch_bits(&self) -> u64 {
         (0..self.bits).map(|bit| 1 << (bit * self.bit_stride)).sum()
     }
 
     /// Gives each patch the bit of the one before it, or of the one after it.
-    pub(super) fn hop<W: Word>(&self, other: &Self, from_before: bool, wraps: bool) -> Hop<W> {
+    pub(super) fn shift<W: Word>(
+        &self,
+        other: &Self,
+        from_before: bool,
+        wraps: bool,
+    ) -> PatchShift<W> {
         let [mut sources, mut up, mut up_mask, mut down, mut down_mask] = [[0; MAX_LANES]; 5];
-        let (patches, others) = (self.patches(), other.bit_comb());
+        let (patches, others) = (self.patches(), other.patch_bits());
         for patch in 0..patches {
             let at_edge = patch == if from_before { 0 } else { patches - 1 };
             let neighbour = (patch + if from_before { patches - 1 } else { 1 }) % patches;
@@ -114,13 +119,13 @@ impl Axis {
         }
         let [up, up_mask, down, down_mask] =
             [up, up_mask, down, down_mask].map(|lanes| W::load(&lanes));
-        Hop { permutation: W::permutation(sources), up, up_mask, down, down_mask }
+        PatchShift { permutation: W::permutation(sources), up, up_mask, down, down_mask }
     }
 }
 
 /// Moves every patch's bit to a neighbouring patch.
 #[derive(Clone, Copy)]
-pub(super) struct Hop<W> {
+pub(super) struct PatchShift<W> {
     permutation: W,
     up: W,
     up_mask: W,
@@ -128,7 +133,7 @@ pub(super) struct Hop<W> {
     down_mask: W,
 }
 
-impl<W: Word> Hop<W> {
+impl<W: Word> PatchShift<W> {
     #[inline(always)]
     pub(super) fn apply(&self, word: W) -> W {
         let word = word.permute(self.permutation);
@@ -138,7 +143,7 @@ impl<W: Word> Hop<W> {
 
 /// What a layout is chosen for.
 #[derive(Clone, Copy)]
-pub(super) struct Demand {
+pub(super) struct LayoutRequest {
     pub(super) width: usize,
     pub(super) height: usize,
     pub(super) lanes: usize,
@@ -153,11 +158,11 @@ pub(super) struct Demand {
 /// A row of words is a west ghost, `padded_length` words of live cells and one more for the east
 /// ghost (which directly follows the cells), then `padded_length` words for each age plane.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct PatchLayout {
     /// Whether the board's columns are stored as rows, which suits one that is wide and low.
     pub(super) transposed: bool,
-    pub(super) across: Axis,
-    pub(super) down: Axis,
+    pub(super) across: PatchAxis,
+    pub(super) down: PatchAxis,
     pub(super) planes: usize,
     pub(super) padded_length: usize,
     /// The generations in one pass over memory, and so the ghost rows on each side of a slab.
@@ -175,72 +180,79 @@ const THIRD_CACHE_BYTES: usize = 16 << 20;
 /// A thread needs this many operations a generation to outweigh swapping rows with its neighbours.
 const OPERATIONS_PER_THREAD: f64 = 30_000.0;
 
-impl Layout {
+impl PatchLayout {
     /// The cheapest layout for a board with at least one cell.
-    pub(super) fn choose(demand: &Demand) -> Self {
-        let mut best = Self::candidates(demand, 1)
+    pub(super) fn choose(request: &LayoutRequest) -> Self {
+        let mut best = Self::candidates(request, 1)
             .min_by(|a, b| a.cost.total_cmp(&b.cost))
             .expect("one patch always fits");
-        let slabs = demand.threads.min((best.cost / OPERATIONS_PER_THREAD) as usize);
+        let slabs = request.threads.min((best.cost / OPERATIONS_PER_THREAD) as usize);
         if slabs > 1 {
             let serial_cost = best.cost;
-            let shared = Self::candidates(demand, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
-            best = shared.filter(|shared| shared.cost < 0.8 * serial_cost).unwrap_or(best);
+            let threaded =
+                Self::candidates(request, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
+            best = threaded.filter(|threaded| threaded.cost < 0.8 * serial_cost).unwrap_or(best);
         }
         best
     }
 
-    pub(super) fn candidates(demand: &Demand, slabs: usize) -> impl Iterator<Item = Self> {
+    pub(super) fn candidates(request: &LayoutRequest, slabs: usize) -> impl Iterator<Item = Self> {
         let shapes = [false, true].into_iter().flat_map(|transposed| {
-            (0..=demand.lanes.ilog2()).flat_map(move |lanes| {
+            (0..=request.lanes.ilog2()).flat_map(move |lanes| {
                 (1..=64).rev().map(move |bits| (transposed, 1 << lanes, bits))
             })
         });
         shapes.flat_map(move |(transposed, lanes, bits)| {
             [1, 2, 4, 8, 16]
                 .into_iter()
-                .filter_map(move |depth| Self::new(demand, transposed, lanes, bits, depth, slabs))
+                .filter_map(move |depth| Self::new(request, transposed, lanes, bits, depth, slabs))
         })
     }
 
     fn new(
-        demand: &Demand,
+        request: &LayoutRequest,
         transposed: bool,
         lanes: usize,
         bits: usize,
         depth: usize,
         slabs: usize,
     ) -> Option<Self> {
-        let (width, height) =
-            if transposed { (demand.height, demand.width) } else { (demand.width, demand.height) };
-        if lanes * bits > width || depth > demand.max_depth {
+        let (width, height) = if transposed {
+            (request.height, request.width)
+        } else {
+            (request.width, request.height)
+        };
+        if lanes * bits > width || depth > request.max_depth {
             return None;
         }
-        let across = Axis::new(width, (lanes, 1), (bits, 1));
-        let lanes_down = (demand.lanes / lanes).min(height);
-        let down =
-            Axis::new(height, (lanes_down, lanes), ((64 / bits).min(height / lanes_down), bits));
+        let across = PatchAxis::new(width, (lanes, 1), (bits, 1));
+        let lanes_down = (request.lanes / lanes).min(height);
+        let down = PatchAxis::new(
+            height,
+            (lanes_down, lanes),
+            ((64 / bits).min(height / lanes_down), bits),
+        );
         if depth > down.shortest() / slabs {
             return None;
         }
-        let padded_length = across.length.next_multiple_of(demand.chunk_words);
+        let padded_length = across.length.next_multiple_of(request.chunk_words);
         let mut layout = Self {
             transposed,
             across,
             down,
-            planes: demand.planes,
+            planes: request.planes,
             padded_length,
             depth,
             slabs,
             cost: 0.0,
         };
-        layout.cost = layout.estimate(demand);
+        layout.cost = layout.estimate(request);
         Some(layout)
     }
 
-    fn estimate(&self, demand: &Demand) -> f64 {
+    fn estimate(&self, request: &LayoutRequest) -> f64 {
         let rows = self.down.length.div_ceil(self.slabs);
-        let row_bytes = self.row_words() * demand.lanes * 8;
+        let row_bytes = self.row_words() * request.lanes * 8;
         let transfer = |bytes: usize| {
             let per_lane = match bytes {
                 0..FIRST_CACHE_BYTES => 0.0,
@@ -248,10 +260,10 @@ impl Layout {
                 SECOND_CACHE_BYTES..THIRD_CACHE_BYTES => 1.0,
                 _ => 4.0,
             };
-            per_lane * (demand.lanes * self.row_words()) as f64
+            per_lane * (request.lanes * self.row_words()) as f64
         };
-        let row = (self.padded_length as u64 * demand.operations_per_word) as f64
-            + 70.0 * demand.planes as f64
+        let row = (self.padded_length as u64 * request.operations_per_word) as f64
+            + 70.0 * request.planes as f64
             + transfer(row_bytes.saturating_mul(2 * self.depth + 2))
             + transfer(row_bytes.saturating_mul(rows)) / self.depth as f64;
         let ghosts = (self.row_words() * if self.slabs > 1 { 60 } else { 16 }) as f64;

@@ -1,7 +1,7 @@
 //! The dense engine: every cell of a rectangle is computed in every generation.
 //!
-//! A [`Board`] holds and steps the cells, as bits or as bytes. [`Grid`] places one on a finite grid
-//! and skips cycles; [`Window`] moves one about on a grid with an infinite side.
+//! A [`DenseBoard`] holds and steps the cells, as bits or as bytes. [`FiniteGrid`] places one on a finite grid
+//! and skips cycles; [`MovingWindow`] moves one about on a grid with an infinite side.
 
 mod bit_board;
 mod bit_cells;
@@ -10,7 +10,7 @@ mod ghosts;
 mod grid;
 mod layout;
 mod slab;
-mod snapshot;
+mod slab_copy;
 #[cfg(test)]
 mod tests;
 mod window;
@@ -20,8 +20,8 @@ use crate::budget::Budget;
 use crate::kernel::Plan;
 use crate::pattern::Bitmap;
 use crate::{Edges, Int, Pattern, Rect, Result, Topology};
-use grid::Grid;
-use window::Window;
+use grid::FiniteGrid;
+use window::MovingWindow;
 pub(crate) use window::fitted as window;
 
 /// A dense engine for any topology.
@@ -32,21 +32,21 @@ pub(crate) fn boxed(
     setup: &Setup,
 ) -> Result<Box<dyn Engine>> {
     let Some(area) = topology.area() else {
-        return Ok(Box::new(Window::new(pattern, generation, topology, setup)?));
+        return Ok(Box::new(MovingWindow::new(pattern, generation, topology, setup)?));
     };
     let joins = match topology.edges() {
         Some(edges) => Joins::Straight([edges == Edges::Wrap; 2]),
         None => Joins::Twisted(topology.clone()),
     };
-    Ok(Box::new(Grid::new(pattern, generation, area, &joins, setup)?))
+    Ok(Box::new(FiniteGrid::new(pattern, generation, area, &joins, setup)?))
 }
 
 /// Roughly the work of a generation, for a pattern with these bounds.
 pub(crate) fn work_per_generation(bounds: &Rect, topology: &Topology, setup: &Setup) -> f64 {
     let area = window::fitted(bounds, topology, setup);
     let (width, height) = (area.width().to_f64(), area.height().to_f64());
-    let seams = if topology.edges().is_none() {
-        bit_board::WORK_PER_SEAM_CELL * 2.0 * (width + height)
+    let border_work = if topology.edges().is_none() {
+        bit_board::WORK_PER_BORDER_CELL * 2.0 * (width + height)
     } else {
         0.0
     };
@@ -54,7 +54,7 @@ pub(crate) fn work_per_generation(bounds: &Rect, topology: &Topology, setup: &Se
         Plan::Bits(plan) => bit_board::work_per_cell(plan, setup.simd),
         Plan::Bytes(kernel) => f64::from(kernel.work_per_cell()),
     };
-    width * height * per_cell + seams
+    width * height * per_cell + border_work
 }
 
 /// What lies beyond a board's edges.
@@ -68,7 +68,7 @@ enum Joins {
 
 /// The cells just outside a twisted grid, each with the cell it shows. Positions count from the
 /// top-left one of those outside.
-fn seam(
+fn twisted_border(
     topology: &Topology,
     width: usize,
     height: usize,
@@ -84,20 +84,20 @@ fn seam(
 
 /// A rectangle of a board's cells.
 #[derive(Clone, Copy, Debug)]
-struct Area {
+struct BoardArea {
     x: usize,
     y: usize,
     width: usize,
     height: usize,
 }
 
-impl Area {
+impl BoardArea {
     fn transposed(self) -> Self {
         Self { x: self.y, y: self.x, width: self.height, height: self.width }
     }
 }
 
-/// The outcome of [`Board::step`].
+/// The outcome of [`DenseBoard::step`].
 struct Stepped {
     generations: u64,
     work: f64,
@@ -105,7 +105,7 @@ struct Stepped {
     repeat_after: Option<u64>,
 }
 
-trait Board: Send {
+trait DenseBoard: Send {
     /// Steps `generations`, or fewer if it finds a repeat. With `compare`, it looks for one after
     /// some even numbers of generations. It may also do only a part of one generation, which
     /// changes no cell, and go on with that in the next call.
@@ -117,18 +117,18 @@ trait Board: Send {
     fn batch_generations(&self) -> u64;
 
     /// Keeps a copy of the cells to compare with.
-    fn remember(&mut self, budget: &Budget) -> Result<()>;
+    fn save_copy(&mut self, budget: &Budget) -> Result<()>;
 
-    fn forget(&mut self);
+    fn drop_copy(&mut self);
 
     fn population(&self) -> u64;
 
-    fn bounds(&self) -> Option<Area>;
+    fn bounds(&self) -> Option<BoardArea>;
 
-    fn read(&self, area: Area, budget: &Budget) -> Result<Bitmap>;
+    fn read(&self, area: BoardArea, budget: &Budget) -> Result<Bitmap>;
 
     /// Replaces `area` by a bitmap of that size.
-    fn write(&mut self, area: Area, cells: &Bitmap, budget: &Budget) -> Result<()>;
+    fn write(&mut self, area: BoardArea, cells: &Bitmap, budget: &Budget) -> Result<()>;
 }
 
 /// The most generations, as a power of two, that take no more than `work`; at least `least`.

@@ -7,7 +7,7 @@
 // Iterator adaptors are not always inlined into a kernel, so its loops use indices.
 #![allow(clippy::needless_range_loop)]
 
-use super::layout::{Hop, Layout};
+use super::layout::{PatchLayout, PatchShift};
 use crate::budget::Lease;
 use crate::kernel::{Ageing, Circuit, MAX_PLANES, Row};
 use crate::simd::memory::{Pages, prefetch};
@@ -18,13 +18,13 @@ use std::cell::Cell;
 const PREFETCH_FROM_BYTES: usize = 4 << 20;
 
 /// The layout, with the masks and moves that fill ghosts.
-pub(super) struct Seams<W> {
-    pub(super) layout: Layout,
+pub(super) struct Patches<W> {
+    pub(super) layout: PatchLayout,
     pub(super) ageing: Ageing,
-    from_west: Hop<W>,
-    from_east: Hop<W>,
-    from_north: Hop<W>,
-    from_south: Hop<W>,
+    from_west: PatchShift<W>,
+    from_east: PatchShift<W>,
+    from_north: PatchShift<W>,
+    from_south: PatchShift<W>,
     used: W,
     wide: W,
     tall: W,
@@ -32,21 +32,21 @@ pub(super) struct Seams<W> {
     dead_edges: Option<[W; 2]>,
 }
 
-impl<W: Word> Seams<W> {
+impl<W: Word> Patches<W> {
     pub(super) fn new(
-        layout: Layout,
+        layout: PatchLayout,
         ageing: Ageing,
         [wraps_across, wraps_down]: [bool; 2],
     ) -> Self {
-        let Layout { across, down, .. } = &layout;
+        let PatchLayout { across, down, .. } = &layout;
         let bands = down.patches();
         Self {
             layout,
             ageing,
-            from_west: across.hop(down, true, wraps_across),
-            from_east: across.hop(down, false, wraps_across),
-            from_north: down.hop(across, true, wraps_down),
-            from_south: down.hop(across, false, wraps_down),
+            from_west: across.shift(down, true, wraps_across),
+            from_east: across.shift(down, false, wraps_across),
+            from_north: down.shift(across, true, wraps_down),
+            from_south: down.shift(across, false, wraps_down),
             used: down.mask(across, 0..bands),
             wide: across.long_mask(down),
             tall: down.long_mask(across),
@@ -111,7 +111,7 @@ pub(super) fn zeroed<W: Word>(len: usize, lease: &mut Lease) -> Result<Pages<W>>
 }
 
 impl<W: Word> Slab<W> {
-    pub(super) fn new(layout: &Layout, index: usize, lease: &mut Lease) -> Result<Self> {
+    pub(super) fn new(layout: &PatchLayout, index: usize, lease: &mut Lease) -> Result<Self> {
         let start = |index: usize| {
             (layout.down.length as u64 * index as u64 / layout.slabs as u64) as usize
         };
@@ -150,15 +150,15 @@ impl<W: Word> Slab<W> {
     #[inline(always)]
     pub(super) fn pass<C: Circuit>(
         &mut self,
-        seams: &Seams<W>,
+        patches: &Patches<W>,
         depth: usize,
         circuits: [&C; 2],
-        scratch: &mut Scratch<W, C>,
+        scratch: &mut SlabScratch<W, C>,
     ) {
         let ring = self.ring();
         let (rows, depth) = (ring.rows as isize, depth as isize);
         let top_ghost = -1 - ring.first_row as isize;
-        let bottom_ghost = (seams.layout.down.shortest() - ring.first_row) as isize;
+        let bottom_ghost = (patches.layout.down.shortest() - ring.first_row) as isize;
         let (len, row_words) = (ring.words.len(), ring.row_words);
         let words_per_line = 64 / size_of::<W>();
         let is_large = size_of_val(ring.words) > PREFETCH_FROM_BYTES;
@@ -177,10 +177,10 @@ impl<W: Word> Slab<W> {
                 let middle = before(south);
                 let north = before(middle);
                 let window = [ring.at(north), ring.at(middle), ring.at(south)];
-                step_row(seams, circuits[step as usize & 1], scratch, window);
+                step_row(patches, circuits[step as usize & 1], scratch, window);
                 let row = lead - step;
                 if (row == top_ghost || row == bottom_ghost)
-                    && let Some(edges) = &seams.dead_edges
+                    && let Some(edges) = &patches.dead_edges
                 {
                     let inside = !edges[usize::from(row == bottom_ghost)];
                     for word in window[0] {
@@ -214,12 +214,12 @@ impl<'a, W: Word> Ring<'a, W> {
     #[inline(always)]
     pub(super) fn fill_north<'b>(
         self,
-        seams: &Seams<W>,
+        patches: &Patches<W>,
         depth: usize,
         source: impl Fn(usize) -> &'b [Cell<W>],
     ) {
-        let uneven = usize::from(seams.layout.down.shortest() < seams.layout.down.length);
-        let (hop, tall, words) = (seams.from_north, seams.tall, self.row_words);
+        let uneven = usize::from(patches.layout.down.shortest() < patches.layout.down.length);
+        let (shift, tall, words) = (patches.from_north, patches.tall, self.row_words);
         for above in 0..depth {
             let (ghosts, of_tall) = (self.row(-1 - above as isize), &source(above)[..words]);
             if self.first_row > 0 {
@@ -229,7 +229,7 @@ impl<'a, W: Word> Ring<'a, W> {
             let of_short = &source(above + uneven)[..words];
             for index in 0..words {
                 ghosts[index]
-                    .set(hop.apply(tall.select(of_tall[index].get(), of_short[index].get())));
+                    .set(shift.apply(tall.select(of_tall[index].get(), of_short[index].get())));
             }
         }
     }
@@ -238,13 +238,13 @@ impl<'a, W: Word> Ring<'a, W> {
     #[inline(always)]
     pub(super) fn fill_south<'b>(
         self,
-        seams: &Seams<W>,
+        patches: &Patches<W>,
         depth: usize,
         source: impl Fn(usize) -> &'b [Cell<W>],
     ) {
-        let is_last = self.first_row + self.rows == seams.layout.down.length;
-        let uneven = seams.layout.down.shortest() < seams.layout.down.length;
-        let (hop, tall, words) = (seams.from_south, seams.tall, self.row_words);
+        let is_last = self.first_row + self.rows == patches.layout.down.length;
+        let uneven = patches.layout.down.shortest() < patches.layout.down.length;
+        let (shift, tall, words) = (patches.from_south, patches.tall, self.row_words);
         for below in 0..depth {
             let row = (self.rows + below) as isize;
             let (of_tall, of_short, source) =
@@ -254,7 +254,7 @@ impl<'a, W: Word> Ring<'a, W> {
                 continue;
             }
             for index in 0..words {
-                let moved = hop.apply(source[index].get());
+                let moved = shift.apply(source[index].get());
                 of_tall[index].set(moved);
                 if uneven {
                     of_short[index].set(tall.select(of_short[index].get(), moved));
@@ -272,12 +272,12 @@ fn copy<W: Word>(source: &[Cell<W>], target: &[Cell<W>]) {
 }
 
 /// Working memory for a circuit, for words and for strips of them.
-pub(super) struct Scratch<W: Word, C: Circuit> {
+pub(super) struct SlabScratch<W: Word, C: Circuit> {
     words: C::Scratch<W>,
     strips: C::Scratch<Strip<W, 2>>,
 }
 
-impl<W: Word, C: Circuit> Scratch<W, C> {
+impl<W: Word, C: Circuit> SlabScratch<W, C> {
     pub(super) fn new() -> Self {
         Self { words: C::scratch(), strips: C::scratch() }
     }
@@ -296,12 +296,12 @@ fn column<W: Word, C: Circuit>([north, middle, south]: [&[Cell<W>]; 3], index: u
 /// The walk runs along the rows, so a circuit's "rows" are columns here: it must be transposed.
 #[inline(always)]
 fn step_row<W: Word, C: Circuit>(
-    seams: &Seams<W>,
+    patches: &Patches<W>,
     circuit: &C,
-    scratch: &mut Scratch<W, C>,
+    scratch: &mut SlabScratch<W, C>,
     [north, middle, south]: [&[Cell<W>]; 3],
 ) {
-    let length = seams.layout.padded_length;
+    let length = patches.layout.padded_length;
     let live = [&north[..length + 2], &middle[..length + 2], &south[..length + 2]];
     let (mut a, mut b) = (column::<W, C>(live, 0), column::<W, C>(live, 1));
     let (north_ahead, _) = live[0][2..].as_chunks::<CHUNK_WORDS>();
@@ -341,22 +341,22 @@ fn step_row<W: Word, C: Circuit>(
         targets[3].set(odd.0[1]);
         (a, b) = (e, f);
     }
-    if seams.layout.planes > 1 {
-        match seams.layout.planes - 1 {
-            1 => age_row::<W, 1>(seams, north, middle),
-            2 => age_row::<W, 2>(seams, north, middle),
-            3 | 4 => age_row::<W, 4>(seams, north, middle),
-            _ => age_row::<W, { MAX_PLANES - 1 }>(seams, north, middle),
+    if patches.layout.planes > 1 {
+        match patches.layout.planes - 1 {
+            1 => age_row::<W, 1>(patches, north, middle),
+            2 => age_row::<W, 2>(patches, north, middle),
+            3 | 4 => age_row::<W, 4>(patches, north, middle),
+            _ => age_row::<W, { MAX_PLANES - 1 }>(patches, north, middle),
         }
     }
-    seams.fill_side_ghosts(north);
+    patches.fill_side_ghosts(north);
 }
 
 /// Applies the dying states to `new`, whose live plane holds the circuit's result for `old`.
 /// There are at most `N` age planes.
 #[inline(always)]
-fn age_row<W: Word, const N: usize>(seams: &Seams<W>, new: &[Cell<W>], old: &[Cell<W>]) {
-    let (layout, ageing) = (seams.layout, seams.ageing);
+fn age_row<W: Word, const N: usize>(patches: &Patches<W>, new: &[Cell<W>], old: &[Cell<W>]) {
+    let (layout, ageing) = (patches.layout, patches.ageing);
     let planes = if N <= 2 { N } else { layout.planes - 1 };
     W::enabled(
         #[inline(always)]

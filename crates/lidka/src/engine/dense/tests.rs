@@ -1,4 +1,4 @@
-use super::layout::{Demand, Layout};
+use super::layout::{LayoutRequest, PatchLayout};
 use super::*;
 use crate::simd::InstructionSet;
 use crate::{Control, ErrorKind, Options, Rule};
@@ -105,20 +105,20 @@ fn every_layout_gives_the_same_cells() {
         let plain_rule = reference::Rule::parse(&rule);
         let cells = soup(&mut random, width * height, plain_rule.states());
         let expected = reference::step_board(&cells, width, height, &plain_rule, wrap, generations);
-        let area = Area { x: 0, y: 0, width, height };
+        let area = BoardArea { x: 0, y: 0, width, height };
         for simd in InstructionSet::all() {
             let setup = setup(&rule, simd, 1);
             let Plan::Bits(plan) = &setup.plan else { unreachable!() };
             let (slabs, depth, pick) = (random.usize(1..4), 1 << random.u8(..5), random.usize(..));
-            let choose = |demand: &Demand| {
-                let mut layouts: Vec<_> = Layout::candidates(demand, slabs)
-                    .chain(Layout::candidates(demand, 1))
+            let choose = |request: &LayoutRequest| {
+                let mut layouts: Vec<_> = PatchLayout::candidates(request, slabs)
+                    .chain(PatchLayout::candidates(request, 1))
                     .collect();
-                let fit = |layout: &Layout| (layout.slabs, layout.depth.min(depth));
+                let fit = |layout: &PatchLayout| (layout.slabs, layout.depth.min(depth));
                 let best = layouts.iter().map(fit).max().unwrap();
                 layouts.retain(|layout| fit(layout) == best);
                 // The cost decides whether threads are used.
-                Layout {
+                PatchLayout {
                     cost: if case % 2 == 0 { 1e9 } else { 1.0 },
                     ..layouts[pick % layouts.len()]
                 }

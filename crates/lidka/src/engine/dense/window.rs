@@ -3,7 +3,7 @@
 //! It is exact while the pattern keeps clear of the window's edges, so it steps no further than
 //! light could travel to one, then looks again, and moves to a new window when it must.
 
-use super::{Grid, Joins};
+use super::{FiniteGrid, Joins};
 use crate::engine::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::Raster;
@@ -13,8 +13,8 @@ use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 const MOVE_WORK: f64 = 50_000.0;
 const MOVE_WORK_PER_CELL: f64 = 0.2;
 
-pub(super) struct Window {
-    grid: Grid,
+pub(super) struct MovingWindow {
+    grid: FiniteGrid,
     topology: Topology,
     setup: Setup,
 }
@@ -33,7 +33,7 @@ pub(crate) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect 
     topology.fit(&bounds.grown(&margin(bounds, setup)))
 }
 
-impl Window {
+impl MovingWindow {
     pub(super) fn new(
         pattern: &Pattern,
         generation: &Int,
@@ -50,11 +50,11 @@ impl Window {
         generation: &Int,
         topology: &Topology,
         setup: &Setup,
-    ) -> Result<Grid> {
+    ) -> Result<FiniteGrid> {
         let area = bounds.map_or(Rect::new(0, 0, 0, 0), |bounds| fitted(&bounds, topology, setup));
         let wraps = [topology.width(), topology.height()]
             .map(|side| side.is_some() && topology.edges() == Some(Edges::Wrap));
-        Grid::new(pattern, generation, area, &Joins::Straight(wraps), setup)
+        FiniteGrid::new(pattern, generation, area, &Joins::Straight(wraps), setup)
     }
 
     fn move_to(&mut self, bounds: Rect) -> Result<()> {
@@ -81,7 +81,7 @@ impl Window {
     }
 }
 
-impl Engine for Window {
+impl Engine for MovingWindow {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         let reach = Int::from(self.setup.plan.reach());
         while self.generation() < *generation {
@@ -89,9 +89,9 @@ impl Engine for Window {
                 self.grid.skip_to(generation);
                 break;
             };
-            let cramped =
+            let is_near_edge =
                 self.clearance(&bounds) < (margin(&bounds, &self.setup) >> 2).max(reach.clone());
-            if cramped
+            if is_near_edge
                 || self.grid.area().area() > fitted(&bounds, &self.topology, &self.setup).area() * 2
             {
                 self.move_to(bounds.clone())?;

@@ -7,7 +7,7 @@
 //! Each generation moves the cells one up and one left, so that the centre ends in the corner, and
 //! the cells that lack neighbours spoil only the far sides.
 
-use super::leaf::{LeafKernel, Span};
+use super::leaf::{LeafKernel, LeafStep};
 use super::store::{Quad, leaf_position};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES, Row};
 use crate::pattern::Block;
@@ -21,16 +21,16 @@ const FULL_GENERATIONS: u32 = 8;
 const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 
 /// One plane of one or more 32×32 squares.
-type Square<W> = Strip<W, 8>;
+type SquarePlane<W> = Strip<W, 8>;
 
 pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
-    struct Build(Ageing);
+    struct NewKernel(Ageing);
 
-    impl CircuitJob for Build {
+    impl CircuitJob for NewKernel {
         type Output = Box<dyn LeafKernel>;
 
         fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-            Box::new(BitKernel::<W, C> {
+            Box::new(BitLeafKernel::<W, C> {
                 circuits,
                 scratch: C::scratch(),
                 strip_scratch: C::scratch(),
@@ -40,21 +40,26 @@ pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel
             })
         }
     }
-    plan.dispatch(simd, Build(plan.ageing))
+    plan.dispatch(simd, NewKernel(plan.ageing))
 }
 
-struct BitKernel<W: Word, C: Circuit> {
+struct BitLeafKernel<W: Word, C: Circuit> {
     circuits: [C; 2],
     scratch: C::Scratch<W>,
     strip_scratch: C::Scratch<Strip<W, 4>>,
     ageing: Ageing,
-    ages: Vec<Square<W>>,
+    ages: Vec<SquarePlane<W>>,
     word: PhantomData<W>,
 }
 
 /// Reads the plane that starts `offset` words into each leaf.
 #[inline(always)]
-fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Quad]) -> Square<W> {
+fn gather<W: Word>(
+    cells: &[u64],
+    leaf_words: usize,
+    offset: usize,
+    quads: &[Quad],
+) -> SquarePlane<W> {
     let mut sides = [[[0; MAX_LANES]; PLANE_WORDS]; 2];
     for square in 0..W::LANES / 2 {
         let quad = quads[square.min(quads.len() - 1)];
@@ -77,7 +82,7 @@ fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Qua
 
 /// Writes the north-west quarter of each square as a plane of a leaf.
 #[inline(always)]
-fn scatter<W: Word>(squares: Square<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
+fn scatter<W: Word>(squares: SquarePlane<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
     for word in 0..PLANE_WORDS {
         let lanes = W::splat(LOW_FIELDS).select(squares.0[word], squares.0[word + 4].shl(16));
         let lanes = lanes.lanes();
@@ -91,7 +96,7 @@ fn scatter<W: Word>(squares: Square<W>, leaf_words: usize, offset: usize, leaves
 
 /// The same cells, one up and one left.
 #[inline(always)]
-fn drifted<W: Word>(squares: Square<W>) -> Square<W> {
+fn shifted_up_left<W: Word>(squares: SquarePlane<W>) -> SquarePlane<W> {
     Strip::from_fn(
         #[inline(always)]
         |vector| {
@@ -100,11 +105,11 @@ fn drifted<W: Word>(squares: Square<W>) -> Square<W> {
     )
 }
 
-impl<W: Word, C: Circuit> BitKernel<W, C> {
+impl<W: Word, C: Circuit> BitLeafKernel<W, C> {
     /// The circuit's result, drifted.
     #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
-    fn next(&mut self, live: Square<W>, parity: usize) -> Square<W> {
+    fn next(&mut self, live: SquarePlane<W>, parity: usize) -> SquarePlane<W> {
         let circuit = &self.circuits[parity];
         let mut rows: [Row<W>; 10] = [[W::zero(); 3]; 10];
         for vector in 0..8 {
@@ -147,7 +152,7 @@ impl<W: Word, C: Circuit> BitKernel<W, C> {
         &mut self,
         cells: &[u64],
         quads: &[Quad],
-        span: Span,
+        step: LeafStep,
         leaves: &mut [u64],
     ) {
         let leaf_words = if AGES { self.words() } else { PLANE_WORDS };
@@ -161,14 +166,14 @@ impl<W: Word, C: Circuit> BitKernel<W, C> {
             }
             for generation in 0..FULL_GENERATIONS {
                 for plane in 0..age_planes {
-                    self.ages[plane] = drifted(self.ages[plane]);
+                    self.ages[plane] = shifted_up_left(self.ages[plane]);
                 }
-                live = if generation >= span.generations {
-                    drifted(live)
+                live = if generation >= step.generations {
+                    shifted_up_left(live)
                 } else {
-                    let wanted = self.next(live, (generation as usize + usize::from(span.odd)) % 2);
+                    let wanted = self.next(live, (generation as usize + usize::from(step.odd)) % 2);
                     if AGES {
-                        self.ageing.step(drifted(live), wanted, &mut self.ages)
+                        self.ageing.step(shifted_up_left(live), wanted, &mut self.ages)
                     } else {
                         wanted
                     }
@@ -188,7 +193,7 @@ fn block_row(block: usize, y: usize) -> (usize, usize) {
     (row % 4, 16 * (row / 4) + 8 * (block % 2))
 }
 
-impl<W: Word, C: Circuit> LeafKernel for BitKernel<W, C> {
+impl<W: Word, C: Circuit> LeafKernel for BitLeafKernel<W, C> {
     fn level(&self) -> u32 {
         4
     }
@@ -201,20 +206,20 @@ impl<W: Word, C: Circuit> LeafKernel for BitKernel<W, C> {
         self.ageing.state_planes()
     }
 
-    fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64 {
+    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
         if self.ages.is_empty() {
             W::enabled(
                 #[inline(always)]
-                || self.step_all::<false>(cells, quads, span, leaves),
+                || self.step_all::<false>(cells, quads, step, leaves),
             );
         } else {
             W::enabled(
                 #[inline(always)]
-                || self.step_all::<true>(cells, quads, span, leaves),
+                || self.step_all::<true>(cells, quads, step, leaves),
             );
         }
         let operations = self.circuits[0].operations() + 8 * self.ages.len() as u64;
-        quads.len().div_ceil(W::LANES / 2) as u64 * (20 + operations * u64::from(span.generations))
+        quads.len().div_ceil(W::LANES / 2) as u64 * (20 + operations * u64::from(step.generations))
     }
 
     fn population(&self, leaf: &[u64]) -> u32 {

@@ -1,7 +1,7 @@
 //! Leaves of 4×4 cells, one byte each, for rule tables. A table costs so much a cell that even
 //! squares this small are worth remembering.
 
-use super::leaf::{LeafKernel, Span};
+use super::leaf::{LeafKernel, LeafStep};
 use super::leap::scratch;
 use super::store::{Quad, leaf_position};
 use crate::kernel::{ByteKernel, ByteScratch};
@@ -25,10 +25,15 @@ pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKer
         return Err(Error::unsupported("HashLife cannot run a rule that fills empty space"));
     }
     let state_planes = planes_for((states - 1) as u8);
-    Ok(Box::new(Bytes { kernel: kernel.clone(), scratch, state_planes, bands: Vec::new() }))
+    Ok(Box::new(ByteLeafKernel {
+        kernel: kernel.clone(),
+        scratch,
+        state_planes,
+        bands: Vec::new(),
+    }))
 }
 
-struct Bytes {
+struct ByteLeafKernel {
     kernel: ByteKernel,
     scratch: ByteScratch,
     state_planes: usize,
@@ -41,7 +46,7 @@ fn half_rows() -> impl Iterator<Item = (usize, usize)> {
     (0..4 * SIDE).map(|half| (half / (2 * SIDE) * 2 + half % 2, half / 2 % SIDE))
 }
 
-impl LeafKernel for Bytes {
+impl LeafKernel for ByteLeafKernel {
     fn level(&self) -> u32 {
         SIDE.ilog2()
     }
@@ -54,7 +59,7 @@ impl LeafKernel for Bytes {
         self.state_planes
     }
 
-    fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64 {
+    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
         let (cells, stride): (&[Leaf], _) = (bytemuck::cast_slice(cells), 2 * SIDE * quads.len());
         let bands = scratch(&mut self.bands, 4 * SIDE * stride);
         let (mut now, mut next) = bands.split_at_mut(2 * SIDE * stride);
@@ -65,7 +70,7 @@ impl LeafKernel for Bytes {
             }
         }
         let mut updates = 0;
-        for margin in (0..span.generations as usize).rev() {
+        for margin in (0..step.generations as usize).rev() {
             let inset = SIDE / 2 - margin;
             let (width, height, start) =
                 (stride - 2 * inset, SIDE + 2 * margin, inset * (stride + 1));
@@ -83,12 +88,12 @@ impl LeafKernel for Bytes {
         15 * quads.len() as u64 + (updates as f32 * self.kernel.work_per_cell()) as u64
     }
 
-    fn population(&self, patch: &[u64]) -> u32 {
-        bytemuck::cast_slice(patch).iter().map(|&state: &u8| u32::from(state != 0)).sum()
+    fn population(&self, group: &[u64]) -> u32 {
+        bytemuck::cast_slice(group).iter().map(|&state: &u8| u32::from(state != 0)).sum()
     }
 
-    fn read_block(&self, patch: &[u64], _: usize) -> Block {
-        let leaves: &[Leaf] = bytemuck::cast_slice(patch);
+    fn read_block(&self, group: &[u64], _: usize) -> Block {
+        let leaves: &[Leaf] = bytemuck::cast_slice(group);
         let mut rows = Block::default();
         for (half, (leaf, y)) in bytemuck::cast_slice_mut(&mut rows).iter_mut().zip(half_rows()) {
             *half = leaves[leaf][y];
@@ -98,11 +103,11 @@ impl LeafKernel for Bytes {
         planes
     }
 
-    fn write_block(&self, patch: &mut [u64], _: usize, states: &[u64]) {
+    fn write_block(&self, group: &mut [u64], _: usize, states: &[u64]) {
         let mut rows = std::array::from_fn(|plane| states.get(plane).copied().unwrap_or(0));
         transpose_bytes(&mut rows);
         let rows = rows.map(|row| transposed(row).to_le());
-        let leaves: &mut [Leaf] = bytemuck::cast_slice_mut(patch);
+        let leaves: &mut [Leaf] = bytemuck::cast_slice_mut(group);
         for (half, (leaf, y)) in bytemuck::cast_slice(&rows).iter().zip(half_rows()) {
             leaves[leaf][y] = *half;
         }

@@ -15,13 +15,13 @@ const MAX_AGE: u8 = 128;
 /// About how many nodes to read for an estimate.
 const SAMPLES: usize = 4096;
 
-struct Marks {
+struct MarkBits {
     bits: Vec<u64>,
     /// For each word of `bits`, the number of marks before it.
     counts: Vec<u32>,
 }
 
-impl Marks {
+impl MarkBits {
     /// Only the empty square is marked.
     fn new(len: usize) -> Self {
         let mut bits = vec![0; len.div_ceil(64)];
@@ -59,8 +59,8 @@ impl Marks {
 }
 
 struct Survivors {
-    nodes: Marks,
-    leaves: Marks,
+    nodes: MarkBits,
+    leaves: MarkBits,
 }
 
 impl Survivors {
@@ -110,7 +110,7 @@ impl Store {
     pub(super) fn collect(&mut self, root: &mut u32, pinned: &mut [u32], share: f32) -> u64 {
         let old_len = self.nodes.len;
         let mut survivors =
-            Survivors { nodes: Marks::new(old_len), leaves: Marks::new(self.leaves.len) };
+            Survivors { nodes: MarkBits::new(old_len), leaves: MarkBits::new(self.leaves.len) };
         survivors.mark(*root);
         for &id in &*pinned {
             survivors.mark(id);

@@ -18,12 +18,12 @@ pub(super) const BYTES_PER_ITEM: usize = size_of::<Bucket>().div_ceil(ITEMS_PER_
 
 /// Where an item belongs.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
+pub(super) struct HashPlace {
     bucket: u32,
     tag: u8,
 }
 
-pub(super) struct Index {
+pub(super) struct HashIndex {
     buckets: Pages<Bucket>,
 }
 
@@ -40,7 +40,7 @@ fn matches(bucket: &Bucket, tag: u8) -> u32 {
     matching_tags(&bytemuck::cast_ref::<_, [[u8; 16]; 4]>(bucket)[3], tag)
 }
 
-impl Index {
+impl HashIndex {
     pub(super) fn new() -> Self {
         Self { buckets: Pages::new() }
     }
@@ -55,7 +55,7 @@ impl Index {
     pub(super) fn rebuild(&mut self, hashes_and_ids: impl Iterator<Item = (u64, u32)>) {
         const AHEAD: usize = 32;
         self.buckets.fill([0; 16]);
-        let mut waiting = [(Place::default(), 0); AHEAD];
+        let mut waiting = [(HashPlace::default(), 0); AHEAD];
         let mut count = 0;
         for (hash, id) in hashes_and_ids {
             let (place, id) =
@@ -72,26 +72,26 @@ impl Index {
 
     /// Also starts to fetch the bucket.
     #[inline(always)]
-    pub(super) fn locate(&self, hash: u64) -> Place {
+    pub(super) fn locate(&self, hash: u64) -> HashPlace {
         let bucket = ((hash >> 32) * self.buckets.len() as u64) >> 32;
         prefetch(&self.buckets, bucket as usize);
-        Place { bucket: bucket as u32, tag: hash as u8 }
+        HashPlace { bucket: bucket as u32, tag: hash as u8 }
     }
 
     /// Without a branch, some valid id: nearly always that of the item, if it is there.
     #[inline(always)]
-    pub(super) fn guess(&self, place: Place) -> u32 {
+    pub(super) fn guess(&self, place: HashPlace) -> u32 {
         let bucket = &self.buckets[place.bucket as usize];
         bucket[(matches(bucket, place.tag) | 1 << (SLOTS - 1)).trailing_zeros() as usize]
     }
 
-    /// The id of the item that `is_it` knows, or else `new_id`, which is then in the index.
+    /// The id of the item that `is_match` knows, or else `new_id`, which is then in the index.
     #[inline(always)]
     pub(super) fn find_or_insert(
         &mut self,
-        place: Place,
+        place: HashPlace,
         new_id: u32,
-        is_it: impl Fn(u32) -> bool,
+        is_match: impl Fn(u32) -> bool,
     ) -> u32 {
         let mut position = place.bucket as usize;
         loop {
@@ -100,7 +100,7 @@ impl Index {
             let mut candidates = matches(bucket, place.tag) & ((1 << SLOTS) - 1);
             while candidates != 0 {
                 let id = bucket[candidates.trailing_zeros() as usize];
-                if is_it(id) {
+                if is_match(id) {
                     return id;
                 }
                 candidates &= candidates - 1;

@@ -9,7 +9,7 @@ use crate::pattern::{Block, LEAF_LEVEL};
 
 /// Some generations, and the parity of the one they start from.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct LeafStep {
     pub(super) generations: u32,
     pub(super) odd: bool,
 }
@@ -19,7 +19,7 @@ pub(super) trait LeafKernel: Send {
     /// A leaf is `2^level` cells wide, and `level` is 2 or 4.
     fn level(&self) -> u32;
 
-    fn patch_level(&self) -> u32 {
+    fn group_level(&self) -> u32 {
         self.level().max(LEAF_LEVEL)
     }
 
@@ -29,15 +29,15 @@ pub(super) trait LeafKernel: Send {
     /// The number of binary digits of a state.
     fn state_planes(&self) -> usize;
 
-    /// For each quad of ids of the leaves in `cells`, writes its centre after `span` to `leaves`.
+    /// For each quad of ids of the leaves in `cells`, writes its centre after `step` to `leaves`.
     /// The span is at most half a leaf's width, and may be 0. Gives the work done.
-    fn step(&mut self, cells: &[u64], quads: &[Quad], span: Span, leaves: &mut [u64]) -> u64;
+    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64;
 
-    fn population(&self, patch: &[u64]) -> u32;
+    fn population(&self, group: &[u64]) -> u32;
 
     /// The state planes of one of a patch's blocks, which are numbered in reading order.
-    fn read_block(&self, patch: &[u64], block: usize) -> Block;
+    fn read_block(&self, group: &[u64], block: usize) -> Block;
 
     /// Fills a block that is still empty.
-    fn write_block(&self, patch: &mut [u64], block: usize, states: &[u64]);
+    fn write_block(&self, group: &mut [u64], block: usize, states: &[u64]);
 }

@@ -8,15 +8,15 @@
 //! them at once. Their cache misses overlap, loops replace unpredictable branches, and the leaf
 //! kernel fills its vectors.
 //!
-//! There is no recursion. Each level in progress has a [`Frame`], and owns a stretch of one stack
+//! There is no recursion. Each level in progress has a [`LevelFrame`], and owns a stretch of one stack
 //! of ids: its *queue* of nodes that lack a memo, then the *parts* of its current batch. A queued
 //! node already carries the label of the memo it waits for, so it is queued only once. Between any
 //! two stages the leap can pause, and a collection can renumber the stack.
 
 use super::label::{self, NO_MEMO};
-use super::leaf::{LeafKernel, Span};
+use super::leaf::{LeafKernel, LeafStep};
 use super::root::Root;
-use super::store::{LABEL, MEMO, Quad, Room, Store, children_of};
+use super::store::{LABEL, MEMO, Quad, SquareCounts, Store, children_of};
 use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::simd::memory::prefetch_both_ends;
@@ -27,7 +27,7 @@ pub(super) const MAX_BATCH: usize = 512;
 const STACK_PER_NODE: usize = 18;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
+enum LeapStage {
     /// Take the next batch, and find its nine squares.
     Nine,
     /// Find the four squares that the memos of the nine make.
@@ -37,21 +37,21 @@ enum Stage {
 }
 
 #[derive(Clone, Copy)]
-struct Frame {
+struct LevelFrame {
     /// The first node of the queue that has no memo yet, and so the start of the batch.
     next: usize,
     batch_len: usize,
     /// Where the queue ends and the parts begin.
     queue_end: usize,
-    stage: Stage,
+    stage: LeapStage,
 }
 
 /// Why [`Leap::run`] returned.
-pub(super) enum Outcome {
+pub(super) enum LeapOutcome {
     /// The centre of the root, at the end of the leap.
     Done(Root),
     /// The store must have this much room for the leap to go on.
-    Needs(Room),
+    Needs(SquareCounts),
     /// The allowance is used up.
     Paused,
 }
@@ -61,7 +61,7 @@ pub(super) struct Leap {
     odd: bool,
     root_level: u32,
     /// Empty when no leap is under way.
-    frames: Vec<Frame>,
+    frames: Vec<LevelFrame>,
     stack: Vec<u32>,
     /// The length of the stack's used part.
     top: usize,
@@ -160,19 +160,19 @@ impl Leap {
         store: &mut Store,
         kernel: &mut dyn LeafKernel,
         allowance: u64,
-    ) -> Result<Outcome> {
+    ) -> Result<LeapOutcome> {
         let lowest_level = kernel.level() + 1;
         while let Some(&frame) = self.frames.last() {
             let depth = self.frames.len() - 1;
             let level = self.root_level - depth as u32;
             let batch_len = match frame.stage {
-                Stage::Nine => (frame.queue_end - frame.next).min(self.batch_limit),
-                Stage::Four | Stage::Join => frame.batch_len,
+                LeapStage::Nine => (frame.queue_end - frame.next).min(self.batch_limit),
+                LeapStage::Four | LeapStage::Join => frame.batch_len,
             };
-            let frame = Frame { batch_len, ..frame };
-            let room = Room { nodes: 5 * batch_len, leaves: 4 * batch_len };
+            let frame = LevelFrame { batch_len, ..frame };
+            let room = SquareCounts { nodes: 5 * batch_len, leaves: 4 * batch_len };
             if !store.has_room(room) {
-                return Ok(Outcome::Needs(room));
+                return Ok(LeapOutcome::Needs(room));
             }
             if self.stack.len() - self.top < STACK_PER_NODE * batch_len {
                 self.reserve_stack(STACK_PER_NODE * batch_len)?;
@@ -180,26 +180,26 @@ impl Leap {
             self.work += store.work_per_batch();
             store.tick();
             match frame.stage {
-                Stage::Nine if level == lowest_level => self.step_leaves(store, kernel, frame),
-                Stage::Nine => {
+                LeapStage::Nine if level == lowest_level => self.step_leaves(store, kernel, frame),
+                LeapStage::Nine => {
                     self.find_nine(store, frame);
-                    self.frames[depth] = Frame { stage: Stage::Four, ..frame };
+                    self.frames[depth] = LevelFrame { stage: LeapStage::Four, ..frame };
                     self.queue_parts(store, frame.queue_end, level - 1);
                 }
-                Stage::Four if level - 2 <= self.exponent => {
+                LeapStage::Four if level - 2 <= self.exponent => {
                     self.gather_four(store, frame);
                     let parts = &mut self.stack[frame.queue_end..][..4 * batch_len];
                     store.add_nodes(&self.quads[..parts.len()], parts);
                     self.top = frame.queue_end + parts.len();
-                    self.frames[depth].stage = Stage::Join;
+                    self.frames[depth].stage = LeapStage::Join;
                     self.queue_parts(store, frame.queue_end, level - 1);
                 }
-                Stage::Four => {
+                LeapStage::Four => {
                     self.gather_four(store, frame);
                     self.take_centres(store, kernel, frame, level == lowest_level + 1);
                     self.join(store, frame);
                 }
-                Stage::Join => {
+                LeapStage::Join => {
                     for id in &mut self.stack[frame.queue_end..self.top] {
                         *id = store.nodes.parts[*id as usize][MEMO];
                     }
@@ -207,17 +207,17 @@ impl Leap {
                 }
             }
             if self.work >= allowance && !self.frames.is_empty() {
-                return Ok(Outcome::Paused);
+                return Ok(LeapOutcome::Paused);
             }
         }
         // The caller adds one node, to trim the result.
-        let room = Room { nodes: 1, leaves: 0 };
+        let room = SquareCounts { nodes: 1, leaves: 0 };
         if !store.has_room(room) {
-            return Ok(Outcome::Needs(room));
+            return Ok(LeapOutcome::Needs(room));
         }
         self.top = 0;
         let id = store.nodes.parts[self.stack[0] as usize][MEMO];
-        Ok(Outcome::Done(Root { id, level: self.root_level - 1 }))
+        Ok(LeapOutcome::Done(Root { id, level: self.root_level - 1 }))
     }
 
     /// Opens a frame for those of the ids from `start` up that lack the memo of their level.
@@ -236,14 +236,14 @@ impl Leap {
         }
         if len > 0 {
             let (next, queue_end) = (self.top, self.top + len);
-            self.frames.push(Frame { next, batch_len: 0, queue_end, stage: Stage::Nine });
+            self.frames.push(LevelFrame { next, batch_len: 0, queue_end, stage: LeapStage::Nine });
             self.top = queue_end;
         }
     }
 
     /// The parts become the five new squares of each node, and after all those, its four children.
     #[inline(always)]
-    fn find_nine(&mut self, store: &mut Store, frame: Frame) {
+    fn find_nine(&mut self, store: &mut Store, frame: LevelFrame) {
         let (queue, parts) = self.stack.split_at_mut(frame.queue_end);
         let (sides, corners) = parts[..9 * frame.batch_len].split_at_mut(5 * frame.batch_len);
         let corners = corners.as_chunks_mut().0;
@@ -272,7 +272,7 @@ impl Leap {
 
     /// Fills `quads` with four for each node, from the memos of its nine.
     #[inline(always)]
-    fn gather_four(&mut self, store: &Store, frame: Frame) {
+    fn gather_four(&mut self, store: &Store, frame: LevelFrame) {
         let (sides, corners) = self.stack[frame.queue_end..self.top].split_at(5 * frame.batch_len);
         let quads = scratch(&mut self.quads, 4 * frame.batch_len).as_chunks_mut().0;
         let nines = sides.as_chunks().0.iter().zip(corners.as_chunks().0);
@@ -291,15 +291,15 @@ impl Leap {
         &mut self,
         store: &mut Store,
         kernel: &mut dyn LeafKernel,
-        frame: Frame,
+        frame: LevelFrame,
         of_leaves: bool,
     ) {
         let parts = &mut self.stack[frame.queue_end..][..4 * frame.batch_len];
         let quads = &mut self.quads[..parts.len()];
         if of_leaves {
             let leaves = scratch(&mut self.leaves, quads.len() * store.leaf_words);
-            let span = Span { generations: 0, odd: false };
-            self.work += kernel.step(&store.leaves.parts, quads, span, leaves);
+            let step = LeafStep { generations: 0, odd: false };
+            self.work += kernel.step(&store.leaves.parts, quads, step, leaves);
             store.add_leaves(leaves, parts);
         } else {
             for quad in &mut *quads {
@@ -311,22 +311,23 @@ impl Leap {
 
     /// The parts are the quarters of each node's memo.
     #[inline(always)]
-    fn join(&mut self, store: &mut Store, frame: Frame) {
+    fn join(&mut self, store: &mut Store, frame: LevelFrame) {
         let quads = self.stack[frame.queue_end..][..4 * frame.batch_len].as_chunks().0;
         store.add_nodes(quads, scratch(&mut self.ids, frame.batch_len));
         self.finish_batch(store, frame);
     }
 
     #[inline(always)]
-    fn step_leaves(&mut self, store: &mut Store, kernel: &mut dyn LeafKernel, frame: Frame) {
+    fn step_leaves(&mut self, store: &mut Store, kernel: &mut dyn LeafKernel, frame: LevelFrame) {
         let quads = scratch(&mut self.quads, frame.batch_len);
         for (quad, &id) in quads.iter_mut().zip(&self.stack[frame.next..]) {
             *quad = children_of(&store.nodes.parts[id as usize]);
             store.prefetch_leaves(*quad);
         }
         let leaves = scratch(&mut self.leaves, frame.batch_len * store.leaf_words);
-        let span = Span { generations: 1 << self.exponent.min(kernel.level() - 1), odd: self.odd };
-        self.work += kernel.step(&store.leaves.parts, quads, span, leaves);
+        let step =
+            LeafStep { generations: 1 << self.exponent.min(kernel.level() - 1), odd: self.odd };
+        self.work += kernel.step(&store.leaves.parts, quads, step, leaves);
         self.work += 4 * store.work_per_lookup() * frame.batch_len as u64;
         store.add_leaves(leaves, scratch(&mut self.ids, frame.batch_len));
         self.finish_batch(store, frame);
@@ -334,24 +335,24 @@ impl Leap {
 
     /// Makes `ids` the memos of the batch, and closes the frame if that was its last.
     #[inline(always)]
-    fn finish_batch(&mut self, store: &mut Store, frame: Frame) {
+    fn finish_batch(&mut self, store: &mut Store, frame: LevelFrame) {
         let next = frame.next + frame.batch_len;
         for (&id, &memo) in self.stack[frame.next..next].iter().zip(&self.ids) {
             store.nodes.parts[id as usize][MEMO] = memo;
         }
         self.frames.pop();
         if next < frame.queue_end {
-            self.frames.push(Frame { next, stage: Stage::Nine, ..frame });
+            self.frames.push(LevelFrame { next, stage: LeapStage::Nine, ..frame });
             self.top = frame.queue_end;
         } else {
-            self.top = self.frames.last().map_or(1, Frame::parts_end);
+            self.top = self.frames.last().map_or(1, LevelFrame::parts_end);
         }
     }
 }
 
-impl Frame {
+impl LevelFrame {
     /// Where the queue of the level below starts.
     fn parts_end(&self) -> usize {
-        self.queue_end + self.batch_len * if self.stage == Stage::Four { 9 } else { 4 }
+        self.queue_end + self.batch_len * if self.stage == LeapStage::Four { 9 } else { 4 }
     }
 }

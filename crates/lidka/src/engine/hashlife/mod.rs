@@ -5,7 +5,7 @@
 //!   node has one memo, with a [`label`].
 //! - [`leap`] advances the [`root`] by a power of two, a batch of squares at a time.
 //! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
-//! - [`room`] decides when to grow and when to [`collect`].
+//! - [`memory`] decides when to grow and when to [`collect`].
 //!
 //! A count of generations runs as its binary digits from the lowest up, so that the small leaps
 //! meet the pattern before it has grown. The root and the generation change only when a leap ends.
@@ -18,7 +18,7 @@ mod index;
 mod label;
 mod leaf;
 mod leap;
-mod room;
+mod memory;
 mod root;
 mod store;
 mod table;
@@ -31,9 +31,9 @@ use crate::pattern::{MAX_LEVEL, Quadtree, Raster};
 use crate::simd::InstructionSet;
 use crate::{Control, Error, ErrorKind, Int, Pattern, Rect, Result};
 use leaf::LeafKernel;
-use leap::{Leap, Outcome};
-use room::Pressure;
-use root::{Root, View};
+use leap::{Leap, LeapOutcome};
+use memory::Pressure;
+use root::{Root, StoreView};
 use std::cell::RefCell;
 use store::Store;
 
@@ -89,8 +89,8 @@ impl HashLife {
 }
 
 impl State {
-    fn view(&self) -> View<'_> {
-        View { root: self.root, store: &self.store, kernel: &*self.kernel }
+    fn view(&self) -> StoreView<'_> {
+        StoreView { root: self.root, store: &self.store, kernel: &*self.kernel }
     }
 
     /// Works toward `target` for about `allowance`, and at most to the end of one leap.
@@ -106,9 +106,9 @@ impl State {
                 #[inline(always)]
                 || leap.run(store, &mut **kernel, allowance),
             )? {
-                Outcome::Needs(room) => self.make_room(room)?,
-                Outcome::Paused => return Ok(()),
-                Outcome::Done(centre) => return self.finish_leap(centre, exponent, &remaining),
+                LeapOutcome::Needs(room) => self.make_room(room)?,
+                LeapOutcome::Paused => return Ok(()),
+                LeapOutcome::Done(centre) => return self.finish_leap(centre, exponent, &remaining),
             }
         }
     }
@@ -144,7 +144,7 @@ impl State {
     }
 
     fn finish_leap(&mut self, centre: Root, exponent: u32, remaining: &Int) -> Result<()> {
-        let root = centre.trimmed(self.kernel.patch_level(), &mut self.store);
+        let root = centre.trimmed(self.kernel.group_level(), &mut self.store);
         if root.level > MAX_LEVEL {
             return Err(Error::limit(format!(
                 "the pattern would reach more than 2^{} cells from the origin",

@@ -2,7 +2,7 @@
 //! it to the rest of the library.
 
 use super::leaf::LeafKernel;
-use super::store::{Quad, Room, Store, leaf_id, leaf_position};
+use super::store::{Quad, SquareCounts, Store, leaf_id, leaf_position};
 use crate::Result;
 use crate::pattern::{Block, LEAF_LEVEL, Quadtree, Tree};
 
@@ -15,8 +15,8 @@ pub(super) struct Root {
 
 impl Root {
     /// The room that [`padded`](Self::padded) needs.
-    pub(super) fn room_to_pad(self, level: u32) -> Room {
-        Room { nodes: 4 * (level - self.level) as usize + 1, leaves: 0 }
+    pub(super) fn room_to_pad(self, level: u32) -> SquareCounts {
+        SquareCounts { nodes: 4 * (level - self.level) as usize + 1, leaves: 0 }
     }
 
     /// The same cells under a root of a higher level.
@@ -31,10 +31,10 @@ impl Root {
     }
 
     /// The same cells under the smallest root. There must be room for one node.
-    pub(super) fn trimmed(self, patch_level: u32, store: &mut Store) -> Self {
+    pub(super) fn trimmed(self, group_level: u32, store: &mut Store) -> Self {
         let (mut quad, mut level) = (store.children(self.id), self.level);
         let live = |quad: Quad| quad.iter().filter(|&&id| id != 0).count();
-        while level > patch_level + 1 {
+        while level > group_level + 1 {
             let centre = store.centre(quad);
             if live(centre) != quad.iter().map(|&id| live(store.children(id))).sum::<usize>() {
                 break;
@@ -54,7 +54,7 @@ impl Root {
     pub(super) fn load(tree: &Tree, kernel: &dyn LeafKernel, store: &mut Store) -> Result<Self> {
         let has_small_leaves = kernel.level() < LEAF_LEVEL;
         let mut cells = vec![0; store.leaf_words * if has_small_leaves { 4 } else { 1 }];
-        let mut add_patch = |store: &mut Store, blocks: &[u32]| {
+        let mut add_group = |store: &mut Store, blocks: &[u32]| {
             cells.fill(0);
             for (position, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != 0) {
                 kernel.write_block(&mut cells, position, tree.leaf(block));
@@ -74,7 +74,7 @@ impl Root {
             for (quarter, id) in quad.iter_mut().enumerate() {
                 let mut blocks = [0; 4];
                 blocks[3 - quarter] = *id;
-                *id = add_patch(store, &blocks)?;
+                *id = add_group(store, &blocks)?;
             }
             return Ok(Self { id: store.add_node(quad)?, level: tree.level() + 1 });
         }
@@ -88,11 +88,11 @@ impl Root {
             lease.count_item()?;
             let children = tree.children(branch);
             branch_ids[branch as usize] = if level == kernel.level() {
-                add_patch(store, &children)?
+                add_group(store, &children)?
             } else if level == LEAF_LEVEL + 1 {
                 for block in children {
                     if leaf_ids[block as usize] == 0 && block != 0 {
-                        leaf_ids[block as usize] = add_patch(store, &[block])?;
+                        leaf_ids[block as usize] = add_group(store, &[block])?;
                     }
                 }
                 store.add_node(children.map(|block| leaf_ids[block as usize]))?
@@ -111,30 +111,30 @@ impl Root {
 }
 
 /// The store as a [`Quadtree`], whose leaves are the patches.
-pub(super) struct View<'a> {
+pub(super) struct StoreView<'a> {
     pub(super) root: Root,
     pub(super) store: &'a Store,
     pub(super) kernel: &'a dyn LeafKernel,
 }
 
-impl View<'_> {
+impl StoreView<'_> {
     fn has_small_leaves(&self) -> bool {
         self.kernel.level() < LEAF_LEVEL
     }
 
-    fn with_patch<T>(&self, id: u32, read: impl FnOnce(&[u64]) -> T) -> T {
+    fn with_group<T>(&self, id: u32, read: impl FnOnce(&[u64]) -> T) -> T {
         if !self.has_small_leaves() {
             return read(self.store.leaf(leaf_id(id)));
         }
-        let mut patch = Block::default();
-        for (cells, leaf) in patch.chunks_exact_mut(2).zip(self.store.children(id)) {
+        let mut group = Block::default();
+        for (cells, leaf) in group.chunks_exact_mut(2).zip(self.store.children(id)) {
             cells.copy_from_slice(self.store.leaf(leaf));
         }
-        read(&patch)
+        read(&group)
     }
 }
 
-impl Quadtree for View<'_> {
+impl Quadtree for StoreView<'_> {
     fn root(&self) -> u32 {
         self.root.id
     }
@@ -144,7 +144,7 @@ impl Quadtree for View<'_> {
     }
 
     fn leaf_level(&self) -> u32 {
-        self.kernel.patch_level()
+        self.kernel.group_level()
     }
 
     fn planes(&self) -> usize {
@@ -165,10 +165,10 @@ impl Quadtree for View<'_> {
     }
 
     fn block(&self, leaf: u32, x: usize, y: usize) -> Block {
-        self.with_patch(leaf, |patch| self.kernel.read_block(patch, 2 * y + x))
+        self.with_group(leaf, |group| self.kernel.read_block(group, 2 * y + x))
     }
 
     fn leaf_population(&self, leaf: u32) -> u32 {
-        self.with_patch(leaf, |patch| self.kernel.population(patch))
+        self.with_group(leaf, |group| self.kernel.population(group))
     }
 }

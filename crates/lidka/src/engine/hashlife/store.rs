@@ -7,9 +7,9 @@
 //! Squares are looked up in batches, in three passes: fetch the buckets, fetch the likely items,
 //! compare. The cache misses of a batch then overlap.
 
-use super::index::{Place, mix};
+use super::index::{HashPlace, mix};
 use super::label::NO_MEMO;
-use super::table::{Part, Table};
+use super::table::{Part, SquareTable};
 use crate::Result;
 use crate::budget::Budget;
 use crate::simd::memory::{prefetch, prefetch_both_ends};
@@ -80,27 +80,27 @@ impl Part for u64 {
 }
 
 pub(super) struct Store {
-    pub(super) nodes: Table<Node>,
-    pub(super) leaves: Table<u64>,
+    pub(super) nodes: SquareTable<Node>,
+    pub(super) leaves: SquareTable<u64>,
     pub(super) leaf_words: usize,
     pub(super) budget: Budget,
     /// Stamps the nodes that are in use. It wraps around.
     pub(super) clock: u8,
     /// The number of nodes at the last tick.
     pub(super) ticked_at: usize,
-    places: Vec<Place>,
+    places: Vec<HashPlace>,
 }
 
 /// A number of nodes and of leaves.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct SquareCounts {
     pub(super) nodes: usize,
     pub(super) leaves: usize,
 }
 
 impl Store {
     pub(super) fn new(leaf_words: usize, budget: &Budget) -> Result<Self> {
-        let (nodes, leaves) = (Table::new(1, budget)?, Table::new(leaf_words, budget)?);
+        let (nodes, leaves) = (SquareTable::new(1, budget)?, SquareTable::new(leaf_words, budget)?);
         Ok(Self {
             nodes,
             leaves,
@@ -117,11 +117,11 @@ impl Store {
     }
 
     #[inline(always)]
-    pub(super) fn has_room(&self, room: Room) -> bool {
+    pub(super) fn has_room(&self, room: SquareCounts) -> bool {
         self.nodes.room() >= room.nodes && self.leaves.room() >= room.leaves
     }
 
-    pub(super) fn reserve(&mut self, room: Room) -> Result<()> {
+    pub(super) fn reserve(&mut self, room: SquareCounts) -> Result<()> {
         self.nodes.reserve(room.nodes, &self.budget)?;
         self.leaves.reserve(room.leaves, &self.budget)
     }
@@ -205,10 +205,10 @@ impl Store {
             prefetch_both_ends(nodes, *id as usize);
         }
         for ((id, &place), &quad) in ids.iter_mut().zip(&self.places).zip(quads) {
-            let is_it = |id: u32| same_quad(children_of(&nodes[id as usize]), quad);
-            if !is_it(*id) {
+            let is_match = |id: u32| same_quad(children_of(&nodes[id as usize]), quad);
+            if !is_match(*id) {
                 let new = self.nodes.len;
-                *id = index.find_or_insert(place, new as u32, is_it);
+                *id = index.find_or_insert(place, new as u32, is_match);
                 if *id as usize == new {
                     nodes[new] = [quad[0], quad[1], quad[2], quad[3], 0, NO_MEMO];
                     self.nodes.len += 1;

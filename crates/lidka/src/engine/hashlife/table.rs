@@ -1,7 +1,7 @@
 //! An array of distinct items with an index by content. Items are numbered in the order of their
 //! arrival, so those that are used together lie together. Item 0 is all zeros.
 
-use super::index::{self, Index};
+use super::index::{self, HashIndex};
 use crate::budget::{Budget, Lease};
 use crate::simd::memory::Pages;
 use crate::{Error, ErrorKind, Result};
@@ -16,9 +16,9 @@ pub(super) trait Part: bytemuck::Pod {
     fn hash(item: &[Self]) -> u64;
 }
 
-pub(super) struct Table<T> {
+pub(super) struct SquareTable<T> {
     pub(super) parts: Pages<T>,
-    pub(super) index: Index,
+    pub(super) index: HashIndex,
     /// Every item below this is in the index.
     pub(super) len: usize,
     parts_per_item: usize,
@@ -26,9 +26,9 @@ pub(super) struct Table<T> {
     lease: Lease,
 }
 
-impl<T: Part> Table<T> {
+impl<T: Part> SquareTable<T> {
     pub(super) fn new(parts_per_item: usize, budget: &Budget) -> Result<Self> {
-        let (parts, index, lease) = (Pages::new(), Index::new(), budget.lease());
+        let (parts, index, lease) = (Pages::new(), HashIndex::new(), budget.lease());
         let mut table = Self { parts, index, len: 0, parts_per_item, capacity: 0, lease };
         table.resize(LEAST_CAPACITY)?;
         table.len = 1;

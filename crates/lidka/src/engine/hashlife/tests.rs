@@ -217,10 +217,10 @@ fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
     for kibibytes in [6, 8, 10, 12, 14, 16, 20, 24, 32, 48, 96] {
         let setup = life_within(1 << 20);
         let mut engine = engine(&start, &setup);
-        let mut rival = setup.budget.lease();
+        let mut other_user = setup.budget.lease();
         engine.0.get_mut().release_memory();
         let held = (1 << 20) - setup.budget.available_bytes();
-        rival.grow((1 << 20) - held.max(kibibytes << 10)).unwrap();
+        other_user.grow((1 << 20) - held.max(kibibytes << 10)).unwrap();
         match engine.advance_to(&600.into(), &mut Control::new()) {
             Ok(()) => finishes += 1,
             Err(error) => {
@@ -228,7 +228,7 @@ fn with_any_memory_the_result_is_right_or_the_stop_is_whole() {
                 stops += 1;
             }
         }
-        drop(rival);
+        drop(other_user);
         assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, engine.generation()));
         assert_eq!(advance(&mut engine, 601), undisturbed(&start, 601.into()));
     }
@@ -266,8 +266,8 @@ fn a_copy_takes_back_the_memory_of_memos() {
     let setup = life_within(1 << 20);
     let mut engine = engine(&start, &setup);
     engine.advance_to(&1000.into(), &mut Control::new()).unwrap();
-    let mut rival = setup.budget.lease();
-    rival.grow(setup.budget.available_bytes()).unwrap();
+    let mut other_user = setup.budget.lease();
+    other_user.grow(setup.budget.available_bytes()).unwrap();
     assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, 1000.into()));
 }
 

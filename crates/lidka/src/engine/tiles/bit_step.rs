@@ -6,7 +6,7 @@
 //! several tiles.
 
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
-use super::kind::{Batch, Stepper};
+use super::kind::{TileBatch, TileStepper};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Row};
 use crate::simd::{InstructionSet, Line, Logic, Sheet, Strip, Word};
 
@@ -16,30 +16,33 @@ const BATCH_LEN: usize = 32;
 const LEAST_PREFETCHED_LINES: usize = 8192;
 
 /// One plane of a window: its even rows and its odd rows.
-type Window = [Line; 2];
+type WindowPlane = [Line; 2];
 
 /// The windows of a batch.
-struct Windows {
+struct BatchWindows {
     /// The live plane, after an even and after an odd number of generations.
-    live: Box<[[Window; BATCH_LEN]; 2]>,
+    live: Box<[[WindowPlane; BATCH_LEN]; 2]>,
     /// The age planes, window by window.
-    ages: Vec<Window>,
+    ages: Vec<WindowPlane>,
 }
 
-pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn Stepper> {
-    struct Build(Ageing);
+pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn TileStepper> {
+    struct NewStepper(Ageing);
 
-    impl Build {
-        fn boxed<W: Word, C: Circuit, const N: usize>(self, circuits: [C; 2]) -> Box<dyn Stepper> {
+    impl NewStepper {
+        fn boxed<W: Word, C: Circuit, const N: usize>(
+            self,
+            circuits: [C; 2],
+        ) -> Box<dyn TileStepper> {
             let (ageing, scratch) = (self.0, C::scratch());
-            let ages = vec![Window::default(); BATCH_LEN * ageing.planes()];
-            let windows = Windows { live: Box::default(), ages };
+            let ages = vec![WindowPlane::default(); BATCH_LEN * ageing.planes()];
+            let windows = BatchWindows { live: Box::default(), ages };
             Box::new(BitStepper::<W, C, N> { circuits, ageing, scratch, windows })
         }
     }
 
-    impl CircuitJob for Build {
-        type Output = Box<dyn Stepper>;
+    impl CircuitJob for NewStepper {
+        type Output = Box<dyn TileStepper>;
 
         fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
             // A circuit with working memory is interpreted, which pays only for wide strips.
@@ -51,7 +54,7 @@ pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn Stepper> 
         }
     }
 
-    plan.dispatch_with_jumps(simd, Build(plan.ageing))
+    plan.dispatch_with_jumps(simd, NewStepper(plan.ageing))
 }
 
 /// The operations for a word, which count double in a circuit that jumps or is interpreted.
@@ -64,11 +67,11 @@ struct BitStepper<W: Word, C: Circuit, const N: usize> {
     circuits: [C; 2],
     ageing: Ageing,
     scratch: C::Scratch<Strip<W::Sheet, N>>,
-    windows: Windows,
+    windows: BatchWindows,
 }
 
-impl<W: Word, C: Circuit, const N: usize> Stepper for BitStepper<W, C, N> {
-    fn step(&mut self, batch: &mut Batch) {
+impl<W: Word, C: Circuit, const N: usize> TileStepper for BitStepper<W, C, N> {
+    fn step(&mut self, batch: &mut TileBatch) {
         self.windows.gather::<W>(batch);
         W::enabled(
             #[inline(always)]
@@ -90,7 +93,7 @@ impl<W: Word, C: Circuit, const N: usize> Stepper for BitStepper<W, C, N> {
 
 impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
     #[inline(always)]
-    fn evolve(&mut self, batch: &Batch) {
+    fn evolve(&mut self, batch: &TileBatch) {
         let strips = batch.tiles.ids.len().div_ceil(N).min(BATCH_LEN / N);
         let [mut before, mut after] = self.windows.live.each_mut();
         for generation in 0..batch.generations {
@@ -110,14 +113,19 @@ impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
 }
 
 /// Lets the ages correct what the circuit has put in `after`.
-fn age<W: Word>(ageing: Ageing, before: &[Window], after: &mut [Window], ages: &mut [Window]) {
+fn age<W: Word>(
+    ageing: Ageing,
+    before: &[WindowPlane],
+    after: &mut [WindowPlane],
+    ages: &mut [WindowPlane],
+) {
     #[inline(always)]
     fn with_planes<S: Sheet>(
         planes: usize,
         ageing: Ageing,
-        before: &[Window],
-        after: &mut [Window],
-        ages: &mut [Window],
+        before: &[WindowPlane],
+        after: &mut [WindowPlane],
+        ages: &mut [WindowPlane],
     ) {
         let ages = bytemuck::cast_slice_mut::<_, Strip<S, 2>>(ages).chunks_exact_mut(planes);
         for ((&before, after), ages) in before.iter().zip(after).zip(ages) {
@@ -135,8 +143,8 @@ fn age<W: Word>(ageing: Ageing, before: &[Window], after: &mut [Window], ages: &
     );
 }
 
-impl Windows {
-    fn gather<W: Word>(&mut self, batch: &Batch) {
+impl BatchWindows {
+    fn gather<W: Word>(&mut self, batch: &TileBatch) {
         let (live, ages) = (&mut self.live[0], &mut self.ages[..]);
         W::enabled(
             #[inline(always)]
@@ -149,7 +157,7 @@ impl Windows {
         );
     }
 
-    fn scatter<W: Word>(&self, batch: &mut Batch) {
+    fn scatter<W: Word>(&self, batch: &mut TileBatch) {
         let (live, ages) = (&self.live[batch.generations % 2], &self.ages[..]);
         W::enabled(
             #[inline(always)]
@@ -169,7 +177,7 @@ fn load<S: Sheet>(line: Line) -> S {
 }
 
 #[inline(always)]
-fn load_strip<S: Sheet, const N: usize>(windows: &[Window; N]) -> [Strip<S, N>; 2] {
+fn load_strip<S: Sheet, const N: usize>(windows: &[WindowPlane; N]) -> [Strip<S, N>; 2] {
     [
         Strip::from_fn(
             #[inline(always)]
@@ -183,7 +191,10 @@ fn load_strip<S: Sheet, const N: usize>(windows: &[Window; N]) -> [Strip<S, N>; 
 }
 
 #[inline(always)]
-fn store_strip<S: Sheet, const N: usize>([even, odd]: [Strip<S, N>; 2], windows: &mut [Window; N]) {
+fn store_strip<S: Sheet, const N: usize>(
+    [even, odd]: [Strip<S, N>; 2],
+    windows: &mut [WindowPlane; N],
+) {
     for (index, window) in windows.iter_mut().enumerate() {
         *window = [bytemuck::cast(even.0[index]), bytemuck::cast(odd.0[index])];
     }
@@ -191,9 +202,9 @@ fn store_strip<S: Sheet, const N: usize>([even, odd]: [Strip<S, N>; 2], windows:
 
 #[inline(always)]
 fn gather<S: Sheet, const PHASE: usize>(
-    batch: &Batch,
-    live: &mut [Window; BATCH_LEN],
-    ages: &mut [Window],
+    batch: &TileBatch,
+    live: &mut [WindowPlane; BATCH_LEN],
+    ages: &mut [WindowPlane],
     age_planes: usize,
 ) {
     let (tile_lines, sources) = (2 + 2 * age_planes, batch.sources);
@@ -254,9 +265,9 @@ fn next_generation<S: Sheet, C: Circuit, const N: usize>(
 
 #[inline(always)]
 fn scatter<S: Sheet, const PHASE: usize>(
-    batch: &mut Batch,
-    live: &[Window; BATCH_LEN],
-    ages: &[Window],
+    batch: &mut TileBatch,
+    live: &[WindowPlane; BATCH_LEN],
+    ages: &[WindowPlane],
     age_planes: usize,
 ) {
     let mut ages = ages.as_flattened().iter();

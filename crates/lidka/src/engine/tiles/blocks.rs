@@ -1,8 +1,8 @@
 //! Reading and editing a field, by blocks of 8×8 cells.
 
 use super::field::Field;
-use super::index::Place;
-use super::mesh::{Change, change_at};
+use super::index::TilePlace;
+use super::neighbours::{Change, change_at};
 use crate::Result;
 use crate::geometry::SmallRect;
 use crate::pattern::block::{Block, live, shifted};
@@ -10,7 +10,7 @@ use crate::pattern::block::{Block, live, shifted};
 /// One of a tile's blocks.
 #[derive(Clone, Copy)]
 struct Slot {
-    place: Place,
+    place: TilePlace,
     column: usize,
     row: usize,
 }
@@ -18,7 +18,7 @@ struct Slot {
 impl Field {
     /// The position of a tile's top-left cell.
     #[inline]
-    pub(super) fn corner(&self, (column, row): Place) -> (i64, i64) {
+    pub(super) fn corner(&self, (column, row): TilePlace) -> (i64, i64) {
         let (side, stagger) = (self.kind.side as i64, (self.phase * self.kind.stagger) as i64);
         (column * side + stagger, row * side + stagger)
     }
@@ -66,15 +66,15 @@ impl Field {
 
     /// Makes the tile at `place` and those that depend on `change` in it, and wakes them.
     #[inline]
-    pub(super) fn open(&mut self, place: Place, change: Change) -> Result<u32> {
+    pub(super) fn wake_for_edit(&mut self, place: TilePlace, change: Change) -> Result<u32> {
         self.make_room(4)?;
-        let id = match self.mesh.find(place) {
-            0 => self.mesh.insert(place),
+        let id = match self.graph.find(place) {
+            0 => self.graph.insert(place),
             id => id,
         };
-        self.agendas.iter_mut().for_each(|agenda| agenda.wake(id));
-        let agenda = &mut self.agendas[1 - self.phase];
-        self.mesh.extend(1 - self.phase, (id, change), |id| agenda.wake(id));
+        self.work_lists.iter_mut().for_each(|work_list| work_list.wake(id));
+        let work_list = &mut self.work_lists[1 - self.phase];
+        self.graph.extend(1 - self.phase, (id, change), |id| work_list.wake(id));
         Ok(id)
     }
 
@@ -82,7 +82,7 @@ impl Field {
     pub(super) fn prepare_block(&mut self, x: i64, y: i64, planes: &[u64]) -> Result<()> {
         for (slot, east, south) in self.slots(x, y) {
             if shifted(live(planes), east, south) != 0 {
-                self.open(slot.place, self.change_in(slot))?;
+                self.wake_for_edit(slot.place, self.change_in(slot))?;
             }
         }
         self.make_room(4)
@@ -98,7 +98,7 @@ impl Field {
             }
             let part = &part[..planes.len()];
             if live(part) != 0 {
-                let id = self.open(slot.place, self.change_in(slot))? as usize;
+                let id = self.wake_for_edit(slot.place, self.change_in(slot))? as usize;
                 let lines = self.kind.tile_lines;
                 let tile = &mut self.cells[self.phase][id * lines..][..lines];
                 self.kind.add(tile, slot.column, slot.row, part);
@@ -109,9 +109,9 @@ impl Field {
 
     /// Puts `cells` of the block at (`x`, `y`) in state 0.
     pub(crate) fn erase_block(&mut self, x: i64, y: i64, cells: u64) -> Result<()> {
-        self.settle()?;
+        self.add_missing_tiles()?;
         for (slot, east, south) in self.slots(x, y) {
-            self.erase_slot(self.mesh.find(slot.place), slot, shifted(cells, east, south));
+            self.erase_slot(self.graph.find(slot.place), slot, shifted(cells, east, south));
         }
         Ok(())
     }
@@ -124,9 +124,9 @@ impl Field {
         let lines = self.kind.tile_lines;
         let tile = &mut self.cells[self.phase][id as usize * lines..][..lines];
         self.kind.erase(tile, slot.column, slot.row, cells);
-        self.agendas.iter_mut().for_each(|agenda| agenda.wake(id));
-        for neighbour in self.mesh.links[1 - self.phase][id as usize].neighbours {
-            self.agendas[1 - self.phase].wake(neighbour);
+        self.work_lists.iter_mut().for_each(|work_list| work_list.wake(id));
+        for neighbour in self.graph.links[1 - self.phase][id as usize].neighbours {
+            self.work_lists[1 - self.phase].wake(neighbour);
         }
     }
 
@@ -134,7 +134,7 @@ impl Field {
     pub(super) fn states(&self, x: i64, y: i64) -> Block {
         let mut block = Block::default();
         for (slot, east, south) in self.slots(x, y) {
-            let tile = self.tile(self.phase, self.mesh.find(slot.place));
+            let tile = self.tile(self.phase, self.graph.find(slot.place));
             let part = self.kind.read(tile, slot.column, slot.row);
             for (plane, part) in block.iter_mut().zip(part).take(self.kind.planes) {
                 *plane |= shifted(part, -east, -south);
@@ -145,19 +145,20 @@ impl Field {
 
     /// The number of cells that are not in state 0.
     pub(crate) fn population(&self) -> u64 {
-        self.kind.population(&self.cells[self.phase][..self.mesh.id_limit() * self.kind.tile_lines])
+        self.kind
+            .population(&self.cells[self.phase][..self.graph.id_limit() * self.kind.tile_lines])
     }
 
     /// Visits the blocks that are not empty. They lie on one grid, and come in no set order.
     pub(crate) fn for_each_block(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
-        for (id, _) in self.mesh.tiles() {
+        for (id, _) in self.graph.tiles() {
             self.for_each_block_of(id, &mut visit);
         }
     }
 
     #[inline]
     pub(super) fn for_each_block_of(&self, id: u32, mut visit: impl FnMut(i64, i64, &[u64])) {
-        if let Some(place) = self.mesh.place(id) {
+        if let Some(place) = self.graph.place(id) {
             let (x, y) = self.corner(place);
             self.kind.for_each_block(self.tile(self.phase, id), |column, row, planes| {
                 visit(x + 8 * column as i64, y + 8 * row as i64, planes);
@@ -166,20 +167,20 @@ impl Field {
     }
 
     #[inline]
-    pub(super) fn area_of(&self, place: Place) -> SmallRect {
+    pub(super) fn area_of(&self, place: TilePlace) -> SmallRect {
         SmallRect::square(self.corner(place), self.kind.side)
     }
 
     /// The tiles that meet `area`, found by place or among all tiles, whichever are fewer.
-    pub(super) fn tiles_in(&self, area: SmallRect) -> Vec<(u32, Place)> {
+    pub(super) fn tiles_in(&self, area: SmallRect) -> Vec<(u32, TilePlace)> {
         let [columns, rows] = [0, 1]
             .map(|axis| self.locate(area.start[axis]).0..self.locate(area.end[axis] - 1).0 + 1);
         let places = (columns.end - columns.start).saturating_mul(rows.end - rows.start);
-        if places > self.mesh.id_limit() as i64 / 4 || places <= 0 {
-            return self.mesh.tiles().filter(|tile| area.meets(self.area_of(tile.1))).collect();
+        if places > self.graph.id_limit() as i64 / 4 || places <= 0 {
+            return self.graph.tiles().filter(|tile| area.meets(self.area_of(tile.1))).collect();
         }
         let places = rows.flat_map(|row| columns.clone().map(move |column| (column, row)));
-        places.map(|place| (self.mesh.find(place), place)).filter(|tile| tile.0 != 0).collect()
+        places.map(|place| (self.graph.find(place), place)).filter(|tile| tile.0 != 0).collect()
     }
 
     /// Puts every cell of `area` in state 0.
@@ -197,7 +198,7 @@ impl Field {
 
     pub(super) fn bounds(&self) -> SmallRect {
         let mut bounds = SmallRect::EMPTY;
-        for (id, place) in self.mesh.tiles() {
+        for (id, place) in self.graph.tiles() {
             if !bounds.contains(self.area_of(place)) {
                 self.for_each_block_of(id, |x, y, planes| {
                     bounds = bounds.union(SmallRect::of_block(x, y, live(planes)));

@@ -1,40 +1,40 @@
 //! Tiles of one byte a cell, in rows, for rule tables and Larger than Life. A step is one
 //! generation.
 
-use super::kind::{Batch, Stepper};
-use super::mesh::{Change, change_at};
+use super::kind::{TileBatch, TileStepper};
+use super::neighbours::{Change, change_at};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::Block;
 use crate::simd::{InstructionSet, Line};
 
 /// The unit in which rows are copied and compared. A side is a multiple of it.
-type Piece = [u8; PIECE];
-const PIECE: usize = 32;
+type RowChunk = [u8; CHUNK];
+const CHUNK: usize = 32;
 
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// Smaller tiles follow activity more closely, and larger ones spend less on their border.
 pub(super) fn side(reach: usize) -> usize {
     match reach {
-        0..=2 => PIECE,
-        _ => (2 * reach).max((4 * reach).min(256)).next_multiple_of(2 * PIECE),
+        0..=2 => CHUNK,
+        _ => (2 * reach).max((4 * reach).min(256)).next_multiple_of(2 * CHUNK),
     }
 }
 
-pub(super) fn stepper(kernel: &ByteKernel, simd: InstructionSet) -> Box<dyn Stepper> {
+pub(super) fn stepper(kernel: &ByteKernel, simd: InstructionSet) -> Box<dyn TileStepper> {
     let (side, border) = (side(kernel.reach()), 2 * kernel.reach());
-    let row_pieces = side / PIECE;
+    let row_chunks = side / CHUNK;
     let border_columns = [side - border..side, 0..border].map(|columns| {
         let byte = |x| if columns.contains(&x) { 0xff } else { 0 };
-        (0..row_pieces).map(|piece| std::array::from_fn(|x| byte(piece * PIECE + x))).collect()
+        (0..row_chunks).map(|chunk| std::array::from_fn(|x| byte(chunk * CHUNK + x))).collect()
     });
     Box::new(ByteStepper {
         kernel: kernel.clone(),
         scratch: ByteScratch::default(),
         simd,
         side,
-        window: vec![[0; PIECE]; 2 * row_pieces * (side + border)],
-        result: vec![[0; PIECE]; row_pieces * side],
+        window: vec![[0; CHUNK]; 2 * row_chunks * (side + border)],
+        result: vec![[0; CHUNK]; row_chunks * side],
         border_columns,
     })
 }
@@ -45,21 +45,21 @@ struct ByteStepper {
     simd: InstructionSet,
     side: usize,
     /// Whole rows of two tiles side by side, which are faster to copy than parts of rows.
-    window: Vec<Piece>,
-    result: Vec<Piece>,
+    window: Vec<RowChunk>,
+    result: Vec<RowChunk>,
     /// By phase, a row with ones in the columns that the neighbour beside depends on.
-    border_columns: [Vec<Piece>; 2],
+    border_columns: [Vec<RowChunk>; 2],
 }
 
-impl Stepper for ByteStepper {
-    fn step(&mut self, batch: &mut Batch) {
+impl TileStepper for ByteStepper {
+    fn step(&mut self, batch: &mut TileBatch) {
         self.simd.enabled(
             #[inline(always)]
-            || match self.side / PIECE {
+            || match self.side / CHUNK {
                 // Constant lengths let the loops over a row unroll.
                 1 => self.step_batch(batch, 1),
                 2 => self.step_batch(batch, 2),
-                row_pieces => self.step_batch(batch, row_pieces),
+                row_chunks => self.step_batch(batch, row_chunks),
             },
         );
     }
@@ -76,8 +76,8 @@ impl Stepper for ByteStepper {
 
 impl ByteStepper {
     #[inline(always)]
-    fn step_batch(&mut self, batch: &mut Batch, row_pieces: usize) {
-        let (side, border, phase) = (row_pieces * PIECE, 2 * self.kernel.reach(), batch.phase);
+    fn step_batch(&mut self, batch: &mut TileBatch, row_chunks: usize) {
+        let (side, border, phase) = (row_chunks * CHUNK, 2 * self.kernel.reach(), batch.phase);
         let tile_lines = side * side / size_of::<Line>();
         let id = match *batch.tiles.ids {
             [] => return,
@@ -90,17 +90,17 @@ impl ByteStepper {
         } else {
             ([(diagonal, vertical, side - border..side), (beside, own, 0..side)], side - border)
         };
-        let mut window_rows = self.window.chunks_exact_mut(2 * row_pieces);
+        let mut window_rows = self.window.chunks_exact_mut(2 * row_chunks);
         for (west, east, rows) in bands {
-            let pieces = rows.start * row_pieces..rows.end * row_pieces;
-            let west = bytemuck::cast_slice(west)[pieces.clone()].chunks_exact(row_pieces);
-            let east = bytemuck::cast_slice(east)[pieces].chunks_exact(row_pieces);
+            let chunks = rows.start * row_chunks..rows.end * row_chunks;
+            let west = bytemuck::cast_slice(west)[chunks.clone()].chunks_exact(row_chunks);
+            let east = bytemuck::cast_slice(east)[chunks].chunks_exact(row_chunks);
             for ((west, east), row) in west.zip(east).zip(&mut window_rows) {
-                row[..row_pieces].copy_from_slice(west);
-                row[row_pieces..].copy_from_slice(east);
+                row[..row_chunks].copy_from_slice(west);
+                row[row_chunks..].copy_from_slice(east);
             }
         }
-        if let (Some(&next), ..=2) = (batch.tiles.later.last(), row_pieces) {
+        if let (Some(&next), ..=2) = (batch.tiles.later.last(), row_chunks) {
             batch.prefetch(next, tile_lines);
         }
         let source = &self.window.as_flattened()[first_column..];
@@ -113,14 +113,14 @@ impl ByteStepper {
             &[()],
             #[inline(always)]
             |_, target| {
-                let target: &mut [Piece] = bytemuck::cast_slice_mut(target);
-                let split = row_pieces * if phase == 0 { side - border } else { border };
+                let target: &mut [RowChunk] = bytemuck::cast_slice_mut(target);
+                let split = row_chunks * if phase == 0 { side - border } else { border };
                 let mut change = 0;
-                for (pieces, in_end_border) in
+                for (chunks, in_end_border) in
                     [(0..split, phase == 1), (split..target.len(), phase == 0)]
                 {
-                    let (new, old) = (&self.result[pieces.clone()], &mut target[pieces]);
-                    let columns = &self.border_columns[phase][..row_pieces];
+                    let (new, old) = (&self.result[chunks.clone()], &mut target[chunks]);
+                    let columns = &self.border_columns[phase][..row_chunks];
                     let (anywhere, in_side_border) = replace(old, new, columns);
                     change |= change_at(phase, false, in_end_border) * Change::from(anywhere);
                     change |= change_at(phase, true, in_end_border) * Change::from(in_side_border);
@@ -133,17 +133,17 @@ impl ByteStepper {
 
 /// Copies rows, and says whether any cell has changed, and whether one in `columns` has.
 #[inline(always)]
-fn replace(old: &mut [Piece], new: &[Piece], columns: &[Piece]) -> (bool, bool) {
+fn replace(old: &mut [RowChunk], new: &[RowChunk], columns: &[RowChunk]) -> (bool, bool) {
     let (mut anywhere, mut in_columns) = (0, 0);
-    for (piece, mask) in columns.iter().enumerate() {
-        let mut difference = [0; PIECE];
+    for (chunk, mask) in columns.iter().enumerate() {
+        let mut difference = [0; CHUNK];
         for (old, new) in old.chunks_exact_mut(columns.len()).zip(new.chunks_exact(columns.len())) {
-            let (old, new) = (std::mem::replace(&mut old[piece], new[piece]), new[piece]);
-            for x in 0..PIECE {
+            let (old, new) = (std::mem::replace(&mut old[chunk], new[chunk]), new[chunk]);
+            for x in 0..CHUNK {
                 difference[x] |= old[x] ^ new[x];
             }
         }
-        for x in 0..PIECE {
+        for x in 0..CHUNK {
             anywhere |= difference[x];
             in_columns |= difference[x] & mask[x];
         }

@@ -8,9 +8,9 @@
 //!   give it.
 //! - A missing tile has an empty window in both phases.
 
-use super::agenda::Agenda;
-use super::kind::{Batch, Kind, Shard, Sources, Stepper, is_empty};
-use super::mesh::{Change, Mesh};
+use super::kind::{Shard, Sources, TileBatch, TileKind, TileStepper, is_empty};
+use super::neighbours::{Change, TileGraph};
+use super::work_list::WorkList;
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::simd::Line;
@@ -21,7 +21,7 @@ use crate::{Control, Error, ErrorKind, Result};
 const FIRST_SWEEP_TILES: usize = 256;
 
 /// The work of one thread between two reports.
-pub(super) const WORK_PER_SPELL: u64 = 2_000_000;
+pub(super) const WORK_BETWEEN_REPORTS: u64 = 2_000_000;
 
 /// Fresh memory is slow to touch, so a cancel is looked for after this many cache lines.
 const CLEARED_LINES: usize = (if cfg!(test) { 4 << 10 } else { 64 << 20 }) / size_of::<Line>();
@@ -31,13 +31,13 @@ pub(super) const NEW_TILE_WORK: u64 = 60;
 
 /// An unbounded plane of cells with `i64` coordinates, which must stay within ±2^58.
 pub(crate) struct Field {
-    pub(super) kind: Kind,
-    pub(super) stepper: Box<dyn Stepper>,
-    pub(super) mesh: Mesh,
+    pub(super) kind: TileKind,
+    pub(super) stepper: Box<dyn TileStepper>,
+    pub(super) graph: TileGraph,
     /// By phase, the cells of every id.
     pub(super) cells: [Pages<Line>; 2],
     /// By phase, the tiles whose cells may be out of date.
-    pub(super) agendas: [Agenda; 2],
+    pub(super) work_lists: [WorkList; 2],
     /// Changes that the last step made and that missing tiles depend on.
     pub(super) frontier: Vec<(u32, Change)>,
     /// The phase from which that step started.
@@ -45,7 +45,7 @@ pub(crate) struct Field {
     /// The phase that holds the present generation.
     pub(super) phase: usize,
     /// The generations in one step. The agendas hold only for this stride.
-    pub(super) stride: usize,
+    pub(super) step_generations: usize,
     pub(super) generation: u64,
     pub(super) work_per_visit: u64,
     pub(super) batch_len: usize,
@@ -58,17 +58,17 @@ pub(crate) struct Field {
 
 impl Field {
     pub(crate) fn new(setup: &Setup) -> Result<Self> {
-        let kind = Kind::new(setup);
+        let kind = TileKind::new(setup);
         let stepper = kind.stepper();
         let work_per_visit = stepper.work_per_visit().max(1);
         let mut field = Self {
-            stride: kind.longest_stride,
+            step_generations: kind.max_step_generations,
             kind,
             batch_len: stepper.batch_len(),
             stepper,
-            mesh: Mesh::new(),
+            graph: TileGraph::new(),
             cells: [Pages::new(), Pages::new()],
-            agendas: Default::default(),
+            work_lists: Default::default(),
             frontier: Vec::new(),
             frontier_phase: 0,
             phase: 0,
@@ -85,14 +85,15 @@ impl Field {
 
     /// Goes back to an empty generation 0, and keeps the memory.
     pub(crate) fn reset(&mut self) {
-        let used_lines = self.mesh.id_limit() * self.kind.tile_lines;
-        for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
+        let used_lines = self.graph.id_limit() * self.kind.tile_lines;
+        for (cells, work_list) in self.cells.iter_mut().zip(&mut self.work_lists) {
             cells[..used_lines].fill(Line::default());
-            agenda.drain();
+            work_list.drain();
         }
-        self.mesh.clear();
+        self.graph.clear();
         self.frontier.clear();
-        (self.phase, self.generation, self.stride) = (0, 0, self.kind.longest_stride);
+        (self.phase, self.generation, self.step_generations) =
+            (0, 0, self.kind.max_step_generations);
         self.next_sweep_tiles = FIRST_SWEEP_TILES;
     }
 
@@ -103,7 +104,7 @@ impl Field {
     /// The number of tiles that the next step would visit. With none, the whole field repeats
     /// after two steps.
     pub(crate) fn awake_tiles(&self) -> usize {
-        self.agendas[1 - self.phase].len()
+        self.work_lists[1 - self.phase].len()
     }
 
     /// Runs `generations` more.
@@ -111,7 +112,7 @@ impl Field {
         let goal = self.generation + generations;
         while self.generation < goal {
             let work_before = self.work;
-            self.run_to(goal, WORK_PER_SPELL)?;
+            self.run_to(goal, WORK_BETWEEN_REPORTS)?;
             control.spend(self.work.wrapping_sub(work_before), || self.generation.into())?;
         }
         Ok(())
@@ -120,11 +121,11 @@ impl Field {
     /// Runs to `generation`, but stops as soon as it has done more than `allowance` work.
     pub(super) fn run_to(&mut self, generation: u64, allowance: u64) -> Result<()> {
         let work_before = self.work;
-        self.settle()?;
+        self.add_missing_tiles()?;
         while self.generation < generation {
             self.prepare_step(generation - self.generation);
             if self.is_asleep() {
-                let period = 2 * self.stride as u64;
+                let period = 2 * self.step_generations as u64;
                 let skipped = (generation - self.generation) / period * period;
                 if skipped > 0 {
                     self.generation += skipped;
@@ -137,7 +138,7 @@ impl Field {
                 if finished {
                     self.finish_step();
                 }
-                self.settle()?;
+                self.add_missing_tiles()?;
                 if self.work.wrapping_sub(work_before) > allowance {
                     return Ok(());
                 }
@@ -150,34 +151,34 @@ impl Field {
     }
 
     pub(super) fn is_asleep(&self) -> bool {
-        self.agendas[0].len() + self.agendas[1].len() == 0
+        self.work_lists[0].len() + self.work_lists[1].len() == 0
     }
 
     /// Chooses a stride of at most `generations`, and frees empty tiles when that is due. The
     /// frontier must be settled.
     #[inline]
     pub(super) fn prepare_step(&mut self, generations: u64) {
-        if self.mesh.tile_count() >= self.next_sweep_tiles {
+        if self.graph.tile_count() >= self.next_sweep_tiles {
             self.sweep();
         }
-        let longest = self.kind.longest_stride;
-        if self.stride != longest || generations < longest as u64 {
-            self.choose_stride(generations);
+        let longest = self.kind.max_step_generations;
+        if self.step_generations != longest || generations < longest as u64 {
+            self.choose_step_generations(generations);
         }
     }
 
     /// A new stride wakes every tile, so a short one is kept for a few steps that fit it.
-    fn choose_stride(&mut self, generations: u64) {
-        let steps = generations / self.stride as u64;
+    fn choose_step_generations(&mut self, generations: u64) {
+        let steps = generations / self.step_generations as u64;
         let visits = steps.saturating_mul(self.awake_tiles() as u64);
-        if generations.is_multiple_of(self.stride as u64)
-            && (steps <= 4 || visits <= 4 * self.mesh.tile_count() as u64)
+        if generations.is_multiple_of(self.step_generations as u64)
+            && (steps <= 4 || visits <= 4 * self.graph.tile_count() as u64)
         {
             return;
         }
-        self.stride = generations.min(self.kind.longest_stride as u64) as usize;
-        for (id, _) in self.mesh.tiles() {
-            self.agendas.iter_mut().for_each(|agenda| agenda.wake(id));
+        self.step_generations = generations.min(self.kind.max_step_generations as u64) as usize;
+        for (id, _) in self.graph.tiles() {
+            self.work_lists.iter_mut().for_each(|work_list| work_list.wake(id));
         }
     }
 
@@ -185,41 +186,41 @@ impl Field {
     fn step_batch(&mut self) {
         let phase = self.phase;
         let (source, target) = this_and_other(&mut self.cells, phase);
-        let (next_agenda, agenda) = this_and_other(&mut self.agendas, phase);
-        let tiles = agenda.take(self.batch_len);
+        let (next_list, work_list) = this_and_other(&mut self.work_lists, phase);
+        let tiles = work_list.take(self.batch_len);
         self.work =
             self.work.wrapping_add(STEP_WORK + tiles.ids.len() as u64 * self.work_per_visit);
         self.frontier_phase = phase;
-        self.stepper.step(&mut Batch {
+        self.stepper.step(&mut TileBatch {
             tiles,
             phase,
-            generations: self.stride,
+            generations: self.step_generations,
             from_odd_generation: self.generation % 2 == 1,
             sources: Sources {
-                links: &self.mesh.links[phase],
+                links: &self.graph.links[phase],
                 own: Shard { first_id: 0, lines: source },
                 all: &[],
             },
             target,
-            next_agenda,
+            next_list,
             frontier: &mut self.frontier,
         });
     }
 
     #[inline]
     fn finish_step(&mut self) {
-        self.agendas[self.phase].order(0..self.mesh.id_limit());
+        self.work_lists[self.phase].sort(0..self.graph.id_limit());
         self.phase ^= 1;
-        self.generation += self.stride as u64;
+        self.generation += self.step_generations as u64;
     }
 
     /// Makes and wakes the tiles that the frontier calls for. After an error it can be tried again.
     #[inline]
-    pub(super) fn settle(&mut self) -> Result<()> {
+    pub(super) fn add_missing_tiles(&mut self) -> Result<()> {
         while let Some(&change) = self.frontier.last() {
             self.make_room(3).or_else(|error| self.sweep_for_room(3).ok_or(error))?;
-            let agenda = &mut self.agendas[self.frontier_phase];
-            self.mesh.extend(self.frontier_phase, change, |id| agenda.wake(id));
+            let work_list = &mut self.work_lists[self.frontier_phase];
+            self.graph.extend(self.frontier_phase, change, |id| work_list.wake(id));
             self.frontier.pop();
             self.work = self.work.wrapping_add(NEW_TILE_WORK);
         }
@@ -230,22 +231,22 @@ impl Field {
     #[cold]
     fn sweep_for_room(&mut self, tiles: usize) -> Option<()> {
         self.sweep();
-        (self.mesh.room() >= tiles + self.mesh.tile_count() / 64).then_some(())
+        (self.graph.room() >= tiles + self.graph.tile_count() / 64).then_some(())
     }
 
     #[inline]
     pub(super) fn make_room(&mut self, tiles: usize) -> Result<()> {
-        if self.mesh.room() >= tiles {
+        if self.graph.room() >= tiles {
             return Ok(());
         }
-        self.grow_by(tiles - self.mesh.room())
+        self.grow_by(tiles - self.graph.room())
     }
 
     /// Makes room for at least `tiles` more. Small fields double, since they are copied to grow.
     #[cold]
     fn grow_by(&mut self, tiles: usize) -> Result<()> {
         let (capacity, tile_bytes) =
-            (self.mesh.capacity(), self.kind.tile_lines * size_of::<Line>());
+            (self.graph.capacity(), self.kind.tile_lines * size_of::<Line>());
         let ample = capacity.clamp(4096 / tile_bytes, (256 << 10) / tile_bytes).max(capacity / 8);
         let affordable = self.budget.available_bytes() / (8 * tile_bytes);
         self.grow(capacity + tiles.max(ample.min(affordable)))
@@ -253,7 +254,7 @@ impl Field {
 
     fn grow(&mut self, capacity: usize) -> Result<()> {
         let lines = capacity.saturating_mul(self.kind.tile_lines);
-        for (cells, agenda) in self.cells.iter_mut().zip(&mut self.agendas) {
+        for (cells, work_list) in self.cells.iter_mut().zip(&mut self.work_lists) {
             let (kept, bytes) =
                 (cells.len(), lines.saturating_sub(cells.len()).saturating_mul(size_of::<Line>()));
             if bytes > 0 {
@@ -277,9 +278,9 @@ impl Field {
                     cells[start..lines.min(start + CLEARED_LINES)].fill(Line::default());
                 }
             }
-            agenda.grow(capacity, &mut self.lease)?;
+            work_list.grow(capacity, &mut self.lease)?;
         }
-        self.mesh.grow(capacity, &mut self.lease)
+        self.graph.grow(capacity, &mut self.lease)
     }
 
     #[inline]
@@ -291,24 +292,24 @@ impl Field {
     #[cold]
     pub(super) fn sweep(&mut self) {
         // Going down leaves the lowest ids to be used again first.
-        for id in (1..self.mesh.id_limit() as u32).rev() {
+        for id in (1..self.graph.id_limit() as u32).rev() {
             let reads_nothing = |phase: usize| {
-                let neighbours = self.mesh.links[phase][id as usize].neighbours;
+                let neighbours = self.graph.links[phase][id as usize].neighbours;
                 is_empty(self.tile(phase, id))
                     && neighbours.iter().all(|&id| is_empty(self.tile(phase, id)))
             };
-            if self.mesh.place(id).is_some() && reads_nothing(0) && reads_nothing(1) {
-                self.mesh.remove(id);
+            if self.graph.place(id).is_some() && reads_nothing(0) && reads_nothing(1) {
+                self.graph.remove(id);
             }
         }
-        self.work = self.work.wrapping_add(self.mesh.id_limit() as u64 * 20);
+        self.work = self.work.wrapping_add(self.graph.id_limit() as u64 * 20);
         self.postpone_sweep();
     }
 
     /// Waits for so many new tiles that their cost hides that of the sweep.
     pub(super) fn postpone_sweep(&mut self) {
-        let tiles = self.mesh.tile_count();
-        let next = (tiles + tiles / 2).max(self.mesh.id_limit() * 3 / 4);
+        let tiles = self.graph.tile_count();
+        let next = (tiles + tiles / 2).max(self.graph.id_limit() * 3 / 4);
         self.next_sweep_tiles = next.max(FIRST_SWEEP_TILES);
     }
 }

@@ -9,27 +9,27 @@ use crate::budget::Lease;
 use std::hint::select_unpredictable;
 
 /// A tile's column and row.
-pub(super) type Place = (i64, i64);
+pub(super) type TilePlace = (i64, i64);
 
 const BUCKETS_PER_TILE: usize = 4;
 
 #[derive(Clone, Copy)]
-struct Entry {
-    place: Place,
+struct IndexEntry {
+    place: TilePlace,
     /// The next id in the same bucket, or 0.
     next: u32,
 }
 
-const VACANT: Entry = Entry { place: (i64::MIN, i64::MIN), next: 0 };
+const VACANT: IndexEntry = IndexEntry { place: (i64::MIN, i64::MIN), next: 0 };
 
-pub(super) struct Index {
+pub(super) struct TileIndex {
     /// By id.
-    entries: Vec<Entry>,
+    entries: Vec<IndexEntry>,
     /// The first id of each bucket, or 0. Their number is a power of two.
     buckets: Vec<u32>,
 }
 
-impl Index {
+impl TileIndex {
     pub(super) fn new() -> Self {
         Self { entries: vec![VACANT], buckets: vec![0; BUCKETS_PER_TILE] }
     }
@@ -62,7 +62,7 @@ impl Index {
     }
 
     #[inline(always)]
-    fn bucket(&self, (column, row): Place) -> usize {
+    fn bucket(&self, (column, row): TilePlace) -> usize {
         let run = (row as u64)
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .wrapping_add(((column >> 4) as u64).wrapping_mul(0x6a09_e667_f3bc_c909));
@@ -72,13 +72,13 @@ impl Index {
 
     /// `None` for an id that is not in use.
     #[inline]
-    pub(super) fn place(&self, id: u32) -> Option<Place> {
+    pub(super) fn place(&self, id: u32) -> Option<TilePlace> {
         Some(self.entries[id as usize].place).filter(|place| place.0 != VACANT.place.0)
     }
 
     /// 0 if there is no tile there.
     #[inline(always)]
-    pub(super) fn find(&self, place: Place) -> u32 {
+    pub(super) fn find(&self, place: TilePlace) -> u32 {
         let mut id = self.buckets[self.bucket(place)];
         loop {
             let entry = self.entries[id as usize];
@@ -92,9 +92,9 @@ impl Index {
 
     /// `id` is not in use, and at most one more than any before.
     #[inline]
-    pub(super) fn insert(&mut self, place: Place, id: u32) {
+    pub(super) fn insert(&mut self, place: TilePlace, id: u32) {
         let bucket = self.bucket(place);
-        let entry = Entry { place, next: std::mem::replace(&mut self.buckets[bucket], id) };
+        let entry = IndexEntry { place, next: std::mem::replace(&mut self.buckets[bucket], id) };
         match self.entries.get_mut(id as usize) {
             Some(vacant) => *vacant = entry,
             None => self.entries.push(entry),
@@ -102,7 +102,7 @@ impl Index {
     }
 
     pub(super) fn remove(&mut self, id: u32) {
-        let Entry { place, next } = std::mem::replace(&mut self.entries[id as usize], VACANT);
+        let IndexEntry { place, next } = std::mem::replace(&mut self.entries[id as usize], VACANT);
         let bucket = self.bucket(place);
         let mut link = &mut self.buckets[bucket];
         while *link != id {

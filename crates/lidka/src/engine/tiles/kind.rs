@@ -1,8 +1,8 @@
 //! What the engine needs to know about a kind of cell: the shape of its tiles, how to step a batch
 //! of them, and how to read and write their 8×8 blocks.
 
-use super::agenda::{Agenda, Taken};
-use super::mesh::{BORDERS, Change, Links};
+use super::neighbours::{BORDERS, Change, Links};
+use super::work_list::{Taken, WorkList};
 use super::{bit_step, bits, bytes};
 use crate::engine::Setup;
 use crate::kernel::{Ageing, Plan};
@@ -57,7 +57,7 @@ impl<'a> Sources<'a> {
         if let Some(tile) = self.own.tile(id, tile_lines) {
             return tile;
         }
-        rarely();
+        cold_path();
         for shard in self.all {
             if let Some(tile) = shard.tile(id, tile_lines) {
                 return tile;
@@ -68,7 +68,7 @@ impl<'a> Sources<'a> {
 }
 
 /// Tiles to step from one phase into the other.
-pub(super) struct Batch<'a> {
+pub(super) struct TileBatch<'a> {
     pub(super) tiles: Taken<'a>,
     pub(super) phase: usize,
     pub(super) generations: usize,
@@ -76,12 +76,12 @@ pub(super) struct Batch<'a> {
     pub(super) sources: Sources<'a>,
     /// The other phase of the sources' own shard.
     pub(super) target: &'a mut [Line],
-    pub(super) next_agenda: &'a mut Agenda,
+    pub(super) next_list: &'a mut WorkList,
     /// For the changes that missing tiles depend on.
     pub(super) frontier: &'a mut Vec<(u32, Change)>,
 }
 
-impl Batch<'_> {
+impl TileBatch<'_> {
     /// Starts to fetch what the step of a tile of a later batch will need.
     #[inline(always)]
     pub(super) fn prefetch(&self, id: u32, tile_lines: usize) {
@@ -106,7 +106,7 @@ impl Batch<'_> {
         let (first_id, target) = (self.sources.own.first_id as u32, &mut *self.target);
         let (links, is_asleep) =
             (self.sources.links, &mut self.tiles.is_asleep[..self.sources.links.len()]);
-        let (mut waker, borders) = (self.next_agenda.waker(), BORDERS[phase]);
+        let (mut waker, borders) = (self.next_list.waker(), BORDERS[phase]);
         for (&id, result) in self.tiles.ids.iter().zip(results) {
             let Links { neighbours, unlinked } = links[id as usize];
             is_asleep[id as usize] = true;
@@ -125,7 +125,7 @@ impl Batch<'_> {
                 (neighbours[2], change & borders[2] != 0),
             ]);
             if change & unlinked != 0 {
-                rarely();
+                cold_path();
                 self.frontier.push((id, change));
             }
         }
@@ -135,11 +135,11 @@ impl Batch<'_> {
 /// Marks the path that calls it as unlikely.
 #[cold]
 #[inline(always)]
-fn rarely() {}
+fn cold_path() {}
 
 /// A kernel with its working memory.
-pub(super) trait Stepper: Send {
-    fn step(&mut self, batch: &mut Batch);
+pub(super) trait TileStepper: Send {
+    fn step(&mut self, batch: &mut TileBatch);
 
     /// The most tiles in a batch.
     fn batch_len(&self) -> usize;
@@ -149,7 +149,7 @@ pub(super) trait Stepper: Send {
 }
 
 #[derive(Clone)]
-pub(super) struct Kind {
+pub(super) struct TileKind {
     plan: Plan,
     simd: InstructionSet,
     /// A tile's width and height in cells, a multiple of 8.
@@ -157,15 +157,15 @@ pub(super) struct Kind {
     /// How far the tiles of phase 1 lie east and south of those of phase 0.
     pub(super) stagger: usize,
     /// The most generations in one step.
-    pub(super) longest_stride: usize,
+    pub(super) max_step_generations: usize,
     pub(super) tile_lines: usize,
     /// The number of binary digits of a state.
     pub(super) planes: usize,
 }
 
-impl Kind {
+impl TileKind {
     pub(super) fn new(setup: &Setup) -> Self {
-        let (side, longest_stride, tile_lines) = match &setup.plan {
+        let (side, max_step_generations, tile_lines) = match &setup.plan {
             Plan::Bits(plan) => (bits::SIDE, bits::STAGGER, 2 * (1 + plan.ageing.planes())),
             Plan::Bytes(kernel) => {
                 let side = bytes::side(kernel.reach());
@@ -176,14 +176,14 @@ impl Kind {
             plan: setup.plan.clone(),
             simd: setup.simd,
             side,
-            stagger: longest_stride * setup.plan.reach(),
-            longest_stride,
+            stagger: max_step_generations * setup.plan.reach(),
+            max_step_generations,
             tile_lines,
             planes: planes_for((setup.states - 1) as u8),
         }
     }
 
-    pub(super) fn stepper(&self) -> Box<dyn Stepper> {
+    pub(super) fn stepper(&self) -> Box<dyn TileStepper> {
         match &self.plan {
             Plan::Bits(plan) => bit_step::stepper(plan, self.simd),
             Plan::Bytes(kernel) => bytes::stepper(kernel, self.simd),

@@ -3,7 +3,7 @@
 use super::bits;
 use super::field::Field;
 use super::kind::is_empty;
-use super::mesh::Change;
+use super::neighbours::Change;
 use crate::kernel::Ageing;
 use crate::pattern::Bitmap;
 use crate::simd::Line;
@@ -63,7 +63,7 @@ impl Field {
                     bytemuck::pod_read_unaligned(&band[first..first + 4])
                 });
                 if !is_empty(&tile) {
-                    let id = self.open((column as i64, row as i64), Change::MAX)? as usize;
+                    let id = self.wake_for_edit((column as i64, row as i64), Change::MAX)? as usize;
                     self.cells[0][id * tile.len()..][..tile.len()].copy_from_slice(&tile);
                 }
             }

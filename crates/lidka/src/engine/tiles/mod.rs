@@ -5,27 +5,27 @@
 //! the other, so a tile depends on only four tiles instead of nine. A tile that comes out as it was
 //! two steps ago wakes nobody, and so whatever is still or has a short period sleeps.
 //!
-//! - [`field`] steps the tiles, with [`mesh`] for their links and [`agenda`] for the work list.
+//! - [`field`] steps the tiles, with [`neighbours`] for their links and [`work_list`] for the work list.
 //! - [`kind`] hides the two kinds of cell, [`bits`] (stepped by [`bit_step`]) and [`bytes`].
-//! - [`fleet`] takes escaping [`ship`]s out of the field, and [`crew`] adds threads.
+//! - [`escaped_ships`] takes escaping [`ship`]s out of the field, and [`threads`] adds threads.
 
-mod agenda;
 mod area;
 mod bit_step;
 mod bits;
 mod blocks;
 mod bytes;
-mod crew;
+mod escaped_ships;
 mod field;
-mod fleet;
 mod index;
 mod kind;
 mod load;
-mod mesh;
+mod neighbours;
 mod ship;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod view;
+mod work_list;
 
 pub(crate) use field::Field;
 pub(crate) use view::{TileId, TileView};
@@ -36,24 +36,24 @@ use crate::geometry::SmallRect;
 use crate::pattern::block::{Block, live};
 use crate::pattern::{BlockBuilder, Operation, Raster};
 use crate::{Control, Int, Pattern, Rect, Result};
-use crew::Crew;
-use field::WORK_PER_SPELL;
-use fleet::Fleet;
+use escaped_ships::EscapedShips;
+use field::WORK_BETWEEN_REPORTS;
 use ship::{Cluster, PERIOD};
 use std::collections::BTreeMap;
+use threads::Threads;
 
 /// The most generations that the field is asked for at once, which keeps its counter small. Every
 /// period that sleeps divides it.
-const LONGEST_RUN: u64 = 24 << 12;
+const MAX_RUN_GENERATIONS: u64 = 24 << 12;
 
 pub(crate) struct Tiles {
     field: Field,
-    fleet: Fleet,
-    crew: Crew,
+    escaped: EscapedShips,
+    threads: Threads,
     /// The position of the field's (0, 0).
     origin: [Int; 2],
     /// The even number of generations that the field has not counted.
-    uncounted: Int,
+    generation_offset: Int,
     budget: Budget,
 }
 
@@ -71,10 +71,10 @@ impl Tiles {
         SmallRect::of_region(&bounds, &origin).check_range()?;
         field.load(pattern, &origin)?;
         Ok(Self {
-            fleet: Fleet::new(setup, &field),
-            crew: Crew::new(setup.threads),
+            escaped: EscapedShips::new(setup, &field),
+            threads: Threads::new(setup.threads),
             origin,
-            uncounted: generation - field.generation,
+            generation_offset: generation - field.generation,
             budget: setup.budget.clone(),
             field,
         })
@@ -82,32 +82,33 @@ impl Tiles {
 
     /// Runs up to `generations`, or for a little more than `allowance` work.
     fn run(&mut self, generations: u64, allowance: u64) -> Result<()> {
-        let (safe_generations, work_to_survey) = self.fleet.keep_watch(&mut self.field)?;
+        let (safe_generations, work_until_scan) = self.escaped.update_if_due(&mut self.field)?;
         let generation = self.field.generation + generations.min(safe_generations);
-        if !self.crew.run(&mut self.field, generation, allowance)? {
-            self.field.run_to(generation, allowance.min(work_to_survey))?;
+        if !self.threads.run(&mut self.field, generation, allowance)? {
+            self.field.run_to(generation, allowance.min(work_until_scan))?;
         }
         Ok(())
     }
 
     /// Jumps over most of `generations` if nothing is left but sleeping tiles and parked ships.
-    fn coast(&mut self, generations: &Int) {
-        if self.field.is_asleep() && self.fleet.is_safe_for_ever() {
-            let jump = generations.div_mod_floor(&Int::from(LONGEST_RUN)).0 * LONGEST_RUN;
-            self.fleet.skip(&(&jump >> PERIOD.ilog2()));
-            self.uncounted += jump;
+    fn skip(&mut self, generations: &Int) {
+        if self.field.is_asleep() && self.escaped.is_safe_for_ever() {
+            let jump =
+                generations.div_mod_floor(&Int::from(MAX_RUN_GENERATIONS)).0 * MAX_RUN_GENERATIONS;
+            self.escaped.skip(&(&jump >> PERIOD.ilog2()));
+            self.generation_offset += jump;
         }
     }
 
     /// The parked ships, in groups that each have an origin from which `i64` offsets reach them.
     /// The first is the field's, and is the only one unless ships have left its range.
-    fn frames(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
-        let mut frames = BTreeMap::from([(None, Vec::new())]);
-        for ship in self.fleet.parked() {
-            frames.entry(ship.offset()).or_default().push(ship.cells(self.field.generation));
+    fn ship_groups(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
+        let mut ship_groups = BTreeMap::from([(None, Vec::new())]);
+        for ship in self.escaped.removed() {
+            ship_groups.entry(ship.offset()).or_default().push(ship.cells(self.field.generation));
         }
         let origin = |offset: [Int; 2]| [0, 1].map(|axis| &self.origin[axis] + &offset[axis]);
-        frames
+        ship_groups
             .into_iter()
             .map(|(offset, ships)| (origin(offset.unwrap_or_default()), ships))
             .collect()
@@ -142,17 +143,20 @@ impl Engine for Tiles {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         loop {
             let mut remaining = generation - self.generation();
-            if remaining.saturating_u64() >= LONGEST_RUN {
-                self.coast(&remaining);
+            if remaining.saturating_u64() >= MAX_RUN_GENERATIONS {
+                self.skip(&remaining);
                 remaining = generation - self.generation();
             }
-            let end = self.field.generation + remaining.saturating_u64().min(LONGEST_RUN);
+            let end = self.field.generation + remaining.saturating_u64().min(MAX_RUN_GENERATIONS);
             if self.field.generation == end {
                 return Ok(());
             }
             while self.field.generation < end {
                 let work_before = self.field.work;
-                self.run(end - self.field.generation, control.work_left().min(WORK_PER_SPELL))?;
+                self.run(
+                    end - self.field.generation,
+                    control.work_left().min(WORK_BETWEEN_REPORTS),
+                )?;
                 control
                     .spend(self.field.work.wrapping_sub(work_before) + 50, || self.generation())?;
             }
@@ -160,27 +164,27 @@ impl Engine for Tiles {
     }
 
     fn generation(&self) -> Int {
-        &self.uncounted + self.field.generation
+        &self.generation_offset + self.field.generation
     }
 
     fn population(&self) -> Int {
-        let ships = self.fleet.parked().iter().map(|ship| ship.cells(self.field.generation));
+        let ships = self.escaped.removed().iter().map(|ship| ship.cells(self.field.generation));
         let ship_cells: u64 = ships.map(|cells| u64::from(live(&cells.planes).count_ones())).sum();
         Int::from(self.field.population() + ship_cells)
     }
 
     fn bounds(&self) -> Option<Rect> {
-        let frames = self.frames().into_iter().filter_map(|(origin, ships)| {
+        let ship_groups = self.ship_groups().into_iter().filter_map(|(origin, ships)| {
             let field = if origin == self.origin { self.field.bounds() } else { SmallRect::EMPTY };
             let area = ships.iter().fold(field, |area, ship| area.union(ship.area()));
             (area != SmallRect::EMPTY).then(|| area.to_rect(&origin))
         });
-        frames.reduce(|first, second| first.union(&second))
+        ship_groups.reduce(|first, second| first.union(&second))
     }
 
     fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
         let mut copy = Pattern::default();
-        for (origin, ships) in self.frames() {
+        for (origin, ships) in self.ship_groups() {
             let area =
                 region.map_or(SmallRect::ALL, |region| SmallRect::of_region(region, &origin));
             let mut builder = BlockBuilder::new(origin[0].clone(), origin[1].clone(), &self.budget);
@@ -204,7 +208,7 @@ impl Engine for Tiles {
             SmallRect::of_region(&bounds, &self.origin).check_range()?;
         }
         self.field.check_size(&pattern)?;
-        self.fleet.recall(&mut self.field)?;
+        self.escaped.put_all_back(&mut self.field)?;
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
         pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;
@@ -213,7 +217,7 @@ impl Engine for Tiles {
     }
 
     fn draw(&self, raster: &mut Raster) -> Result<()> {
-        for (origin, ships) in self.frames() {
+        for (origin, ships) in self.ship_groups() {
             raster.set_origin(&origin[0], &origin[1]);
             let area = SmallRect::of_region(&raster.region(), &origin);
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {

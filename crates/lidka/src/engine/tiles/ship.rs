@@ -15,13 +15,13 @@ use std::sync::Arc;
 pub(super) const PERIOD: u64 = 4;
 
 /// Cells further apart than this have no neighbour in common.
-const CONTACT: i64 = 2;
+const INTERACTION_CELLS: i64 = 2;
 
 /// A ship's position in the field follows it this far, which is well beyond all loaded cells.
 const MAX_POSITION: i64 = MAX_OFFSET + MAX_OFFSET / 2;
 
 /// A rule with more kinds of ship than this has the rest stepped in the field.
-const MAX_SHAPES: usize = 256;
+const MAX_KINDS: usize = 256;
 
 /// Cells that touch the top and left of their block, with the block's position.
 #[derive(Clone, Copy)]
@@ -65,7 +65,7 @@ impl Cluster {
     }
 }
 
-pub(super) struct Shape {
+pub(super) struct ShipKind {
     /// One period, starting at (0, 0).
     phases: Vec<Cluster>,
     from_odd_generation: bool,
@@ -76,44 +76,46 @@ pub(super) struct Shape {
 }
 
 /// The kinds of ship met so far, and a field in which to try others.
-pub(super) struct Shapes {
-    known: Vec<Arc<Shape>>,
-    trial: Field,
+pub(super) struct ShipKinds {
+    known: Vec<Arc<ShipKind>>,
+    scratch_field: Field,
 }
 
-impl Shapes {
+impl ShipKinds {
     pub(super) fn new(setup: &Setup) -> Result<Self> {
         // A trial takes a few tiles. Were they refused, every ship would be stepped to the end.
         let setup = Setup { budget: Budget::new(usize::MAX), ..setup.clone() };
-        Ok(Self { known: Vec::new(), trial: Field::new(&setup)? })
+        Ok(Self { known: Vec::new(), scratch_field: Field::new(&setup)? })
     }
 
     /// The ship that `cluster` is, if it is left alone from `generation` on.
     pub(super) fn identify(&mut self, cluster: &Cluster, generation: u64) -> Option<Ship> {
         let odd = generation % 2 == 1;
-        let fits = |shape: &&Arc<Shape>| {
-            shape.phases[0].planes == cluster.planes && shape.from_odd_generation == odd
+        let fits = |kind: &&Arc<ShipKind>| {
+            kind.phases[0].planes == cluster.planes && kind.from_odd_generation == odd
         };
-        let shape = match self.known.iter().find(fits) {
-            Some(shape) => shape.clone(),
-            None if self.known.len() == MAX_SHAPES => return None,
+        let kind = match self.known.iter().find(fits) {
+            Some(kind) => kind.clone(),
+            None if self.known.len() == MAX_KINDS => return None,
             None => {
-                let shape = Arc::new(self.try_out(cluster.planes, odd)?);
-                self.known.push(shape.clone());
-                shape
+                let kind = Arc::new(self.try_out(cluster.planes, odd)?);
+                self.known.push(kind.clone());
+                kind
             }
         };
         let start = [cluster.x, cluster.y];
-        Some(Ship { shape, start, start_generation: generation, periods_beyond: Int::ZERO })
+        Some(Ship { kind, start, start_generation: generation, periods_beyond: Int::ZERO })
     }
 
-    fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<Shape> {
+    fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<ShipKind> {
         let mut after = |generations| {
-            self.trial.reset();
-            self.trial.generation = u64::from(from_odd_generation);
-            self.trial.add_block(8, 8, &planes).ok()?;
-            self.trial.run_to(self.trial.generation + generations, u64::MAX).ok()?;
-            let cluster = Cluster::whole(&self.trial)?;
+            self.scratch_field.reset();
+            self.scratch_field.generation = u64::from(from_odd_generation);
+            self.scratch_field.add_block(8, 8, &planes).ok()?;
+            self.scratch_field
+                .run_to(self.scratch_field.generation + generations, u64::MAX)
+                .ok()?;
+            let cluster = Cluster::whole(&self.scratch_field)?;
             Some(Cluster { x: cluster.x - 8, y: cluster.y - 8, ..cluster })
         };
         let last =
@@ -130,13 +132,13 @@ impl Shapes {
                     end: scaled(phase.area().end),
                 })
             });
-        Some(Shape { phases, from_odd_generation, velocity, envelope })
+        Some(ShipKind { phases, from_odd_generation, velocity, envelope })
     }
 }
 
 /// A ship, and all that decides where it is.
 pub(super) struct Ship {
-    shape: Arc<Shape>,
+    kind: Arc<ShipKind>,
     /// Its position at `start_generation`, moved on by any periods that it has skipped.
     start: [i64; 2],
     start_generation: u64,
@@ -147,7 +149,7 @@ pub(super) struct Ship {
 
 impl Ship {
     fn velocity(&self) -> [i64; 2] {
-        self.shape.velocity
+        self.kind.velocity
     }
 
     /// Flies on for periods that the field does not count.
@@ -171,31 +173,31 @@ impl Ship {
 
     pub(super) fn cells(&self, generation: u64) -> Cluster {
         let age = generation - self.start_generation;
-        let phase = self.shape.phases[(age % PERIOD) as usize];
+        let phase = self.kind.phases[(age % PERIOD) as usize];
         let [x, y] =
             [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * (age / PERIOD) as i64);
         Cluster { x: x + phase.x, y: y + phase.y, ..phase }
     }
 
     /// Where the ship is heading from `generation` on.
-    pub(super) fn course(&self, generation: u64) -> Course {
+    pub(super) fn trajectory(&self, generation: u64) -> Trajectory {
         let (age, velocity) = ((generation - self.start_generation) as i64, self.velocity());
         let moved = |edges: [i64; 2]| {
             [0, 1].map(|axis| edges[axis] + self.start[axis] * PERIOD as i64 + velocity[axis] * age)
         };
-        let SmallRect { start, end } = self.shape.envelope;
-        Course { envelope: SmallRect { start: moved(start), end: moved(end) }, velocity }
+        let SmallRect { start, end } = self.kind.envelope;
+        Trajectory { envelope: SmallRect { start: moved(start), end: moved(end) }, velocity }
     }
 }
 
 /// A rectangle that moves smoothly and always holds a ship, in cells times `PERIOD`.
 #[derive(Clone, Copy)]
-pub(super) struct Course {
+pub(super) struct Trajectory {
     envelope: SmallRect,
     velocity: [i64; 2],
 }
 
-impl Course {
+impl Trajectory {
     /// Something that stays in `area`.
     pub(super) fn at_rest(area: SmallRect) -> Self {
         let scaled = |edges: [i64; 2]| edges.map(|edge| edge * PERIOD as i64);
@@ -214,6 +216,6 @@ impl Course {
             if first.velocity[axis] >= second.velocity[axis] { gap } else { -1 }
         };
         let along = |axis| ahead(self, other, axis).max(ahead(other, self, axis));
-        along(0).max(along(1)).div_euclid(PERIOD as i64) - CONTACT
+        along(0).max(along(1)).div_euclid(PERIOD as i64) - INTERACTION_CELLS
     }
 }

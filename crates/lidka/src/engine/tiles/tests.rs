@@ -148,7 +148,7 @@ fn a_field_too_large_for_the_cache_is_stepped_in_order() {
     let expected = pattern(&step_plane(&near, &reference(LIFE), 0, 13)).crop(&corner).unwrap();
     let copies = [1, 2].map(|threads| {
         let mut tiles = Tiles::new(&board, &Int::ZERO, &Setup { threads, ..setup(LIFE) }).unwrap();
-        tiles.crew.least_work = (1, 1);
+        tiles.threads.least_work = (1, 1);
         advance(&mut tiles, 13);
         assert_eq!(tiles.copy(Some(&corner)).unwrap(), expected);
         tiles.copy(None).unwrap()
@@ -199,16 +199,16 @@ fn a_soup_falls_asleep_as_the_reference_settles() {
 fn empty_tiles_are_used_again() {
     let mut tiles = load(&placed(&GLIDER, (0, 0), (1, 1)), &setup(LIFE));
     tiles.field.advance(100_000, &mut Control::new()).unwrap();
-    assert!(tiles.field.mesh.capacity() < 400);
+    assert!(tiles.field.graph.capacity() < 400);
     assert_holds(&mut tiles, &placed(&GLIDER, (25_000, 25_000), (1, 1)), "glider");
 }
 
 #[test]
-fn sleeping_tiles_and_parked_ships_jump_to_any_generation() {
+fn sleeping_tiles_and_escaped_ships_skip_to_any_generation() {
     let mut tiles = load(&placed(&R_PENTOMINO, (0, 0), (1, 1)), &setup(LIFE));
     advance(&mut tiles, 1_000_003);
     let near = snapshot(&mut tiles);
-    assert_eq!((near.len(), tiles.fleet.parked().len()), (116, 6));
+    assert_eq!((near.len(), tiles.escaped.removed().len()), (116, 6));
     assert!(
         near == stepped_plainly(&placed(&R_PENTOMINO, (0, 0), (1, 1)), &setup(LIFE), 1_000_003)
     );
@@ -226,7 +226,7 @@ fn sleeping_tiles_and_parked_ships_jump_to_any_generation() {
 }
 
 #[test]
-fn an_edit_finds_ships_that_have_coasted() {
+fn an_edit_finds_ships_after_a_skip() {
     let mut tiles = load(&placed(&GLIDER, (0, 0), (1, 1)), &setup(LIFE));
     advance(&mut tiles, 4_000_000_000_u64);
     let corner = 1_000_000_000;
@@ -239,9 +239,9 @@ fn an_edit_finds_ships_that_have_coasted() {
 }
 
 #[test]
-fn parking_changes_nothing_when_ships_meet_or_are_overtaken() {
+fn removing_ships_changes_nothing_when_they_meet_or_are_overtaken() {
     let mut random = Rng::with_seed(3);
-    let mut most_parked = 0;
+    let mut most_removed = 0;
     for round in 0..150 {
         let setup = setup([LIFE, LIFE, "B36/S23", "B2n3/S23-q", "B38/S238"][round % 5]);
         let mut cells = soup(&mut random, 12, 2);
@@ -255,16 +255,16 @@ fn parking_changes_nothing_when_ships_meet_or_are_overtaken() {
         let mut tiles = load(&cells, &setup);
         for _ in 0..4 {
             advance(&mut tiles, random.u64(..2500));
-            most_parked = most_parked.max(tiles.fleet.parked().len());
+            most_removed = most_removed.max(tiles.escaped.removed().len());
         }
         let expected = stepped_plainly(&cells, &setup, tiles.field.generation);
         assert_holds(&mut tiles, &expected, &format!("round {round}"));
     }
-    assert!(most_parked > 15);
+    assert!(most_removed > 15);
 }
 
 #[test]
-fn a_parked_ship_comes_back_when_the_core_catches_up() {
+fn a_removed_ship_comes_back_when_the_core_catches_up() {
     // Under this rule a domino grows at the speed of light, and a photon is a ship.
     let (rule, photon) = ("/2/3", [((0, 0), 2), ((0, 1), 2), ((1, 0), 1), ((1, 1), 1)]);
     let mut cells = Cells::from(photon.map(|((x, y), state)| ((x + 400, y), state)));
@@ -290,7 +290,7 @@ fn a_parked_ship_comes_back_when_the_core_catches_up() {
     }
     let mut tiles = load(&cells, &setup(LIFE));
     advance(&mut tiles, 10_000);
-    assert_eq!(tiles.fleet.parked().len(), 1);
+    assert_eq!(tiles.escaped.removed().len(), 1);
     advance(&mut tiles, 34_000);
     let expected = stepped_plainly(&cells, &setup(LIFE), 44_000);
     assert!(!expected.contains_key(&(-21_001, 1000)));
@@ -306,12 +306,12 @@ fn the_number_of_threads_changes_nothing() {
         let expected = stepped_plainly(&cells, &setup(rule), generations);
         for threads in [2, 3, 5] {
             let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
-            tiles.crew.least_work = (1, 1);
+            tiles.threads.least_work = (1, 1);
             if threads == 3 {
-                tiles.crew.most_step_work = 1;
+                tiles.threads.most_step_work = 1;
             }
             advance(&mut tiles, generations);
-            assert!(tiles.crew.has_worked());
+            assert!(tiles.threads.has_worked());
             assert_holds(&mut tiles, &expected, rule);
         }
     }
@@ -325,8 +325,8 @@ fn a_stop_at_every_poll_leaves_a_whole_generation() {
     for (rule, threads) in [(LIFE, 1), ("B03/S23", 1), (LIFE, 2), (RANGE_RULES[0], 1)] {
         let cells = soup(&mut random, 60, 2);
         let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
-        (tiles.field.batch_len, tiles.crew.least_work) = (tiles.field.batch_len.min(5), (1, 1));
-        tiles.crew.most_step_work = 1;
+        (tiles.field.batch_len, tiles.threads.least_work) = (tiles.field.batch_len.min(5), (1, 1));
+        tiles.threads.most_step_work = 1;
         let mut stops = 0;
         loop {
             let mut control = if stops % 2 == 0 {
@@ -352,7 +352,7 @@ fn running_out_of_memory_at_any_growth_leaves_a_whole_generation() {
         let cells = soup(&mut random, 40, 2);
         let starved = Setup { threads, ..setup(rule) };
         let mut tiles = load(&cells, &starved);
-        tiles.crew.least_work = (1, 1);
+        tiles.threads.least_work = (1, 1);
         let mut hoard = starved.budget.lease();
         hoard.grow(starved.budget.available_bytes()).unwrap();
         let mut failures = 0;

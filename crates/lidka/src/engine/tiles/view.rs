@@ -1,7 +1,7 @@
 //! Looking at a field tile by tile, so that a caller can skip most tiles unread.
 
 use super::field::Field;
-use super::index::Place;
+use super::index::TilePlace;
 use super::kind::is_empty;
 
 /// Names a tile until it is freed.
@@ -13,7 +13,7 @@ pub(crate) struct TileId(u32);
 pub(crate) struct TileView<'a> {
     field: &'a Field,
     id: u32,
-    place: Place,
+    place: TilePlace,
 }
 
 impl Field {
@@ -30,25 +30,25 @@ impl Field {
     /// The tiles made after the first `count`, as long as none has been freed.
     #[inline]
     pub(crate) fn tiles_after(&self, count: usize) -> impl Iterator<Item = TileView<'_>> {
-        (count as u32 + 1..self.mesh.id_limit() as u32).map(|id| self.view(TileId(id)))
+        (count as u32 + 1..self.graph.id_limit() as u32).map(|id| self.view(TileId(id)))
     }
 
     /// A tile that has been freed is empty, and lies at the origin.
     #[inline]
     pub(crate) fn view(&self, TileId(id): TileId) -> TileView<'_> {
-        TileView { field: self, id, place: self.mesh.place(id).unwrap_or_default() }
+        TileView { field: self, id, place: self.graph.place(id).unwrap_or_default() }
     }
     /// Every tile, empty ones too, in no set order.
     #[inline]
     pub(crate) fn tiles(&self) -> impl Iterator<Item = TileView<'_>> {
-        self.mesh.tiles().map(|(id, place)| TileView { field: self, id, place })
+        self.graph.tiles().map(|(id, place)| TileView { field: self, id, place })
     }
 
     /// At least the tiles that hold a cell that differs from two steps ago.
     #[inline]
     pub(crate) fn awake(&self) -> impl Iterator<Item = TileView<'_>> {
-        let ids = self.agendas[1 - self.phase].ids().iter();
-        ids.filter_map(|&id| Some(TileView { field: self, id, place: self.mesh.place(id)? }))
+        let ids = self.work_lists[1 - self.phase].ids().iter();
+        ids.filter_map(|&id| Some(TileView { field: self, id, place: self.graph.place(id)? }))
     }
 }
 

@@ -15,27 +15,27 @@ const FIRST_ROUND_WORK: f64 = 120_000.0;
 const LEAST_ROUND_GENERATIONS: f64 = 8.0;
 
 /// HashLife can gain next to nothing on this much of the work ahead: it starts on fresh memory.
-const SMALL_WORK: f64 = 5_000_000.0;
+const HASHLIFE_WARM_UP_WORK: f64 = 5_000_000.0;
 
 /// What bounds HashLife's grants.
-struct Terms {
+struct GrantLimits {
     /// The share of the work still ahead that all grants may come to.
     share_ahead: f64,
     /// A grant's limit in terms of the work so far, since a pattern may settle at any time.
     times_so_far: f64,
 }
 
-const STEADY_TERMS: Terms = Terms { share_ahead: 0.24, times_so_far: 8.0 };
+const STEADY_LIMITS: GrantLimits = GrantLimits { share_ahead: 0.24, times_so_far: 8.0 };
 
 /// A pattern that is dying down will cost less than its rate suggests, and is seldom regular.
-const WANING_TERMS: Terms = Terms { share_ahead: 0.03, times_so_far: 0.25 };
+const SETTLING_LIMITS: GrantLimits = GrantLimits { share_ahead: 0.03, times_so_far: 0.25 };
 
 /// A pattern wanes if its rate falls with this power of time, or its population to this share.
-const WANING_TREND: f64 = -0.15;
-const WANING_POPULATION: f64 = 0.93;
+const SETTLING_TREND: f64 = -0.15;
+const SETTLING_POPULATION: f64 = 0.93;
 
 /// HashLife keeps up if it takes this many times the plain rate. Its units of work are the shorter.
-const KEEPING_UP: f64 = 1.4;
+const HASHLIFE_RATE_FACTOR: f64 = 1.4;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Spent {
@@ -50,7 +50,7 @@ impl Spent {
     }
 }
 
-pub(super) struct Ledger {
+pub(super) struct CostModel {
     /// The plain engines' present round, its length, and all rounds before it.
     pub(super) round: Spent,
     round_work: f64,
@@ -59,16 +59,16 @@ pub(super) struct Ledger {
     population: f64,
     /// The power of time with which the rate rose in the latest round, and in the one before.
     trends: [f64; 2],
-    is_waning: bool,
+    is_settling: bool,
     /// What HashLife has spent since it was loaded, and may spend whatever its rate.
-    pub(super) leaps: Spent,
+    pub(super) hashlife: Spent,
     grant: f64,
     /// The highest rate since then.
     peak_rate: f64,
     all_grants: f64,
 }
 
-impl Ledger {
+impl CostModel {
     /// `rate` is a first guess.
     pub(super) fn new(rate: f64) -> Self {
         Self {
@@ -78,8 +78,8 @@ impl Ledger {
             rate,
             population: 0.0,
             trends: [0.0; 2],
-            is_waning: false,
-            leaps: Spent::default(),
+            is_settling: false,
+            hashlife: Spent::default(),
             grant: 0.0,
             peak_rate: 0.0,
             all_grants: 0.0,
@@ -96,7 +96,7 @@ impl Ledger {
     }
 
     /// Makes HashLife wait for a round of this much work, which brings the rate up to date.
-    pub(super) fn hold_back(&mut self, work: f64) {
+    pub(super) fn start_recheck(&mut self, work: f64) {
         (self.round, self.round_work) = (Spent::default(), work);
         (self.rate, self.peak_rate, self.grant) = (0.0, 0.0, 0.0);
     }
@@ -111,9 +111,9 @@ impl Ledger {
         let is_known = earlier > 0.0 && self.rate > 0.0 && time_ratio > 1.0;
         let trend = if is_known { (rate / self.rate).ln() / time_ratio.ln() } else { 0.0 };
         self.trends = [trend, self.trends[0]];
-        self.is_waning = earlier == 0.0
-            || trend < WANING_TREND
-            || population < WANING_POPULATION * self.population;
+        self.is_settling = earlier == 0.0
+            || trend < SETTLING_TREND
+            || population < SETTLING_POPULATION * self.population;
         (self.rate, self.population) = (rate, population);
         self.peak_rate = self.peak_rate.max(rate);
         round
@@ -123,40 +123,43 @@ impl Ledger {
     /// first, that takes `move_work`.
     pub(super) fn affordable_grant(&self, horizon: f64, move_work: f64) -> Option<f64> {
         let horizon = horizon.min(MOST_GENERATIONS);
-        let times_older = 1.0 + horizon / self.rounds.generations;
-        let growth = times_older.powf(self.trends[0].min(self.trends[1]).clamp(0.0, 1.0));
-        let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - SMALL_WORK;
-        let terms = if self.is_waning { WANING_TERMS } else { STEADY_TERMS };
-        let by_future = terms.share_ahead * work_ahead - self.all_grants - move_work;
-        let by_past = terms.times_so_far * self.rounds.work;
-        let is_worth_moving = by_future > move_work * if by_past > move_work { 1.0 } else { 8.0 };
-        is_worth_moving.then(|| by_future.min(by_past.max(move_work)))
+        let age_ratio = 1.0 + horizon / self.rounds.generations;
+        let growth = age_ratio.powf(self.trends[0].min(self.trends[1]).clamp(0.0, 1.0));
+        let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - HASHLIFE_WARM_UP_WORK;
+        let limits = if self.is_settling { SETTLING_LIMITS } else { STEADY_LIMITS };
+        let future_limit = limits.share_ahead * work_ahead - self.all_grants - move_work;
+        let past_limit = limits.times_so_far * self.rounds.work;
+        let is_worth_moving =
+            future_limit > move_work * if past_limit > move_work { 1.0 } else { 8.0 };
+        is_worth_moving.then(|| future_limit.min(past_limit.max(move_work)))
     }
 
     /// Opens HashLife's account afresh, after a move that took `move_work`.
-    pub(super) fn start_leaps(&mut self, move_work: f64) {
-        (self.leaps, self.grant, self.peak_rate) = (Spent::default(), 0.0, self.rate);
+    pub(super) fn start_trial(&mut self, move_work: f64) {
+        (self.hashlife, self.grant, self.peak_rate) = (Spent::default(), 0.0, self.rate);
         self.all_grants += move_work;
     }
 
     pub(super) fn grant(&mut self, work: f64) {
-        self.grant = self.leaps.work + work;
+        self.grant = self.hashlife.work + work;
         self.all_grants += work;
     }
 
     /// Whether the pattern has calmed down so much since HashLife was loaded that it should not
     /// have to go through all that too.
-    pub(super) fn has_calmed(&self) -> bool {
+    pub(super) fn has_rate_halved(&self) -> bool {
         self.rate < self.peak_rate / 2.0
     }
 
     /// The work that HashLife has left, on its way to a goal `distance` ahead of it.
-    pub(super) fn left_to_leap(&self, distance: f64) -> f64 {
-        let (done, allowed_rate) = (self.leaps.generations, KEEPING_UP * self.rate);
+    pub(super) fn hashlife_work_left(&self, distance: f64) -> f64 {
+        let (done, allowed_rate) = (self.hashlife.generations, HASHLIFE_RATE_FACTOR * self.rate);
         // An unfinished leap shows no progress, and may be twice as long as all before it.
-        let hoped_for = allowed_rate * distance.min(2.0 * done);
+        let for_unfinished_leap = allowed_rate * distance.min(2.0 * done);
         let plain_work = self.rate * (done + distance.min(MOST_GENERATIONS));
-        let at_stake = STEADY_TERMS.share_ahead * (plain_work - SMALL_WORK).max(0.0);
-        self.grant.max(allowed_rate * done + hoped_for.min(at_stake)) - self.leaps.work
+        let most_at_risk =
+            STEADY_LIMITS.share_ahead * (plain_work - HASHLIFE_WARM_UP_WORK).max(0.0);
+        self.grant.max(allowed_rate * done + for_unfinished_leap.min(most_at_risk))
+            - self.hashlife.work
     }
 }

@@ -1,12 +1,12 @@
 //! Choosing the engine, and choosing again while the pattern runs.
 //!
 //! The engine that is furthest on *leads*, and holds the cells that callers see. While tiles or the
-//! dense engine lead, HashLife may follow as a *rival*. It runs whenever the [`Ledger`] allows, keeps
+//! dense engine lead, HashLife may follow as a *rival*. It runs whenever the [`CostModel`] allows, keeps
 //! what it has learnt in between, and takes the lead by overtaking. So none of its work is lost if
 //! it wins, and only a bounded share of the whole if it does not.
 
-use super::ledger::Ledger;
-use super::opening::favourites;
+use super::cost_model::CostModel;
+use super::first_engine::candidates;
 use crate::engine::{Engine, Setup, dense, hashlife, tiles};
 use crate::{Control, EngineKind, Error, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
@@ -25,28 +25,28 @@ const LONGEST_SAMPLE_WORK: u64 = 300_000_000;
 const REPETITIVE_WORK_PER_BLOCK: f64 = 2000.0;
 
 /// HashLife is not tried for calls that go fewer generations than this.
-const SHORTEST_LEAP: f64 = 256.0;
+const LEAST_HASHLIFE_GENERATIONS: f64 = 256.0;
 
 /// The rival's work between two reports.
-const WORK_PER_CHASE: u64 = 1_000_000;
+const TRIAL_WORK_BETWEEN_REPORTS: u64 = 1_000_000;
 
 /// In a series of calls, HashLife first has to defend its lead after this much work.
-const FIRST_DEFENCE_WORK: f64 = 10_000_000.0;
+const FIRST_RECHECK_WORK: f64 = 10_000_000.0;
 
-pub(super) struct Contest {
+pub(super) struct AutoEngine {
     engine: Box<dyn Engine>,
     kind: EngineKind,
     /// HashLife, at a generation from which the pattern has met no edge.
-    rival: Option<Box<dyn Engine>>,
+    trial: Option<Box<dyn Engine>>,
     automatic: bool,
     pub(super) topology: Topology,
     pub(super) setup: Setup,
     /// Whether HashLife may still be tried.
-    hashlife_is_open: bool,
+    may_use_hashlife: bool,
     /// Whether tiles have run out of room.
     has_outgrown_tiles: bool,
-    next_defence_work: f64,
-    ledger: Ledger,
+    next_recheck_work: f64,
+    costs: CostModel,
 }
 
 fn cannot_fit(error: &Error) -> bool {
@@ -67,7 +67,7 @@ fn build(
     }
 }
 
-impl Contest {
+impl AutoEngine {
     pub(super) fn new(
         pattern: &Pattern,
         generation: &Int,
@@ -76,27 +76,27 @@ impl Contest {
         wanted: EngineKind,
     ) -> Result<Self> {
         let automatic = wanted == EngineKind::Auto;
-        let kinds = if automatic { &favourites(pattern, topology, &setup)[..] } else { &[wanted] };
+        let kinds = if automatic { &candidates(pattern, topology, &setup)[..] } else { &[wanted] };
         let mut first_error = None;
         for &kind in kinds {
             match build(kind, pattern, generation, topology, &setup) {
                 Ok(engine) => {
                     let blocks = pattern.block_count() as f64;
-                    let mut ledger = Ledger::new(blocks);
+                    let mut costs = CostModel::new(blocks);
                     if kind == EngineKind::HashLife {
-                        ledger.grant(MOVE_WORK + blocks * REPETITIVE_WORK_PER_BLOCK);
+                        costs.grant(MOVE_WORK + blocks * REPETITIVE_WORK_PER_BLOCK);
                     }
                     return Ok(Self {
                         engine,
                         kind,
-                        rival: None,
+                        trial: None,
                         automatic,
                         topology: topology.clone(),
-                        hashlife_is_open: automatic && setup.plan.reach() == 1,
+                        may_use_hashlife: automatic && setup.plan.reach() == 1,
                         has_outgrown_tiles: false,
-                        next_defence_work: FIRST_DEFENCE_WORK,
+                        next_recheck_work: FIRST_RECHECK_WORK,
                         setup,
-                        ledger,
+                        costs,
                     });
                 }
                 Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
@@ -121,7 +121,7 @@ impl Contest {
     /// Whether the engine at work, or one in reach, leaps over repeats by itself.
     pub(super) fn skips_repeats(&self) -> bool {
         if self.topology == Topology::PLANE {
-            self.hashlife_is_open || self.kind == EngineKind::HashLife
+            self.may_use_hashlife || self.kind == EngineKind::HashLife
         } else {
             self.kind == EngineKind::Dense && self.topology.area().is_some()
         }
@@ -129,13 +129,13 @@ impl Contest {
 
     /// Starts again from other cells, with the same kind of engine.
     pub(super) fn restart(&mut self, pattern: &Pattern, generation: &Int) -> Result<()> {
-        self.rival = None;
+        self.trial = None;
         self.engine = build(self.kind, pattern, generation, &self.topology, &self.setup)?;
         Ok(())
     }
 
     /// Another engine with the leader's cells.
-    fn twin(&self, kind: EngineKind) -> Result<Box<dyn Engine>> {
+    fn copy_to(&self, kind: EngineKind) -> Result<Box<dyn Engine>> {
         build(
             kind,
             &self.engine.copy(None)?,
@@ -146,36 +146,36 @@ impl Contest {
     }
 
     fn switch(&mut self, kind: EngineKind) -> Result<()> {
-        (self.engine, self.kind) = (self.twin(kind)?, kind);
+        (self.engine, self.kind) = (self.copy_to(kind)?, kind);
         if self.topology != Topology::PLANE {
-            self.rival = None;
+            self.trial = None;
         }
         Ok(())
     }
 
     /// Runs `job`, which is one generation beside an edge, on tiles.
-    pub(super) fn with_tiles(
+    pub(super) fn run_on_tiles(
         &mut self,
         horizon: f64,
         control: &mut Control,
         job: impl FnOnce(&mut dyn Engine, &mut Control) -> Result<u64>,
     ) -> Result<()> {
-        self.rival = None;
+        self.trial = None;
         if self.kind != EngineKind::Tiles {
             self.switch(EngineKind::Tiles)?;
         }
         let work = job(&mut *self.engine, control)?;
-        self.ledger.round.add(work, 1.0);
+        self.costs.round.add(work, 1.0);
         if self.automatic {
-            self.judge_round(horizon, false, control);
+            self.finish_round(horizon, false, control);
         }
         control.spend(0, || self.engine.generation())
     }
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
-        self.rival = None;
+        self.trial = None;
         match self.engine.paste(region, pattern) {
-            Err(error) if self.automatic && cannot_fit(&error) && self.escape() => {
+            Err(error) if self.automatic && cannot_fit(&error) && self.move_to_roomier_engine() => {
                 self.engine.paste(region, pattern)
             }
             outcome => outcome,
@@ -193,65 +193,70 @@ impl Contest {
             return self.engine.advance_to(goal, control);
         }
         let distance = (goal - self.engine.generation()).to_f64();
-        let may_leap = distance >= SHORTEST_LEAP;
-        let chased = if may_leap { self.chase(goal, control.work_left()) } else { None };
-        if chased.is_none() {
-            self.lead(goal, horizon, may_leap, control)?;
+        let is_long_call = distance >= LEAST_HASHLIFE_GENERATIONS;
+        let trial_work =
+            if is_long_call { self.run_trial(goal, control.work_left()) } else { None };
+        if trial_work.is_none() {
+            self.run_active(goal, horizon, is_long_call, control)?;
         }
-        control.spend(chased.unwrap_or(0), || self.engine.generation())
+        control.spend(trial_work.unwrap_or(0), || self.engine.generation())
     }
 
     /// Gives up a rival that may hold the memory that a caller needs for a copy.
-    pub(super) fn rest(&mut self) {
+    pub(super) fn drop_large_trial(&mut self) {
         // HashLife stores less than a byte for each unit of work.
-        if self.ledger.leaps.work > self.setup.budget.available_bytes() as f64 / 4.0 {
-            self.rival = None;
+        if self.costs.hashlife.work > self.setup.budget.available_bytes() as f64 / 4.0 {
+            self.trial = None;
         }
     }
 
     /// Runs the rival for a while, if it has work left, and gives the work done.
-    fn chase(&mut self, goal: &Int, allowance: u64) -> Option<u64> {
-        let mut rival = self.rival.take().filter(|rival| rival.generation() <= *goal)?;
-        let start = rival.generation();
-        let left = self.ledger.left_to_leap((goal - &start).to_f64());
+    fn run_trial(&mut self, goal: &Int, allowance: u64) -> Option<u64> {
+        let mut trial = self.trial.take().filter(|trial| trial.generation() <= *goal)?;
+        let start = trial.generation();
+        let left = self.costs.hashlife_work_left((goal - &start).to_f64());
         if left <= 0.0 && start < *goal {
-            self.rival = Some(rival);
+            self.trial = Some(trial);
             return None;
         }
         // A control of its own keeps the rival's generation out of the caller's progress.
-        let mut chase = Control::new().allowance(allowance.min(left as u64).min(WORK_PER_CHASE));
-        let outcome = rival.advance_to(goal, &mut chase);
-        self.ledger.leaps.add(chase.work_done(), (rival.generation() - start).to_f64());
+        let mut control =
+            Control::new().allowance(allowance.min(left as u64).min(TRIAL_WORK_BETWEEN_REPORTS));
+        let outcome = trial.advance_to(goal, &mut control);
+        self.costs.hashlife.add(control.work_done(), (trial.generation() - start).to_f64());
         // A short lead is not worth the way back.
-        let lead = (rival.generation() - self.engine.generation()).to_f64() * self.ledger.rate;
-        if rival.generation() == *goal || lead > self.ledger.leaps.work.max(MOVE_WORK) / 2.0 {
-            (self.engine, self.kind) = (rival, EngineKind::HashLife);
+        let lead = (trial.generation() - self.engine.generation()).to_f64() * self.costs.rate;
+        if trial.generation() == *goal || lead > self.costs.hashlife.work.max(MOVE_WORK) / 2.0 {
+            (self.engine, self.kind) = (trial, EngineKind::HashLife);
         } else if outcome.is_ok() || outcome.is_err_and(|error| error.kind() == ErrorKind::Paused) {
-            self.rival = Some(rival);
+            self.trial = Some(trial);
         }
-        Some(chase.work_done())
+        Some(control.work_done())
     }
 
     /// Runs the leader until it is due to be judged.
-    fn lead(
+    fn run_active(
         &mut self,
         goal: &Int,
         horizon: f64,
-        may_leap: bool,
+        is_long_call: bool,
         control: &mut Control,
     ) -> Result<()> {
         let (start, work_before) = (self.engine.generation(), control.work_done());
-        let (leaps, distance) = (self.kind == EngineKind::HashLife, (goal - &start).to_f64());
-        let allowance =
-            if leaps { self.ledger.left_to_leap(distance) } else { self.ledger.left_in_round() };
+        let (is_hashlife, distance) = (self.kind == EngineKind::HashLife, (goal - &start).to_f64());
+        let allowance = if is_hashlife {
+            self.costs.hashlife_work_left(distance)
+        } else {
+            self.costs.left_in_round()
+        };
         let outcome =
             control.capped(allowance as u64, |control| self.engine.advance_to(goal, control));
         let done = (self.engine.generation() - start).to_f64();
-        let account = if leaps { &mut self.ledger.leaps } else { &mut self.ledger.round };
-        account.add(control.work_done() - work_before, done);
+        let spent = if is_hashlife { &mut self.costs.hashlife } else { &mut self.costs.round };
+        spent.add(control.work_done() - work_before, done);
         let is_finished = self.engine.generation() == *goal;
         match outcome {
-            Err(error) if cannot_fit(&error) && self.escape() => {}
+            Err(error) if cannot_fit(&error) && self.move_to_roomier_engine() => {}
             Err(error) if error.kind() != ErrorKind::Paused => {
                 // The move to a roomier engine may have failed only because it was cancelled.
                 self.setup.budget.fail_if_cancelled()?;
@@ -259,12 +264,12 @@ impl Contest {
             }
             // With no earlier calls there may be no later one, so a change would not pay.
             _ if is_finished && horizon <= distance => {}
-            _ if !leaps => self.judge_round(horizon - done, may_leap, control),
-            _ if self.ledger.left_to_leap(distance - done) <= 0.0 => self.yield_lead(),
+            _ if !is_hashlife => self.finish_round(horizon - done, is_long_call, control),
+            _ if self.costs.hashlife_work_left(distance - done) <= 0.0 => self.recheck_tiles(),
             // The plain rate may be out of date: tiles are far faster once all has settled.
-            _ if is_finished && self.ledger.leaps.work > self.next_defence_work => {
-                self.next_defence_work = 4.0 * self.ledger.leaps.work;
-                self.yield_lead();
+            _ if is_finished && self.costs.hashlife.work > self.next_recheck_work => {
+                self.next_recheck_work = 4.0 * self.costs.hashlife.work;
+                self.recheck_tiles();
             }
             _ => {}
         }
@@ -272,20 +277,20 @@ impl Contest {
     }
 
     /// Moves a pattern that has outgrown its engine to one that can hold it.
-    fn escape(&mut self) -> bool {
-        if self.rival.take().is_some() {
+    fn move_to_roomier_engine(&mut self) -> bool {
+        if self.trial.take().is_some() {
             return true;
         }
         match self.kind {
             EngineKind::Dense => self.switch(EngineKind::Tiles).is_ok(),
             EngineKind::Tiles => {
                 self.has_outgrown_tiles =
-                    self.hashlife_is_open && self.switch(EngineKind::HashLife).is_ok();
+                    self.may_use_hashlife && self.switch(EngineKind::HashLife).is_ok();
                 self.has_outgrown_tiles
             }
             _ if self.has_outgrown_tiles => false,
             _ => {
-                self.hashlife_is_open = false;
+                self.may_use_hashlife = false;
                 self.switch(EngineKind::Tiles).is_ok()
             }
         }
@@ -297,30 +302,30 @@ impl Contest {
     }
 
     /// Lets tiles lead for a round, with HashLife as their rival, unless the move costs too much.
-    fn yield_lead(&mut self) {
-        let (population, spent) = (self.engine.population().to_f64(), self.ledger.leaps.work);
+    fn recheck_tiles(&mut self) {
+        let (population, spent) = (self.engine.population().to_f64(), self.costs.hashlife.work);
         let blocks = self.engine.bounds().map_or(0.0, |bounds| Self::blocks(&bounds, population));
         let move_work = MOVE_WORK + FROM_TILES_WORK_PER_BLOCK * blocks;
         if move_work < spent / 4.0
             && !self.has_outgrown_tiles
-            && let Ok(tiles) = self.twin(EngineKind::Tiles)
+            && let Ok(tiles) = self.copy_to(EngineKind::Tiles)
         {
-            self.rival = Some(std::mem::replace(&mut self.engine, tiles));
+            self.trial = Some(std::mem::replace(&mut self.engine, tiles));
             self.kind = EngineKind::Tiles;
-            self.ledger.hold_back((spent / 8.0).max(2.0 * move_work));
+            self.costs.start_recheck((spent / 8.0).max(2.0 * move_work));
         } else {
-            self.ledger.grant(spent + MOVE_WORK);
+            self.costs.grant(spent + MOVE_WORK);
         }
     }
 
     /// If a plain engine's round is over, chooses the one for the next, and makes HashLife a grant.
-    fn judge_round(&mut self, horizon: f64, may_leap: bool, control: &mut Control) {
-        if self.ledger.left_in_round() > 0.0 {
+    fn finish_round(&mut self, horizon: f64, is_long_call: bool, control: &mut Control) {
+        if self.costs.left_in_round() > 0.0 {
             return;
         }
         let population = self.engine.population().to_f64();
-        let round_work = self.ledger.close_round(population).work;
-        let rate = self.ledger.rate;
+        let round_work = self.costs.close_round(population).work;
+        let rate = self.costs.rate;
         let Some(bounds) = self.engine.bounds().filter(|_| rate * horizon > 4.0 * MOVE_WORK) else {
             return;
         };
@@ -343,35 +348,35 @@ impl Contest {
             }
         }
         // Only tiles can keep the rival away from edges.
-        let is_fenced = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
-        if may_leap && self.hashlife_is_open && is_fenced {
-            self.support_rival(horizon, move_work);
+        let can_avoid_edges = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
+        if is_long_call && self.may_use_hashlife && can_avoid_edges {
+            self.extend_trial(horizon, move_work);
         }
     }
 
     /// The rate that tiles would have now.
     fn sample_tiles(&self, control: &mut Control) -> Result<f64> {
-        let mut tiles = self.twin(EngineKind::Tiles)?;
+        let mut tiles = self.copy_to(EngineKind::Tiles)?;
         tiles.advance_to(&(tiles.generation() + SAMPLE_GENERATIONS), control)?;
         let work_before = control.work_done();
         tiles.advance_to(&(tiles.generation() + SAMPLE_GENERATIONS), control)?;
         Ok((control.work_done() - work_before) as f64 / SAMPLE_GENERATIONS as f64)
     }
 
-    fn support_rival(&mut self, horizon: f64, move_work: f64) {
-        if self.ledger.has_calmed() {
-            self.rival = None;
+    fn extend_trial(&mut self, horizon: f64, move_work: f64) {
+        if self.costs.has_rate_halved() {
+            self.trial = None;
         }
-        let move_work = if self.rival.is_some() { 0.0 } else { move_work };
-        let Some(grant) = self.ledger.affordable_grant(horizon, move_work) else { return };
-        if self.rival.is_none() {
-            self.rival = match self.twin(EngineKind::HashLife) {
+        let move_work = if self.trial.is_some() { 0.0 } else { move_work };
+        let Some(grant) = self.costs.affordable_grant(horizon, move_work) else { return };
+        if self.trial.is_none() {
+            self.trial = match self.copy_to(EngineKind::HashLife) {
                 // HashLife has not had its chance, so it is not charged for one.
                 Err(error) if error.kind() == ErrorKind::Cancelled => return,
-                rival => rival.ok(),
+                trial => trial.ok(),
             };
-            self.ledger.start_leaps(move_work);
+            self.costs.start_trial(move_work);
         }
-        self.ledger.grant(grant);
+        self.costs.grant(grant);
     }
 }

@@ -24,7 +24,7 @@ pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
 }
 
 /// The four strips of `outer` that are `depth` cells deep.
-fn rim(outer: &Rect, depth: usize) -> [Rect; 4] {
+fn edge_strips(outer: &Rect, depth: usize) -> [Rect; 4] {
     [
         Rect::new(outer.x(), outer.y(), outer.width(), depth),
         Rect::new(outer.x(), outer.bottom() - depth, outer.width(), depth),
@@ -34,7 +34,7 @@ fn rim(outer: &Rect, depth: usize) -> [Rect; 4] {
 }
 
 /// The positions just outside the grid that show the cell at (`x`, `y`).
-fn images(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(i64, i64)> {
+fn ghost_positions(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(i64, i64)> {
     let (left, top) = topology.corner();
     let [width, height] =
         [topology.width(), topology.height()].map(|side| side.unwrap_or(0) as i64);
@@ -61,11 +61,11 @@ fn images(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(i64, i64)
     let near = |value: i64, corner: i64, size: i64| {
         size == 0 || (corner - reach..corner + size + reach).contains(&value)
     };
-    candidates.retain(|&image| {
-        image != (x, y)
-            && near(image.0, left, width)
-            && near(image.1, top, height)
-            && topology.source(image.0, image.1) == Some((x, y))
+    candidates.retain(|&ghost| {
+        ghost != (x, y)
+            && near(ghost.0, left, width)
+            && near(ghost.1, top, height)
+            && topology.source(ghost.0, ghost.1) == Some((x, y))
     });
     candidates
 }
@@ -86,11 +86,12 @@ pub(super) fn step_at_edge(
     let mut ghosts = BlockBuilder::new(left.clone(), top.clone(), &Budget::default());
     let (mut work, work_before) = (EDGE_WORK, control.work_done());
     if topology.edges() != Some(Edges::Dead) {
-        for strip in rim(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
+        for strip in edge_strips(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds))
+        {
             engine.copy(Some(&strip))?.for_each_block(&left, &top, |x, y, planes| {
                 for bit in block::set_bits(block::live(planes)) {
                     let cell = (x + i64::from(bit % 8), y + i64::from(bit / 8));
-                    for (x, y) in images(topology, cell, reach as i64) {
+                    for (x, y) in ghost_positions(topology, cell, reach as i64) {
                         ghosts.set_cell(x, y, block::state_at(planes, bit))?;
                         work += WORK_PER_GHOST;
                     }
@@ -102,16 +103,16 @@ pub(super) fn step_at_edge(
     let ghosts = ghosts.finish()?;
     let touched =
         ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
-    let outside =
-        rim(&grid.grown(&(2 * reach).into()), 2 * reach).map(|strip| strip.intersection(&touched));
+    let outside = edge_strips(&grid.grown(&(2 * reach).into()), 2 * reach)
+        .map(|strip| strip.intersection(&touched));
     let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| {
         outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern))
     };
     // Even with no ghosts, this paste is what lets the clearing do without memory.
-    let shown = fill_outside(engine, &ghosts);
+    let pasted = fill_outside(engine, &ghosts);
     // Clearing the outside undoes half of a generation, so a pause would make no headway.
     let stepped = control.without_pause(engine.generation(), 0, |control| {
-        shown.and_then(|()| engine.advance_to(&(engine.generation() + 1), control))?;
+        pasted.and_then(|()| engine.advance_to(&(engine.generation() + 1), control))?;
         control.spend(work, Int::default)
     });
     fill_outside(engine, &Pattern::default())?;

@@ -8,7 +8,7 @@
 
 use super::field::Field;
 use super::kind::is_empty;
-use super::ship::{Cluster, Course, PERIOD, Shapes, Ship};
+use super::ship::{Cluster, PERIOD, Ship, ShipKinds, Trajectory};
 use crate::engine::Setup;
 use crate::geometry::SmallRect;
 use crate::kernel::Plan;
@@ -16,10 +16,10 @@ use crate::pattern::block::{live, shifted};
 use crate::{Int, Result};
 
 /// Stepping gets this many times the work of the surveys.
-const STEPPING_PER_SURVEY: u64 = 12;
+const STEP_WORK_PER_SCAN_WORK: u64 = 12;
 
 /// How much more often than that the surveys may come, before a ship is put back.
-const PATIENCE: i64 = 3;
+const PUT_BACK_RATIO: i64 = 3;
 
 /// No parked ship is closer to the core. A sleeping core stays within 8 cells of where it is.
 const LEAST_CLEARANCE: i64 = 16;
@@ -30,52 +30,52 @@ const UNCHARGED_SHIPS: usize = 256;
 
 const WORK_PER_TILE: u64 = 4;
 const WORK_PER_CLUSTER: u64 = 500;
-const WORK_PER_COURSE: u64 = 3;
+const WORK_PER_TRAJECTORY: u64 = 3;
 
-pub(super) struct Fleet {
+pub(super) struct EscapedShips {
     /// Made at the first survey.
-    shapes: Option<Shapes>,
+    kinds: Option<ShipKinds>,
     setup: Setup,
-    parked: Vec<Ship>,
+    removed: Vec<Ship>,
     /// The last generation up to which the parked ships are known to be undisturbed.
     safe_until: u64,
     /// No ship is parked before this generation, so that an edit can be undone without memory.
-    grounded_until: u64,
+    no_scan_before: u64,
     /// The field's work count at the end of the last survey.
-    surveyed_at_work: u64,
-    work_between_surveys: u64,
+    last_scan_work: u64,
+    work_between_scans: u64,
 }
 
 /// What a survey finds.
-struct Survey {
+struct Scan {
     core: SmallRect,
     /// The ships that are in the field.
     ships: Vec<Ship>,
     /// Those of the parked ships, and then those of `ships`.
-    courses: Vec<Course>,
+    trajectories: Vec<Trajectory>,
     work: u64,
 }
 
-impl Fleet {
+impl EscapedShips {
     pub(super) fn new(setup: &Setup, field: &Field) -> Self {
         Self {
-            shapes: None,
+            kinds: None,
             setup: setup.clone(),
-            parked: Vec::new(),
+            removed: Vec::new(),
             safe_until: u64::MAX,
-            grounded_until: 0,
-            surveyed_at_work: field.work,
-            work_between_surveys: match setup.plan {
+            no_scan_before: 0,
+            last_scan_work: field.work,
+            work_between_scans: match setup.plan {
                 Plan::Bits(_) => {
-                    (field.mesh.id_limit() as u64 * WORK_PER_TILE + 2000) * STEPPING_PER_SURVEY
+                    (field.graph.id_limit() as u64 * WORK_PER_TILE + 2000) * STEP_WORK_PER_SCAN_WORK
                 }
                 Plan::Bytes(_) => u64::MAX,
             },
         }
     }
 
-    pub(super) fn parked(&self) -> &[Ship] {
-        &self.parked
+    pub(super) fn removed(&self) -> &[Ship] {
+        &self.removed
     }
 
     /// Whether the parked ships will never be disturbed, as long as nobody edits the field.
@@ -85,84 +85,84 @@ impl Fleet {
 
     /// Surveys the field if that is due. Gives the generations that the field may then run, which
     /// are whole periods, and the work after which to call again.
-    pub(super) fn keep_watch(&mut self, field: &mut Field) -> Result<(u64, u64)> {
-        if field.generation < self.grounded_until {
+    pub(super) fn update_if_due(&mut self, field: &mut Field) -> Result<(u64, u64)> {
+        if field.generation < self.no_scan_before {
             return Ok((PERIOD, u64::MAX));
         }
         let work_since =
-            |fleet: &Self, field: &Field| field.work.wrapping_sub(fleet.surveyed_at_work);
+            |ships: &Self, field: &Field| field.work.wrapping_sub(ships.last_scan_work);
         if self.safe_until - field.generation < PERIOD
-            || work_since(self, field) >= self.work_between_surveys
+            || work_since(self, field) >= self.work_between_scans
         {
-            self.review(field)?;
+            self.update(field)?;
         }
         let generations = (self.safe_until - field.generation) / PERIOD * PERIOD;
-        Ok((generations, self.work_between_surveys - work_since(self, field)))
+        Ok((generations, self.work_between_scans - work_since(self, field)))
     }
 
     /// Puts every ship back into the field, which must come before an edit.
-    pub(super) fn recall(&mut self, field: &mut Field) -> Result<()> {
-        self.parked
+    pub(super) fn put_all_back(&mut self, field: &mut Field) -> Result<()> {
+        self.removed
             .iter()
             .try_for_each(|ship| ship.cells(field.generation).area().check_range())?;
         // If this fails half way, the ships put back are a danger to the rest.
         self.safe_until = field.generation;
-        while let Some(last) = self.parked.len().checked_sub(1) {
+        while let Some(last) = self.removed.len().checked_sub(1) {
             self.put_back(last, field)?;
         }
-        (self.safe_until, self.grounded_until) = (u64::MAX, field.generation + 1);
+        (self.safe_until, self.no_scan_before) = (u64::MAX, field.generation + 1);
         Ok(())
     }
 
     /// Moves every ship on by periods that the field does not count.
     pub(super) fn skip(&mut self, periods: &Int) {
-        self.parked.iter_mut().for_each(|ship| ship.skip(periods));
+        self.removed.iter_mut().for_each(|ship| ship.skip(periods));
     }
 
     fn put_back(&mut self, index: usize, field: &mut Field) -> Result<()> {
-        let Cluster { x, y, planes } = self.parked[index].cells(field.generation);
+        let Cluster { x, y, planes } = self.removed[index].cells(field.generation);
         field.prepare_block(x, y, &planes)?;
         field.add_block(x, y, &planes)?;
-        self.parked.swap_remove(index);
+        self.removed.swap_remove(index);
         Ok(())
     }
 
-    fn review(&mut self, field: &mut Field) -> Result<()> {
-        field.settle()?;
+    fn update(&mut self, field: &mut Field) -> Result<()> {
+        field.add_missing_tiles()?;
         let is_asleep = field.is_asleep();
-        let Survey { core, ships, courses, work } = self.survey(field);
+        let Scan { core, ships, trajectories, work } = self.scan(field);
         field.work = field.work.wrapping_add(work);
-        self.surveyed_at_work = field.work;
-        self.work_between_surveys = work * STEPPING_PER_SURVEY;
+        self.last_scan_work = field.work;
+        self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
 
         // Parking pays if it does not call for surveys more often than they would come anyway.
         let work_per_period = (field.awake_tiles() as u64 + 1) * field.work_per_visit;
-        let wanted = (self.work_between_surveys * PERIOD / work_per_period) as i64;
-        let wanted = wanted.max(PATIENCE * LEAST_CLEARANCE);
-        let needed = if is_asleep { LEAST_CLEARANCE } else { wanted / PATIENCE };
-        let core_course = Course::at_rest(core);
-        let clearance = |course: &Course| match core {
+        let wanted = (self.work_between_scans * PERIOD / work_per_period) as i64;
+        let wanted = wanted.max(PUT_BACK_RATIO * LEAST_CLEARANCE);
+        let needed = if is_asleep { LEAST_CLEARANCE } else { wanted / PUT_BACK_RATIO };
+        let core_trajectory = Trajectory::at_rest(core);
+        let clearance = |trajectory: &Trajectory| match core {
             SmallRect::EMPTY => i64::MAX,
-            _ => course.clearance(&core_course),
+            _ => trajectory.clearance(&core_trajectory),
         };
 
         self.safe_until = field.generation;
-        let (mut least, parked_before) = (i64::MAX, self.parked.len());
-        for (index, course) in courses[..parked_before].iter().enumerate().rev() {
-            match clearance(course) {
+        let (mut least, removed_before) = (i64::MAX, self.removed.len());
+        for (index, trajectory) in trajectories[..removed_before].iter().enumerate().rev() {
+            match clearance(trajectory) {
                 clearance if clearance < needed => self.put_back(index, field)?,
                 clearance => least = least.min(clearance),
             }
         }
-        for (ship, course) in ships.into_iter().zip(&courses[parked_before..]) {
-            if clearance(course) >= wanted
-                && (self.parked.len() < UNCHARGED_SHIPS
-                    || field.lease.reserve(&mut self.parked, 1).is_ok())
+        for (ship, trajectory) in ships.into_iter().zip(&trajectories[removed_before..]) {
+            if clearance(trajectory) >= wanted
+                && (self.removed.len() < UNCHARGED_SHIPS
+                    || field.lease.reserve(&mut self.removed, 1).is_ok())
             {
                 let Cluster { x, y, planes } = ship.cells(field.generation);
                 field.erase_block(x, y, live(&planes))?;
-                least = least.min(clearance(course));
-                self.parked.push(ship);
+                least = least.min(clearance(trajectory));
+                self.removed.push(ship);
             }
         }
         self.safe_until =
@@ -170,73 +170,78 @@ impl Fleet {
         Ok(())
     }
 
-    fn survey(&mut self, field: &Field) -> Survey {
-        let mut survey = Survey {
+    fn scan(&mut self, field: &Field) -> Scan {
+        let mut scan = Scan {
             core: SmallRect::EMPTY,
             ships: Vec::new(),
-            courses: self.parked.iter().map(|ship| ship.course(field.generation)).collect(),
-            work: 1000 + (field.mesh.id_limit() + 2 * self.parked.len()) as u64 * WORK_PER_TILE,
+            trajectories: self
+                .removed
+                .iter()
+                .map(|ship| ship.trajectory(field.generation))
+                .collect(),
+            work: 1000 + (field.graph.id_limit() + 2 * self.removed.len()) as u64 * WORK_PER_TILE,
         };
         let is_outside = |core: SmallRect, id, place| {
             !core.contains(field.area_of(place)) && !is_empty(field.tile(field.phase, id))
         };
-        let agenda = &field.agendas[1 - field.phase];
-        for (id, place) in field.mesh.tiles() {
-            if !agenda.contains(id) && is_outside(survey.core, id, place) {
-                survey.core = survey.core.union(field.area_of(place));
+        let work_list = &field.work_lists[1 - field.phase];
+        for (id, place) in field.graph.tiles() {
+            if !work_list.contains(id) && is_outside(scan.core, id, place) {
+                scan.core = scan.core.union(field.area_of(place));
             }
         }
-        let mut candidates: Vec<_> = (agenda.ids().iter())
-            .filter_map(|&id| Some((id, field.mesh.place(id)?)))
-            .filter(|&(id, place)| is_outside(survey.core, id, place))
+        let mut candidates: Vec<_> = (work_list.ids().iter())
+            .filter_map(|&id| Some((id, field.graph.place(id)?)))
+            .filter(|&(id, place)| is_outside(scan.core, id, place))
             .collect();
         // Scattered order finds the extent of a wide core after few tiles.
         candidates.sort_unstable_by_key(|&(id, _)| id.wrapping_mul(0x9e37_79b9));
-        survey.work += 3 * WORK_PER_TILE * candidates.len() as u64;
+        scan.work += 3 * WORK_PER_TILE * candidates.len() as u64;
         // A survey that runs out of work counts the remaining ships as core, and the next one gets
         // more.
-        let work_limit = survey.work + self.work_between_surveys / 4;
+        let work_limit = scan.work + self.work_between_scans / 4;
         for (id, place) in candidates {
-            if !survey.core.contains(field.area_of(place))
-                && (survey.work > work_limit || self.find_ships(field, id, &mut survey).is_none())
+            if !scan.core.contains(field.area_of(place))
+                && (scan.work > work_limit || self.find_ships(field, id, &mut scan).is_none())
             {
-                survey.core = survey.core.union(field.area_of(place));
+                scan.core = scan.core.union(field.area_of(place));
             }
         }
-        survey
+        scan
     }
 
     /// `None` unless all the cells of a tile belong to ships that meet no other.
-    fn find_ships(&mut self, field: &Field, id: u32, survey: &mut Survey) -> Option<()> {
+    fn find_ships(&mut self, field: &Field, id: u32, scan: &mut Scan) -> Option<()> {
         let mut blocks = Vec::with_capacity(9);
         field.for_each_block_of(id, |x, y, planes| blocks.push((x, y, live(planes))));
-        if self.shapes.is_none() {
-            self.shapes = Shapes::new(&self.setup).ok();
+        if self.kinds.is_none() {
+            self.kinds = ShipKinds::new(&self.setup).ok();
         }
         for (x, y, mut cells) in blocks {
             let mut checked = 0;
             loop {
-                for ship in &survey.ships[checked..] {
+                for ship in &scan.ships[checked..] {
                     let ship = ship.cells(field.generation);
                     if (ship.x - x).abs() < 8 && (ship.y - y).abs() < 8 {
                         cells &= !shifted(live(&ship.planes), ship.x - x, ship.y - y);
                     }
                 }
-                survey.work += (survey.ships.len() - checked) as u64 * WORK_PER_COURSE;
-                checked = survey.ships.len();
+                scan.work += (scan.ships.len() - checked) as u64 * WORK_PER_TRAJECTORY;
+                checked = scan.ships.len();
                 if cells == 0 {
                     break;
                 }
-                survey.work += WORK_PER_CLUSTER + survey.courses.len() as u64 * WORK_PER_COURSE;
+                scan.work +=
+                    WORK_PER_CLUSTER + scan.trajectories.len() as u64 * WORK_PER_TRAJECTORY;
                 let first = i64::from(cells.trailing_zeros());
                 let cluster = Cluster::around(field, x + first % 8, y + first / 8);
-                let ship = self.shapes.as_mut()?.identify(&cluster, field.generation)?;
-                let course = ship.course(field.generation);
-                if survey.courses.iter().any(|other| course.clearance(other) < 0) {
+                let ship = self.kinds.as_mut()?.identify(&cluster, field.generation)?;
+                let trajectory = ship.trajectory(field.generation);
+                if scan.trajectories.iter().any(|other| trajectory.clearance(other) < 0) {
                     return None;
                 }
-                survey.ships.push(ship);
-                survey.courses.push(course);
+                scan.ships.push(ship);
+                scan.trajectories.push(trajectory);
             }
         }
         Some(())

@@ -26,7 +26,7 @@ pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> R
 }
 
 /// The engines to start with, in the order to try them.
-pub(super) fn favourites(pattern: &Pattern, topology: &Topology, setup: &Setup) -> [EngineKind; 3] {
+pub(super) fn candidates(pattern: &Pattern, topology: &Topology, setup: &Setup) -> [EngineKind; 3] {
     let occupied_cells = pattern.block_count() as f64 * 64.0;
     let bounds = pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let is_crowded = if *topology == Topology::PLANE {

@@ -7,7 +7,7 @@
 use super::State;
 use super::label::MAX_EXPONENT;
 use super::leap::MAX_BATCH;
-use super::store::Room;
+use super::store::SquareCounts;
 use crate::{Int, Result};
 
 /// A table smaller than this grows without a thought.
@@ -21,7 +21,7 @@ const LEAST_REUSE: f32 = 0.015;
 const MAX_TURNOVER: u64 = 8;
 
 /// The share of the memos that a collection keeps when it is chosen.
-const CHOSEN_SHARE: f32 = 0.25;
+const VOLUNTARY_SHARE: f32 = 0.25;
 
 /// The shares that forced collections keep, one after another until there is room.
 const FORCED_SHARES: [f32; 4] = [0.7, 0.5, 0.25, 0.0];
@@ -73,12 +73,12 @@ impl Pressure {
 
 impl State {
     /// May renumber every square.
-    pub(super) fn make_room(&mut self, room: Room) -> Result<()> {
+    pub(super) fn make_room(&mut self, room: SquareCounts) -> Result<()> {
         if self.store.has_room(room) {
             return Ok(());
         }
         let spare_eighths = if self.collection_pays(room) {
-            self.collect(CHOSEN_SHARE);
+            self.collect(VOLUNTARY_SHARE);
             8
         } else {
             0
@@ -102,7 +102,7 @@ impl State {
     }
 
     /// Whether a full store had better forget than grow.
-    fn collection_pays(&self, room: Room) -> bool {
+    fn collection_pays(&self, room: SquareCounts) -> bool {
         let Self { store, pressure, .. } = self;
         let full_table_bytes = if store.nodes.room() < room.nodes {
             store.nodes.bytes()
@@ -115,9 +115,9 @@ impl State {
     }
 
     /// Makes `room`, and room for some eighths of what each table holds.
-    fn reserve(&mut self, room: Room, spare_eighths: usize) -> Result<()> {
+    fn reserve(&mut self, room: SquareCounts, spare_eighths: usize) -> Result<()> {
         let bytes = self.store.bytes();
-        self.store.reserve(Room {
+        self.store.reserve(SquareCounts {
             nodes: room.nodes + self.store.nodes.len / 8 * spare_eighths,
             leaves: room.leaves + self.store.leaves.len / 8 * spare_eighths,
         })?;

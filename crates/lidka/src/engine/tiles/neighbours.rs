@@ -3,7 +3,7 @@
 //! A tile is a `u32` id. Id 0 stands for every missing tile, and is always empty. Ids that have
 //! been freed are empty too and linked to nothing, so stepping one does no harm.
 
-use super::index::{Index, Place};
+use super::index::{TileIndex, TilePlace};
 use crate::budget::Lease;
 use crate::{Error, Result};
 
@@ -49,24 +49,24 @@ impl Links {
 }
 
 #[inline]
-pub(super) fn neighbour((column, row): Place, phase: usize, side: usize) -> Place {
+pub(super) fn neighbour((column, row): TilePlace, phase: usize, side: usize) -> TilePlace {
     let (across, down) = [(1, 0), (0, 1), (1, 1)][side];
     if phase == 0 { (column + across, row + down) } else { (column - across, row - down) }
 }
 
-pub(super) struct Mesh {
+pub(super) struct TileGraph {
     pub(super) links: [Vec<Links>; 2],
-    index: Index,
+    index: TileIndex,
     free: Vec<u32>,
     /// The number of ids that the field has cells for.
     capacity: usize,
 }
 
-impl Mesh {
+impl TileGraph {
     pub(super) fn new() -> Self {
         Self {
             links: [0, 1].map(|phase| vec![Links::new(phase, [0; 3])]),
-            index: Index::new(),
+            index: TileIndex::new(),
             free: Vec::new(),
             capacity: 1,
         }
@@ -113,22 +113,22 @@ impl Mesh {
 
     /// `None` for a free id.
     #[inline]
-    pub(super) fn place(&self, id: u32) -> Option<Place> {
+    pub(super) fn place(&self, id: u32) -> Option<TilePlace> {
         self.index.place(id)
     }
 
-    pub(super) fn tiles(&self) -> impl Iterator<Item = (u32, Place)> {
+    pub(super) fn tiles(&self) -> impl Iterator<Item = (u32, TilePlace)> {
         (1..self.id_limit() as u32).filter_map(|id| Some((id, self.place(id)?)))
     }
 
     /// 0 if there is no tile there.
     #[inline]
-    pub(super) fn find(&self, place: Place) -> u32 {
+    pub(super) fn find(&self, place: TilePlace) -> u32 {
         self.index.find(place)
     }
 
     /// Adds a tile where there is none. There must be [`room`](Self::room).
-    pub(super) fn insert(&mut self, place: Place) -> u32 {
+    pub(super) fn insert(&mut self, place: TilePlace) -> u32 {
         let id = self.free.pop().unwrap_or_else(|| {
             self.links.iter_mut().for_each(|links| links.push(links[0]));
             self.links[0].len() as u32 - 1

@@ -5,10 +5,10 @@
 //! two steps all wait while the first thread makes the new tiles. Every tile gets the same cells as
 //! on one thread.
 
-use super::agenda::Agenda;
 use super::field::{Field, NEW_TILE_WORK, this_and_other};
-use super::kind::{Batch, Shard, Sources, Stepper};
-use super::mesh::{Change, Mesh};
+use super::kind::{Shard, Sources, TileBatch, TileStepper};
+use super::neighbours::{Change, TileGraph};
+use super::work_list::WorkList;
 use crate::simd::Line;
 use crate::{Result, parallel};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
@@ -18,7 +18,7 @@ use std::sync::{Mutex, RwLock};
 const LEAST_STEP_WORK: u64 = 10_000;
 
 /// With less to do in a spell, a thread is not worth starting.
-const LEAST_SPELL_WORK: u64 = 300_000;
+const LEAST_RUN_WORK: u64 = 300_000;
 
 /// A thread leaves the rest of a step to the next spell after this much, so that a run can stop.
 const MOST_STEP_WORK: u64 = 50_000_000;
@@ -28,14 +28,14 @@ const LONGEST_REST: u32 = 256;
 
 const UNPOISONED: &str = "no thread of the crew panics";
 
-struct Worker {
-    stepper: Box<dyn Stepper>,
-    agendas: [Agenda; 2],
+struct TileWorker {
+    stepper: Box<dyn TileStepper>,
+    work_lists: [WorkList; 2],
 }
 
-pub(super) struct Crew {
+pub(super) struct Threads {
     max_threads: usize,
-    workers: Vec<Worker>,
+    workers: Vec<TileWorker>,
     /// The least work for a thread in a step, and in a spell.
     pub(super) least_work: (u64, u64),
     pub(super) most_step_work: u64,
@@ -45,13 +45,13 @@ pub(super) struct Crew {
 }
 
 /// What the threads share during a spell.
-struct Spell<'a> {
+struct SharedRun<'a> {
     /// Thread `t` owns the ids from `first_ids[t]` up to those of the next.
     first_ids: Vec<usize>,
     /// By phase and thread.
     shards: [Vec<RwLock<&'a mut [Line]>>; 2],
     mail: [Vec<Mutex<Vec<u32>>>; 2],
-    mesh: RwLock<&'a mut Mesh>,
+    graph: RwLock<&'a mut TileGraph>,
     frontier: Mutex<&'a mut Vec<(u32, Change)>>,
     barrier: Barrier,
     stop: AtomicBool,
@@ -63,13 +63,13 @@ struct Spell<'a> {
     max_steps: u64,
     first_phase: usize,
     first_generation: u64,
-    stride: usize,
+    step_generations: usize,
     work_per_visit: u64,
 }
 
-impl Crew {
+impl Threads {
     pub(super) fn new(max_threads: usize) -> Self {
-        let least_work = (LEAST_STEP_WORK, LEAST_SPELL_WORK);
+        let least_work = (LEAST_STEP_WORK, LEAST_RUN_WORK);
         let (workers, most_step_work) = (Vec::new(), MOST_STEP_WORK);
         Self { max_threads, workers, least_work, most_step_work, rest: 0, next_rest: 0 }
     }
@@ -94,18 +94,18 @@ impl Crew {
             self.rest -= 1;
             return Ok(false);
         }
-        field.settle()?;
+        field.add_missing_tiles()?;
         field.prepare_step(generation - field.generation);
         let threads = self.threads_for(field, generation, allowance);
         // Without the memory for threads there may still be enough for one.
         Ok(threads > 1
-            && self.hire(field, threads).is_ok()
-            && self.run_spell(field, generation, allowance, threads))
+            && self.add_workers(field, threads).is_ok()
+            && self.run_together(field, generation, allowance, threads))
     }
 
     fn threads_for(&self, field: &Field, generation: u64, allowance: u64) -> usize {
         let step_work = field.awake_tiles() as u64 * field.work_per_visit;
-        let steps = (generation - field.generation).div_ceil(field.stride as u64);
+        let steps = (generation - field.generation).div_ceil(field.step_generations as u64);
         if allowance.max(step_work) < self.least_work.1 {
             return 1;
         }
@@ -114,38 +114,40 @@ impl Crew {
         threads.min(self.max_threads.min(field.awake_tiles()) as u64) as usize
     }
 
-    fn hire(&mut self, field: &mut Field, threads: usize) -> Result<()> {
+    fn add_workers(&mut self, field: &mut Field, threads: usize) -> Result<()> {
         field.make_room(field.awake_tiles() / 16 + 64 / field.kind.tile_lines + 3)?;
         while self.workers.len() < threads {
             self.workers
-                .push(Worker { stepper: field.kind.stepper(), agendas: Default::default() });
+                .push(TileWorker { stepper: field.kind.stepper(), work_lists: Default::default() });
         }
-        let mut agendas = self.workers[..threads].iter_mut().flat_map(|worker| &mut worker.agendas);
-        agendas.try_for_each(|agenda| agenda.grow(field.mesh.capacity(), &mut field.lease))
+        let mut work_lists =
+            self.workers[..threads].iter_mut().flat_map(|worker| &mut worker.work_lists);
+        work_lists
+            .try_for_each(|work_list| work_list.grow(field.graph.capacity(), &mut field.lease))
     }
 
-    fn run_spell(
+    fn run_together(
         &mut self,
         field: &mut Field,
         generation: u64,
         allowance: u64,
         threads: usize,
     ) -> bool {
-        let first_ids = fair_shares(field.agendas[1 - field.phase].ids(), threads);
+        let first_ids = fair_shares(field.work_lists[1 - field.phase].ids(), threads);
         let workers = &mut self.workers[..threads];
-        for (phase, agenda) in field.agendas.iter_mut().enumerate() {
-            for &id in agenda.drain() {
-                workers[owner(&first_ids, id)].agendas[phase].wake(id);
+        for (phase, work_list) in field.work_lists.iter_mut().enumerate() {
+            for &id in work_list.drain() {
+                workers[owner(&first_ids, id)].work_lists[phase].wake(id);
             }
         }
-        let spell = Spell {
+        let run = SharedRun {
             shards: field
                 .cells
                 .each_mut()
                 .map(|cells| split(cells, &first_ids, field.kind.tile_lines)),
             first_ids,
             mail: [0, 1].map(|_| (0..threads).map(|_| Mutex::default()).collect()),
-            mesh: RwLock::new(&mut field.mesh),
+            graph: RwLock::new(&mut field.graph),
             frontier: Mutex::new(&mut field.frontier),
             barrier: Barrier { threads, arrivals: AtomicUsize::new(0), waited: AtomicU64::new(0) },
             stop: AtomicBool::new(false),
@@ -153,26 +155,26 @@ impl Crew {
             most_step_work: self.most_step_work,
             work: AtomicU64::new(0),
             allowance: allowance.saturating_mul(threads as u64),
-            max_steps: (generation - field.generation) / field.stride as u64,
+            max_steps: (generation - field.generation) / field.step_generations as u64,
             first_phase: field.phase,
             first_generation: field.generation,
-            stride: field.stride,
+            step_generations: field.step_generations,
             work_per_visit: field.work_per_visit,
         };
         let steps = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
-            spell.work(thread, worker)
+            run.work(thread, worker)
         });
-        let (work, is_cut_short) = (spell.work.into_inner(), spell.is_cut_short.into_inner());
+        let (work, is_cut_short) = (run.work.into_inner(), run.is_cut_short.into_inner());
         field.work = field.work.wrapping_add(work);
         // On a busy machine the threads wait so long for each other that one alone is faster.
-        if spell.barrier.waited.into_inner() > work.saturating_mul(threads as u64 - 1) {
+        if run.barrier.waited.into_inner() > work.saturating_mul(threads as u64 - 1) {
             (self.rest, self.next_rest) =
                 (self.next_rest, (2 * self.next_rest + 1).min(LONGEST_REST));
         } else {
             self.next_rest /= 2;
         }
         for worker in workers {
-            for (own, common) in worker.agendas.iter_mut().zip(&mut field.agendas) {
+            for (own, common) in worker.work_lists.iter_mut().zip(&mut field.work_lists) {
                 own.drain().iter().for_each(|&id| common.wake(id));
             }
         }
@@ -183,7 +185,7 @@ impl Crew {
         field.frontier_phase = field.phase ^ ((steps[0] - 1) % 2) as usize;
         let whole_steps = steps[0] - u64::from(is_cut_short);
         field.phase ^= (whole_steps % 2) as usize;
-        field.generation += whole_steps * field.stride as u64;
+        field.generation += whole_steps * field.step_generations as u64;
         true
     }
 }
@@ -216,28 +218,35 @@ fn split<'a>(
     shards
 }
 
-impl Spell<'_> {
+impl SharedRun<'_> {
     /// One thread's part. Gives the number of steps begun.
-    fn work(&self, thread: usize, worker: &mut Worker) -> u64 {
+    fn work(&self, thread: usize, worker: &mut TileWorker) -> u64 {
         let _alarm = self.barrier.alarm();
         let mut steps = 0;
         loop {
             let phase = self.first_phase ^ (steps & 1) as usize;
-            self.step(thread, worker, phase, self.first_generation + steps * self.stride as u64);
+            self.step(
+                thread,
+                worker,
+                phase,
+                self.first_generation + steps * self.step_generations as u64,
+            );
             steps += 1;
             self.barrier.wait();
             if thread == 0 {
-                let is_settled = self.settle(phase);
+                let has_all_tiles = self.add_missing_tiles(phase);
                 let is_used_up = self.work.load(Ordering::Relaxed) > self.allowance
                     || self.is_cut_short.load(Ordering::Relaxed);
                 // Counting a least share for each step ends a spell whose work has dwindled.
                 self.work.fetch_add(LEAST_STEP_WORK / 8, Ordering::Relaxed);
-                self.stop
-                    .store(!is_settled || is_used_up || steps == self.max_steps, Ordering::Relaxed);
+                self.stop.store(
+                    !has_all_tiles || is_used_up || steps == self.max_steps,
+                    Ordering::Relaxed,
+                );
             }
             self.barrier.wait();
             for id in self.mail[phase][thread].lock().expect(UNPOISONED).drain(..) {
-                worker.agendas[phase].wake(id);
+                worker.work_lists[phase].wake(id);
             }
             if self.stop.load(Ordering::Relaxed) {
                 return steps;
@@ -245,43 +254,47 @@ impl Spell<'_> {
         }
     }
 
-    fn step(&self, thread: usize, worker: &mut Worker, phase: usize, generation: u64) {
-        let mesh = self.mesh.read().expect(UNPOISONED);
+    fn step(&self, thread: usize, worker: &mut TileWorker, phase: usize, generation: u64) {
+        let graph = self.graph.read().expect(UNPOISONED);
         let guards: Vec<_> =
             self.shards[phase].iter().map(|shard| shard.read().expect(UNPOISONED)).collect();
         let sources = guards.iter().zip(&self.first_ids);
         let sources: Vec<_> = sources.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
         let mut target = self.shards[1 - phase][thread].write().expect(UNPOISONED);
-        let (next_agenda, agenda) = this_and_other(&mut worker.agendas, phase);
-        let awake = agenda.len();
+        let (next_list, work_list) = this_and_other(&mut worker.work_lists, phase);
+        let awake = work_list.len();
         let postponed =
             awake.saturating_sub((self.most_step_work / self.work_per_visit) as usize + 1);
 
         let own_ids =
             self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
-        agenda.order(own_ids.start..own_ids.end.min(mesh.id_limit()));
+        work_list.sort(own_ids.start..own_ids.end.min(graph.id_limit()));
 
         let mut frontier = Vec::new();
-        while agenda.len() > postponed {
-            worker.stepper.step(&mut Batch {
-                tiles: agenda.take(worker.stepper.batch_len()),
+        while work_list.len() > postponed {
+            worker.stepper.step(&mut TileBatch {
+                tiles: work_list.take(worker.stepper.batch_len()),
                 phase,
-                generations: self.stride,
+                generations: self.step_generations,
                 from_odd_generation: generation % 2 == 1,
-                sources: Sources { links: &mesh.links[phase], own: sources[thread], all: &sources },
+                sources: Sources {
+                    links: &graph.links[phase],
+                    own: sources[thread],
+                    all: &sources,
+                },
                 target: &mut target,
-                next_agenda,
+                next_list,
                 frontier: &mut frontier,
             });
         }
-        let visits = (awake - agenda.len()) as u64;
+        let visits = (awake - work_list.len()) as u64;
         self.work.fetch_add(visits * self.work_per_visit, Ordering::Relaxed);
-        if agenda.len() > 0 {
+        if work_list.len() > 0 {
             self.is_cut_short.store(true, Ordering::Relaxed);
         }
 
         let mut foreign = Vec::new();
-        next_agenda.retain(|id| {
+        next_list.retain(|id| {
             own_ids.contains(&(id as usize)) || {
                 foreign.push(id);
                 false
@@ -300,15 +313,15 @@ impl Spell<'_> {
     }
 
     /// Makes the tiles that the frontier calls for, and says whether there was room for all.
-    fn settle(&self, phase: usize) -> bool {
+    fn add_missing_tiles(&self, phase: usize) -> bool {
         let mut frontier = self.frontier.lock().expect(UNPOISONED);
-        let mut mesh = self.mesh.write().expect(UNPOISONED);
+        let mut graph = self.graph.write().expect(UNPOISONED);
         self.work.fetch_add(frontier.len() as u64 * NEW_TILE_WORK, Ordering::Relaxed);
         // Ids, and so later work counts, must not depend on which thread was first.
         frontier.sort_unstable();
         let mut woken = Vec::new();
-        while let Some(change) = frontier.pop_if(|_| mesh.room() >= 3) {
-            mesh.extend(phase, change, |id| woken.push(id));
+        while let Some(change) = frontier.pop_if(|_| graph.room() >= 3) {
+            graph.extend(phase, change, |id| woken.push(id));
         }
         self.post(phase, woken);
         frontier.is_empty()

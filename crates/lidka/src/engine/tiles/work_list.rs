@@ -5,14 +5,14 @@ use crate::budget::Lease;
 use std::ops::Range;
 
 /// Fewer tiles than this stay in the cache in any order.
-const LEAST_ORDERED: usize = 1024;
+const LEAST_SORTED_TILES: usize = 1024;
 
 /// A tile wakes itself and three neighbours.
 const WAKES: usize = 4;
 
 /// A stack of distinct tile ids.
 #[derive(Default)]
-pub(super) struct Agenda {
+pub(super) struct WorkList {
     /// With room for every id, and to write past the top.
     stack: Vec<u32>,
     len: usize,
@@ -20,7 +20,7 @@ pub(super) struct Agenda {
     is_asleep: Vec<bool>,
 }
 
-impl Agenda {
+impl WorkList {
     pub(super) fn grow(&mut self, capacity: usize, lease: &mut Lease) -> Result<()> {
         let more = (capacity + WAKES).saturating_sub(self.stack.len());
         lease.reserve(&mut self.stack, more)?;
@@ -58,7 +58,7 @@ impl Agenda {
             stack: &mut self.stack,
             is_asleep: &mut self.is_asleep,
             len: self.len,
-            agenda_len: &mut self.len,
+            list_len: &mut self.len,
         }
     }
 
@@ -81,8 +81,8 @@ impl Agenda {
     /// Puts the stack in the order of the ids, which must all be in `range`, if they are too many
     /// for the cache and dense enough for a scan.
     #[inline]
-    pub(super) fn order(&mut self, range: Range<usize>) {
-        if self.len >= LEAST_ORDERED && self.len >= range.len() / 16 {
+    pub(super) fn sort(&mut self, range: Range<usize>) {
+        if self.len >= LEAST_SORTED_TILES && self.len >= range.len() / 16 {
             let mut len = 0;
             let first = range.start.max(1);
             for (id, asleep) in (first as u32..).zip(&self.is_asleep[first..range.end]) {
@@ -119,7 +119,7 @@ pub(super) struct Waker<'a> {
     stack: &'a mut [u32],
     is_asleep: &'a mut [bool],
     len: usize,
-    agenda_len: &'a mut usize,
+    list_len: &'a mut usize,
 }
 
 impl Waker<'_> {
@@ -144,6 +144,6 @@ impl Waker<'_> {
 impl Drop for Waker<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        *self.agenda_len = self.len;
+        *self.list_len = self.len;
     }
 }
