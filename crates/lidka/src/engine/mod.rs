@@ -1,4 +1,4 @@
-//! The ways of stepping a pattern. No engine uses another: they trade [`Pattern`]s.
+//! The ways of stepping a pattern. No engine uses another: they exchange [`Pattern`]s.
 
 pub(crate) mod dense;
 #[cfg(test)]

@@ -1,9 +1,11 @@
 //! Choosing the engine, and choosing again while the pattern runs.
 //!
-//! The engine that is furthest on *leads*, and holds the cells that callers see. While tiles or the
-//! dense engine lead, HashLife may follow as a *rival*. It runs whenever the [`CostModel`] allows, keeps
-//! what it has learnt in between, and takes the lead by overtaking. So none of its work is lost if
-//! it wins, and only a bounded share of the whole if it does not.
+//! The *active* engine holds the cells that callers see. While that is tiles or the dense engine,
+//! HashLife may run behind it on a copy, as a *trial*. The trial runs whenever the [`CostModel`]
+//! allows, keeps its memos in between, and becomes the active engine once it is well ahead. So none
+//! of its work is lost if it is faster, and only a bounded share of the whole if it is not.
+//!
+//! A `horizon` is the number of generations that are still expected, in this call and later ones.
 
 use super::cost_model::CostModel;
 use super::first_engine::candidates;
@@ -15,33 +17,33 @@ const MOVE_WORK: f64 = 50_000.0;
 const TO_TILES_WORK_PER_BLOCK: f64 = 25.0;
 const FROM_TILES_WORK_PER_BLOCK: f64 = 80.0;
 
-/// Tiles all start awake, so a sample lets this many generations pass and then counts as many.
+/// All tiles start awake, so a sample runs this many generations before it measures as many more.
 const SAMPLE_GENERATIONS: u64 = 12;
 
-/// A sample cannot be paused, so under a small allowance it is given up after this much.
+/// A sample cannot be paused, so it may exceed a small allowance, but only up to this much work.
 const LONGEST_SAMPLE_WORK: u64 = 300_000_000;
 
-/// HashLife starts on a repetitive pattern with what tiles need for some thousand generations.
+/// When HashLife is the first engine, it is granted what tiles need for some thousand generations.
 const REPETITIVE_WORK_PER_BLOCK: f64 = 2000.0;
 
 /// HashLife is not tried for calls that go fewer generations than this.
 const LEAST_HASHLIFE_GENERATIONS: f64 = 256.0;
 
-/// The rival's work between two reports.
+/// The trial gives the caller a chance to report progress, or to stop, after this much work.
 const TRIAL_WORK_BETWEEN_REPORTS: u64 = 1_000_000;
 
-/// In a series of calls, HashLife first has to defend its lead after this much work.
+/// In a series of calls, HashLife is first compared with tiles again after this much work.
 const FIRST_RECHECK_WORK: f64 = 10_000_000.0;
 
 pub(super) struct AutoEngine {
     engine: Box<dyn Engine>,
     kind: EngineKind,
-    /// HashLife, at a generation from which the pattern has met no edge.
+    /// HashLife, which knows no edges. The pattern has touched none since the trial's generation.
     trial: Option<Box<dyn Engine>>,
     automatic: bool,
     pub(super) topology: Topology,
     pub(super) setup: Setup,
-    /// Whether HashLife may still be tried.
+    /// False if the rule or the caller excludes HashLife, or if it has failed as the active engine.
     may_use_hashlife: bool,
     /// Whether tiles have run out of room.
     has_outgrown_tiles: bool,
@@ -118,7 +120,7 @@ impl AutoEngine {
         self.kind
     }
 
-    /// Whether the engine at work, or one in reach, leaps over repeats by itself.
+    /// Whether the active engine, or one that may take over, skips repeats by itself.
     pub(super) fn skips_repeats(&self) -> bool {
         if self.topology == Topology::PLANE {
             self.may_use_hashlife || self.kind == EngineKind::HashLife
@@ -134,7 +136,7 @@ impl AutoEngine {
         Ok(())
     }
 
-    /// Another engine with the leader's cells.
+    /// A new engine with the active one's cells.
     fn copy_to(&self, kind: EngineKind) -> Result<Box<dyn Engine>> {
         build(
             kind,
@@ -182,7 +184,7 @@ impl AutoEngine {
         }
     }
 
-    /// Goes some way toward `goal`. `horizon` is how many generations are expected in all.
+    /// Goes some way toward `goal`.
     pub(super) fn advance_toward(
         &mut self,
         goal: &Int,
@@ -202,7 +204,7 @@ impl AutoEngine {
         control.spend(trial_work.unwrap_or(0), || self.engine.generation())
     }
 
-    /// Gives up a rival that may hold the memory that a caller needs for a copy.
+    /// Drops the trial if it may hold the memory that a caller needs for a copy.
     pub(super) fn drop_large_trial(&mut self) {
         // HashLife stores less than a byte for each unit of work.
         if self.costs.hashlife.work > self.setup.budget.available_bytes() as f64 / 4.0 {
@@ -210,7 +212,7 @@ impl AutoEngine {
         }
     }
 
-    /// Runs the rival for a while, if it has work left, and gives the work done.
+    /// Runs the trial for a while, if it has work left, and gives the work done.
     fn run_trial(&mut self, goal: &Int, allowance: u64) -> Option<u64> {
         let mut trial = self.trial.take().filter(|trial| trial.generation() <= *goal)?;
         let start = trial.generation();
@@ -219,12 +221,12 @@ impl AutoEngine {
             self.trial = Some(trial);
             return None;
         }
-        // A control of its own keeps the rival's generation out of the caller's progress.
+        // A separate control keeps the trial's generation out of the caller's progress reports.
         let mut control =
             Control::new().allowance(allowance.min(left as u64).min(TRIAL_WORK_BETWEEN_REPORTS));
         let outcome = trial.advance_to(goal, &mut control);
         self.costs.hashlife.add(control.work_done(), (trial.generation() - start).to_f64());
-        // A short lead is not worth the way back.
+        // Taking over for a small gain would not pay for a later move back to tiles.
         let lead = (trial.generation() - self.engine.generation()).to_f64() * self.costs.rate;
         if trial.generation() == *goal || lead > self.costs.hashlife.work.max(MOVE_WORK) / 2.0 {
             (self.engine, self.kind) = (trial, EngineKind::HashLife);
@@ -234,7 +236,7 @@ impl AutoEngine {
         Some(control.work_done())
     }
 
-    /// Runs the leader until it is due to be judged.
+    /// Runs the active engine until the choice of engine is due to be made again.
     fn run_active(
         &mut self,
         goal: &Int,
@@ -266,7 +268,7 @@ impl AutoEngine {
             _ if is_finished && horizon <= distance => {}
             _ if !is_hashlife => self.finish_round(horizon - done, is_long_call, control),
             _ if self.costs.hashlife_work_left(distance - done) <= 0.0 => self.recheck_tiles(),
-            // The plain rate may be out of date: tiles are far faster once all has settled.
+            // The rate of tiles may be out of date: they are far faster once the pattern settles.
             _ if is_finished && self.costs.hashlife.work > self.next_recheck_work => {
                 self.next_recheck_work = 4.0 * self.costs.hashlife.work;
                 self.recheck_tiles();
@@ -276,7 +278,7 @@ impl AutoEngine {
         Ok(())
     }
 
-    /// Moves a pattern that has outgrown its engine to one that can hold it.
+    /// Makes room after a limit was reached: drops the trial, or else moves to another engine.
     fn move_to_roomier_engine(&mut self) -> bool {
         if self.trial.take().is_some() {
             return true;
@@ -301,7 +303,8 @@ impl AutoEngine {
         (bounds.area().to_f64() / 64.0).min(population / 3.0)
     }
 
-    /// Lets tiles lead for a round, with HashLife as their rival, unless the move costs too much.
+    /// Goes back to tiles for a round to measure them again, and keeps HashLife as the trial. If
+    /// the move costs too much, HashLife gets another grant instead.
     fn recheck_tiles(&mut self) {
         let (population, spent) = (self.engine.population().to_f64(), self.costs.hashlife.work);
         let blocks = self.engine.bounds().map_or(0.0, |bounds| Self::blocks(&bounds, population));
@@ -318,7 +321,7 @@ impl AutoEngine {
         }
     }
 
-    /// If a plain engine's round is over, chooses the one for the next, and makes HashLife a grant.
+    /// If the round is over, chooses tiles or the dense engine for the next, and extends the trial.
     fn finish_round(&mut self, horizon: f64, is_long_call: bool, control: &mut Control) {
         if self.costs.left_in_round() > 0.0 {
             return;
@@ -347,14 +350,14 @@ impl AutoEngine {
                 self.switch(EngineKind::Tiles).ok();
             }
         }
-        // Only tiles can keep the rival away from edges.
+        // On a bounded grid, only runs on tiles are cut short of the edges, as the trial needs.
         let can_avoid_edges = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
         if is_long_call && self.may_use_hashlife && can_avoid_edges {
             self.extend_trial(horizon, move_work);
         }
     }
 
-    /// The rate that tiles would have now.
+    /// The work for each generation that tiles would need for the present cells.
     fn sample_tiles(&self, control: &mut Control) -> Result<f64> {
         let mut tiles = self.copy_to(EngineKind::Tiles)?;
         tiles.advance_to(&(tiles.generation() + SAMPLE_GENERATIONS), control)?;
@@ -363,6 +366,7 @@ impl AutoEngine {
         Ok((control.work_done() - work_before) as f64 / SAMPLE_GENERATIONS as f64)
     }
 
+    /// Grants HashLife more work if that is affordable, and starts a trial if there is none.
     fn extend_trial(&mut self, horizon: f64, move_work: f64) {
         if self.costs.has_rate_halved() {
             self.trial = None;
@@ -371,7 +375,7 @@ impl AutoEngine {
         let Some(grant) = self.costs.affordable_grant(horizon, move_work) else { return };
         if self.trial.is_none() {
             self.trial = match self.copy_to(EngineKind::HashLife) {
-                // HashLife has not had its chance, so it is not charged for one.
+                // The trial has not started, so its cost is not counted.
                 Err(error) if error.kind() == ErrorKind::Cancelled => return,
                 trial => trial.ok(),
             };

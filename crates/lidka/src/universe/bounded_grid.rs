@@ -1,8 +1,9 @@
 //! Edges for an engine of the unbounded plane, so that a huge, nearly empty grid costs only its
 //! live cells.
 //!
-//! Far from the edges a grid is the plane. Next to one, each generation first copies the cells
-//! there to where the grid joins them, outside it, and afterwards clears the outside again.
+//! Far from the edges a grid is the plane. Next to one, each generation first surrounds the grid
+//! with *ghost* cells, copies of those that its edges are joined to, and afterwards clears
+//! everything outside the grid.
 
 use crate::budget::Budget;
 use crate::engine::Engine;
@@ -23,7 +24,7 @@ pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
     across.into_iter().chain(down).min().unwrap_or_default()
 }
 
-/// The four strips of `outer` that are `depth` cells deep.
+/// The four strips along the inside of `outer`'s edges, `depth` cells deep.
 fn edge_strips(outer: &Rect, depth: usize) -> [Rect; 4] {
     [
         Rect::new(outer.x(), outer.y(), outer.width(), depth),
@@ -33,7 +34,7 @@ fn edge_strips(outer: &Rect, depth: usize) -> [Rect; 4] {
     ]
 }
 
-/// The positions just outside the grid that show the cell at (`x`, `y`).
+/// The positions within `reach` outside the grid that need a ghost of the cell at (`x`, `y`).
 fn ghost_positions(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(i64, i64)> {
     let (left, top) = topology.corner();
     let [width, height] =
@@ -49,7 +50,7 @@ fn ghost_positions(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(
             })
             .collect()
     } else {
-        // Being neighbours is mutual, so an image lies beside one of the cell's own neighbours.
+        // Being neighbours is mutual, so a ghost lies beside one of the cell's own neighbours.
         let corners =
             [left - 1, left + width].into_iter().flat_map(|x| [(x, top - 1), (x, top + height)]);
         around((x, y))
@@ -70,7 +71,7 @@ fn ghost_positions(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(
     candidates
 }
 
-/// Steps one generation of a pattern with these bounds, and gives the work done.
+/// Steps one generation of a pattern with these bounds on tiles, and gives the work done.
 pub(super) fn step_at_edge(
     engine: &mut dyn Engine,
     topology: &Topology,
@@ -78,7 +79,7 @@ pub(super) fn step_at_edge(
     reach: usize,
     control: &mut Control,
 ) -> Result<u64> {
-    // On an infinite side, the rims then lie beyond every cell that this step can touch.
+    // The margin keeps the strips of an infinite side beyond every cell that this step can touch.
     let grid = topology.fit(&bounds.grown(&(4 * reach).into()));
     // Along an infinite side, positions count from the pattern, which may be beyond 64 bits.
     let origin = |side: Option<u64>, start: &Int| side.map_or(start.clone(), |_| Int::ZERO);
@@ -108,9 +109,9 @@ pub(super) fn step_at_edge(
     let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| {
         outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern))
     };
-    // Even with no ghosts, this paste is what lets the clearing do without memory.
+    // This is needed even with no ghosts: after a paste, tiles can clear cells without failing.
     let pasted = fill_outside(engine, &ghosts);
-    // Clearing the outside undoes half of a generation, so a pause would make no headway.
+    // Clearing the ghosts discards an unfinished step, so a run that paused here might never end.
     let stepped = control.without_pause(engine.generation(), 0, |control| {
         pasted.and_then(|()| engine.advance_to(&(engine.generation() + 1), control))?;
         control.spend(work, Int::default)

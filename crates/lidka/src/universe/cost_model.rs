@@ -1,12 +1,12 @@
-//! The accounts of a contest: what each side has spent, and what HashLife may still spend.
+//! What each engine has cost so far, and how much more work HashLife may be given.
 //!
-//! Tiles and the dense engine are the *plain* engines. They run in rounds of doubling work, and the
-//! latest round gives their *rate*: work for each generation. HashLife pays most of its cost at the
-//! start, while it learns the pattern, so its early rate tells little. It therefore gets *grants*,
-//! a share of what the plain engine would need to finish, and goes on without them for as long as
-//! it keeps up with that rate.
+//! Tiles and the dense engine are the *stepping* engines. They run in rounds of doubling work, and
+//! the latest round gives their *rate*: the work for each generation. HashLife pays most of its
+//! cost at the start, while it fills its memos, so its early rate tells little. It therefore gets
+//! *grants* of work, a share of what the stepping engine would need to finish. Beyond those it goes
+//! on only while it is about as fast as the stepping engine.
 
-/// Counts are cut to this, so that no product of them is infinite.
+/// Counts of generations are capped at this, so that no product of them is infinite.
 const MOST_GENERATIONS: f64 = 1e100;
 
 const FIRST_ROUND_WORK: f64 = 120_000.0;
@@ -14,14 +14,14 @@ const FIRST_ROUND_WORK: f64 = 120_000.0;
 /// With fewer generations, a round shows only what starting an engine costs.
 const LEAST_ROUND_GENERATIONS: f64 = 8.0;
 
-/// HashLife can gain next to nothing on this much of the work ahead: it starts on fresh memory.
+/// HashLife starts on fresh memory, so it cannot save the first this much of the work ahead.
 const HASHLIFE_WARM_UP_WORK: f64 = 5_000_000.0;
 
-/// What bounds HashLife's grants.
+/// The limits on HashLife's grants.
 struct GrantLimits {
-    /// The share of the work still ahead that all grants may come to.
+    /// All grants together stay within this share of the stepping work still ahead.
     share_ahead: f64,
-    /// A grant's limit in terms of the work so far, since a pattern may settle at any time.
+    /// One grant is at most this multiple of the work so far, as a pattern may settle at any time.
     times_so_far: f64,
 }
 
@@ -30,11 +30,12 @@ const STEADY_LIMITS: GrantLimits = GrantLimits { share_ahead: 0.24, times_so_far
 /// A pattern that is dying down will cost less than its rate suggests, and is seldom regular.
 const SETTLING_LIMITS: GrantLimits = GrantLimits { share_ahead: 0.03, times_so_far: 0.25 };
 
-/// A pattern wanes if its rate falls with this power of time, or its population to this share.
+/// A pattern is settling if its rate falls faster than this power of the generation count, or if
+/// its population falls below this share in one round.
 const SETTLING_TREND: f64 = -0.15;
 const SETTLING_POPULATION: f64 = 0.93;
 
-/// HashLife keeps up if it takes this many times the plain rate. Its units of work are the shorter.
+/// HashLife may use this multiple of the stepping rate, as its units of work take less time.
 const HASHLIFE_RATE_FACTOR: f64 = 1.4;
 
 #[derive(Clone, Copy, Default)]
@@ -51,19 +52,19 @@ impl Spent {
 }
 
 pub(super) struct CostModel {
-    /// The plain engines' present round, its length, and all rounds before it.
+    /// The stepping engine's present round, the work at which it ends, and all earlier rounds.
     pub(super) round: Spent,
     round_work: f64,
     rounds: Spent,
     pub(super) rate: f64,
     population: f64,
-    /// The power of time with which the rate rose in the latest round, and in the one before.
+    /// The exponent `e` in `rate ~ generations^e`, over the latest round and the one before.
     trends: [f64; 2],
     is_settling: bool,
-    /// What HashLife has spent since it was loaded, and may spend whatever its rate.
+    /// What HashLife has spent since it was loaded, and what it may spend however slow it is.
     pub(super) hashlife: Spent,
     grant: f64,
-    /// The highest rate since then.
+    /// The highest stepping rate since HashLife was loaded.
     peak_rate: f64,
     all_grants: f64,
 }
@@ -95,7 +96,7 @@ impl CostModel {
         }
     }
 
-    /// Makes HashLife wait for a round of this much work, which brings the rate up to date.
+    /// Stops HashLife until a round of this much work has measured the rate again.
     pub(super) fn start_recheck(&mut self, work: f64) {
         (self.round, self.round_work) = (Spent::default(), work);
         (self.rate, self.peak_rate, self.grant) = (0.0, 0.0, 0.0);
@@ -119,8 +120,8 @@ impl CostModel {
         round
     }
 
-    /// What HashLife may be given now, with `horizon` generations to go. If it has to be loaded
-    /// first, that takes `move_work`.
+    /// The work that HashLife may be granted with `horizon` generations to go, if that is worth the
+    /// `move_work` that loading it takes.
     pub(super) fn affordable_grant(&self, horizon: f64, move_work: f64) -> Option<f64> {
         let horizon = horizon.min(MOST_GENERATIONS);
         let age_ratio = 1.0 + horizon / self.rounds.generations;
@@ -134,7 +135,7 @@ impl CostModel {
         is_worth_moving.then(|| future_limit.min(past_limit.max(move_work)))
     }
 
-    /// Opens HashLife's account afresh, after a move that took `move_work`.
+    /// Counts HashLife's work from zero, after loading it took `move_work`.
     pub(super) fn start_trial(&mut self, move_work: f64) {
         (self.hashlife, self.grant, self.peak_rate) = (Spent::default(), 0.0, self.rate);
         self.all_grants += move_work;
@@ -145,13 +146,13 @@ impl CostModel {
         self.all_grants += work;
     }
 
-    /// Whether the pattern has calmed down so much since HashLife was loaded that it should not
-    /// have to go through all that too.
+    /// Whether the pattern has become so much quieter since HashLife was loaded that loading it
+    /// again is better than letting it work through the busy generations.
     pub(super) fn has_rate_halved(&self) -> bool {
         self.rate < self.peak_rate / 2.0
     }
 
-    /// The work that HashLife has left, on its way to a goal `distance` ahead of it.
+    /// The work that HashLife may still do, on its way to a goal `distance` generations ahead.
     pub(super) fn hashlife_work_left(&self, distance: f64) -> f64 {
         let (done, allowed_rate) = (self.hashlife.generations, HASHLIFE_RATE_FACTOR * self.rate);
         // An unfinished leap shows no progress, and may be twice as long as all before it.

@@ -1,5 +1,5 @@
-//! Running on any topology: an engine of the plane gets edges from the fence, and repeats that no
-//! engine skips by itself are skipped here.
+//! Running on any topology. Engines that know only the plane get their edges from [`bounded_grid`],
+//! and repeats that the engine does not skip by itself are left to [`Recurrence`].
 
 use super::auto::AutoEngine;
 use super::bounded_grid;
@@ -7,7 +7,7 @@ use super::recurrence::Recurrence;
 use crate::engine::Engine;
 use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
-/// Shorter runs are not watched for repeats.
+/// Shorter runs are not checked for repeats.
 const LEAST_GENERATIONS_TO_SEEK_REPEATS: f64 = 100_000.0;
 
 pub(super) struct Driver {
@@ -42,13 +42,15 @@ impl Driver {
     }
 
     pub(super) fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
-        // The flag stops conversions during this call only, so that a cancelled run can be copied.
-        // A check from the options stays in force: it hears signals that raise the flag only later.
+        // The control's flag stops copies between engines only during this call, so that a
+        // cancelled run can still be copied. A check from the options takes priority, since it
+        // notices a signal before the flag is raised.
         let budget = &self.auto.setup.budget;
         let check = control.cancel_check().filter(|_| budget.cancel_check().is_none());
         let _override = check.map(|check| budget.override_cancel_check(Some(check)));
         let outcome = self.run_to(generation, control);
-        // A search for repeats whose copy was cancelled would not look again before the goal.
+        // If the cancel stopped the copy that the search for repeats needs, that search would not
+        // try again before the goal. So it starts afresh.
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             self.recurrence.take_if(|recurrence| !recurrence.has_pattern());
         }

@@ -1,4 +1,4 @@
-//! Which engine a pattern starts on.
+//! Which engines can run a pattern, and which it starts on.
 
 use crate::EngineKind::{self, Dense, HashLife, Tiles};
 use crate::engine::{Setup, dense};
@@ -30,7 +30,7 @@ pub(super) fn candidates(pattern: &Pattern, topology: &Topology, setup: &Setup) 
     let occupied_cells = pattern.block_count() as f64 * 64.0;
     let bounds = pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let is_crowded = if *topology == Topology::PLANE {
-        // A tree far smaller than its cells repeats itself, which is what HashLife lives on.
+        // A tree far smaller than its cells has many equal squares, which suits HashLife.
         if occupied_cells > 1e6 && occupied_cells > 64.0 * pattern.size_bytes() as f64 {
             return [HashLife, Tiles, Dense];
         }

@@ -1,4 +1,6 @@
-//! A pattern that is being run: one engine at a time, and the policy for changing it.
+//! A pattern that is being run, on one engine at a time.
+//!
+//! [`driver`] adds edges and skips repeats, around the engine that [`auto`] chooses.
 
 mod auto;
 mod bounded_grid;

@@ -1,10 +1,11 @@
 //! Skipping ahead when the whole pattern comes back, perhaps in another place.
 //!
-//! This is Brent's method, looking only now and then: one pattern is kept for a while that doubles,
-//! and the looks come at even strides, so a period is found as one of its multiples.
+//! This is Brent's cycle detection, with a check only now and then. One state is saved for a
+//! *lifetime* that doubles, and the checks are evenly spaced, so they find a multiple of the
+//! period.
 //!
-//! On a twisted grid a skip ends at the next edge, and the search starts again. So the patterns at
-//! which skips *land* get a search of their own, which finds whole laps.
+//! On a twisted grid a skip ends at the next edge, and the search starts again. So the states in
+//! which skips end are compared with each other too, which finds whole laps of the grid.
 
 use super::SavedState;
 use super::auto::AutoEngine;
@@ -25,6 +26,7 @@ pub(super) struct Recurrence {
     lifetime_exponent: u32,
     expiry: Int,
     next_check: Int,
+    /// The state in which an earlier skip ended. It is replaced when the count is a power of two.
     after_skip: Option<SavedState>,
     skip_count: u64,
 }
@@ -63,7 +65,7 @@ impl Recurrence {
             self.expiry = &generation + Int::power_of_two(self.lifetime_exponent);
             self.saved = save(engine);
         }
-        // Ever more looks, to catch any period, and ever fewer for each generation.
+        // Each lifetime has more checks than the last, to catch any period, but further apart.
         let stride_exponent = self.lifetime_exponent - self.lifetime_exponent / 4 - 3;
         self.next_check = if self.saved.is_some() {
             generation + Int::power_of_two(stride_exponent)
@@ -72,7 +74,7 @@ impl Recurrence {
         };
     }
 
-    /// Skips whole laps if this landing repeats an earlier one, and starts the search again.
+    /// Skips whole laps if this skip ended as an earlier one did, and starts the search again.
     fn skip_laps(&mut self, auto: &mut AutoEngine, goal: &Int) {
         let (mut after_skip, skip_count) = (self.after_skip.take(), self.skip_count + 1);
         let has_lapped =
@@ -84,6 +86,7 @@ impl Recurrence {
     }
 }
 
+/// If the pattern is `saved` again, moves it on by whole periods. Says whether it did.
 fn skip(saved: &SavedState, auto: &mut AutoEngine, goal: &Int) -> Result<bool> {
     let (engine, budget) = (auto.engine(), &auto.setup.budget);
     let (Some(bounds), Some(shift)) = (&saved.bounds, saved.possible_shift(engine)) else {
@@ -105,8 +108,8 @@ fn skip(saved: &SavedState, auto: &mut AutoEngine, goal: &Int) -> Result<bool> {
     Ok(true)
 }
 
-/// How many periods a moving pattern is sure to repeat, if an edge limits that. In the first one it
-/// keeps within `swept`.
+/// For how many periods a moving pattern is sure to repeat, if an edge limits that. `swept` holds
+/// every cell that the first period can touch.
 fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -> Option<Int> {
     if topology.edges() == Some(Edges::Wrap) || shift.iter().all(Int::is_zero) {
         return None;

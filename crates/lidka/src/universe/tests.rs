@@ -189,7 +189,7 @@ fn a_lone_glider_laps_a_middling_torus_at_once() {
     assert!(torus.copy(None).unwrap() == pattern(&placed(&GLIDER, 1, 1)));
 }
 
-/// A goal may lie behind the rival, and an edit must not be undone by it.
+/// A goal may lie behind HashLife's trial, and the trial must not undo an edit.
 #[test]
 fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
     let mut random = Rng::with_seed(12);

@@ -7,7 +7,7 @@ mod scenes;
 use calls::Tally;
 use lidka::{Options, Universe};
 
-/// About one seed in 2,500 has a survey of escaped ships come soon after a jump.
+/// About one seed in 2,500 has a scan for escaped ships come soon after a jump.
 const RARE_SEEDS: [u64; 4] = [6541, 7513, 8570, 9516];
 
 #[test]

@@ -20,10 +20,10 @@ pub(super) const WORK_PER_BORDER_CELL: f64 = 1.5;
 const WORK_PER_BATCH: f64 = 500_000.0;
 const WORK_PER_THREADED_BATCH: f64 = 20_000_000.0;
 
-/// Nothing stops a batch, so a huge board gives up its deep passes to keep within this.
+/// A batch cannot be cancelled, so a huge board steps fewer generations a pass to keep within this.
 const MAX_BATCH_WORK: f64 = 400_000_000.0;
 
-/// A thread whose rows are all still has to compare every one of them, so threads compare seldom.
+/// A thread whose rows are all still must compare every one of them, so threads compare seldom.
 const GENERATIONS_PER_COMPARISON: u64 = 8;
 const GENERATIONS_PER_THREADED_COMPARISON: u64 = 128;
 
@@ -148,7 +148,7 @@ struct BitBoard<W> {
     _lease: Lease,
 }
 
-/// The lengths of the passes that make up `generations`, each with the generations before it.
+/// The passes that make up `generations`: for each, the generations before it and in it.
 fn passes(generations: u64, depth: usize) -> impl Iterator<Item = (u64, usize)> {
     (0..generations)
         .step_by(depth)

@@ -144,8 +144,9 @@ impl<W: Word> BitCells<W> {
         Some(BoardArea { x, y, width, height })
     }
 
-    /// For each block of 64 columns that `area` touches: those columns, and its fields in a row
-    /// of the first band.
+    /// For each block of 64 columns of words that `area` touches: those columns, and the segments
+    /// of `area` in them. A *band* is a row of patches, and the segments are placed as in the
+    /// first.
     fn strips(
         &self,
         area: BoardArea,

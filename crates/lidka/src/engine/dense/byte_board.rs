@@ -1,8 +1,8 @@
 //! A board of one byte a cell, for Larger than Life and rule tables.
 //!
 //! Two buffers take turns. Each has a border as wide as the rule's reach, filled before each step.
-//! Each thread has a band of rows. Where that takes long it is stepped in *pieces*, between which
-//! the run can stop.
+//! Each thread has a band of rows. If one generation takes long, the bands are stepped in
+//! rectangular *pieces*, between which the run can stop.
 
 use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, twisted_border};
 use crate::budget::{Budget, Lease};
@@ -27,7 +27,7 @@ struct ByteBoard {
     stride: usize,
     planes: usize,
     wraps: [bool; 2],
-    /// On a twisted grid, the index of each border cell and of the cell it shows.
+    /// On a twisted grid, the index of each border cell and of the cell it copies.
     border_cells: Vec<(usize, usize)>,
     kernel: ByteKernel,
     scratches: Vec<ByteScratch>,
@@ -87,7 +87,7 @@ pub(super) fn boxed(
     }))
 }
 
-/// Cuts a band into pieces. Each reads a border again, so none is much flatter than that is deep.
+/// Cuts a band into pieces. Each rereads a border of the rule's reach, so none is made very flat.
 fn pieces(width: usize, height: usize, kernel: &ByteKernel) -> Vec<BoardArea> {
     let cells = (WORK_PER_PIECE / f64::from(kernel.work_per_cell())) as usize + 1;
     let least_rows = (16 * kernel.reach()).min(cells.isqrt()).min(height);

@@ -37,14 +37,14 @@ pub(super) fn fill_ghosts<W: Word>(
     );
 }
 
-/// A thread's channels to the threads above and below it. Buffers go round and are used again.
+/// A thread's channels to the threads above and below it. It reuses the buffers it receives.
 pub(super) struct RowChannels<W> {
     to: [Sender<Vec<W>>; 2],
     from: [Receiver<Vec<W>>; 2],
     buffers: [Vec<W>; 2],
 }
 
-/// Waking a sleeping thread takes longer than a neighbour is usually late.
+/// Waking a sleeping thread takes longer than the usual wait for a neighbour, so it polls first.
 const POLLS_BEFORE_SLEEP: usize = 2000;
 
 impl<W: Word> RowChannels<W> {
@@ -105,10 +105,10 @@ impl<W: Word> RowChannels<W> {
     }
 }
 
-/// A cell of the border and the cell it shows, as `BitCells::locate` gives them.
+/// A cell of the border and the cell it copies, as `BitCells::locate` gives them.
 pub(super) type BorderCell = ((usize, usize), Option<(usize, usize)>);
 
-/// Makes the border's live plane show the cells it is joined to.
+/// Copies into the border's live plane the cells that the grid's edges are joined to.
 pub(super) fn fill_border<W: Word>(
     slab: &mut Slab<W>,
     patches: &Patches<W>,

@@ -14,7 +14,7 @@ const FIRST_SEARCH_GENERATIONS: u64 = 1024;
 
 enum CycleSearch {
     Unknown,
-    /// The board remembers its cells of `age` generations ago, and will do so until `lifetime`.
+    /// The board has a copy of its cells of `age` generations ago. It is renewed at `lifetime`.
     Searching {
         age: u64,
         lifetime: u64,
@@ -89,7 +89,7 @@ impl FiniteGrid {
         }
     }
 
-    /// Moves the clock without stepping, which is right for a grid that stays empty.
+    /// Sets the generation without stepping, which is right for a grid that stays empty.
     pub(super) fn skip_to(&mut self, generation: &Int) {
         self.generation = generation.clone();
     }
@@ -115,7 +115,7 @@ impl FiniteGrid {
             CycleSearch::Found(_) => None,
         };
         if let Some(lifetime) = new_lifetime {
-            // Without memory for the copy, the run is slower and no less right.
+            // Without memory for the copy, the run only goes without the search.
             self.cycle = board
                 .save_copy(&self.budget)
                 .map_or(CycleSearch::Unknown, |()| CycleSearch::Searching { age: 0, lifetime });

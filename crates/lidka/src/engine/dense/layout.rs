@@ -88,6 +88,7 @@ impl PatchAxis {
         self.mask(other, 0..self.long_patches)
     }
 
+    /// The bits of one lane that hold the patches along this axis.
     fn patch_bits(&self) -> u64 {
         (0..self.bits).map(|bit| 1 << (bit * self.bit_stride)).sum()
     }
@@ -141,7 +142,7 @@ impl<W: Word> PatchShift<W> {
     }
 }
 
-/// What a layout is chosen for.
+/// The board, rule and machine that a layout is chosen for.
 #[derive(Clone, Copy)]
 pub(super) struct LayoutRequest {
     pub(super) width: usize,

@@ -1,7 +1,7 @@
 //! The dense engine: every cell of a rectangle is computed in every generation.
 //!
-//! A [`DenseBoard`] holds and steps the cells, as bits or as bytes. [`FiniteGrid`] places one on a finite grid
-//! and skips cycles; [`MovingWindow`] moves one about on a grid with an infinite side.
+//! A [`DenseBoard`] holds and steps the cells, as bits or as bytes. [`FiniteGrid`] places one on a
+//! finite grid and skips cycles; [`MovingWindow`] moves one about on a grid with an infinite side.
 
 mod bit_board;
 mod bit_cells;
@@ -66,8 +66,8 @@ enum Joins {
     Twisted(Topology),
 }
 
-/// The cells just outside a twisted grid, each with the cell it shows. Positions count from the
-/// top-left one of those outside.
+/// The border of one cell around a twisted grid, each with the cell of the grid that it copies.
+/// Positions count from the border's top-left corner.
 fn twisted_border(
     topology: &Topology,
     width: usize,
@@ -101,7 +101,7 @@ impl BoardArea {
 struct Stepped {
     generations: u64,
     work: f64,
-    /// After how many of them the cells equalled the remembered ones, if they did.
+    /// After how many of them the cells equalled the saved copy, if they did.
     repeat_after: Option<u64>,
 }
 

@@ -17,7 +17,7 @@ use std::cell::Cell;
 
 const PREFETCH_FROM_BYTES: usize = 4 << 20;
 
-/// The layout, with the masks and moves that fill ghosts.
+/// The layout, with the masks and the shifts between patches that fill ghosts.
 pub(super) struct Patches<W> {
     pub(super) layout: PatchLayout,
     pub(super) ageing: Ageing,
@@ -25,6 +25,7 @@ pub(super) struct Patches<W> {
     from_east: PatchShift<W>,
     from_north: PatchShift<W>,
     from_south: PatchShift<W>,
+    /// The bits that hold a patch, one of full width, and one of full height.
     used: W,
     wide: W,
     tall: W,

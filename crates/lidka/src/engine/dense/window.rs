@@ -1,7 +1,7 @@
 //! A finite grid that follows the pattern along the infinite sides of a topology.
 //!
 //! It is exact while the pattern keeps clear of the window's edges, so it steps no further than
-//! light could travel to one, then looks again, and moves to a new window when it must.
+//! light could travel to one, then checks the bounds again, and moves to a new window when it must.
 
 use super::{FiniteGrid, Joins};
 use crate::engine::{Engine, Setup};
@@ -68,7 +68,8 @@ impl MovingWindow {
         Ok(())
     }
 
-    /// The cells between the pattern and the nearest edge that is only the window's.
+    /// The cells between the pattern and the nearest edge of the window that is no edge of the
+    /// grid.
     fn clearance(&self, bounds: &Rect) -> Int {
         let area = self.grid.area();
         let across = (bounds.x() - area.x()).min(area.right() - bounds.right());

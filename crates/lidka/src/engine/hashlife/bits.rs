@@ -106,7 +106,7 @@ fn shifted_up_left<W: Word>(squares: SquarePlane<W>) -> SquarePlane<W> {
 }
 
 impl<W: Word, C: Circuit> BitLeafKernel<W, C> {
-    /// The circuit's result, drifted.
+    /// The circuit's result, one cell up and one left.
     #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
     fn next(&mut self, live: SquarePlane<W>, parity: usize) -> SquarePlane<W> {

@@ -1,4 +1,4 @@
-//! Collection: marks what is still wanted, and slides it down over the rest.
+//! Garbage collection: marks the squares to keep, and compacts the tables in place.
 //!
 //! Squares keep their order, so a square's new id is the number of marks before it, and the marks
 //! alone, which fit in the cache, translate every id.
@@ -9,7 +9,7 @@ use super::store::{
 };
 use crate::pattern::block::set_bits;
 
-/// Older stamps are raised to this age, so that the clock does not overtake them.
+/// A collection caps ages at this, so that they do not wrap around with the 8-bit clock.
 const MAX_AGE: u8 = 128;
 
 /// About how many nodes to read for an estimate.
@@ -89,7 +89,7 @@ impl Store {
         })
     }
 
-    /// The share of the older half of the nodes that was used while the latest quarter came.
+    /// The share of the older half of the nodes that was used while the newest quarter was added.
     pub(super) fn reuse_of_old_nodes(&self) -> f32 {
         let ticks = TICKS_PER_TABLE * self.nodes.len / self.nodes.capacity() / 4;
         let ages = self.sample_ages(self.nodes.len.div_ceil(2));
@@ -105,8 +105,8 @@ impl Store {
         if rank == 0 { 0 } else { *ages.select_nth_unstable(rank).1 }
     }
 
-    /// Keeps and renumbers `root`, and with their memos both `pinned` and the `share` of the nodes
-    /// that were used last. Every other id becomes meaningless. Gives the work done.
+    /// Keeps and renumbers `root`, the `pinned` nodes with their memos, and the most recently used
+    /// `share` of the nodes with theirs. Every other id becomes meaningless. Gives the work done.
     pub(super) fn collect(&mut self, root: &mut u32, pinned: &mut [u32], share: f32) -> u64 {
         let old_len = self.nodes.len;
         let mut survivors =

@@ -78,14 +78,15 @@ impl HashIndex {
         HashPlace { bucket: bucket as u32, tag: hash as u8 }
     }
 
-    /// Without a branch, some valid id: nearly always that of the item, if it is there.
+    /// Guesses an item's id without a branch. The id is always valid, and nearly always right if
+    /// the item is there.
     #[inline(always)]
     pub(super) fn guess(&self, place: HashPlace) -> u32 {
         let bucket = &self.buckets[place.bucket as usize];
         bucket[(matches(bucket, place.tag) | 1 << (SLOTS - 1)).trailing_zeros() as usize]
     }
 
-    /// The id of the item that `is_match` knows, or else `new_id`, which is then in the index.
+    /// The id for which `is_match` is true. If there is none, inserts and gives `new_id`.
     #[inline(always)]
     pub(super) fn find_or_insert(
         &mut self,

@@ -1,6 +1,7 @@
-//! The word of a node that says what its memo means, and when it was last wanted.
+//! The word of a node that says what its memo means, and when it was last used.
 //!
-//! The top byte is a *stamp*: the store's clock at the last look. The rest is the *meaning*.
+//! The top byte is a timestamp: the store's clock at the last use. The rest is the *meaning*: how
+//! many generations ahead the memo lies, and from which parity.
 
 pub(super) const NO_MEMO: u32 = 0;
 
@@ -24,7 +25,7 @@ pub(super) fn stamped(label: u32, clock: u8) -> u32 {
     meaning(label) | u32::from(clock) << STAMP_SHIFT
 }
 
-/// The ticks since the last look.
+/// The ticks since the last use.
 #[inline(always)]
 pub(super) fn age(label: u32, clock: u8) -> u8 {
     clock.wrapping_sub((label >> STAMP_SHIFT) as u8)

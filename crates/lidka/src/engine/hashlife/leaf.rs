@@ -1,7 +1,7 @@
 //! What HashLife needs to know of its smallest squares. A leaf is a fixed number of words, which
 //! are all zero when it is empty; only its kernel knows what they mean.
 //!
-//! Patterns deal in 8×8 blocks, so cells come and go as *patches*: a patch is one leaf or, where a
+//! Patterns deal in 8×8 blocks, so cells come and go as *groups*: a group is one leaf or, where a
 //! leaf is smaller than a block, four leaves one after another.
 
 use super::store::Quad;
@@ -30,12 +30,12 @@ pub(super) trait LeafKernel: Send {
     fn state_planes(&self) -> usize;
 
     /// For each quad of ids of the leaves in `cells`, writes its centre after `step` to `leaves`.
-    /// The span is at most half a leaf's width, and may be 0. Gives the work done.
+    /// The step is at most half a leaf's width, and may be 0. Gives the work done.
     fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64;
 
     fn population(&self, group: &[u64]) -> u32;
 
-    /// The state planes of one of a patch's blocks, which are numbered in reading order.
+    /// The state planes of one of a group's blocks, which are numbered in reading order.
     fn read_block(&self, group: &[u64], block: usize) -> Block;
 
     /// Fills a block that is still empty.

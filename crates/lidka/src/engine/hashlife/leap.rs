@@ -81,7 +81,7 @@ fn overlapping([nw, n, ne, w, c, e, sw, s, se]: [u32; 9]) -> [Quad; 4] {
     [[nw, n, w, c], [n, ne, c, e], [w, c, sw, s], [c, e, s, se]]
 }
 
-/// The first `len` items, of any value.
+/// A buffer of `len` items, with whatever they last held.
 #[inline(always)]
 pub(super) fn scratch<T: Copy + Default>(items: &mut Vec<T>, len: usize) -> &mut [T] {
     if items.len() < len {

@@ -1,8 +1,8 @@
 //! What to do when a table is full.
 //!
 //! A forgotten memo may take many others to make again, so the store grows for as long as its old
-//! nodes are still in use. When the budget stops it, it drops the memos that were used least
-//! lately, then all of them, then takes smaller batches and shorter leaps, and only then fails.
+//! nodes are still in use. When the budget stops it, it drops the memos that were least recently
+//! used, then all of them, then takes smaller batches and shorter leaps, and only then fails.
 
 use super::State;
 use super::label::MAX_EXPONENT;
@@ -10,7 +10,7 @@ use super::leap::MAX_BATCH;
 use super::store::SquareCounts;
 use crate::{Int, Result};
 
-/// A table smaller than this grows without a thought.
+/// A table smaller than this always grows, and is not collected by choice.
 const FIRST_COLLECTION_BYTES: usize = 48 << 20;
 
 /// Regular patterns reuse more of their old nodes than this, and chaotic ones less.
@@ -20,23 +20,24 @@ const LEAST_REUSE: f32 = 0.015;
 /// its capacity has been dropped.
 const MAX_TURNOVER: u64 = 8;
 
-/// The share of the memos that a collection keeps when it is chosen.
+/// The share of the memos that a collection keeps when it is not forced by the memory limit.
 const VOLUNTARY_SHARE: f32 = 0.25;
 
 /// The shares that forced collections keep, one after another until there is room.
 const FORCED_SHARES: [f32; 4] = [0.7, 0.5, 0.25, 0.0];
 
-/// A leap that is forced to collect this often is forgetting what it needs, which can make it take
-/// exponentially long.
+/// A leap that is forced to collect this often is dropping memos that it needs, which can make it
+/// take exponentially long.
 const MAX_FORCED_COLLECTIONS: u32 = 200;
 
 /// A run that needs more than `2^this` shortened leaps would never end.
 const MAX_SHORTENING: u64 = 20;
 
-/// A tiny limit holds only tiny patterns, which nobody waits minutes for. So it allows no more
-/// than one shortened leap for this many of its bytes.
+/// Under a tiny memory limit a run should fail soon rather than take minutes. So it may take only
+/// one shortened leap for this many bytes of the limit.
 const BYTES_PER_SHORTENED_LEAP: usize = 4;
 
+/// How short of memory the store has been, and the limit on leaps that follows from that.
 pub(super) struct Pressure {
     dropped_nodes: u64,
     longest_exponent: u32,
@@ -72,7 +73,7 @@ impl Pressure {
 }
 
 impl State {
-    /// May renumber every square.
+    /// Grows or collects until `room` more squares fit. This may renumber every square.
     pub(super) fn make_room(&mut self, room: SquareCounts) -> Result<()> {
         if self.store.has_room(room) {
             return Ok(());
@@ -101,7 +102,7 @@ impl State {
         self.reserve(room, 1)
     }
 
-    /// Whether a full store had better forget than grow.
+    /// Whether it is better to collect a full store than to grow it.
     fn collection_pays(&self, room: SquareCounts) -> bool {
         let Self { store, pressure, .. } = self;
         let full_table_bytes = if store.nodes.room() < room.nodes {
@@ -121,7 +122,7 @@ impl State {
             nodes: room.nodes + self.store.nodes.len / 8 * spare_eighths,
             leaves: room.leaves + self.store.leaves.len / 8 * spare_eighths,
         })?;
-        // Fresh pages and a new index.
+        // This is the cost of touching fresh pages and rebuilding the index.
         self.leap.work += (self.store.bytes() - bytes) as u64 / 3;
         Ok(())
     }
@@ -139,7 +140,7 @@ impl State {
         self.store.trim();
     }
 
-    /// After a leap has found no memory, says whether a more modest one is worth a try.
+    /// After a leap has run out of memory, makes batches or leaps smaller. Says whether it could.
     pub(super) fn tighten_limits(&mut self, remaining: &Int) -> bool {
         self.release_memory();
         let exponent = self.pressure.exponent;
@@ -156,7 +157,7 @@ impl State {
         true
     }
 
-    /// After a leap that had room to spare, allows a little more.
+    /// After a leap that had memory to spare, allows larger batches and longer leaps again.
     pub(super) fn ease_limits(&mut self) {
         let pressure = &mut self.pressure;
         if pressure.forced_collections == 0 {

@@ -1,15 +1,15 @@
 //! HashLife on the unbounded plane: a quadtree that stores equal squares once, and remembers the
-//! future of each.
+//! future of each. That remembered result is a node's *memo*.
 //!
-//! - [`store`] holds the squares, in two [`table`]s that each have an [`index`]. Each
-//!   node has one memo, with a [`label`].
-//! - [`leap`] advances the [`root`] by a power of two, a batch of squares at a time.
+//! - [`store`] holds the squares, in two [`table`]s that each have an [`index`]. Each node has one
+//!   memo, with a [`label`].
+//! - [`leap`] advances the [`root`] by a power of two generations, a batch of squares at a time.
 //! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
-//! - [`memory`] decides when to grow and when to [`collect`].
+//! - [`memory`] decides when to grow and when to [`collect`] garbage.
 //!
-//! A count of generations runs as its binary digits from the lowest up, so that the small leaps
-//! meet the pattern before it has grown. The root and the generation change only when a leap ends.
-//! An unfinished leap stays as it is, and the next call takes it up.
+//! A count of generations runs as one *leap* for each binary digit, from the lowest up, so that the
+//! small leaps come before the pattern has grown. The root and the generation change only when a
+//! leap ends. An unfinished leap is kept, and the next call resumes it.
 
 mod bits;
 mod bytes;
@@ -46,13 +46,13 @@ const SLOW_LEAP_WORK: u64 = 50_000_000;
 const WORK_PER_LEAP: u64 = 300;
 const WORK_PER_LEVEL: u64 = 30;
 
-/// In a cell, because even a copy may have to collect to find memory.
+/// The state is in a `RefCell`, because even a copy may have to collect garbage to find memory.
 pub(crate) struct HashLife(RefCell<State>);
 
 struct State {
     store: Store,
     kernel: Box<dyn LeafKernel>,
-    /// The smallest that holds every cell, and above the leaves.
+    /// The smallest root above the leaves that holds every cell.
     root: Root,
     generation: Int,
     first_generation: Int,
@@ -113,9 +113,9 @@ impl State {
         }
     }
 
-    /// One giant leap would show no progress, and a stop would lose all of it. A shorter leap
-    /// repeats only the levels above its own, which costs next to nothing while it is not far
-    /// shorter than the pattern's width or the run so far.
+    /// The longest leap worth taking. One giant leap would show no progress, and a stop would lose
+    /// all of it. A shorter leap repeats only the levels above its own, which costs next to nothing
+    /// unless it is far shorter than the pattern's width or the run so far.
     fn suitable_exponent(&self, remaining: &Int) -> u64 {
         let run_so_far = (&self.generation - &self.first_generation).bits();
         let by_run = run_so_far.saturating_sub(if self.leap_work > SLOW_LEAP_WORK { 5 } else { 1 });
@@ -160,7 +160,7 @@ impl State {
         Ok(())
     }
 
-    /// Runs `job`, and once more with every spare byte given back if it finds no memory.
+    /// Runs `job`. If that runs out of memory, frees every memo and runs it once more.
     fn with_all_memory<T>(&mut self, job: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         match job(self) {
             Err(error) if error.kind() == ErrorKind::Memory => {

@@ -110,7 +110,7 @@ impl Root {
     }
 }
 
-/// The store as a [`Quadtree`], whose leaves are the patches.
+/// The store as a [`Quadtree`], whose leaves are the [groups](super::leaf) of the store's leaves.
 pub(super) struct StoreView<'a> {
     pub(super) root: Root,
     pub(super) store: &'a Store,

@@ -133,7 +133,7 @@ impl Store {
         }
     }
 
-    /// The work of one batch however small, which waits for a cache miss once the store is large.
+    /// The fixed work of a batch. Once the store is large, even a small one waits for a cache miss.
     #[inline(always)]
     pub(super) fn work_per_batch(&self) -> u64 {
         if self.nodes.len < CACHED_NODES { 30 } else { 150 }

@@ -1,4 +1,4 @@
-//! Rectangles in a field's own coordinates.
+//! Rectangles in a field's own coordinates, and the cells of blocks that they hold.
 
 use crate::geometry::SmallRect;
 use crate::pattern::block::{self, FIRST_COLUMN};

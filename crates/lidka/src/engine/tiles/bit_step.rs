@@ -57,7 +57,7 @@ pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn TileStepp
     plan.dispatch_with_jumps(simd, NewStepper(plan.ageing))
 }
 
-/// The operations for a word, which count double in a circuit that jumps or is interpreted.
+/// The operations for one word. They count double if the circuit jumps or is interpreted.
 fn cost<C: Circuit>(circuit: &C) -> u64 {
     circuit.operations() << u32::from(C::WANTS_REGISTERS || size_of::<C::Scratch<u64>>() > 0)
 }
@@ -112,7 +112,7 @@ impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
     }
 }
 
-/// Lets the ages correct what the circuit has put in `after`.
+/// Applies the dying states of a Generations rule to the circuit's result in `after`.
 fn age<W: Word>(
     ageing: Ageing,
     before: &[WindowPlane],
@@ -241,7 +241,7 @@ fn join<S: Sheet, const PHASE: usize>(
     })
 }
 
-/// Whatever spills between rows, or wraps around, spoils only the window's outermost cells.
+/// Bits that are shifted between rows, or wrap around, spoil only the window's outermost cells.
 #[inline(always)]
 fn next_generation<S: Sheet, C: Circuit, const N: usize>(
     circuit: &C,

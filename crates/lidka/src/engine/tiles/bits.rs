@@ -3,9 +3,10 @@
 //! A tile is 24×24 cells. With a border of 8 from three neighbours it makes a window of 32×32,
 //! whose middle is right after 4 generations.
 //!
-//! A plane is two [`Sheet`](crate::simd::Sheet)s, of the even and the odd rows. Row `r` is row `r / 4` of group `r % 4`,
-//! so a row's vertical neighbours are at the same place in other groups, and only one group in four
-//! needs a shuffle to meet them. The last lane of a group, and the last byte of a row, are zero.
+//! A plane is two [`Sheet`](crate::simd::Sheet)s, of the even and the odd rows. Row `r` is row
+//! `r / 4` of group `r % 4`, so a row's vertical neighbours are at the same place in other groups,
+//! and only one group in four needs a shuffle to meet them. The last lane of a group, and the last
+//! byte of a row, are zero.
 
 use crate::kernel::{Ageing, MAX_PLANES};
 use crate::pattern::Block;

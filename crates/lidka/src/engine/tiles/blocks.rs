@@ -64,7 +64,8 @@ impl Field {
         change_at(1 - self.phase, in_border(slot.column), in_border(slot.row))
     }
 
-    /// Makes the tile at `place` and those that depend on `change` in it, and wakes them.
+    /// Wakes the tile at `place` and those that depend on `change` in it, adding any that are
+    /// missing.
     #[inline]
     pub(super) fn wake_for_edit(&mut self, place: TilePlace, change: Change) -> Result<u32> {
         self.make_room(4)?;
@@ -116,7 +117,7 @@ impl Field {
         Ok(())
     }
 
-    /// A tile that depends on the cells and is still missing is on the frontier, and starts awake.
+    /// This needs no new tile: a missing one that depends on the cells is due to be added, awake.
     fn erase_slot(&mut self, id: u32, slot: Slot, cells: u64) {
         if self.kind.occupied(self.tile(self.phase, id), slot.column, slot.row) & cells == 0 {
             return;

@@ -1,10 +1,10 @@
 //! Escaping ships, taken out of the field so that they cost nothing.
 //!
-//! Now and then a *survey* splits the field's cells into ships that can never meet each other, and
-//! a *core* of all the rest. Whatever the core does spreads by at most a cell a generation, so a
-//! ship that is `n` cells clear of it, and not coming closer, flies undisturbed for `n` generations.
-//! Such a ship is *parked*: it is erased, and its cells are worked out when asked for. The next
-//! survey comes before that time is up, and puts back any ship that the core is catching up with.
+//! Now and then a *scan* splits the field's cells into ships that can never meet each other, and a
+//! *core* of all the rest. The core spreads by at most one cell a generation, so a ship that is `n`
+//! cells clear of it, and not coming closer, is undisturbed for `n` generations. Such a ship is
+//! removed from the field, and its cells are computed when asked for. The next scan comes before
+//! that time is up, and puts back any ship that the core is catching up with.
 
 use super::field::Field;
 use super::kind::is_empty;
@@ -15,17 +15,17 @@ use crate::kernel::Plan;
 use crate::pattern::block::{live, shifted};
 use crate::{Int, Result};
 
-/// Stepping gets this many times the work of the surveys.
+/// Scans are spaced so that stepping does this many times their work.
 const STEP_WORK_PER_SCAN_WORK: u64 = 12;
 
-/// How much more often than that the surveys may come, before a ship is put back.
+/// A ship is put back once its clearance is this many times less than removing it would need.
 const PUT_BACK_RATIO: i64 = 3;
 
-/// No parked ship is closer to the core. A sleeping core stays within 8 cells of where it is.
+/// No removed ship is closer to the core, in cells. A sleeping core moves by at most 8.
 const LEAST_CLEARANCE: i64 = 16;
 
-/// So many ships are parked even when the field has taken all the memory. One that is not keeps the
-/// field awake for good.
+/// This many ships can be removed even when the field has taken all the memory, because a ship that
+/// stays keeps the field awake for ever.
 const UNCHARGED_SHIPS: usize = 256;
 
 const WORK_PER_TILE: u64 = 4;
@@ -33,25 +33,25 @@ const WORK_PER_CLUSTER: u64 = 500;
 const WORK_PER_TRAJECTORY: u64 = 3;
 
 pub(super) struct EscapedShips {
-    /// Made at the first survey.
+    /// Made at the first scan.
     kinds: Option<ShipKinds>,
     setup: Setup,
     removed: Vec<Ship>,
-    /// The last generation up to which the parked ships are known to be undisturbed.
+    /// The last generation up to which the removed ships are known to be undisturbed.
     safe_until: u64,
-    /// No ship is parked before this generation, so that an edit can be undone without memory.
+    /// No ship is removed before this generation, so that an edit can be undone without memory.
     no_scan_before: u64,
-    /// The field's work count at the end of the last survey.
+    /// The field's work count at the end of the last scan.
     last_scan_work: u64,
     work_between_scans: u64,
 }
 
-/// What a survey finds.
+/// What a scan finds.
 struct Scan {
     core: SmallRect,
     /// The ships that are in the field.
     ships: Vec<Ship>,
-    /// Those of the parked ships, and then those of `ships`.
+    /// Those of the removed ships, and then those of `ships`.
     trajectories: Vec<Trajectory>,
     work: u64,
 }
@@ -78,13 +78,13 @@ impl EscapedShips {
         &self.removed
     }
 
-    /// Whether the parked ships will never be disturbed, as long as nobody edits the field.
+    /// Whether the removed ships will never be disturbed, as long as nobody edits the field.
     pub(super) fn is_safe_for_ever(&self) -> bool {
         self.safe_until == u64::MAX
     }
 
-    /// Surveys the field if that is due. Gives the generations that the field may then run, which
-    /// are whole periods, and the work after which to call again.
+    /// Scans the field if that is due. Gives the generations that the field may then run, which are
+    /// whole periods, and the work after which to call again.
     pub(super) fn update_if_due(&mut self, field: &mut Field) -> Result<(u64, u64)> {
         if field.generation < self.no_scan_before {
             return Ok((PERIOD, u64::MAX));
@@ -105,7 +105,7 @@ impl EscapedShips {
         self.removed
             .iter()
             .try_for_each(|ship| ship.cells(field.generation).area().check_range())?;
-        // If this fails half way, the ships put back are a danger to the rest.
+        // If this fails half way, the ships put back may hit the others, so a scan must be due.
         self.safe_until = field.generation;
         while let Some(last) = self.removed.len().checked_sub(1) {
             self.put_back(last, field)?;
@@ -135,7 +135,7 @@ impl EscapedShips {
         self.last_scan_work = field.work;
         self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
 
-        // Parking pays if it does not call for surveys more often than they would come anyway.
+        // Removing a ship pays if its clearance lasts until the next scan would come anyway.
         let work_per_period = (field.awake_tiles() as u64 + 1) * field.work_per_visit;
         let wanted = (self.work_between_scans * PERIOD / work_per_period) as i64;
         let wanted = wanted.max(PUT_BACK_RATIO * LEAST_CLEARANCE);
@@ -194,11 +194,10 @@ impl EscapedShips {
             .filter_map(|&id| Some((id, field.graph.place(id)?)))
             .filter(|&(id, place)| is_outside(scan.core, id, place))
             .collect();
-        // Scattered order finds the extent of a wide core after few tiles.
+        // In a scattered order, a few tiles give the extent of the core, and the rest are skipped.
         candidates.sort_unstable_by_key(|&(id, _)| id.wrapping_mul(0x9e37_79b9));
         scan.work += 3 * WORK_PER_TILE * candidates.len() as u64;
-        // A survey that runs out of work counts the remaining ships as core, and the next one gets
-        // more.
+        // A scan that runs out of work counts the remaining ships as core. The next one gets more.
         let work_limit = scan.work + self.work_between_scans / 4;
         for (id, place) in candidates {
             if !scan.core.contains(field.area_of(place))
@@ -210,7 +209,7 @@ impl EscapedShips {
         scan
     }
 
-    /// `None` unless all the cells of a tile belong to ships that meet no other.
+    /// Adds a tile's ships to `scan`. `None` unless all its cells are in ships that meet no other.
     fn find_ships(&mut self, field: &Field, id: u32, scan: &mut Scan) -> Option<()> {
         let mut blocks = Vec::with_capacity(9);
         field.for_each_block_of(id, |x, y, planes| blocks.push((x, y, live(planes))));

@@ -1,10 +1,11 @@
 //! The tiles of one plane, and stepping them.
 //!
 //! Every tile has cells for two *phases*. A step reads one phase and writes the other, so a step
-//! that stops half way leaves the present generation whole.
+//! that stops half way leaves the present generation whole. The cells that a step reads for one
+//! tile, from it and three neighbours, are the tile's *window*.
 //!
-//! Invariants, once the frontier has been [settled](Field::settle):
-//! - A tile that is not on the agenda of a phase has the cells that a step into that phase would
+//! Invariants, after [`Field::add_missing_tiles`]:
+//! - A tile that is not on the work list of a phase has the cells that a step into that phase would
 //!   give it.
 //! - A missing tile has an empty window in both phases.
 
@@ -20,10 +21,10 @@ use crate::{Control, Error, ErrorKind, Result};
 /// Empty tiles are not worth looking for among fewer than this.
 const FIRST_SWEEP_TILES: usize = 256;
 
-/// The work of one thread between two reports.
+/// The work of one thread between two reports to the caller's control.
 pub(super) const WORK_BETWEEN_REPORTS: u64 = 2_000_000;
 
-/// Fresh memory is slow to touch, so a cancel is looked for after this many cache lines.
+/// Fresh memory is slow to touch, so clearing it checks for a cancel after this many cache lines.
 const CLEARED_LINES: usize = (if cfg!(test) { 4 << 10 } else { 64 << 20 }) / size_of::<Line>();
 
 const STEP_WORK: u64 = 15;
@@ -44,7 +45,7 @@ pub(crate) struct Field {
     pub(super) frontier_phase: usize,
     /// The phase that holds the present generation.
     pub(super) phase: usize,
-    /// The generations in one step. The agendas hold only for this stride.
+    /// The work lists are right only for steps of this many generations.
     pub(super) step_generations: usize,
     pub(super) generation: u64,
     pub(super) work_per_visit: u64,
@@ -154,8 +155,8 @@ impl Field {
         self.work_lists[0].len() + self.work_lists[1].len() == 0
     }
 
-    /// Chooses a stride of at most `generations`, and frees empty tiles when that is due. The
-    /// frontier must be settled.
+    /// Chooses a step of at most `generations`, and frees empty tiles when that is due. The
+    /// frontier must be empty.
     #[inline]
     pub(super) fn prepare_step(&mut self, generations: u64) {
         if self.graph.tile_count() >= self.next_sweep_tiles {
@@ -167,7 +168,7 @@ impl Field {
         }
     }
 
-    /// A new stride wakes every tile, so a short one is kept for a few steps that fit it.
+    /// Changing the step wakes every tile, so a short step is kept if few of them reach the goal.
     fn choose_step_generations(&mut self, generations: u64) {
         let steps = generations / self.step_generations as u64;
         let visits = steps.saturating_mul(self.awake_tiles() as u64);
@@ -214,7 +215,7 @@ impl Field {
         self.generation += self.step_generations as u64;
     }
 
-    /// Makes and wakes the tiles that the frontier calls for. After an error it can be tried again.
+    /// Adds and wakes the missing tiles next to the frontier. After an error it can be tried again.
     #[inline]
     pub(super) fn add_missing_tiles(&mut self) -> Result<()> {
         while let Some(&change) = self.frontier.last() {
@@ -227,7 +228,7 @@ impl Field {
         Ok(())
     }
 
-    /// The last resort when memory is short. Insisting on a good yield keeps sweeps rare.
+    /// The last resort when memory is short. It fails if it frees little, so sweeps stay rare.
     #[cold]
     fn sweep_for_room(&mut self, tiles: usize) -> Option<()> {
         self.sweep();
@@ -306,7 +307,7 @@ impl Field {
         self.postpone_sweep();
     }
 
-    /// Waits for so many new tiles that their cost hides that of the sweep.
+    /// Puts off the next sweep until so many tiles are new that its cost is small beside theirs.
     pub(super) fn postpone_sweep(&mut self) {
         let tiles = self.graph.tile_count();
         let next = (tiles + tiles / 2).max(self.graph.id_limit() * 3 / 4);

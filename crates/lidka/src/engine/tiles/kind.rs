@@ -93,8 +93,8 @@ impl TileBatch<'_> {
         prefetch(self.sources.links, id as usize);
     }
 
-    /// Has `replace` write each tile from its item of `results` and say where that has changed it,
-    /// and wakes the tiles that depend on the change. `phase` is the batch's, as a constant.
+    /// Stores the results and wakes the tiles that depend on what changed. `replace` writes one
+    /// tile and says where it changed. `phase` is the batch's own, passed so that it is a constant.
     #[inline(always)]
     pub(super) fn finish<T>(
         &mut self,

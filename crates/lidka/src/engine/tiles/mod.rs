@@ -1,13 +1,14 @@
 //! The sparse engine, whose cost follows the activity on the plane and not its extent.
 //!
-//! The plane is cut into square tiles, of which only those near cells exist. There are two grids of
-//! them, the *phases*, one a little to the south-east of the other. A step goes from one phase to
-//! the other, so a tile depends on only four tiles instead of nine. A tile that comes out as it was
-//! two steps ago wakes nobody, and so whatever is still or has a short period sleeps.
+//! The plane is cut into square tiles, and only those near live cells exist. There are two
+//! staggered grids of tiles, the *phases*, one a little to the south-east of the other. A step goes
+//! from one phase to the other, so a tile depends on four tiles instead of nine. A tile that comes
+//! out as it was two steps ago wakes no other, so still lifes and short periods sleep.
 //!
-//! - [`field`] steps the tiles, with [`neighbours`] for their links and [`work_list`] for the work list.
+//! - [`field`] steps the tiles on its [`work_list`], and [`neighbours`] links them.
 //! - [`kind`] hides the two kinds of cell, [`bits`] (stepped by [`bit_step`]) and [`bytes`].
-//! - [`escaped_ships`] takes escaping [`ship`]s out of the field, and [`threads`] adds threads.
+//! - [`escaped_ships`] takes each escaping [`ship`] out of the field.
+//! - [`threads`] steps a busy field on several threads.
 
 mod area;
 mod bit_step;
@@ -42,8 +43,8 @@ use ship::{Cluster, PERIOD};
 use std::collections::BTreeMap;
 use threads::Threads;
 
-/// The most generations that the field is asked for at once, which keeps its counter small. Every
-/// period that sleeps divides it.
+/// The most generations that the field is asked for at once, which keeps its counter small. It is a
+/// multiple of every period that a sleeping tile can have.
 const MAX_RUN_GENERATIONS: u64 = 24 << 12;
 
 pub(crate) struct Tiles {
@@ -52,13 +53,13 @@ pub(crate) struct Tiles {
     threads: Threads,
     /// The position of the field's (0, 0).
     origin: [Int; 2],
-    /// The even number of generations that the field has not counted.
+    /// The pattern's generation less the field's. It is even, so that the two have the same parity.
     generation_offset: Int,
     budget: Budget,
 }
 
 impl Tiles {
-    /// Declines a pattern that is too large for the memory limit, or too spread out.
+    /// Fails if the pattern is too large for the memory limit, or too spread out.
     pub(crate) fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
         let mut field = Field::new(setup)?;
         field.generation = u64::from(generation.is_odd());
@@ -90,7 +91,7 @@ impl Tiles {
         Ok(())
     }
 
-    /// Jumps over most of `generations` if nothing is left but sleeping tiles and parked ships.
+    /// Skips most of `generations` if nothing is left but sleeping tiles and escaped ships.
     fn skip(&mut self, generations: &Int) {
         if self.field.is_asleep() && self.escaped.is_safe_for_ever() {
             let jump =
@@ -100,8 +101,9 @@ impl Tiles {
         }
     }
 
-    /// The parked ships, in groups that each have an origin from which `i64` offsets reach them.
-    /// The first is the field's, and is the only one unless ships have left its range.
+    /// The removed ships, in groups that each have an origin from which `i64` offsets reach them.
+    /// The first group has the field's origin, and is the only one unless ships have left its
+    /// range.
     fn ship_groups(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
         let mut ship_groups = BTreeMap::from([(None, Vec::new())]);
         for ship in self.escaped.removed() {
@@ -114,7 +116,7 @@ impl Tiles {
             .collect()
     }
 
-    /// Visits at least those blocks of a frame that meet `area`.
+    /// Visits at least those blocks of `ships`, and of the field if asked, that meet `area`.
     fn for_each_block(
         &self,
         area: SmallRect,
@@ -201,7 +203,8 @@ impl Engine for Tiles {
         Ok(copy)
     }
 
-    /// Clearing a region within one generation of another paste cannot fail.
+    /// An empty pattern needs memory only to put ships back. Within one generation of another paste
+    /// there are none to put back, so clearing a region then cannot fail.
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         let pattern = pattern.inside(region, &self.budget)?;
         if let Some(bounds) = pattern.bounds() {

@@ -7,15 +7,15 @@ use super::index::{TileIndex, TilePlace};
 use crate::budget::Lease;
 use crate::{Error, Result};
 
-/// Where a tile has changed: bit `4 * row + column` for six rows and three columns of patches. The
-/// outer column, and the outer two rows, are those that a neighbour's window takes in.
+/// Where a tile has changed. The tile is divided into six rows and three columns of regions, and
+/// each has bit `4 * row + column`. A neighbour's window takes in the outer column or two rows.
 pub(super) type Change = u32;
 
-/// By phase, the patches that the neighbours beside, above or below, and diagonally depend on.
+/// By phase, the regions that the neighbours beside, above or below, and diagonally depend on.
 pub(super) const BORDERS: [[Change; 3]; 2] =
     [[0x44_4444, 0x77_0000, 0x44_0000], [0x11_1111, 0x00_0077, 0x00_0011]];
 
-/// The change of the patch that is (or is not) in the two borders that face the links of `phase`.
+/// A change in one region: inside or outside each border that faces the neighbours of `phase`.
 pub(super) fn change_at(phase: usize, in_side_border: bool, in_end_border: bool) -> Change {
     let column = if in_side_border { [2, 0][phase] } else { 1 };
     let row = if in_end_border { [4, 0][phase] } else { 2 };
@@ -159,7 +159,7 @@ impl TileGraph {
     #[inline(always)]
     fn link_back(&mut self, phase: usize, neighbours: [u32; 3], id: u32) {
         let links = &mut self.links[1 - phase];
-        // Spoiling the links of id 0 and restoring them is faster than three branches.
+        // Overwriting the links of id 0 and restoring them is faster than three branches.
         for (side, neighbour) in neighbours.into_iter().enumerate() {
             links[neighbour as usize].set(1 - phase, side, id);
         }

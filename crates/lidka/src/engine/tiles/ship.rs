@@ -17,13 +17,13 @@ pub(super) const PERIOD: u64 = 4;
 /// Cells further apart than this have no neighbour in common.
 const INTERACTION_CELLS: i64 = 2;
 
-/// A ship's position in the field follows it this far, which is well beyond all loaded cells.
+/// A skip moves a ship's 64-bit position at most this far, which is well beyond all loaded cells.
 const MAX_POSITION: i64 = MAX_OFFSET + MAX_OFFSET / 2;
 
 /// A rule with more kinds of ship than this has the rest stepped in the field.
 const MAX_KINDS: usize = 256;
 
-/// Cells that touch the top and left of their block, with the block's position.
+/// A few cells, as a block whose corner is that of their bounding box.
 #[derive(Clone, Copy)]
 pub(super) struct Cluster {
     pub(super) x: i64,
@@ -32,10 +32,10 @@ pub(super) struct Cluster {
 }
 
 impl Cluster {
-    /// The cells in contact with the live one at (`x`, `y`), as far as a block holds them.
+    /// The cells that interact with the live one at (`x`, `y`), as far as a block holds them.
     pub(super) fn around(field: &Field, x: i64, y: i64) -> Self {
         let mut found = Self { x, y, planes: [1, 0, 0, 0, 0, 0, 0, 0] };
-        // The first look may be too far to one side.
+        // The first block may cut the cluster off, so a second is centred on what the first found.
         for _ in 0..2 {
             let area = found.area();
             let [x, y] = [0, 1].map(|axis| (area.start[axis] + area.end[axis] - 7) >> 1);
@@ -71,7 +71,7 @@ pub(super) struct ShipKind {
     from_odd_generation: bool,
     /// Cells a period, along x and y.
     velocity: [i64; 2],
-    /// Holds every phase if it moves smoothly. It is measured in cells times `PERIOD`.
+    /// A rectangle that holds every phase as it moves steadily, in units of `1 / PERIOD` cell.
     envelope: SmallRect,
 }
 
@@ -83,7 +83,7 @@ pub(super) struct ShipKinds {
 
 impl ShipKinds {
     pub(super) fn new(setup: &Setup) -> Result<Self> {
-        // A trial takes a few tiles. Were they refused, every ship would be stepped to the end.
+        // This field needs few tiles. If the budget refused them, no ship could ever be removed.
         let setup = Setup { budget: Budget::new(usize::MAX), ..setup.clone() };
         Ok(Self { known: Vec::new(), scratch_field: Field::new(&setup)? })
     }
@@ -107,6 +107,7 @@ impl ShipKinds {
         Some(Ship { kind, start, start_generation: generation, periods_beyond: Int::ZERO })
     }
 
+    /// Steps the cells alone for one period, to see whether they are a ship.
     fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<ShipKind> {
         let mut after = |generations| {
             self.scratch_field.reset();
@@ -142,8 +143,8 @@ pub(super) struct Ship {
     /// Its position at `start_generation`, moved on by any periods that it has skipped.
     start: [i64; 2],
     start_generation: u64,
-    /// Skipped periods that would take `start` past [`MAX_POSITION`]. Its cells and its course then
-    /// stay behind, but are still too far out for anything in the field to reach.
+    /// Skipped periods that would take `start` past [`MAX_POSITION`]. Only [`offset`](Self::offset)
+    /// counts them. Even without them, the ship is too far out for anything in the field to reach.
     periods_beyond: Int,
 }
 
@@ -158,7 +159,7 @@ impl Ship {
             (MAX_POSITION - start * speed.signum()).checked_div(speed.abs())
         };
         let room = self.start.into_iter().zip(self.velocity()).filter_map(room_along).min();
-        // With a round number, ships that fly together get the same offset.
+        // Rounding gives ships that fly together the same offset, so that they share one group.
         let room = room.unwrap_or(0) >> 50 << 50;
         let near = periods.to_i64().map_or(room, |periods| periods.min(room));
         self.start = [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * near);
@@ -190,7 +191,7 @@ impl Ship {
     }
 }
 
-/// A rectangle that moves smoothly and always holds a ship, in cells times `PERIOD`.
+/// A rectangle that moves steadily and always holds a ship, in units of `1 / PERIOD` cell.
 #[derive(Clone, Copy)]
 pub(super) struct Trajectory {
     envelope: SmallRect,
@@ -207,8 +208,8 @@ impl Trajectory {
         }
     }
 
-    /// The number of cells by which the two will always be clear of contact. It is negative if
-    /// they may meet.
+    /// The number of cells by which the two will always be too far apart to interact. It is
+    /// negative if they may meet.
     #[inline]
     pub(super) fn clearance(&self, other: &Self) -> i64 {
         let ahead = |first: &Self, second: &Self, axis: usize| {

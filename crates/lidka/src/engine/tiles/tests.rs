@@ -90,7 +90,7 @@ fn assert_holds(tiles: &mut Tiles, expected: &Cells, what: &str) {
     assert_eq!(tiles.bounds(), pattern(expected).bounds(), "{what}");
 }
 
-/// The same cells in a bare field, which parks no ships and is itself checked against the reference.
+/// Steps a bare field, which removes no ships and is itself checked against the reference.
 fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) -> Cells {
     let mut tiles = load(cells, setup);
     tiles.field.advance(generations, &mut Control::new()).unwrap();
@@ -273,7 +273,7 @@ fn a_removed_ship_comes_back_when_the_core_catches_up() {
     advance(&mut tiles, 1500);
     assert_holds(&mut tiles, &stepped_plainly(&cells, &setup(rule), 1500), rule);
 
-    // A ship too large to park overtakes a glider and hits it.
+    // A ship too large to remove overtakes a glider and hits it.
     let schick = "bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo";
     let mut cells = placed(&GLIDER, (-10_000, -10_000), (-1, 1));
     for (y, row) in (0..).zip(schick.split('$')) {

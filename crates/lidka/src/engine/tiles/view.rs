@@ -58,8 +58,8 @@ impl TileView<'_> {
         TileId(self.id)
     }
 
-    /// The population, if the rule has two states and a reach of 1. It is counted in line, with
-    /// the caller's instruction set.
+    /// The population, if the rule has two states and a reach of 1. It is inlined, so that it
+    /// counts with the caller's instruction set.
     #[inline(always)]
     pub(crate) fn set_bits(self) -> u32 {
         let lanes: &[u64] = bytemuck::cast_slice(self.field.tile(self.field.phase, self.id));

@@ -13,7 +13,7 @@ const WAKES: usize = 4;
 /// A stack of distinct tile ids.
 #[derive(Default)]
 pub(super) struct WorkList {
-    /// With room for every id, and to write past the top.
+    /// It has room for every id, and for [`Waker`] to write past the top.
     stack: Vec<u32>,
     len: usize,
     /// By id, whether the tile is not on the stack. Id 0 claims to be on it, so that it never is.
@@ -106,7 +106,7 @@ impl WorkList {
     }
 }
 
-/// Tiles that have left an agenda. Whoever steps one marks it as asleep.
+/// Tiles that have left a work list. Whoever steps one marks it as asleep.
 pub(super) struct Taken<'a> {
     pub(super) ids: &'a [u32],
     /// What is left on the stack.
@@ -114,7 +114,7 @@ pub(super) struct Taken<'a> {
     pub(super) is_asleep: &'a mut [bool],
 }
 
-/// Adds to an agenda in a hot loop, with all that it needs in registers.
+/// Adds to a work list in a hot loop, with all that it needs in registers.
 pub(super) struct Waker<'a> {
     stack: &'a mut [u32],
     is_asleep: &'a mut [bool],
@@ -123,7 +123,7 @@ pub(super) struct Waker<'a> {
 }
 
 impl Waker<'_> {
-    /// Wakes the ids that are wanted. Which are is anyone's guess, so there is no branch.
+    /// Wakes the ids that are paired with `true`. That is unpredictable, so there is no branch.
     #[inline(always)]
     pub(super) fn wake(&mut self, ids: [(u32, bool); WAKES]) {
         let (top, mut added) = (&mut self.stack[self.len..][..WAKES], 0);
