@@ -30,14 +30,14 @@ const REPETITIVE_WORK_PER_BLOCK: f64 = 2000.0;
 const LEAST_HASHLIFE_GENERATIONS: f64 = 256.0;
 
 /// The trial gives the caller a chance to report progress, or to stop, after this much work.
-const TRIAL_WORK_BETWEEN_REPORTS: u64 = 1_000_000;
+const TRIAL_SLICE_WORK: u64 = 1_000_000;
 
 /// In a series of calls, HashLife is first compared with tiles again after this much work.
 const FIRST_RECHECK_WORK: f64 = 10_000_000.0;
 
 pub(super) struct AutoEngine {
     engine: Box<dyn Engine>,
-    kind: EngineKind,
+    pub(super) kind: EngineKind,
     /// HashLife, which knows no edges. The pattern has touched none since the trial's generation.
     trial: Option<Box<dyn Engine>>,
     automatic: bool,
@@ -116,10 +116,6 @@ impl AutoEngine {
         &*self.engine
     }
 
-    pub(super) fn kind(&self) -> EngineKind {
-        self.kind
-    }
-
     /// Whether the active engine, or one that may take over, skips repeats by itself.
     pub(super) fn skips_repeats(&self) -> bool {
         if self.topology == Topology::PLANE {
@@ -138,13 +134,8 @@ impl AutoEngine {
 
     /// A new engine with the active one's cells.
     fn copy_to(&self, kind: EngineKind) -> Result<Box<dyn Engine>> {
-        build(
-            kind,
-            &self.engine.copy(None)?,
-            &self.engine.generation(),
-            &self.topology,
-            &self.setup,
-        )
+        let (pattern, generation) = (self.engine.copy(None)?, self.engine.generation());
+        build(kind, &pattern, &generation, &self.topology, &self.setup)
     }
 
     fn switch(&mut self, kind: EngineKind) -> Result<()> {
@@ -223,7 +214,7 @@ impl AutoEngine {
         }
         // A separate control keeps the trial's generation out of the caller's progress reports.
         let mut control =
-            Control::new().allowance(allowance.min(left as u64).min(TRIAL_WORK_BETWEEN_REPORTS));
+            Control::new().allowance(allowance.min(left as u64).min(TRIAL_SLICE_WORK));
         let outcome = trial.advance_to(goal, &mut control);
         self.costs.hashlife.add(control.work_done(), (trial.generation() - start).to_f64());
         // Taking over for a small gain would not pay for a later move back to tiles.
@@ -246,11 +237,9 @@ impl AutoEngine {
     ) -> Result<()> {
         let (start, work_before) = (self.engine.generation(), control.work_done());
         let (is_hashlife, distance) = (self.kind == EngineKind::HashLife, (goal - &start).to_f64());
-        let allowance = if is_hashlife {
-            self.costs.hashlife_work_left(distance)
-        } else {
-            self.costs.left_in_round()
-        };
+        let costs = &self.costs;
+        let allowance =
+            if is_hashlife { costs.hashlife_work_left(distance) } else { costs.left_in_round() };
         let outcome =
             control.capped(allowance as u64, |control| self.engine.advance_to(goal, control));
         let done = (self.engine.generation() - start).to_f64();

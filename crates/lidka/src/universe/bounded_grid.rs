@@ -14,18 +14,23 @@ use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 const EDGE_WORK: u64 = 10_000;
 const WORK_PER_GHOST: u64 = 100;
 
+/// Along x and along y, the cells between `bounds` and the two edges, if that side is finite.
+pub(super) fn gaps_to_edges(topology: &Topology, bounds: &Rect) -> [Option<(Int, Int)>; 2] {
+    let grid = topology.fit(bounds);
+    [
+        topology.width().map(|_| (bounds.x() - grid.x(), grid.right() - bounds.right())),
+        topology.height().map(|_| (bounds.y() - grid.y(), grid.bottom() - bounds.bottom())),
+    ]
+}
+
 /// The number of cells between `bounds` and the nearest edge of a grid that has one.
 pub(super) fn clearance(topology: &Topology, bounds: &Rect) -> Int {
-    let grid = topology.fit(bounds);
-    let across =
-        topology.width().map(|_| (bounds.x() - grid.x()).min(grid.right() - bounds.right()));
-    let down =
-        topology.height().map(|_| (bounds.y() - grid.y()).min(grid.bottom() - bounds.bottom()));
-    across.into_iter().chain(down).min().unwrap_or_default()
+    let gaps = gaps_to_edges(topology, bounds).into_iter().flatten();
+    gaps.map(|(before, after)| before.min(after)).min().unwrap_or_default()
 }
 
 /// The four strips along the inside of `outer`'s edges, `depth` cells deep.
-fn edge_strips(outer: &Rect, depth: usize) -> [Rect; 4] {
+fn strips(outer: &Rect, depth: usize) -> [Rect; 4] {
     [
         Rect::new(outer.x(), outer.y(), outer.width(), depth),
         Rect::new(outer.x(), outer.bottom() - depth, outer.width(), depth),
@@ -87,8 +92,7 @@ pub(super) fn step_at_edge(
     let mut ghosts = BlockBuilder::new(left.clone(), top.clone(), &Budget::default());
     let (mut work, work_before) = (EDGE_WORK, control.work_done());
     if topology.edges() != Some(Edges::Dead) {
-        for strip in edge_strips(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds))
-        {
+        for strip in strips(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
             engine.copy(Some(&strip))?.for_each_block(&left, &top, |x, y, planes| {
                 for bit in block::set_bits(block::live(planes)) {
                     let cell = (x + i64::from(bit % 8), y + i64::from(bit / 8));
@@ -104,7 +108,7 @@ pub(super) fn step_at_edge(
     let ghosts = ghosts.finish()?;
     let touched =
         ghosts.bounds().map_or(bounds.clone(), |ghosts| ghosts.union(bounds)).grown(&reach.into());
-    let outside = edge_strips(&grid.grown(&(2 * reach).into()), 2 * reach)
+    let outside = strips(&grid.grown(&(2 * reach).into()), 2 * reach)
         .map(|strip| strip.intersection(&touched));
     let fill_outside = |engine: &mut dyn Engine, pattern: &Pattern| {
         outside.iter().flatten().try_for_each(|strip| engine.paste(strip, pattern))

@@ -15,7 +15,7 @@ const FIRST_ROUND_WORK: f64 = 120_000.0;
 const LEAST_ROUND_GENERATIONS: f64 = 8.0;
 
 /// HashLife starts on fresh memory, so it cannot save the first this much of the work ahead.
-const HASHLIFE_WARM_UP_WORK: f64 = 5_000_000.0;
+const WARM_UP_WORK: f64 = 5_000_000.0;
 
 /// The limits on HashLife's grants.
 struct GrantLimits {
@@ -51,6 +51,7 @@ impl Spent {
     }
 }
 
+#[derive(Default)]
 pub(super) struct CostModel {
     /// The stepping engine's present round, the work at which it ends, and all earlier rounds.
     pub(super) round: Spent,
@@ -72,19 +73,7 @@ pub(super) struct CostModel {
 impl CostModel {
     /// `rate` is a first guess.
     pub(super) fn new(rate: f64) -> Self {
-        Self {
-            round: Spent::default(),
-            round_work: FIRST_ROUND_WORK,
-            rounds: Spent::default(),
-            rate,
-            population: 0.0,
-            trends: [0.0; 2],
-            is_settling: false,
-            hashlife: Spent::default(),
-            grant: 0.0,
-            peak_rate: 0.0,
-            all_grants: 0.0,
-        }
+        Self { round_work: FIRST_ROUND_WORK, rate, ..Self::default() }
     }
 
     pub(super) fn left_in_round(&self) -> f64 {
@@ -126,7 +115,7 @@ impl CostModel {
         let horizon = horizon.min(MOST_GENERATIONS);
         let age_ratio = 1.0 + horizon / self.rounds.generations;
         let growth = age_ratio.powf(self.trends[0].min(self.trends[1]).clamp(0.0, 1.0));
-        let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - HASHLIFE_WARM_UP_WORK;
+        let work_ahead = self.rate * horizon * (1.0 + growth) / 2.0 - WARM_UP_WORK;
         let limits = if self.is_settling { SETTLING_LIMITS } else { STEADY_LIMITS };
         let future_limit = limits.share_ahead * work_ahead - self.all_grants - move_work;
         let past_limit = limits.times_so_far * self.rounds.work;
@@ -156,11 +145,9 @@ impl CostModel {
     pub(super) fn hashlife_work_left(&self, distance: f64) -> f64 {
         let (done, allowed_rate) = (self.hashlife.generations, HASHLIFE_RATE_FACTOR * self.rate);
         // An unfinished leap shows no progress, and may be twice as long as all before it.
-        let for_unfinished_leap = allowed_rate * distance.min(2.0 * done);
-        let plain_work = self.rate * (done + distance.min(MOST_GENERATIONS));
-        let most_at_risk =
-            STEADY_LIMITS.share_ahead * (plain_work - HASHLIFE_WARM_UP_WORK).max(0.0);
-        self.grant.max(allowed_rate * done + for_unfinished_leap.min(most_at_risk))
-            - self.hashlife.work
+        let unfinished = allowed_rate * distance.min(2.0 * done);
+        let stepping_work = self.rate * (done + distance.min(MOST_GENERATIONS));
+        let at_risk = STEADY_LIMITS.share_ahead * (stepping_work - WARM_UP_WORK).max(0.0);
+        self.grant.max(allowed_rate * done + unfinished.min(at_risk)) - self.hashlife.work
     }
 }

@@ -4,14 +4,13 @@
 use super::auto::AutoEngine;
 use super::bounded_grid;
 use super::recurrence::Recurrence;
-use crate::engine::Engine;
 use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Topology};
 
 /// Shorter runs are not checked for repeats.
 const LEAST_GENERATIONS_TO_SEEK_REPEATS: f64 = 100_000.0;
 
 pub(super) struct Driver {
-    auto: AutoEngine,
+    pub(super) auto: AutoEngine,
     recurrence: Option<Recurrence>,
     /// Generations run by calls that have ended. A viewer's many short calls are likely to go on.
     past_generations: f64,
@@ -20,19 +19,6 @@ pub(super) struct Driver {
 impl Driver {
     pub(super) fn new(auto: AutoEngine) -> Self {
         Self { auto, recurrence: None, past_generations: 0.0 }
-    }
-
-    pub(super) fn engine(&self) -> &dyn Engine {
-        self.auto.engine()
-    }
-
-    #[cfg(feature = "internal")]
-    pub(super) fn budget(&self) -> &crate::budget::Budget {
-        &self.auto.setup.budget
-    }
-
-    pub(super) fn kind(&self) -> EngineKind {
-        self.auto.kind()
     }
 
     pub(super) fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
@@ -59,9 +45,9 @@ impl Driver {
     }
 
     fn run_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
-        let distance = (generation - self.engine().generation()).to_f64();
+        let distance = (generation - self.auto.engine().generation()).to_f64();
         loop {
-            let now = self.engine().generation();
+            let now = self.auto.engine().generation();
             let remaining = (generation - &now).to_f64();
             if now == *generation {
                 self.past_generations += distance;
@@ -72,11 +58,11 @@ impl Driver {
                 self.recurrence = None;
             } else {
                 let recurrence = self.recurrence.get_or_insert_with(|| Recurrence::new(&now));
-                if now >= *recurrence.next_check() {
+                if now >= recurrence.next_check {
                     recurrence.check(&mut self.auto, generation);
                     continue;
                 }
-                stop = stop.min(recurrence.next_check().clone());
+                stop = stop.min(recurrence.next_check.clone());
             }
             self.advance_toward(stop, remaining + self.past_generations, control)?;
         }
@@ -84,7 +70,7 @@ impl Driver {
 
     fn advance_toward(&mut self, stop: Int, horizon: f64, control: &mut Control) -> Result<()> {
         let auto = &mut self.auto;
-        let needs_edges = auto.kind() != EngineKind::Dense && auto.topology != Topology::PLANE;
+        let needs_edges = auto.kind != EngineKind::Dense && auto.topology != Topology::PLANE;
         let Some(bounds) = needs_edges.then(|| auto.engine().bounds()).flatten() else {
             return auto.advance_toward(&stop, horizon, control);
         };

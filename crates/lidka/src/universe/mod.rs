@@ -111,7 +111,7 @@ impl Universe {
 
     /// The engine at work now; never [`EngineKind::Auto`].
     pub fn engine(&self) -> EngineKind {
-        self.driver.kind()
+        self.driver.auto.kind
     }
 
     /// The cells in `region`, or all of them.
@@ -152,12 +152,13 @@ impl Universe {
 
     #[cfg(feature = "internal")]
     pub(crate) fn document_to_save(&self) -> Result<Document> {
-        let _override = self.driver.budget().override_cancel_check(None);
-        self.document().or_else(|_| self.driver.budget().with_spare_bytes(|| self.document()))
+        let budget = &self.driver.auto.setup.budget;
+        let _override = budget.override_cancel_check(None);
+        self.document().or_else(|_| budget.with_spare_bytes(|| self.document()))
     }
 
     pub(crate) fn active_engine(&self) -> &dyn Engine {
-        self.driver.engine()
+        self.driver.auto.engine()
     }
 
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {

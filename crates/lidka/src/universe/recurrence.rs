@@ -1,14 +1,14 @@
 //! Skipping ahead when the whole pattern comes back, perhaps in another place.
 //!
-//! This is Brent's cycle detection, with a check only now and then. One state is saved for a
-//! *lifetime* that doubles, and the checks are evenly spaced, so they find a multiple of the
-//! period.
+//! This is Brent's cycle detection, checking only now and then. One state is saved for a *lifetime*
+//! that doubles, and the checks are evenly spaced, so they find a multiple of the period.
 //!
 //! On a twisted grid a skip ends at the next edge, and the search starts again. So the states in
 //! which skips end are compared with each other too, which finds whole laps of the grid.
 
 use super::SavedState;
 use super::auto::AutoEngine;
+use super::bounded_grid::gaps_to_edges;
 use crate::budget::Budget;
 use crate::engine::Engine;
 use crate::pattern::Operation;
@@ -25,7 +25,7 @@ pub(super) struct Recurrence {
     saved: Option<SavedState>,
     lifetime_exponent: u32,
     expiry: Int,
-    next_check: Int,
+    pub(super) next_check: Int,
     /// The state in which an earlier skip ended. It is replaced when the count is a power of two.
     after_skip: Option<SavedState>,
     skip_count: u64,
@@ -46,10 +46,6 @@ impl Recurrence {
     /// Whether an earlier generation is held, to compare later ones with.
     pub(super) fn has_pattern(&self) -> bool {
         self.saved.is_some()
-    }
-
-    pub(super) fn next_check(&self) -> &Int {
-        &self.next_check
     }
 
     /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Lack of
@@ -114,11 +110,6 @@ fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -
     if topology.edges() == Some(Edges::Wrap) || shift.iter().all(Int::is_zero) {
         return None;
     }
-    let grid = topology.fit(swept);
-    let sides = [
-        topology.width().map(|_| (swept.x() - grid.x(), grid.right() - swept.right())),
-        topology.height().map(|_| (swept.y() - grid.y(), grid.bottom() - swept.bottom())),
-    ];
     let limit = |(side, shift): (Option<(Int, Int)>, &Int)| {
         let (before, after) = side?;
         // Moving along a dead edge changes nothing, but a twisted edge mixes the directions.
@@ -131,7 +122,7 @@ fn periods_clear_of_edges(topology: &Topology, swept: &Rect, shift: &[Int; 2]) -
         let room = if shift.is_negative() { before } else { after };
         (!shift.is_zero()).then(|| room.div_mod_floor(&shift.abs()).0)
     };
-    sides.into_iter().zip(shift).filter_map(limit).min()
+    gaps_to_edges(topology, swept).into_iter().zip(shift).filter_map(limit).min()
 }
 
 /// The pattern moved by `shift`, going round the sides of a torus.

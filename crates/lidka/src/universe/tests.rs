@@ -12,6 +12,15 @@ fn universe(cells: &Cells, rule: &str, options: &Options) -> Universe {
     Universe::new(Document::new(pattern(cells), rule, topology).unwrap(), options).unwrap()
 }
 
+fn copy(universe: &Universe) -> Pattern {
+    universe.copy(None).unwrap()
+}
+
+/// What can be compared with no memory for a copy.
+fn summary(universe: &Universe) -> (Int, Option<Rect>) {
+    (universe.population(), universe.bounds())
+}
+
 fn on(engine: EngineKind) -> Options {
     Options::new().engine(engine)
 }
@@ -55,11 +64,8 @@ fn every_grid_matches_the_reference_on_dense_and_on_tiles() {
                 let mut universe = universe(&cells, &format!("{rule}{grid}"), &on(engine));
                 universe.advance(6).unwrap();
                 universe.advance(7).unwrap();
-                assert!(universe.copy(None).unwrap() == expected, "{rule}{grid} on {engine}");
-                assert_eq!(
-                    (universe.population(), universe.bounds()),
-                    (expected.population(), expected.bounds())
-                );
+                assert!(copy(&universe) == expected, "{rule}{grid} on {engine}");
+                assert_eq!(summary(&universe), (expected.population(), expected.bounds()));
             }
         }
     }
@@ -71,7 +77,7 @@ fn a_dense_window_follows_a_pattern_that_grows_at_the_speed_of_light() {
     let mut universe = universe(&cells, "B1/S1", &on(EngineKind::Dense));
     universe.advance(100).unwrap();
     assert!(
-        universe.copy(None).unwrap()
+        copy(&universe)
             == pattern(&reference::step_plane(&cells, &reference::Rule::parse("B1/S1"), 0, 100))
     );
 }
@@ -83,8 +89,7 @@ fn a_glider_is_in_its_place_at_two_to_the_200_on_every_engine() {
         let mut universe = universe(&glider, "B3/S23", &on(engine));
         universe.advance(Int::power_of_two(200)).unwrap();
         assert!(
-            universe.copy(None).unwrap()
-                == pattern(&glider).translate(&distance, &distance).unwrap(),
+            copy(&universe) == pattern(&glider).translate(&distance, &distance).unwrap(),
             "{engine}"
         );
     }
@@ -97,16 +102,12 @@ fn a_huge_empty_grid_is_not_allocated_and_still_has_its_edges() {
     torus.advance(4 * 10u64.pow(18)).unwrap();
     let around = |side: i64| (10i64.pow(18) + side / 2) % side - side / 2;
     assert!(
-        torus.copy(None).unwrap()
-            == pattern(&placed(&GLIDER, around(1_999_999_999), around(1_000_000_007)))
+        copy(&torus) == pattern(&placed(&GLIDER, around(1_999_999_999), around(1_000_000_007)))
     );
 
     let mut plane = universe(&placed(&GLIDER, 0, 0), "B3/S23:P2000000000,2000000000", &options);
     plane.advance(10u64.pow(18)).unwrap();
-    assert_eq!(
-        (plane.population(), plane.bounds()),
-        (4.into(), Some(Rect::new(999_999_998, 999_999_998, 2, 2)))
-    );
+    assert_eq!(summary(&plane), (4.into(), Some(Rect::new(999_999_998, 999_999_998, 2, 2))));
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn skipping_on_tiles_agrees_with_the_dense_engine() {
             let mut universe =
                 universe(&placed(&GLIDER, 3, -40), &format!("B3/S23{grid}"), &on(engine));
             universe.advance(123_457).unwrap();
-            universe.copy(None).unwrap()
+            copy(&universe)
         });
         assert!(dense == tiles, "{grid}");
     }
@@ -127,7 +128,7 @@ fn a_glider_on_a_large_klein_bottle_skips_its_laps() {
     let mut bottle = universe(&placed(&GLIDER, 3, -40), "B3/S23:K3000*,3000", &Options::new());
     let mut control = Control::new().allowance(500_000_000);
     bottle.advance_to(&(Int::power_of_two(70) * 24_000 + 40), &mut control).unwrap();
-    assert!(bottle.copy(None).unwrap() == pattern(&placed(&GLIDER, 13, -30)));
+    assert!(copy(&bottle) == pattern(&placed(&GLIDER, 13, -30)));
 }
 
 /// Checkpoints are taken by cancelling.
@@ -140,7 +141,7 @@ fn the_search_for_repeats_goes_on_after_each_cancel() {
     flag.cancel();
     let is_finished = |_| bottle.advance_to(&goal, &mut Control::new().cancel_flag(&flag)).is_ok();
     assert!((0..1_000_000).any(is_finished));
-    assert!(bottle.copy(None).unwrap() == pattern(&placed(&GLIDER, 13, -30)));
+    assert!(copy(&bottle) == pattern(&placed(&GLIDER, 13, -30)));
 }
 
 #[test]
@@ -163,9 +164,7 @@ fn auto_goes_from_a_crowded_window_to_hashlife() {
     assert_eq!(universe.engine(), EngineKind::Dense);
     universe.advance(4_000_000).unwrap();
     assert_eq!(universe.engine(), EngineKind::HashLife);
-    assert!(
-        universe.copy(None).unwrap() == pattern(&gliders).translate(1_000_000, 1_000_000).unwrap()
-    );
+    assert!(copy(&universe) == pattern(&gliders).translate(1_000_000, 1_000_000).unwrap());
 }
 
 #[test]
@@ -175,7 +174,7 @@ fn auto_leaves_the_dense_engine_when_a_soup_has_burnt_out() {
         let mut universe = universe(&cells, "B3/S23", &on(engine));
         let first = universe.engine();
         universe.advance(5000).unwrap();
-        (first, universe.engine(), universe.copy(None).unwrap())
+        (first, universe.engine(), copy(&universe))
     });
     assert_eq!((auto.0, auto.1), (EngineKind::Dense, EngineKind::Tiles));
     assert!(auto.2 == tiles.2);
@@ -186,7 +185,7 @@ fn a_lone_glider_laps_a_middling_torus_at_once() {
     let mut torus = universe(&placed(&GLIDER, 0, 0), "B3/S23:T1000,999", &Options::new());
     let mut control = Control::new().allowance(100_000_000);
     torus.advance_to(4 * 999_000 * 10u64.pow(9) + 4, &mut control).unwrap();
-    assert!(torus.copy(None).unwrap() == pattern(&placed(&GLIDER, 1, 1)));
+    assert!(copy(&torus) == pattern(&placed(&GLIDER, 1, 1)));
 }
 
 /// A goal may lie behind HashLife's trial, and the trial must not undo an edit.
@@ -201,7 +200,7 @@ fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
         for turn in 0..40 {
             if turn % 10 == 0 {
                 let x = random.i64(-900..900);
-                let added = gun.copy(None).unwrap().translate(x, -x).unwrap();
+                let added = copy(&gun).translate(x, -x).unwrap();
                 let region = added.bounds().unwrap();
                 auto.paste(&region, &added).unwrap();
                 tiles.paste(&region, &added).unwrap();
@@ -215,7 +214,7 @@ fn auto_agrees_with_tiles_through_stops_nearer_goals_and_edits() {
                 break;
             }
             tiles.advance_to(auto.generation(), &mut Control::new()).unwrap();
-            assert!(auto.copy(None).unwrap() == tiles.copy(None).unwrap(), "{grid}, turn {turn}");
+            assert!(copy(&auto) == copy(&tiles), "{grid}, turn {turn}");
         }
     }
     assert!(leads > 0);
@@ -239,11 +238,7 @@ fn running_out_of_memory_beside_an_edge_leaves_no_cell_outside() {
             };
             stops += usize::from(starved.advance(400).is_err());
             ample.advance(starved.generation()).unwrap();
-            assert_eq!(
-                (starved.population(), starved.bounds()),
-                (ample.population(), ample.bounds()),
-                "{rule} in {bytes} bytes"
-            );
+            assert_eq!(summary(&starved), summary(&ample), "{rule} in {bytes} bytes");
         }
         assert!(stops > 0, "{rule}");
     }
@@ -256,7 +251,7 @@ fn a_glider_crosses_the_seam_of_a_tube_at_any_distance() {
     tube.advance((&laps + 1490) * 4).unwrap();
     tube.advance(80).unwrap();
     let expected = pattern(&placed(&GLIDER, 1510, -1490)).translate(laps, 0).unwrap();
-    assert!(tube.copy(None).unwrap() == expected);
+    assert!(copy(&tube) == expected);
 }
 
 #[test]
@@ -289,10 +284,7 @@ fn small_allowances_reach_the_same_cells_as_one_call() {
             assert_eq!(error.kind(), ErrorKind::Paused);
             pauses += 1;
         }
-        assert!(
-            pauses > 1 && sliced.copy(None).unwrap() == whole.copy(None).unwrap(),
-            "{rule} to {generations}"
-        );
+        assert!(pauses > 1 && copy(&sliced) == copy(&whole), "{rule} to {generations}");
     }
 }
 
@@ -308,10 +300,7 @@ fn cancelling_from_the_progress_callback_leaves_a_whole_generation() {
         );
         let mut plain = universe(&cells, rule, &on(EngineKind::Dense));
         plain.advance(stopped.generation()).unwrap();
-        assert!(
-            !stopped.generation().is_zero()
-                && stopped.copy(None).unwrap() == plain.copy(None).unwrap()
-        );
+        assert!(!stopped.generation().is_zero() && copy(&stopped) == copy(&plain));
     }
 }
 
@@ -323,7 +312,7 @@ fn running_out_of_memory_leaves_a_whole_generation() {
         assert_eq!(starved.advance(1 << 20).unwrap_err().kind(), ErrorKind::Memory);
         let mut plain = universe(&cells, "B2/S", &on(EngineKind::Dense));
         plain.advance(starved.generation()).unwrap();
-        assert_eq!((starved.population(), starved.bounds()), (plain.population(), plain.bounds()));
+        assert_eq!(summary(&starved), summary(&plain));
     }
 }
 
@@ -355,7 +344,7 @@ fn a_long_run_in_a_tiny_memory_finishes_or_fails_with_little_work() {
         assert!(outcome.err().is_none_or(|error| error.kind() == ErrorKind::Memory), "{kibibytes}");
         let mut ample = universe(&cells, "B3/S23", &Options::new());
         ample.advance(starved.generation()).unwrap();
-        assert_eq!((starved.population(), starved.bounds()), (ample.population(), ample.bounds()));
+        assert_eq!(summary(&starved), summary(&ample));
     }
 }
 
@@ -383,7 +372,7 @@ fn a_cancel_stops_the_move_into_each_engine_and_out_of_it() {
             checks_left.store(1, Relaxed);
             assert_eq!(universe.copy(None).unwrap_err().kind(), ErrorKind::Cancelled, "{engine}");
         }
-        assert_eq!(universe.copy(None).unwrap(), *document.pattern(), "{engine}");
+        assert_eq!(copy(&universe), *document.pattern(), "{engine}");
     }
 }
 
@@ -406,11 +395,7 @@ fn a_run_that_is_cancelled_inside_conversions_goes_on_to_the_same_cells() {
                 }
                 checks_left.store(-1, Relaxed);
                 plain.advance_to(cancelled.generation(), &mut Control::new()).unwrap();
-                assert_eq!(
-                    cancelled.copy(None).unwrap(),
-                    plain.copy(None).unwrap(),
-                    "{rule} {engine}"
-                );
+                assert_eq!(copy(&cancelled), copy(&plain), "{rule} {engine}");
             }
         }
     }
@@ -425,5 +410,5 @@ fn what_a_cancelled_run_has_reached_can_be_copied() {
     flag.cancel();
     let outcome = stopped.advance_to(1_000_000, &mut Control::new().cancel_flag(&flag));
     assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Cancelled);
-    assert_eq!(stopped.copy(None).unwrap().population(), stopped.population());
+    assert_eq!(copy(&stopped).population(), stopped.population());
 }

@@ -49,7 +49,7 @@ struct Sequence<'a> {
 /// that the bytes describe no more calls.
 pub fn check(bytes: &[u8], tally: &mut Tally) -> Result<()> {
     let choices = &mut Unstructured::new(bytes);
-    // Each unusual thing hides the faults that need its absence, so half of the sequences have none.
+    // An unusual choice can hide faults of the usual case, so half of the sequences have none.
     let is_plain = choices.arbitrary()?;
     let expected = scene(is_plain, choices)?;
     let forced = [EngineKind::Tiles, EngineKind::Dense, EngineKind::HashLife];

@@ -115,7 +115,7 @@ impl CircuitJob for NewBoard<'_> {
             steppers,
             border,
             border_cells,
-            snapshots: Vec::new(),
+            copies: Vec::new(),
             _lease: lease,
         }))
     }
@@ -144,7 +144,7 @@ struct BitBoard<W> {
     /// A twisted grid is stored with a border of one cell, which is empty between generations.
     border: usize,
     border_cells: Vec<BorderCell>,
-    snapshots: Vec<SlabCopy<W>>,
+    copies: Vec<SlabCopy<W>>,
     _lease: Lease,
 }
 
@@ -180,10 +180,10 @@ impl<W: Word> BitBoard<W> {
             }
             if compare
                 && self
-                    .snapshots
+                    .copies
                     .iter_mut()
                     .zip(&*slabs)
-                    .all(|(snapshot, slab)| snapshot.equals(slab, patches))
+                    .all(|(copy, slab)| copy.equals(slab, patches))
             {
                 return self.stepped(done, Some(done));
             }
@@ -200,26 +200,24 @@ impl<W: Word> BitBoard<W> {
     ) -> Option<Stepped> {
         let BitCells { patches, slabs } = &mut self.cells;
         let patches = &*patches;
-        let mut snapshots = self.snapshots.iter_mut().filter(|_| compare);
+        let mut copies = self.copies.iter_mut().filter(|_| compare);
         let channels = RowChannels::ring(slabs.len());
         let interval = GENERATIONS_PER_THREADED_COMPARISON.min(generations.next_multiple_of(2));
         let workers: Vec<_> = slabs
             .iter_mut()
             .zip(&mut self.steppers)
             .zip(channels)
-            .map(|worker| (worker, snapshots.next()))
+            .map(|worker| (worker, copies.next()))
             .collect();
         let repeats =
-            parallel::together(workers, |(((slab, stepper), mut channels), mut snapshot)| {
+            parallel::together(workers, |(((slab, stepper), mut channels), mut copy)| {
                 let mut repeats = Vec::new();
                 for (done, depth) in passes(generations, patches.layout.depth) {
                     channels.swap_ghosts(slab, patches, depth);
                     stepper.pass(slab, patches, depth, first_is_odd ^ (done % 2 == 1));
                     let done = done + depth as u64;
                     let due = done.is_multiple_of(interval);
-                    if due
-                        && snapshot.as_mut().is_some_and(|snapshot| snapshot.equals(slab, patches))
-                    {
+                    if due && copy.as_mut().is_some_and(|copy| copy.equals(slab, patches)) {
                         repeats.push(done);
                     }
                 }
@@ -264,18 +262,18 @@ impl<W: Word> DenseBoard for BitBoard<W> {
 
     fn save_copy(&mut self, budget: &Budget) -> Result<()> {
         let BitCells { patches, slabs } = &self.cells;
-        if self.snapshots.is_empty() {
-            self.snapshots = slabs
+        if self.copies.is_empty() {
+            self.copies = slabs
                 .iter()
                 .map(|slab| SlabCopy::new(slab, patches, budget))
                 .collect::<Result<_>>()?;
         }
-        self.snapshots.iter_mut().zip(slabs).for_each(|(snapshot, slab)| snapshot.take(slab));
+        self.copies.iter_mut().zip(slabs).for_each(|(copy, slab)| copy.take(slab));
         Ok(())
     }
 
     fn drop_copy(&mut self) {
-        self.snapshots.clear();
+        self.copies.clear();
     }
 
     fn population(&self) -> u64 {

@@ -35,7 +35,7 @@ struct ByteBoard {
     pieces: Vec<BoardArea>,
     /// How many pieces of the next generation are done.
     pieces_done: usize,
-    snapshot: Option<(Vec<u8>, Lease)>,
+    saved: Option<(Vec<u8>, Lease)>,
     /// The row where the last comparison found a difference.
     differing_row: usize,
     _lease: Lease,
@@ -81,7 +81,7 @@ pub(super) fn boxed(
         scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
         pieces: pieces(width, height.div_ceil(threads), kernel),
         pieces_done: 0,
-        snapshot: None,
+        saved: None,
         differing_row: 0,
         _lease: lease,
     }))
@@ -164,11 +164,11 @@ impl ByteBoard {
     }
 
     fn repeats(&mut self) -> bool {
-        let Some((snapshot, _)) = &self.snapshot else {
+        let Some((saved, _)) = &self.saved else {
             return false;
         };
         let mut rows = (self.differing_row..self.height).chain(0..self.differing_row);
-        let differing = rows.find(|&y| self.row(y) != &snapshot[self.row_start(y)..][..self.width]);
+        let differing = rows.find(|&y| self.row(y) != &saved[self.row_start(y)..][..self.width]);
         self.differing_row = differing.unwrap_or(0);
         differing.is_none()
     }
@@ -211,12 +211,12 @@ impl DenseBoard for ByteBoard {
         let (mut copy, mut lease) = (Vec::new(), budget.lease());
         lease.reserve(&mut copy, self.cells.len())?;
         copy.extend_from_slice(&self.cells);
-        self.snapshot = Some((copy, lease));
+        self.saved = Some((copy, lease));
         Ok(())
     }
 
     fn drop_copy(&mut self) {
-        self.snapshot = None;
+        self.saved = None;
     }
 
     fn population(&self) -> u64 {

@@ -112,9 +112,9 @@ pub(super) type BorderCell = ((usize, usize), Option<(usize, usize)>);
 pub(super) fn fill_border<W: Word>(
     slab: &mut Slab<W>,
     patches: &Patches<W>,
-    border_cells: &[BorderCell],
+    border: &[BorderCell],
 ) {
-    for &((row, bit), source) in border_cells {
+    for &((row, bit), source) in border {
         let value = source.map_or(0, |(row, bit)| {
             bytemuck::cast_slice::<W, u64>(slab.row(row))[bit / 64] >> (bit % 64) & 1
         });
@@ -136,11 +136,11 @@ pub(super) fn fill_border<W: Word>(
 pub(super) fn clear_border<W: Word>(
     slab: &mut Slab<W>,
     patches: &Patches<W>,
-    border_cells: &[BorderCell],
+    border: &[BorderCell],
 ) {
     for plane in 0..patches.layout.planes {
         let offset = (patches.layout.plane_start(plane) - 1) * W::LANES;
-        for &((row, bit), _) in border_cells {
+        for &((row, bit), _) in border {
             bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row))[offset + bit / 64] &=
                 !(1 << (bit % 64));
         }

@@ -12,7 +12,7 @@ use crate::{Control, Int, Pattern, Rect, Result};
 const SHORTEST_RUN_WITH_CYCLE_SEARCH: u64 = 8192;
 const FIRST_SEARCH_GENERATIONS: u64 = 1024;
 
-enum CycleSearch {
+enum CycleState {
     Unknown,
     /// The board has a copy of its cells of `age` generations ago. It is renewed at `lifetime`.
     Searching {
@@ -26,9 +26,9 @@ enum CycleSearch {
 pub(super) struct FiniteGrid {
     /// `None` for a grid with no cells.
     board: Option<Box<dyn DenseBoard>>,
-    area: Rect,
+    pub(super) area: Rect,
     generation: Int,
-    cycle: CycleSearch,
+    cycle: CycleState,
     budget: Budget,
 }
 
@@ -45,7 +45,7 @@ impl FiniteGrid {
             board: None,
             area,
             generation: generation.clone(),
-            cycle: CycleSearch::Unknown,
+            cycle: CycleState::Unknown,
             budget,
         };
         if grid.area.is_empty() {
@@ -74,10 +74,6 @@ impl FiniteGrid {
         Ok(grid)
     }
 
-    pub(super) fn area(&self) -> &Rect {
-        &self.area
-    }
-
     /// `region` lies within the grid.
     fn on_board(&self, region: &Rect) -> BoardArea {
         let size = |value: &Int| value.saturating_u64() as usize;
@@ -101,39 +97,39 @@ impl FiniteGrid {
             return 0;
         };
         let mut remaining = generation - &self.generation;
-        if let CycleSearch::Found(period) = self.cycle {
+        if let CycleState::Found(period) = self.cycle {
             remaining = remaining.div_mod_floor(&period.into()).1;
             self.generation = generation - &remaining;
         }
         let remaining = remaining.saturating_u64();
         let new_lifetime = match self.cycle {
-            CycleSearch::Unknown => Some(FIRST_SEARCH_GENERATIONS)
+            CycleState::Unknown => Some(FIRST_SEARCH_GENERATIONS)
                 .filter(|_| remaining >= SHORTEST_RUN_WITH_CYCLE_SEARCH),
-            CycleSearch::Searching { age, lifetime } => {
+            CycleState::Searching { age, lifetime } => {
                 (age >= lifetime).then(|| lifetime.saturating_mul(2))
             }
-            CycleSearch::Found(_) => None,
+            CycleState::Found(_) => None,
         };
         if let Some(lifetime) = new_lifetime {
             // Without memory for the copy, the run only goes without the search.
             self.cycle = board
                 .save_copy(&self.budget)
-                .map_or(CycleSearch::Unknown, |()| CycleSearch::Searching { age: 0, lifetime });
+                .map_or(CycleState::Unknown, |()| CycleState::Searching { age: 0, lifetime });
         }
         let mut count = remaining.min(board.batch_generations());
         let mut compare = false;
-        if let CycleSearch::Searching { age, lifetime } = self.cycle {
+        if let CycleState::Searching { age, lifetime } = self.cycle {
             // Under B0 the parity is part of the state, so only even periods count.
             compare = age % 2 == 0;
             count = count.min(if compare { lifetime - age } else { 1 });
         }
         let stepped = board.step(count, self.generation.is_odd(), compare);
         self.generation += stepped.generations;
-        if let CycleSearch::Searching { age, .. } = &mut self.cycle {
+        if let CycleState::Searching { age, .. } = &mut self.cycle {
             match stepped.repeat_after {
                 None => *age += stepped.generations,
                 Some(after) => {
-                    self.cycle = CycleSearch::Found(*age + after);
+                    self.cycle = CycleState::Found(*age + after);
                     board.drop_copy();
                 }
             }
@@ -142,7 +138,7 @@ impl FiniteGrid {
     }
 
     fn drop_cycle(&mut self) {
-        self.cycle = CycleSearch::Unknown;
+        self.cycle = CycleState::Unknown;
         if let Some(board) = &mut self.board {
             board.drop_copy();
         }
@@ -153,7 +149,7 @@ impl Engine for FiniteGrid {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         while self.generation < *generation {
             let work = self.step_batch(generation);
-            if self.generation == *generation && matches!(self.cycle, CycleSearch::Searching { .. })
+            if self.generation == *generation && matches!(self.cycle, CycleState::Searching { .. })
             {
                 self.drop_cycle();
             }

@@ -94,17 +94,12 @@ impl PatchAxis {
     }
 
     /// Gives each patch the bit of the one before it, or of the one after it.
-    pub(super) fn shift<W: Word>(
-        &self,
-        other: &Self,
-        from_before: bool,
-        wraps: bool,
-    ) -> PatchShift<W> {
+    pub(super) fn shift<W: Word>(&self, other: &Self, forward: bool, wraps: bool) -> PatchShift<W> {
         let [mut sources, mut up, mut up_mask, mut down, mut down_mask] = [[0; MAX_LANES]; 5];
         let (patches, others) = (self.patches(), other.patch_bits());
         for patch in 0..patches {
-            let at_edge = patch == if from_before { 0 } else { patches - 1 };
-            let neighbour = (patch + if from_before { patches - 1 } else { 1 }) % patches;
+            let at_edge = patch == if forward { 0 } else { patches - 1 };
+            let neighbour = (patch + if forward { patches - 1 } else { 1 }) % patches;
             let (to, from) = (self.span(patch), self.span(neighbour));
             for offset in (0..other.lanes).map(|lane| lane * other.lane_stride) {
                 let lane = to.lane + offset;
@@ -184,17 +179,12 @@ const OPERATIONS_PER_THREAD: f64 = 30_000.0;
 impl PatchLayout {
     /// The cheapest layout for a board with at least one cell.
     pub(super) fn choose(request: &LayoutRequest) -> Self {
-        let mut best = Self::candidates(request, 1)
-            .min_by(|a, b| a.cost.total_cmp(&b.cost))
-            .expect("one patch always fits");
-        let slabs = request.threads.min((best.cost / OPERATIONS_PER_THREAD) as usize);
-        if slabs > 1 {
-            let serial_cost = best.cost;
-            let threaded =
-                Self::candidates(request, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
-            best = threaded.filter(|threaded| threaded.cost < 0.8 * serial_cost).unwrap_or(best);
-        }
-        best
+        let cheapest =
+            |slabs| Self::candidates(request, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        let serial = cheapest(1).expect("one patch always fits");
+        let slabs = request.threads.min((serial.cost / OPERATIONS_PER_THREAD) as usize);
+        let threaded = if slabs > 1 { cheapest(slabs) } else { None };
+        threaded.filter(|threaded| threaded.cost < 0.8 * serial.cost).unwrap_or(serial)
     }
 
     pub(super) fn candidates(request: &LayoutRequest, slabs: usize) -> impl Iterator<Item = Self> {
@@ -218,26 +208,20 @@ impl PatchLayout {
         depth: usize,
         slabs: usize,
     ) -> Option<Self> {
-        let (width, height) = if transposed {
-            (request.height, request.width)
-        } else {
-            (request.width, request.height)
-        };
+        let LayoutRequest { width, height, .. } = *request;
+        let (width, height) = if transposed { (height, width) } else { (width, height) };
         if lanes * bits > width || depth > request.max_depth {
             return None;
         }
         let across = PatchAxis::new(width, (lanes, 1), (bits, 1));
         let lanes_down = (request.lanes / lanes).min(height);
-        let down = PatchAxis::new(
-            height,
-            (lanes_down, lanes),
-            ((64 / bits).min(height / lanes_down), bits),
-        );
+        let bits_down = (64 / bits).min(height / lanes_down);
+        let down = PatchAxis::new(height, (lanes_down, lanes), (bits_down, bits));
         if depth > down.shortest() / slabs {
             return None;
         }
         let padded_length = across.length.next_multiple_of(request.chunk_words);
-        let mut layout = Self {
+        let layout = Self {
             transposed,
             across,
             down,
@@ -247,8 +231,7 @@ impl PatchLayout {
             slabs,
             cost: 0.0,
         };
-        layout.cost = layout.estimate(request);
-        Some(layout)
+        Some(Self { cost: layout.estimate(request), ..layout })
     }
 
     fn estimate(&self, request: &LayoutRequest) -> f64 {

@@ -32,7 +32,8 @@ pub(crate) fn boxed(
     setup: &Setup,
 ) -> Result<Box<dyn Engine>> {
     let Some(area) = topology.area() else {
-        return Ok(Box::new(MovingWindow::new(pattern, generation, topology, setup)?));
+        let window = MovingWindow::new(pattern, pattern.bounds(), generation, topology, setup)?;
+        return Ok(Box::new(window));
     };
     let joins = match topology.edges() {
         Some(edges) => Joins::Straight([edges == Edges::Wrap; 2]),

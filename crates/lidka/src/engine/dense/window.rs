@@ -34,44 +34,31 @@ pub(crate) fn fitted(bounds: &Rect, topology: &Topology, setup: &Setup) -> Rect 
 }
 
 impl MovingWindow {
+    /// The window is fitted to `bounds`, which must hold the pattern.
     pub(super) fn new(
-        pattern: &Pattern,
-        generation: &Int,
-        topology: &Topology,
-        setup: &Setup,
-    ) -> Result<Self> {
-        let grid = Self::grid(pattern, pattern.bounds(), generation, topology, setup)?;
-        Ok(Self { grid, topology: topology.clone(), setup: setup.clone() })
-    }
-
-    fn grid(
         pattern: &Pattern,
         bounds: Option<Rect>,
         generation: &Int,
         topology: &Topology,
         setup: &Setup,
-    ) -> Result<FiniteGrid> {
+    ) -> Result<Self> {
         let area = bounds.map_or(Rect::new(0, 0, 0, 0), |bounds| fitted(&bounds, topology, setup));
         let wraps = [topology.width(), topology.height()]
             .map(|side| side.is_some() && topology.edges() == Some(Edges::Wrap));
-        FiniteGrid::new(pattern, generation, area, &Joins::Straight(wraps), setup)
+        let grid = FiniteGrid::new(pattern, generation, area, &Joins::Straight(wraps), setup)?;
+        Ok(Self { grid, topology: topology.clone(), setup: setup.clone() })
     }
 
     fn move_to(&mut self, bounds: Rect) -> Result<()> {
-        self.grid = Self::grid(
-            &self.copy(None)?,
-            Some(bounds),
-            &self.generation(),
-            &self.topology,
-            &self.setup,
-        )?;
+        let (pattern, generation) = (self.copy(None)?, self.generation());
+        *self = Self::new(&pattern, Some(bounds), &generation, &self.topology, &self.setup)?;
         Ok(())
     }
 
     /// The cells between the pattern and the nearest edge of the window that is no edge of the
     /// grid.
     fn clearance(&self, bounds: &Rect) -> Int {
-        let area = self.grid.area();
+        let area = &self.grid.area;
         let across = (bounds.x() - area.x()).min(area.right() - bounds.right());
         let down = (bounds.y() - area.y()).min(area.bottom() - bounds.bottom());
         match (self.topology.width(), self.topology.height()) {
@@ -93,10 +80,10 @@ impl Engine for MovingWindow {
             let is_near_edge =
                 self.clearance(&bounds) < (margin(&bounds, &self.setup) >> 2).max(reach.clone());
             if is_near_edge
-                || self.grid.area().area() > fitted(&bounds, &self.topology, &self.setup).area() * 2
+                || self.grid.area.area() > fitted(&bounds, &self.topology, &self.setup).area() * 2
             {
                 self.move_to(bounds.clone())?;
-                let cells = self.grid.area().area().to_f64();
+                let cells = self.grid.area.area().to_f64();
                 control
                     .spend((MOVE_WORK + MOVE_WORK_PER_CELL * cells) as u64, || self.generation())?;
             }
@@ -124,7 +111,7 @@ impl Engine for MovingWindow {
 
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         if let Some(added) = pattern.bounds().and_then(|bounds| bounds.intersection(region))
-            && !self.grid.area().contains(&added)
+            && !self.grid.area.contains(&added)
         {
             self.move_to(self.bounds().map_or(added.clone(), |bounds| bounds.union(&added)))?;
         }

@@ -12,7 +12,6 @@ use super::store::{Quad, leaf_position};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES, Row};
 use crate::pattern::Block;
 use crate::simd::{InstructionSet, MAX_LANES, Strip, Word};
-use std::marker::PhantomData;
 
 const PLANE_WORDS: usize = 4;
 
@@ -21,7 +20,7 @@ const FULL_GENERATIONS: u32 = 8;
 const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 
 /// One plane of one or more 32×32 squares.
-type SquarePlane<W> = Strip<W, 8>;
+type Squares<W> = Strip<W, 8>;
 
 pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
     struct NewKernel(Ageing);
@@ -30,36 +29,29 @@ pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel
         type Output = Box<dyn LeafKernel>;
 
         fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-            Box::new(BitLeafKernel::<W, C> {
+            Box::new(BitLeaves::<W, C> {
                 circuits,
                 scratch: C::scratch(),
                 strip_scratch: C::scratch(),
                 ageing: self.0,
                 ages: vec![bytemuck::Zeroable::zeroed(); self.0.planes()],
-                word: PhantomData,
             })
         }
     }
     plan.dispatch(simd, NewKernel(plan.ageing))
 }
 
-struct BitLeafKernel<W: Word, C: Circuit> {
+struct BitLeaves<W: Word, C: Circuit> {
     circuits: [C; 2],
     scratch: C::Scratch<W>,
     strip_scratch: C::Scratch<Strip<W, 4>>,
     ageing: Ageing,
-    ages: Vec<SquarePlane<W>>,
-    word: PhantomData<W>,
+    ages: Vec<Squares<W>>,
 }
 
 /// Reads the plane that starts `offset` words into each leaf.
 #[inline(always)]
-fn gather<W: Word>(
-    cells: &[u64],
-    leaf_words: usize,
-    offset: usize,
-    quads: &[Quad],
-) -> SquarePlane<W> {
+fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Quad]) -> Squares<W> {
     let mut sides = [[[0; MAX_LANES]; PLANE_WORDS]; 2];
     for square in 0..W::LANES / 2 {
         let quad = quads[square.min(quads.len() - 1)];
@@ -82,7 +74,7 @@ fn gather<W: Word>(
 
 /// Writes the north-west quarter of each square as a plane of a leaf.
 #[inline(always)]
-fn scatter<W: Word>(squares: SquarePlane<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
+fn scatter<W: Word>(squares: Squares<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
     for word in 0..PLANE_WORDS {
         let lanes = W::splat(LOW_FIELDS).select(squares.0[word], squares.0[word + 4].shl(16));
         let lanes = lanes.lanes();
@@ -96,7 +88,7 @@ fn scatter<W: Word>(squares: SquarePlane<W>, leaf_words: usize, offset: usize, l
 
 /// The same cells, one up and one left.
 #[inline(always)]
-fn shifted_up_left<W: Word>(squares: SquarePlane<W>) -> SquarePlane<W> {
+fn shifted_up_left<W: Word>(squares: Squares<W>) -> Squares<W> {
     Strip::from_fn(
         #[inline(always)]
         |vector| {
@@ -105,11 +97,11 @@ fn shifted_up_left<W: Word>(squares: SquarePlane<W>) -> SquarePlane<W> {
     )
 }
 
-impl<W: Word, C: Circuit> BitLeafKernel<W, C> {
+impl<W: Word, C: Circuit> BitLeaves<W, C> {
     /// The circuit's result, one cell up and one left.
     #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
-    fn next(&mut self, live: SquarePlane<W>, parity: usize) -> SquarePlane<W> {
+    fn next(&mut self, live: Squares<W>, parity: usize) -> Squares<W> {
         let circuit = &self.circuits[parity];
         let mut rows: [Row<W>; 10] = [[W::zero(); 3]; 10];
         for vector in 0..8 {
@@ -193,7 +185,7 @@ fn block_row(block: usize, y: usize) -> (usize, usize) {
     (row % 4, 16 * (row / 4) + 8 * (block % 2))
 }
 
-impl<W: Word, C: Circuit> LeafKernel for BitLeafKernel<W, C> {
+impl<W: Word, C: Circuit> LeafKernel for BitLeaves<W, C> {
     fn level(&self) -> u32 {
         4
     }

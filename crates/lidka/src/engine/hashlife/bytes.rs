@@ -25,15 +25,10 @@ pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKer
         return Err(Error::unsupported("HashLife cannot run a rule that fills empty space"));
     }
     let state_planes = planes_for((states - 1) as u8);
-    Ok(Box::new(ByteLeafKernel {
-        kernel: kernel.clone(),
-        scratch,
-        state_planes,
-        bands: Vec::new(),
-    }))
+    Ok(Box::new(ByteLeaves { kernel: kernel.clone(), scratch, state_planes, bands: Vec::new() }))
 }
 
-struct ByteLeafKernel {
+struct ByteLeaves {
     kernel: ByteKernel,
     scratch: ByteScratch,
     state_planes: usize,
@@ -46,7 +41,7 @@ fn half_rows() -> impl Iterator<Item = (usize, usize)> {
     (0..4 * SIDE).map(|half| (half / (2 * SIDE) * 2 + half % 2, half / 2 % SIDE))
 }
 
-impl LeafKernel for ByteLeafKernel {
+impl LeafKernel for ByteLeaves {
     fn level(&self) -> u32 {
         SIDE.ilog2()
     }

@@ -8,10 +8,10 @@
 //! them at once. Their cache misses overlap, loops replace unpredictable branches, and the leaf
 //! kernel fills its vectors.
 //!
-//! There is no recursion. Each level in progress has a [`LevelFrame`], and owns a stretch of one stack
-//! of ids: its *queue* of nodes that lack a memo, then the *parts* of its current batch. A queued
-//! node already carries the label of the memo it waits for, so it is queued only once. Between any
-//! two stages the leap can pause, and a collection can renumber the stack.
+//! There is no recursion. Each level in progress has a [`LevelFrame`], and owns a stretch of one
+//! stack of ids: its *queue* of nodes that lack a memo, then the *parts* of its current batch. A
+//! queued node already carries the label of the memo it waits for, so it is queued only once.
+//! Between any two stages the leap can pause, and a collection can renumber the stack.
 
 use super::label::{self, NO_MEMO};
 use super::leaf::{LeafKernel, LeafStep};

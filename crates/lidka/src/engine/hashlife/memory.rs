@@ -40,7 +40,7 @@ const BYTES_PER_SHORTENED_LEAP: usize = 4;
 /// How short of memory the store has been, and the limit on leaps that follows from that.
 pub(super) struct Pressure {
     dropped_nodes: u64,
-    longest_exponent: u32,
+    pub(super) longest_exponent: u32,
     /// The exponent of the latest leap.
     exponent: u32,
     /// During the latest leap.
@@ -59,10 +59,6 @@ impl Default for Pressure {
 }
 
 impl Pressure {
-    pub(super) fn longest_exponent(&self) -> u64 {
-        self.longest_exponent.into()
-    }
-
     pub(super) fn start_leap(&mut self, exponent: u32) {
         (self.exponent, self.forced_collections) = (exponent, 0);
     }

@@ -128,7 +128,7 @@ impl State {
         if self.leap.exponent().is_some() {
             self.leap.abandon(&mut self.store);
         }
-        let longest = self.suitable_exponent(remaining).min(self.pressure.longest_exponent());
+        let longest = self.suitable_exponent(remaining).min(self.pressure.longest_exponent.into());
         self.leap_work = 0;
         let exponent = remaining.trailing_zeros().unwrap_or(0).min(longest) as u32;
         self.pressure.start_leap(exponent);

@@ -27,7 +27,7 @@ impl Root {
             let corners = [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]];
             store.add_few_nodes(&corners, &mut quad);
         }
-        Self::from_quad(quad, level, store)
+        Self { id: store.add_reserved_node(quad), level }
     }
 
     /// The same cells under the smallest root. There must be room for one node.
@@ -41,13 +41,7 @@ impl Root {
             }
             (quad, level) = (centre, level - 1);
         }
-        Self::from_quad(quad, level, store)
-    }
-
-    fn from_quad(quad: Quad, level: u32, store: &mut Store) -> Self {
-        let mut id = [0];
-        store.add_few_nodes(&[quad], &mut id);
-        Self { id: id[0], level }
+        Self { id: store.add_reserved_node(quad), level }
     }
 
     /// Adds the squares of a tree to the store, whose tables grow if they must.

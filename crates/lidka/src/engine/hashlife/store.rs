@@ -175,9 +175,14 @@ impl Store {
     /// The id of one node. The table grows if it must, and no id changes.
     pub(super) fn add_node(&mut self, children: Quad) -> Result<u32> {
         self.nodes.reserve(1, &self.budget)?;
+        Ok(self.add_reserved_node(children))
+    }
+
+    /// The id of one node, for which there must be room.
+    pub(super) fn add_reserved_node(&mut self, children: Quad) -> u32 {
         let mut id = [0];
         self.add_few_nodes(&[children], &mut id);
-        Ok(id[0])
+        id[0]
     }
 
     /// Like [`add_node`](Self::add_node).

@@ -1,9 +1,9 @@
 //! Stepping tiles of [`bits`](super::bits).
 //!
-//! A batch takes three passes: *gather* makes each tile's window, *evolve* runs the generations, and
-//! *scatter* stores the middle of each window and wakes what depends on it. One window is a chain of
-//! dependent operations, so the passes keep their loops short enough for the processor to overlap
-//! several tiles.
+//! A batch takes three passes: *gather* makes each tile's window, *evolve* runs the generations,
+//! and *scatter* stores the middle of each window and wakes what depends on it. One window is a
+//! chain of dependent operations, so the passes keep their loops short enough for the processor to
+//! overlap several tiles.
 
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
 use super::kind::{TileBatch, TileStepper};
@@ -16,26 +16,26 @@ const BATCH_LEN: usize = 32;
 const LEAST_PREFETCHED_LINES: usize = 8192;
 
 /// One plane of a window: its even rows and its odd rows.
-type WindowPlane = [Line; 2];
+type Plane = [Line; 2];
 
 /// The windows of a batch.
 struct BatchWindows {
     /// The live plane, after an even and after an odd number of generations.
-    live: Box<[[WindowPlane; BATCH_LEN]; 2]>,
+    live: Box<[[Plane; BATCH_LEN]; 2]>,
     /// The age planes, window by window.
-    ages: Vec<WindowPlane>,
+    ages: Vec<Plane>,
 }
 
 pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn TileStepper> {
     struct NewStepper(Ageing);
 
     impl NewStepper {
-        fn boxed<W: Word, C: Circuit, const N: usize>(
+        fn with<W: Word, C: Circuit, const N: usize>(
             self,
             circuits: [C; 2],
         ) -> Box<dyn TileStepper> {
             let (ageing, scratch) = (self.0, C::scratch());
-            let ages = vec![WindowPlane::default(); BATCH_LEN * ageing.planes()];
+            let ages = vec![Plane::default(); BATCH_LEN * ageing.planes()];
             let windows = BatchWindows { live: Box::default(), ages };
             Box::new(BitStepper::<W, C, N> { circuits, ageing, scratch, windows })
         }
@@ -47,9 +47,9 @@ pub(super) fn stepper(plan: &BitPlan, simd: InstructionSet) -> Box<dyn TileStepp
         fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
             // A circuit with working memory is interpreted, which pays only for wide strips.
             if const { size_of::<C::Scratch<u64>>() > 0 && W::LANES == 8 } {
-                self.boxed::<W, C, 4>(circuits)
+                self.with::<W, C, 4>(circuits)
             } else {
-                self.boxed::<W, C, 1>(circuits)
+                self.with::<W, C, 1>(circuits)
             }
         }
     }
@@ -113,19 +113,14 @@ impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
 }
 
 /// Applies the dying states of a Generations rule to the circuit's result in `after`.
-fn age<W: Word>(
-    ageing: Ageing,
-    before: &[WindowPlane],
-    after: &mut [WindowPlane],
-    ages: &mut [WindowPlane],
-) {
+fn age<W: Word>(ageing: Ageing, before: &[Plane], after: &mut [Plane], ages: &mut [Plane]) {
     #[inline(always)]
     fn with_planes<S: Sheet>(
         planes: usize,
         ageing: Ageing,
-        before: &[WindowPlane],
-        after: &mut [WindowPlane],
-        ages: &mut [WindowPlane],
+        before: &[Plane],
+        after: &mut [Plane],
+        ages: &mut [Plane],
     ) {
         let ages = bytemuck::cast_slice_mut::<_, Strip<S, 2>>(ages).chunks_exact_mut(planes);
         for ((&before, after), ages) in before.iter().zip(after).zip(ages) {
@@ -177,7 +172,7 @@ fn load<S: Sheet>(line: Line) -> S {
 }
 
 #[inline(always)]
-fn load_strip<S: Sheet, const N: usize>(windows: &[WindowPlane; N]) -> [Strip<S, N>; 2] {
+fn load_strip<S: Sheet, const N: usize>(windows: &[Plane; N]) -> [Strip<S, N>; 2] {
     [
         Strip::from_fn(
             #[inline(always)]
@@ -191,10 +186,7 @@ fn load_strip<S: Sheet, const N: usize>(windows: &[WindowPlane; N]) -> [Strip<S,
 }
 
 #[inline(always)]
-fn store_strip<S: Sheet, const N: usize>(
-    [even, odd]: [Strip<S, N>; 2],
-    windows: &mut [WindowPlane; N],
-) {
+fn store_strip<S: Sheet, const N: usize>([even, odd]: [Strip<S, N>; 2], windows: &mut [Plane; N]) {
     for (index, window) in windows.iter_mut().enumerate() {
         *window = [bytemuck::cast(even.0[index]), bytemuck::cast(odd.0[index])];
     }
@@ -203,8 +195,8 @@ fn store_strip<S: Sheet, const N: usize>(
 #[inline(always)]
 fn gather<S: Sheet, const PHASE: usize>(
     batch: &TileBatch,
-    live: &mut [WindowPlane; BATCH_LEN],
-    ages: &mut [WindowPlane],
+    live: &mut [Plane; BATCH_LEN],
+    ages: &mut [Plane],
     age_planes: usize,
 ) {
     let (tile_lines, sources) = (2 + 2 * age_planes, batch.sources);
@@ -266,8 +258,8 @@ fn next_generation<S: Sheet, C: Circuit, const N: usize>(
 #[inline(always)]
 fn scatter<S: Sheet, const PHASE: usize>(
     batch: &mut TileBatch,
-    live: &[WindowPlane; BATCH_LEN],
-    ages: &[WindowPlane],
+    live: &[Plane; BATCH_LEN],
+    ages: &[Plane],
     age_planes: usize,
 ) {
     let mut ages = ages.as_flattened().iter();

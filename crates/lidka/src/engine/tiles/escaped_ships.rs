@@ -21,7 +21,7 @@ const STEP_WORK_PER_SCAN_WORK: u64 = 12;
 /// A ship is put back once its clearance is this many times less than removing it would need.
 const PUT_BACK_RATIO: i64 = 3;
 
-/// No removed ship is closer to the core, in cells. A sleeping core moves by at most 8.
+/// The least distance of a removed ship from the core, which strays at most 8 cells while asleep.
 const LEAST_CLEARANCE: i64 = 16;
 
 /// This many ships can be removed even when the field has taken all the memory, because a ship that
@@ -171,14 +171,11 @@ impl EscapedShips {
     }
 
     fn scan(&mut self, field: &Field) -> Scan {
+        let trajectories = self.removed.iter().map(|ship| ship.trajectory(field.generation));
         let mut scan = Scan {
             core: SmallRect::EMPTY,
             ships: Vec::new(),
-            trajectories: self
-                .removed
-                .iter()
-                .map(|ship| ship.trajectory(field.generation))
-                .collect(),
+            trajectories: trajectories.collect(),
             work: 1000 + (field.graph.id_limit() + 2 * self.removed.len()) as u64 * WORK_PER_TILE,
         };
         let is_outside = |core: SmallRect, id, place| {

@@ -1,7 +1,7 @@
 //! From a place to the id of its tile, and back.
 //!
-//! A new tile looks for six neighbours, of which any may be missing. A general hash table would take
-//! a cache miss and a mispredicted branch for most of them. Here neighbours in a row have
+//! A new tile looks for six neighbours, of which any may be missing. A general hash table would
+//! take a cache miss and a mispredicted branch for most of them. Here neighbours in a row have
 //! neighbouring buckets, and a hit and a miss take the same path.
 
 use crate::Result;

@@ -95,7 +95,7 @@ impl Tiles {
     fn skip(&mut self, generations: &Int) {
         if self.field.is_asleep() && self.escaped.is_safe_for_ever() {
             let jump =
-                generations.div_mod_floor(&Int::from(MAX_RUN_GENERATIONS)).0 * MAX_RUN_GENERATIONS;
+                generations.div_mod_floor(&MAX_RUN_GENERATIONS.into()).0 * MAX_RUN_GENERATIONS;
             self.escaped.skip(&(&jump >> PERIOD.ilog2()));
             self.generation_offset += jump;
         }
@@ -155,10 +155,8 @@ impl Engine for Tiles {
             }
             while self.field.generation < end {
                 let work_before = self.field.work;
-                self.run(
-                    end - self.field.generation,
-                    control.work_left().min(WORK_BETWEEN_REPORTS),
-                )?;
+                let allowance = control.work_left().min(WORK_BETWEEN_REPORTS);
+                self.run(end - self.field.generation, allowance)?;
                 control
                     .spend(self.field.work.wrapping_sub(work_before) + 50, || self.generation())?;
             }

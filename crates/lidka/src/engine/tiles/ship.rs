@@ -78,14 +78,14 @@ pub(super) struct ShipKind {
 /// The kinds of ship met so far, and a field in which to try others.
 pub(super) struct ShipKinds {
     known: Vec<Arc<ShipKind>>,
-    scratch_field: Field,
+    scratch: Field,
 }
 
 impl ShipKinds {
     pub(super) fn new(setup: &Setup) -> Result<Self> {
         // This field needs few tiles. If the budget refused them, no ship could ever be removed.
         let setup = Setup { budget: Budget::new(usize::MAX), ..setup.clone() };
-        Ok(Self { known: Vec::new(), scratch_field: Field::new(&setup)? })
+        Ok(Self { known: Vec::new(), scratch: Field::new(&setup)? })
     }
 
     /// The ship that `cluster` is, if it is left alone from `generation` on.
@@ -110,13 +110,11 @@ impl ShipKinds {
     /// Steps the cells alone for one period, to see whether they are a ship.
     fn try_out(&mut self, planes: Block, from_odd_generation: bool) -> Option<ShipKind> {
         let mut after = |generations| {
-            self.scratch_field.reset();
-            self.scratch_field.generation = u64::from(from_odd_generation);
-            self.scratch_field.add_block(8, 8, &planes).ok()?;
-            self.scratch_field
-                .run_to(self.scratch_field.generation + generations, u64::MAX)
-                .ok()?;
-            let cluster = Cluster::whole(&self.scratch_field)?;
+            self.scratch.reset();
+            self.scratch.generation = u64::from(from_odd_generation);
+            self.scratch.add_block(8, 8, &planes).ok()?;
+            self.scratch.run_to(self.scratch.generation + generations, u64::MAX).ok()?;
+            let cluster = Cluster::whole(&self.scratch)?;
             Some(Cluster { x: cluster.x - 8, y: cluster.y - 8, ..cluster })
         };
         let last =
@@ -149,40 +147,36 @@ pub(super) struct Ship {
 }
 
 impl Ship {
-    fn velocity(&self) -> [i64; 2] {
-        self.kind.velocity
-    }
-
     /// Flies on for periods that the field does not count.
     pub(super) fn skip(&mut self, periods: &Int) {
         let room_along = |(start, speed): (i64, i64)| {
             (MAX_POSITION - start * speed.signum()).checked_div(speed.abs())
         };
-        let room = self.start.into_iter().zip(self.velocity()).filter_map(room_along).min();
+        let room = self.start.into_iter().zip(self.kind.velocity).filter_map(room_along).min();
         // Rounding gives ships that fly together the same offset, so that they share one group.
         let room = room.unwrap_or(0) >> 50 << 50;
         let near = periods.to_i64().map_or(room, |periods| periods.min(room));
-        self.start = [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * near);
+        self.start = [0, 1].map(|axis| self.start[axis] + self.kind.velocity[axis] * near);
         self.periods_beyond += periods - near;
     }
 
     /// How far it is from where [`cells`](Self::cells) shows it, if it has left the field's range.
     pub(super) fn offset(&self) -> Option<[Int; 2]> {
         let periods = Some(&self.periods_beyond).filter(|periods| !periods.is_zero())?;
-        Some(self.velocity().map(|cells| periods * cells))
+        Some(self.kind.velocity.map(|cells| periods * cells))
     }
 
     pub(super) fn cells(&self, generation: u64) -> Cluster {
         let age = generation - self.start_generation;
         let phase = self.kind.phases[(age % PERIOD) as usize];
         let [x, y] =
-            [0, 1].map(|axis| self.start[axis] + self.velocity()[axis] * (age / PERIOD) as i64);
+            [0, 1].map(|axis| self.start[axis] + self.kind.velocity[axis] * (age / PERIOD) as i64);
         Cluster { x: x + phase.x, y: y + phase.y, ..phase }
     }
 
     /// Where the ship is heading from `generation` on.
     pub(super) fn trajectory(&self, generation: u64) -> Trajectory {
-        let (age, velocity) = ((generation - self.start_generation) as i64, self.velocity());
+        let (age, velocity) = ((generation - self.start_generation) as i64, self.kind.velocity);
         let moved = |edges: [i64; 2]| {
             [0, 1].map(|axis| edges[axis] + self.start[axis] * PERIOD as i64 + velocity[axis] * age)
         };

@@ -274,20 +274,9 @@ fn a_removed_ship_comes_back_when_the_core_catches_up() {
     assert_holds(&mut tiles, &stepped_plainly(&cells, &setup(rule), 1500), rule);
 
     // A ship too large to remove overtakes a glider and hits it.
-    let schick = "bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo";
+    let schick = "bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo!";
     let mut cells = placed(&GLIDER, (-10_000, -10_000), (-1, 1));
-    for (y, row) in (0..).zip(schick.split('$')) {
-        let (mut x, mut count) = (0, 0);
-        for symbol in row.chars() {
-            if let Some(digit) = symbol.to_digit(10) {
-                count = i64::from(digit);
-                continue;
-            }
-            let run = x..x + std::mem::take(&mut count).max(1);
-            x = run.end;
-            cells.extend(run.filter(|_| symbol == 'o').map(|x| ((x, y), 1)));
-        }
-    }
+    cells.append(&mut cells_of(schick.parse::<crate::Document>().unwrap().pattern()));
     let mut tiles = load(&cells, &setup(LIFE));
     advance(&mut tiles, 10_000);
     assert_eq!(tiles.escaped.removed().len(), 1);

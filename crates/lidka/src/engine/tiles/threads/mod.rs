@@ -2,7 +2,7 @@
 //!
 //! Threads are started for one [`run`] of some steps, and meet at a [`barrier`] after each step.
 //! That pays only if there is enough work, and if the machine has free cores. So after a run that
-//! was mostly waiting, the field is left to one thread for a number of calls that doubles each time.
+//! was mostly waiting, the field is left to one thread for some calls, twice as many each time.
 
 mod barrier;
 mod run;
@@ -29,6 +29,7 @@ struct TileWorker {
     work_lists: [WorkList; 2],
 }
 
+#[derive(Default)]
 pub(super) struct Threads {
     max_threads: usize,
     workers: Vec<TileWorker>,
@@ -43,15 +44,7 @@ pub(super) struct Threads {
 impl Threads {
     pub(super) fn new(max_threads: usize) -> Self {
         let least_work = (LEAST_STEP_WORK, LEAST_RUN_WORK);
-        let (workers, most_step_work) = (Vec::new(), MOST_STEP_WORK);
-        Self {
-            max_threads,
-            workers,
-            least_work,
-            most_step_work,
-            backoff_calls: 0,
-            next_backoff_calls: 0,
-        }
+        Self { max_threads, least_work, most_step_work: MOST_STEP_WORK, ..Self::default() }
     }
 
     #[cfg(test)]
@@ -112,9 +105,8 @@ impl Threads {
             self.workers
                 .push(TileWorker { stepper: field.kind.stepper(), work_lists: Default::default() });
         }
-        let mut work_lists =
+        let mut lists =
             self.workers[..threads].iter_mut().flat_map(|worker| &mut worker.work_lists);
-        work_lists
-            .try_for_each(|work_list| work_list.grow(field.graph.capacity(), &mut field.lease))
+        lists.try_for_each(|list| list.grow(field.graph.capacity(), &mut field.lease))
     }
 }

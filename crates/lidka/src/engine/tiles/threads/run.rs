@@ -12,7 +12,7 @@ use crate::engine::tiles::kind::{Shard, Sources, TileBatch};
 use crate::engine::tiles::neighbours::{Change, TileGraph};
 use crate::parallel;
 use crate::simd::Line;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, RwLock};
 
 const UNPOISONED: &str = "no other thread has panicked";
@@ -131,31 +131,23 @@ impl SharedRun<'_> {
         let mut steps = 0;
         loop {
             let phase = self.first_phase ^ (steps & 1) as usize;
-            self.step(
-                thread,
-                worker,
-                phase,
-                self.first_generation + steps * self.step_generations as u64,
-            );
+            let generation = self.first_generation + steps * self.step_generations as u64;
+            self.step(thread, worker, phase, generation);
             steps += 1;
             self.barrier.wait();
             if thread == 0 {
                 let has_all_tiles = self.add_missing_tiles(phase);
-                let is_used_up = self.work.load(Ordering::Relaxed) > self.allowance
-                    || self.is_cut_short.load(Ordering::Relaxed);
-                // Each step counts as some work, so that the run ends when few tiles are left
-                // awake.
-                self.work.fetch_add(LEAST_STEP_WORK / 8, Ordering::Relaxed);
-                self.stop.store(
-                    !has_all_tiles || is_used_up || steps == self.max_steps,
-                    Ordering::Relaxed,
-                );
+                let is_used_up =
+                    self.work.load(Relaxed) > self.allowance || self.is_cut_short.load(Relaxed);
+                // Each step counts as some work, so a run with few tiles awake still ends.
+                self.work.fetch_add(LEAST_STEP_WORK / 8, Relaxed);
+                self.stop.store(!has_all_tiles || is_used_up || steps == self.max_steps, Relaxed);
             }
             self.barrier.wait();
             for id in self.inboxes[phase][thread].lock().expect(UNPOISONED).drain(..) {
                 worker.work_lists[phase].wake(id);
             }
-            if self.stop.load(Ordering::Relaxed) {
+            if self.stop.load(Relaxed) {
                 return steps;
             }
         }
@@ -165,8 +157,8 @@ impl SharedRun<'_> {
         let graph = self.graph.read().expect(UNPOISONED);
         let guards: Vec<_> =
             self.shards[phase].iter().map(|shard| shard.read().expect(UNPOISONED)).collect();
-        let sources = guards.iter().zip(&self.first_ids);
-        let sources: Vec<_> = sources.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
+        let shards = guards.iter().zip(&self.first_ids);
+        let shards: Vec<_> = shards.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
         let mut target = self.shards[1 - phase][thread].write().expect(UNPOISONED);
         let (next_list, work_list) = this_and_other(&mut worker.work_lists, phase);
         let awake = work_list.len();
@@ -184,20 +176,16 @@ impl SharedRun<'_> {
                 phase,
                 generations: self.step_generations,
                 from_odd_generation: generation % 2 == 1,
-                sources: Sources {
-                    links: &graph.links[phase],
-                    own: sources[thread],
-                    all: &sources,
-                },
+                sources: Sources { links: &graph.links[phase], own: shards[thread], all: &shards },
                 target: &mut target,
                 next_list,
                 frontier: &mut frontier,
             });
         }
         let visits = (awake - work_list.len()) as u64;
-        self.work.fetch_add(visits * self.work_per_visit, Ordering::Relaxed);
+        self.work.fetch_add(visits * self.work_per_visit, Relaxed);
         if work_list.len() > 0 {
-            self.is_cut_short.store(true, Ordering::Relaxed);
+            self.is_cut_short.store(true, Relaxed);
         }
 
         let mut foreign = Vec::new();
@@ -223,7 +211,7 @@ impl SharedRun<'_> {
     fn add_missing_tiles(&self, phase: usize) -> bool {
         let mut frontier = self.frontier.lock().expect(UNPOISONED);
         let mut graph = self.graph.write().expect(UNPOISONED);
-        self.work.fetch_add(frontier.len() as u64 * NEW_TILE_WORK, Ordering::Relaxed);
+        self.work.fetch_add(frontier.len() as u64 * NEW_TILE_WORK, Relaxed);
         // Sorting keeps new ids, and so later work counts, independent of thread timing.
         frontier.sort_unstable();
         let mut woken = Vec::new();
