@@ -4,14 +4,13 @@
 use super::kind::{TileBatch, TileStepper};
 use super::neighbours::{Change, change_at};
 use crate::kernel::{ByteKernel, ByteScratch};
+use crate::packing::{pack_eight, pack_nonzero, unpack_eight};
 use crate::pattern::Block;
 use crate::simd::{InstructionSet, Line};
 
 /// The unit in which rows are copied and compared. A side is a multiple of it.
 type RowChunk = [u8; CHUNK];
 const CHUNK: usize = 32;
-
-const LOW_BITS: u64 = 0x0101_0101_0101_0101;
 
 /// Smaller tiles follow activity more closely, and larger ones spend less on their border.
 pub(super) fn side(reach: usize) -> usize {
@@ -156,23 +155,10 @@ fn lanes_of(side: usize, column: usize, row: usize) -> impl Iterator<Item = (usi
     (0..8).map(move |y| (8 * y, (8 * row + y) * (side / 8) + column))
 }
 
-/// Bit `x` of the result is the lowest bit of byte `x`.
-fn pack(bytes: u64) -> u64 {
-    (u64::from_le(bytes) & LOW_BITS).wrapping_mul(0x0102_0408_1020_4080) >> 56
-}
-
-/// The reverse of [`pack`], for the low 8 bits.
-fn unpack(bits: u64) -> u64 {
-    let spread = ((bits & 0xff) * LOW_BITS) & 0x8040_2010_0804_0201;
-    ((spread + 0x7f * LOW_BITS) >> 7 & LOW_BITS).to_le()
-}
-
 pub(super) fn occupied(tile: &[Line], side: usize, column: usize, row: usize) -> u64 {
     let lanes: &[u64] = bytemuck::cast_slice(tile);
-    lanes_of(side, column, row).fold(0, |block, (shift, lane)| {
-        let nonzero = ((lanes[lane] & (0x7f * LOW_BITS)) + 0x7f * LOW_BITS) | lanes[lane];
-        block | pack(nonzero >> 7) << shift
-    })
+    lanes_of(side, column, row)
+        .fold(0, |block, (shift, lane)| block | pack_nonzero(lanes[lane]) << shift)
 }
 
 pub(super) fn read(tile: &[Line], side: usize, planes: usize, column: usize, row: usize) -> Block {
@@ -180,7 +166,7 @@ pub(super) fn read(tile: &[Line], side: usize, planes: usize, column: usize, row
     let mut block = [0; 8];
     for (shift, lane) in lanes_of(side, column, row) {
         for (digit, plane) in block[..planes].iter_mut().enumerate() {
-            *plane |= pack(lanes[lane] >> digit) << shift;
+            *plane |= pack_eight(lanes[lane] >> digit) << shift;
         }
     }
     block
@@ -190,7 +176,7 @@ pub(super) fn add(tile: &mut [Line], side: usize, column: usize, row: usize, pla
     let lanes: &mut [u64] = bytemuck::cast_slice_mut(tile);
     for (shift, lane) in lanes_of(side, column, row) {
         for (digit, plane) in planes.iter().enumerate() {
-            lanes[lane] |= unpack(plane >> shift) << digit;
+            lanes[lane] |= unpack_eight(plane >> shift) << digit;
         }
     }
 }
@@ -198,7 +184,7 @@ pub(super) fn add(tile: &mut [Line], side: usize, column: usize, row: usize, pla
 pub(super) fn erase(tile: &mut [Line], side: usize, column: usize, row: usize, cells: u64) {
     let lanes: &mut [u64] = bytemuck::cast_slice_mut(tile);
     for (shift, lane) in lanes_of(side, column, row) {
-        lanes[lane] &= !(unpack(cells >> shift) * 0xff);
+        lanes[lane] &= !(unpack_eight(cells >> shift) * 0xff);
     }
 }
 
