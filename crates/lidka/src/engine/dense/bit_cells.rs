@@ -145,8 +145,7 @@ impl<W: Word> BitCells<W> {
     }
 
     /// For each block of 64 columns of words that `area` touches: those columns, and the segments
-    /// of `area` in them. A *band* is a row of patches, and the segments are placed as in the
-    /// first.
+    /// of `area` in them, placed as in the first *band* (row of patches).
     fn strips(
         &self,
         area: BoardArea,

@@ -25,7 +25,7 @@ pub(super) struct Patches<W> {
     from_east: PatchShift<W>,
     from_north: PatchShift<W>,
     from_south: PatchShift<W>,
-    /// The bits that hold a patch, one of full width, and one of full height.
+    /// The bits of all patches, of those of full width, and of those of full height.
     used: W,
     wide: W,
     tall: W,

@@ -55,8 +55,7 @@ impl MovingWindow {
         Ok(())
     }
 
-    /// The cells between the pattern and the nearest edge of the window that is no edge of the
-    /// grid.
+    /// The cells between the pattern and the window's nearest edge along an infinite side.
     fn clearance(&self, bounds: &Rect) -> Int {
         let area = &self.grid.area;
         let across = (bounds.x() - area.x()).min(area.right() - bounds.right());

@@ -18,7 +18,7 @@ use crate::simd::memory::{prefetch, prefetch_both_ends};
 pub(super) type Quad = [u32; 4];
 
 /// A [`Quad`], then [`MEMO`] and [`LABEL`].
-pub(super) type Node = [u32; 6];
+pub(super) type QuadNode = [u32; 6];
 
 /// The node's centre, some generations later.
 pub(super) const MEMO: usize = 4;
@@ -50,7 +50,7 @@ pub(super) fn leaf_id(position: u32) -> u32 {
 }
 
 #[inline(always)]
-pub(super) fn children_of(node: &Node) -> Quad {
+pub(super) fn children_of(node: &QuadNode) -> Quad {
     [node[0], node[1], node[2], node[3]]
 }
 
@@ -65,7 +65,7 @@ fn same_quad(first: Quad, second: Quad) -> bool {
     bytemuck::cast::<_, u128>(first) == bytemuck::cast(second)
 }
 
-impl Part for Node {
+impl Part for QuadNode {
     #[inline(always)]
     fn hash(item: &[Self]) -> u64 {
         hash_quad(children_of(&item[0]))
@@ -80,7 +80,7 @@ impl Part for u64 {
 }
 
 pub(super) struct Store {
-    pub(super) nodes: SquareTable<Node>,
+    pub(super) nodes: SquareTable<QuadNode>,
     pub(super) leaves: SquareTable<u64>,
     pub(super) leaf_words: usize,
     pub(super) budget: Budget,

@@ -47,7 +47,7 @@ pub(super) struct EscapedShips {
 }
 
 /// What a scan finds.
-struct Scan {
+struct ShipScan {
     core: SmallRect,
     /// The ships that are in the field.
     ships: Vec<Ship>,
@@ -130,7 +130,7 @@ impl EscapedShips {
     fn update(&mut self, field: &mut Field) -> Result<()> {
         field.add_missing_tiles()?;
         let is_asleep = field.is_asleep();
-        let Scan { core, ships, trajectories, work } = self.scan(field);
+        let ShipScan { core, ships, trajectories, work } = self.scan(field);
         field.work = field.work.wrapping_add(work);
         self.last_scan_work = field.work;
         self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
@@ -170,9 +170,9 @@ impl EscapedShips {
         Ok(())
     }
 
-    fn scan(&mut self, field: &Field) -> Scan {
+    fn scan(&mut self, field: &Field) -> ShipScan {
         let trajectories = self.removed.iter().map(|ship| ship.trajectory(field.generation));
-        let mut scan = Scan {
+        let mut scan = ShipScan {
             core: SmallRect::EMPTY,
             ships: Vec::new(),
             trajectories: trajectories.collect(),
@@ -207,7 +207,7 @@ impl EscapedShips {
     }
 
     /// Adds a tile's ships to `scan`. `None` unless all its cells are in ships that meet no other.
-    fn find_ships(&mut self, field: &Field, id: u32, scan: &mut Scan) -> Option<()> {
+    fn find_ships(&mut self, field: &Field, id: u32, scan: &mut ShipScan) -> Option<()> {
         let mut blocks = Vec::with_capacity(9);
         field.for_each_block_of(id, |x, y, planes| blocks.push((x, y, live(planes))));
         if self.kinds.is_none() {
