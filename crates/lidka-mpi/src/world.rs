@@ -1,9 +1,9 @@
-//! All the talk between ranks.
+//! All communication between ranks.
 //!
 //! A rank that meets an error must not return early, since the others would wait for it for ever.
-//! It carries on with the messages that it owes, and brings the error to the next
-//! [`World::agree`], where all stop together. The types enforce this: code that talks returns
-//! [`Together`], and only `agree` turns a local [`Outcome`] into one.
+//! It goes on sending the messages that they expect, and passes the error to the next
+//! [`World::agree`], where all stop together. The types enforce this: code that communicates
+//! returns [`Together`], and only `agree` turns a local [`Outcome`] into one.
 
 use lidka::Options;
 use lidka_cli_shared::{Failure, Outcome, ResourceArgs, signal_code};
@@ -17,7 +17,7 @@ pub const ROOT: usize = 0;
 
 const PANIC_CODE: i32 = 101;
 
-/// What a step comes to on every rank alike.
+/// A result that is a success on every rank, or a failure on every rank.
 pub type Together<T = ()> = Result<T, Stop>;
 
 /// Why the job ends. Exactly one rank has the message.
@@ -50,7 +50,7 @@ impl World {
         self.rank == ROOT
     }
 
-    /// Goes on if every rank has succeeded. Otherwise the lowest that failed speaks for all.
+    /// Goes on if every rank has succeeded. Otherwise the lowest failing rank reports its error.
     pub fn agree<T>(&self, outcome: Outcome<T>) -> Together<T> {
         const NO_FAILURE: i64 = i64::MAX;
         let own = match &outcome {

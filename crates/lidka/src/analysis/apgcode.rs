@@ -1,18 +1,18 @@
-//! The community's name for any object: the shortest spelling of its phases and orientations in
-//! extended Wechsler format.
+//! The apgcode of an object: the shortest encoding of any of its phases and orientations in
+//! extended Wechsler format, and of those the first in ASCII order.
 
 use super::cells::{Cell, Motion, bounds_of};
 use super::orientation::{Orientation, turned};
-use super::stepper::{Stepper, WORK_PER_CELL};
+use super::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
 use crate::{Control, Result, Rule};
 
-/// An object with no spelling this short is *oversized*, and its code holds no shape.
+/// An object with no encoding this short is *oversized*, and its code holds no shape.
 const MAX_SHAPE_CHARACTERS: usize = 1280;
-/// A character spells one column of a strip of this many rows.
+/// A character encodes one column of a strip of this many rows.
 const STRIP_ROWS: usize = 5;
 pub(super) const MAX_SHAPE_CELLS: usize = MAX_SHAPE_CHARACTERS * STRIP_ROWS;
-/// So is an object whose phases have more cells than this between them.
+/// An object is also oversized if its phases together have more cells than this.
 const MAX_CELLS_IN_ALL_PHASES: u64 = 1 << 26;
 const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 
@@ -31,7 +31,7 @@ fn prefix(motion: Motion, population: impl std::fmt::Display) -> String {
 
 /// The code of the object whose phase at an even generation is `first`.
 pub(super) fn apgcode(
-    stepper: &Stepper,
+    stepper: &ListStepper,
     first: &[Cell],
     motion: Motion,
     control: &mut Control,
@@ -51,10 +51,12 @@ pub(super) fn apgcode(
                 stepper.step(&turned(&cells, orientation), false) == turned(&next, orientation)
             });
         }
-        for (orientation, best) in candidates.iter_mut().filter(|_| time % stepper.beat() == 0) {
+        for (orientation, best) in
+            candidates.iter_mut().filter(|_| time % stepper.background_period() == 0)
+        {
             let longest = best.as_ref().map_or(MAX_SHAPE_CHARACTERS, String::len);
             if cells.len() <= longest * STRIP_ROWS {
-                let shape = spell(rule, &turned(&cells, *orientation), longest);
+                let shape = encode(rule, &turned(&cells, *orientation), longest);
                 *best = first_in_order(best.take().into_iter().chain(shape));
             }
         }
@@ -78,14 +80,14 @@ fn layers(rule: &Rule, state: u8) -> u16 {
     if state > 1 && rule.has_dying_states() { 4 * (rule.states() - state) - 2 } else { state }
 }
 
-/// `None` if it takes more than `longest` characters.
-fn spell(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
+/// The part of an apgcode after its prefix; `None` if it takes more than `longest` characters.
+fn encode(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
     let SmallRect { start: [left, top], end: [right, bottom] } = bounds_of(cells);
     if right - 1 - left > 20 * longest as i64 || bottom - 1 - top > (STRIP_ROWS * longest) as i64 {
         return None;
     }
     let used_layers = cells.iter().fold(1, |used, cell| used | layers(rule, cell.state));
-    let spell_layer = |layer| {
+    let encode_layer = |layer| {
         let in_layer = cells.iter().filter(|cell| layers(rule, cell.state) >> layer & 1 == 1);
         let place = |cell: &Cell| {
             let (x, y) = ((cell.x - left) as usize, (cell.y - top) as usize);
@@ -93,11 +95,11 @@ fn spell(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
         };
         wechsler(in_layer.map(place).collect())
     };
-    let shape = (0..=used_layers.ilog2()).map(spell_layer).collect::<Vec<_>>().join("_");
+    let shape = (0..=used_layers.ilog2()).map(encode_layer).collect::<Vec<_>>().join("_");
     (shape.len() <= longest).then_some(shape)
 }
 
-/// Spells cells that are given as strip, column and value.
+/// Encodes cells that are given as strip, column and value.
 fn wechsler(mut cells: Vec<(usize, usize, usize)>) -> String {
     cells.sort_unstable();
     let mut text = String::new();

@@ -1,38 +1,38 @@
 //! Ash: the proof that a pattern has settled for good.
 //!
-//! The cells are dealt into objects, each of which is seen to repeat when alone. Objects that move
-//! alike must have envelopes out of contact, which then stay so. Objects that move differently are
-//! close only for a bounded stretch of time, and each generation of that stretch is computed.
-//! So the pattern is, for ever, the sum of its objects.
+//! The cells are partitioned into objects, each of which repeats when it runs alone. Objects of
+//! equal velocity must have envelopes that share no neighbour, and then they never interact.
+//! Objects of different velocities are close only for a bounded time, and each generation of that
+//! time is stepped and compared. So the pattern is the union of its objects for ever.
 
-use super::cells::{Cell, Groups, Point, for_each_near, moved, shift_between, sum};
-use super::object::{Catalogue, Object};
-use super::stepper::{Stepper, WORK_PER_CELL};
+use super::cells::{Cell, DisjointSets, Point, for_each_near, moved, shift_between, sum};
+use super::object::{Object, ObjectCache};
+use super::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
 use crate::{Control, Result};
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-/// Pieces are first given this long to return, before anything dearer is tried.
+/// Periods up to this are tried first, before the costlier grouping of cells over time.
 const SHORT_PERIOD: u64 = 8;
 /// Later than any meeting of objects whose coordinates fit.
-const FOR_EVER: i64 = 1 << 60;
+const END_OF_TIME: i64 = 1 << 60;
 
 /// An object whose first phase has its origin at `origin` in generation `epoch`.
 #[derive(Clone)]
-pub(super) struct Placed {
+pub(super) struct PlacedObject {
     pub(super) object: Rc<Object>,
     pub(super) origin: Point,
     pub(super) epoch: i64,
 }
 
-impl Placed {
+impl PlacedObject {
     pub(super) fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
         self.object.at(time - self.epoch).map(|cell| cell.moved(self.origin))
     }
 
-    /// Holds the object's cells in that generation.
+    /// A rectangle that holds the object's cells in that generation.
     pub(super) fn bounds_at(&self, time: i64) -> SmallRect {
         self.object.bounds.moved(sum(self.origin, self.object.motion.drift(time - self.epoch)))
     }
@@ -71,47 +71,49 @@ impl Placed {
     }
 }
 
-/// Objects that never disturb each other from generation `time` on. Generations are counted so
-/// that `time` is even, as the true one is wherever that matters.
+/// Objects that never disturb each other from generation `time` on. Under a B0 rule with a blinking
+/// background, the pattern stands at an even generation at `time`.
 pub(super) struct Ash {
-    pub(super) objects: Vec<Placed>,
+    pub(super) objects: Vec<PlacedObject>,
     pub(super) time: i64,
 }
 
 /// How an attempt to prove that a pattern has settled ended.
-pub(super) enum Attempt {
+pub(super) enum Settling {
     Settled(Ash),
     /// All objects repeat, but some disturb each other by this generation.
     Collides(i64),
-    Restless,
+    /// Some cells do not repeat within the longest period tried.
+    NotPeriodic,
 }
 
 impl Ash {
-    /// Tries to see `cells`, which stand at `time`, as objects with periods up to `max_period`.
+    /// Tries to partition `cells`, which stand at `time`, into objects with periods up to
+    /// `max_period`.
     pub(super) fn prove(
-        catalogue: &mut Catalogue,
+        cache: &mut ObjectCache,
         cells: &[Cell],
         time: i64,
         max_period: u64,
         control: &mut Control,
-    ) -> Result<Attempt> {
-        catalogue.stepper.time.set(time);
-        let distance = catalogue.stepper.contact_distance();
-        let report = |work| catalogue.stepper.report(work, control);
-        let pieces =
-            Groups::by_distance(cells, distance, report)?.gather(cells.iter().copied().enumerate());
-        let mut objects = place(catalogue, pieces, time, max_period.min(SHORT_PERIOD), control)?;
+    ) -> Result<Settling> {
+        cache.stepper.time.set(time);
+        let distance = cache.stepper.contact_distance();
+        let report = |work| cache.stepper.report(work, control);
+        let pieces = DisjointSets::by_distance(cells, distance, report)?
+            .gather(cells.iter().copied().enumerate());
+        let mut objects = place(cache, pieces, time, max_period.min(SHORT_PERIOD), control)?;
         if objects.is_none() {
-            let pieces = pieces_over_time(&catalogue.stepper, cells, max_period, control)?;
-            objects = place(catalogue, pieces, time, max_period, control)?;
+            let pieces = pieces_over_time(&cache.stepper, cells, max_period, control)?;
+            objects = place(cache, pieces, time, max_period, control)?;
         }
         let Some(objects) = objects else {
-            return Ok(Attempt::Restless);
+            return Ok(Settling::NotPeriodic);
         };
         let ash = Self { objects, time };
-        Ok(match ash.last_disturbance(&catalogue.stepper, time..=FOR_EVER, control)? {
-            Some(time) => Attempt::Collides(time),
-            None => Attempt::Settled(ash),
+        Ok(match ash.last_disturbance(&cache.stepper, time..=END_OF_TIME, control)? {
+            Some(time) => Settling::Collides(time),
+            None => Settling::Settled(ash),
         })
     }
 
@@ -122,7 +124,7 @@ impl Ash {
 
     pub(super) fn census(
         &self,
-        stepper: &Stepper,
+        stepper: &ListStepper,
         control: &mut Control,
     ) -> Result<BTreeMap<&str, u64>> {
         let mut counts = BTreeMap::new();
@@ -137,7 +139,7 @@ impl Ash {
     /// The last of `times` from which the objects, put together, do not step as they do apart.
     pub(super) fn last_disturbance(
         &self,
-        stepper: &Stepper,
+        stepper: &ListStepper,
         times: RangeInclusive<i64>,
         control: &mut Control,
     ) -> Result<Option<i64>> {
@@ -186,41 +188,42 @@ impl Ash {
     }
 }
 
-fn cells_at<'a>(objects: impl IntoIterator<Item = &'a Placed>, time: i64) -> Vec<Cell> {
+fn cells_at<'a>(objects: impl IntoIterator<Item = &'a PlacedObject>, time: i64) -> Vec<Cell> {
     let mut cells: Vec<Cell> = objects.into_iter().flat_map(|placed| placed.at(time)).collect();
     cells.sort_unstable();
     cells
 }
 
-/// Finds each piece's object, and joins those that move alike and touch, until none do.
+/// Finds each piece's object, and joins touching pieces of equal velocity until none are left.
+/// Gives `None` if a piece does not repeat.
 fn place(
-    catalogue: &mut Catalogue,
+    cache: &mut ObjectCache,
     mut pieces: Vec<Vec<Cell>>,
     epoch: i64,
     max_period: u64,
     control: &mut Control,
-) -> Result<Option<Vec<Placed>>> {
+) -> Result<Option<Vec<PlacedObject>>> {
     loop {
         let mut objects = Vec::with_capacity(pieces.len());
         let mut envelopes = Vec::new();
         for (index, piece) in pieces.iter().enumerate() {
-            let found = catalogue.find(piece, max_period, control)?;
-            catalogue.stepper.report(piece.len() as u64 * WORK_PER_CELL, control)?;
+            let found = cache.find(piece, max_period, control)?;
+            cache.stepper.report(piece.len() as u64 * WORK_PER_CELL, control)?;
             let Some((object, origin)) = found else { return Ok(None) };
             let velocity = object.motion.velocity();
             envelopes.extend(moved(&object.envelope, origin).map(|cell| (velocity, cell, index)));
-            objects.push(Placed { object, origin, epoch });
+            objects.push(PlacedObject { object, origin, epoch });
         }
         envelopes.sort_unstable();
-        let mut groups = Groups::new(pieces.len());
+        let mut groups = DisjointSets::new(pieces.len());
         let mut has_joined = false;
         for alike in envelopes.chunk_by(|a, b| a.0 == b.0) {
             let cells: Vec<Cell> = alike.iter().map(|entry| entry.1).collect();
-            let report = |work| catalogue.stepper.report(work, control);
+            let report = |work| cache.stepper.report(work, control);
             let mut touching =
-                Groups::by_distance(&cells, catalogue.stepper.contact_distance(), report)?;
+                DisjointSets::by_distance(&cells, cache.stepper.contact_distance(), report)?;
             for (index, entry) in alike.iter().enumerate() {
-                has_joined |= groups.join(entry.2, alike[touching.leader(index)].2);
+                has_joined |= groups.join(entry.2, alike[touching.root(index)].2);
             }
         }
         if !has_joined {
@@ -233,15 +236,15 @@ fn place(
     }
 }
 
-/// Groups the cells that have to do with each other in the next `generations`. This finds the
-/// objects that fall into distant bits in some phase, as a pentadecathlon or a shuttle does.
+/// Groups the cells whose descendants interact in the next `generations`. This finds objects that
+/// have distant parts in some phase, as a pentadecathlon or a shuttle does.
 fn pieces_over_time(
-    stepper: &Stepper,
+    stepper: &ListStepper,
     cells: &[Cell],
     generations: u64,
     control: &mut Control,
 ) -> Result<Vec<Vec<Cell>>> {
-    let mut groups = Groups::new(cells.len());
+    let mut groups = DisjointSets::new(cells.len());
     let mut now = cells.to_vec();
     // For each cell of the present, a cell of the start from which it descends.
     let mut ancestors: Vec<usize> = (0..cells.len()).collect();
@@ -253,11 +256,11 @@ fn pieces_over_time(
             }
         })?;
         let next = stepper.step(&now, time % 2 == 1);
-        let mut heirs = vec![0; next.len()];
+        let mut next_ancestors = vec![0; next.len()];
         for_each_near(&next, &now, stepper.reach(), &mut report, |child, parent| {
-            heirs[child] = ancestors[parent];
+            next_ancestors[child] = ancestors[parent];
         })?;
-        (now, ancestors) = (next, heirs);
+        (now, ancestors) = (next, next_ancestors);
     }
     // If the whole has come back, a cell belongs with whatever has taken its place. That links a
     // gun to its eater, however many periods the gliders take from one to the other.

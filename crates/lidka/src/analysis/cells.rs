@@ -1,6 +1,7 @@
-//! Small patterns as lists of cells in row order, and finding which cells lie close together.
+//! Small patterns as lists of cells in row order: their motion, and which cells lie close together.
 
 use crate::geometry::SmallRect;
+use crate::pattern::block::{live, set_bits, state_at};
 use crate::{Pattern, Result};
 
 /// Roughly the nanoseconds that looking for one cell's neighbours in one row takes.
@@ -93,10 +94,11 @@ pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
 /// Calls `visit` with the indices of cells of `these` and cells of `those` that are at most
 /// `distance` king's moves apart.
 ///
-/// Of the many such cells that a row has at a long distance, it gives only the first, the last and
-/// the next to the right. Those link the same cells as all would, if `those` are linked likewise.
+/// At a long distance one row of `those` can have many near cells. Only the first, the last and the
+/// next to the right are visited then. That joins the same groups, provided that the near cells
+/// within `those` are joined too.
 ///
-/// A long distance can take seconds, so `report` hears of the work as it is done, and may stop it.
+/// A long distance can take seconds, so the work goes to `report` as it is done, which may stop it.
 pub(super) fn for_each_near(
     these: &[Cell],
     those: &[Cell],
@@ -134,12 +136,12 @@ pub(super) fn for_each_near(
     report(unreported_rows as u64 * WORK_PER_ROW)
 }
 
-/// A partition of the numbers below some count, which only ever gets coarser.
-pub(super) struct Groups {
+/// A union-find structure over the numbers below some count.
+pub(super) struct DisjointSets {
     parents: Vec<usize>,
 }
 
-impl Groups {
+impl DisjointSets {
     pub(super) fn new(count: usize) -> Self {
         Self { parents: (0..count).collect() }
     }
@@ -160,7 +162,7 @@ impl Groups {
     }
 
     /// The least member of `member`'s group.
-    pub(super) fn leader(&mut self, mut member: usize) -> usize {
+    pub(super) fn root(&mut self, mut member: usize) -> usize {
         while self.parents[member] != member {
             self.parents[member] = self.parents[self.parents[member]];
             member = self.parents[member];
@@ -168,9 +170,9 @@ impl Groups {
         member
     }
 
-    /// Whether they were apart until now.
+    /// Merges the two groups, and says whether they were separate.
     pub(super) fn join(&mut self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.leader(a), self.leader(b));
+        let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b);
         a != b
     }
@@ -180,7 +182,7 @@ impl Groups {
         let mut places = vec![usize::MAX; self.parents.len()];
         let mut lists: Vec<Vec<T>> = Vec::new();
         for (member, item) in items {
-            let place = &mut places[self.leader(member)];
+            let place = &mut places[self.root(member)];
             if *place == usize::MAX {
                 *place = lists.len();
                 lists.push(Vec::new());
@@ -193,13 +195,9 @@ impl Groups {
 
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
 pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = Cell> {
-    let mut left = planes.iter().fold(0, |any, plane| any | plane);
-    std::iter::from_fn(move || {
-        let bit = (left != 0).then(|| i64::from(left.trailing_zeros()))?;
-        left &= left - 1;
-        let state =
-            planes.iter().rev().fold(0, |state, plane| state << 1 | (plane >> bit & 1) as u8);
-        Some(Cell { x: bit % 8, y: bit / 8, state }.moved(corner))
+    set_bits(live(planes)).map(move |bit| {
+        Cell { x: (bit % 8).into(), y: (bit / 8).into(), state: state_at(planes, bit) }
+            .moved(corner)
     })
 }
 
@@ -212,14 +210,14 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
             (0..30).map(|_| Cell::live(random.i64(0..100), random.i64(0..height))).collect();
         cells.sort_unstable();
         cells.dedup();
-        let mut expected = Groups::new(cells.len());
+        let mut expected = DisjointSets::new(cells.len());
         for (a, b) in (0..cells.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             if (cells[a].x - cells[b].x).abs().max((cells[a].y - cells[b].y).abs()) <= distance {
                 expected.join(a, b);
             }
         }
-        let mut found = Groups::by_distance(&cells, distance, |_| Ok(())).unwrap();
-        assert!((0..cells.len()).all(|cell| found.leader(cell) == expected.leader(cell)));
+        let mut found = DisjointSets::by_distance(&cells, distance, |_| Ok(())).unwrap();
+        assert!((0..cells.len()).all(|cell| found.root(cell) == expected.root(cell)));
     }
 }
 

@@ -1,6 +1,6 @@
-//! Seeing the cells of a bounded grid as cells of the plane, so that their objects can be counted.
+//! Treating the cells of a bounded grid as cells of the plane, so that its objects can be counted.
 
-use super::ash::Placed;
+use super::ash::PlacedObject;
 use super::cells::Cell;
 use crate::{Edges, Topology};
 use std::ops::RangeInclusive;
@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 pub(super) struct Interior([Option<RangeInclusive<i64>>; 2]);
 
 impl Interior {
-    pub(super) fn holds(&self, placed: &Placed) -> bool {
+    pub(super) fn holds(&self, placed: &PlacedObject) -> bool {
         let bounds = placed.bounds_at(placed.epoch);
         self.0.iter().enumerate().all(|(axis, range)| {
             range.as_ref().is_none_or(|range| {
@@ -40,7 +40,8 @@ pub(super) fn unroll(cells: &mut [Cell], topology: &Topology, reach: i64) -> Int
                 *position = first + (*position - first).rem_euclid(side);
             }
         }
-        // Beyond a dead edge nothing is born, and an object that repeats on the plane needs none.
+        // An object may touch a dead edge: if it repeats on the plane, it has no birth outside its
+        // bounds for the edge to prevent.
         let margin = if topology.edges() == Some(Edges::Dead) { 0 } else { reach };
         Some(first + margin..=first + side - 1 - margin)
     });

@@ -1,30 +1,31 @@
 //! Showing that a pattern grows for ever.
 //!
 //! Look at a gun, puffer, wickstretcher or breeder once in each period. It consists of a few
-//! *nodes*, each with a shift of its own (the gun, the first glider, the debris of the start), and
+//! *parts*, each with a shift of its own (the gun, the first glider, the debris of the start), and
 //! of regular trails and fields stretched between them. Write a sample as a polynomial with a term
-//! for each cell. Subtracting from each sample the one before, moved by a node's shift, removes
-//! that node and what trails from it, and doing so for all nodes leaves nothing. That is an exact
+//! for each cell. Subtracting from each sample the one before, moved by a part's shift, removes
+//! that part and what trails from it, and doing so for all parts leaves nothing. That is an exact
 //! law, checked on every cell, which gives each sample from those before.
 //!
 //! The law can still break where parts meet for the first time, as when a stream of gliders reaches
-//! a distant eater. So it counts only once every node is clear of, and leaving, every line between
+//! a distant eater. So it counts only once every part is clear of, and leaving, every line between
 //! two others. From then on the same few neighbourhoods recur, in a cycle that the shifts bound,
 //! and the law is checked through that cycle.
 
 use super::cells::{Cell, Point, bounds_of, moved, negated, sum};
-use super::run::Snapshot;
+use super::run::RunSnapshot;
+use super::stepper::background_period;
 use crate::geometry::SmallRect;
 use crate::{Control, Int, Result};
 
-const MAX_NODES: usize = 14;
+const MAX_PARTS: usize = 14;
 /// The longest cycle of neighbourhoods, in periods, that is checked.
-const MAX_CYCLE: u64 = 1024;
+const MAX_CYCLE_PERIODS: u64 = 1024;
 
 /// Cells in row order, each with a coefficient that is not 0.
 type Polynomial = Vec<(Cell, i32)>;
 
-pub(super) enum Growth {
+pub(super) enum GrowthVerdict {
     /// The population rises steadily, and the slowest source repeats in this many generations.
     Linear {
         period: u64,
@@ -38,10 +39,10 @@ pub(super) enum Growth {
 
 /// Looks for the law in samples `period` apart. `None` if it fails or the population is bounded.
 pub(super) fn examine(
-    start: &Snapshot,
+    start: &RunSnapshot,
     period: u64,
     control: &mut Control,
-) -> Result<Option<Growth>> {
+) -> Result<Option<GrowthVerdict>> {
     let mut run = start.resume()?;
     let mut sample = |index: usize, control: &mut Control| -> Result<Polynomial> {
         run.advance_to(start.time + index as u64 * period, control)?;
@@ -55,12 +56,12 @@ pub(super) fn examine(
         while samples.len() < shifts.len() + 3 {
             samples.push(sample(samples.len(), control)?);
         }
-        let rests = Law::new(&shifts).rests(&samples);
-        if rests.iter().all(Vec::is_empty) {
+        let remainders = GrowthLaw::new(&shifts).remainders(&samples);
+        if remainders.iter().all(Vec::is_empty) {
             break;
         }
-        match leading_shift(&rests) {
-            Some(shift) if shifts.len() < MAX_NODES && !shifts.contains(&shift) => {
+        match leading_shift(&remainders) {
+            Some(shift) if shifts.len() < MAX_PARTS && !shifts.contains(&shift) => {
                 shifts.push(shift)
             }
             _ => return Ok(None),
@@ -72,54 +73,58 @@ pub(super) fn examine(
         return Ok(None);
     }
 
-    let nodes: Vec<Node> =
-        shifts.iter().filter_map(|&shift| Node::new(shift, &shifts, &samples)).collect();
-    let light = (period * start.document.rule().reach() as u64) as i64;
-    let periods_to_wait = periods_until_clear(&nodes, 2 * light);
+    let parts: Vec<Part> =
+        shifts.iter().filter_map(|&shift| Part::new(shift, &shifts, &samples)).collect();
+    let light_cells = (period * start.document.rule().reach() as u64) as i64;
+    let periods_to_wait = periods_until_clear(&parts, 2 * light_cells);
     if periods_to_wait > 0 {
-        return Ok(Some(Growth::Premature { generations: periods_to_wait.saturating_mul(period) }));
+        return Ok(Some(GrowthVerdict::Premature {
+            generations: periods_to_wait.saturating_mul(period),
+        }));
     }
-    let cycle = longest_cycle(&nodes);
-    if cycle > MAX_CYCLE {
+    let cycle = longest_cycle(&parts);
+    if cycle > MAX_CYCLE_PERIODS {
         return Ok(None);
     }
-    let mut law = Law::new(&shifts);
-    law.rests(&samples);
+    let mut law = GrowthLaw::new(&shifts);
+    law.remainders(&samples);
     for index in samples.len()..samples.len() + cycle as usize {
-        if law.rest(sample(index, control)?).is_some_and(|rest| !rest.is_empty()) {
+        if law.remainder(sample(index, control)?).is_some_and(|remainder| !remainder.is_empty()) {
             return Ok(None);
         }
     }
     Ok(Some(if is_quadratic {
-        Growth::Quadratic
+        GrowthVerdict::Quadratic
     } else {
-        Growth::Linear { period: source_period(start, period, &nodes, light, control)? }
+        GrowthVerdict::Linear {
+            period: source_period(start, period, &parts, light_cells, control)?,
+        }
     }))
 }
 
-/// Takes samples in order, and removes the nodes with the given shifts from them.
-struct Law {
-    /// Each shift, with the last polynomial from which its node was to be removed.
+/// Takes samples in order, and removes the parts with the given shifts from them.
+struct GrowthLaw {
+    /// Each shift, with the last polynomial from which its part was to be removed.
     stages: Vec<(Point, Option<Polynomial>)>,
 }
 
-impl Law {
+impl GrowthLaw {
     fn new(shifts: &[Point]) -> Self {
         Self { stages: shifts.iter().map(|&shift| (shift, None)).collect() }
     }
 
     /// What is left of `sample`; `None` until there has been one sample for each shift.
-    fn rest(&mut self, mut sample: Polynomial) -> Option<Polynomial> {
+    fn remainder(&mut self, mut sample: Polynomial) -> Option<Polynomial> {
         for (shift, previous) in &mut self.stages {
-            let rest = previous.as_ref().map(|previous| difference(&sample, previous, *shift));
+            let remainder = previous.as_ref().map(|previous| difference(&sample, previous, *shift));
             *previous = Some(sample);
-            sample = rest?;
+            sample = remainder?;
         }
         Some(sample)
     }
 
-    fn rests(&mut self, samples: &[Polynomial]) -> Vec<Polynomial> {
-        samples.iter().filter_map(|sample| self.rest(sample.clone())).collect()
+    fn remainders(&mut self, samples: &[Polynomial]) -> Vec<Polynomial> {
+        samples.iter().filter_map(|sample| self.remainder(sample.clone())).collect()
     }
 }
 
@@ -137,26 +142,27 @@ fn difference(later: &Polynomial, earlier: &Polynomial, shift: Point) -> Polynom
 }
 
 /// The shift of the first term of three polynomials, if it is steady. A first term is at the end
-/// of any trail that it is on, so it belongs to a node.
-fn leading_shift(rests: &[Polynomial]) -> Option<Point> {
-    let [(a, factor), b, c] = [*rests[0].first()?, *rests[1].first()?, *rests[2].first()?];
+/// of any trail that it is on, so it belongs to a part.
+fn leading_shift(remainders: &[Polynomial]) -> Option<Point> {
+    let [(a, factor), b, c] =
+        [*remainders[0].first()?, *remainders[1].first()?, *remainders[2].first()?];
     let shift = [b.0.x - a.x, b.0.y - a.y];
     (b == (a.moved(shift), factor) && c == (b.0.moved(shift), factor)).then_some(shift)
 }
 
 /// Everything that moves by one shift and is not a trail, with where it is in the first sample.
-struct Node {
+struct Part {
     shift: Point,
     bounds: SmallRect,
 }
 
-impl Node {
+impl Part {
     fn new(shift: Point, shifts: &[Point], samples: &[Polynomial]) -> Option<Self> {
         let others: Vec<Point> = shifts.iter().copied().filter(|&other| other != shift).collect();
-        let alone = Law::new(&others).rests(&samples[..shifts.len()]).pop()?;
+        let alone = GrowthLaw::new(&others).remainders(&samples[..shifts.len()]).pop()?;
         let SmallRect { start: mut first, end } = bounds_of(alone.iter().map(|term| &term.0));
         let mut last = sum(end, [-1; 2]);
-        // Removing another node has left this one in two copies, one moved by each one's shift.
+        // Removing another part has left this one in two copies, one moved by each one's shift.
         for other in others {
             for axis in 0..2 {
                 first[axis] -= shift[axis].min(other[axis]);
@@ -167,7 +173,7 @@ impl Node {
         (!alone.is_empty()).then_some(Self { shift, bounds })
     }
 
-    /// The least and the greatest position of its extent along `direction`.
+    /// The least and the greatest position of its bounds along `direction`.
     fn span(&self, direction: [f64; 2]) -> [f64; 2] {
         let SmallRect { start, end } = self.bounds;
         let ends = |axis: usize| [start[axis], end[axis] - 1].map(|at| at as f64 * direction[axis]);
@@ -176,7 +182,7 @@ impl Node {
     }
 }
 
-fn between(from: &Node, to: &Node) -> Point {
+fn between(from: &Part, to: &Part) -> Point {
     sum(to.shift, negated(from.shift))
 }
 
@@ -188,21 +194,21 @@ fn cross(a: Point, b: Point) -> i64 {
     a[0] * b[1] - a[1] * b[0]
 }
 
-/// How long until every node is, for good, `margin` cells from every other, and from every line
+/// How long until every part is, for good, `margin` cells from every other, and from every line
 /// between two others that it does not stay on.
-fn periods_until_clear(nodes: &[Node], margin: i64) -> u64 {
+fn periods_until_clear(parts: &[Part], margin: i64) -> u64 {
     let mut wait = 0.0f64;
-    for (node, start) in nodes.iter().flat_map(|node| nodes.iter().map(move |start| (node, start)))
+    for (part, start) in parts.iter().flat_map(|part| parts.iter().map(move |start| (part, start)))
     {
-        for end in nodes {
-            // The direction in which the node leaves the line, from the line's nearest point.
-            let (line, to_node) = (between(start, end), between(start, node));
-            let away = if dot(to_node, line) <= 0 {
-                to_node
-            } else if dot(to_node, line) >= dot(line, line) {
-                between(end, node)
+        for end in parts {
+            // The direction in which the part leaves the line, from the line's nearest point.
+            let (line, to_part) = (between(start, end), between(start, part));
+            let away = if dot(to_part, line) <= 0 {
+                to_part
+            } else if dot(to_part, line) >= dot(line, line) {
+                between(end, part)
             } else {
-                [-line[1], line[0]].map(|cells| cells * cross(line, to_node).signum())
+                [-line[1], line[0]].map(|cells| cells * cross(line, to_part).signum())
             };
             if away == [0, 0] {
                 continue;
@@ -210,23 +216,23 @@ fn periods_until_clear(nodes: &[Node], margin: i64) -> u64 {
             let direction = away.map(|cells| cells as f64);
             let needed = (margin * (away[0].abs() + away[1].abs())) as f64;
             for other in [start, end] {
-                let gap = node.span(direction)[0] - other.span(direction)[1];
-                wait = wait.max((needed - gap) / dot(away, between(other, node)) as f64);
+                let gap = part.span(direction)[0] - other.span(direction)[1];
+                wait = wait.max((needed - gap) / dot(away, between(other, part)) as f64);
             }
         }
     }
     wait.ceil() as u64
 }
 
-/// The most periods after which a node on a trail or in a field, or a crossing of two trails, has
+/// The most periods after which a part on a trail or in a field, or a crossing of two trails, has
 /// the same surroundings again. That is the denominator of its place between their ends.
-fn longest_cycle(nodes: &[Node]) -> u64 {
+fn longest_cycle(parts: &[Part]) -> u64 {
     let denominator = |part: i64, whole: i64| {
         let is_inside = whole != 0 && (0.0..=1.0).contains(&(part as f64 / whole as f64));
         is_inside.then(|| (whole / num_integer::gcd(part, whole)).unsigned_abs())
     };
     let pairs =
-        || nodes.iter().flat_map(|from| nodes.iter().map(move |to| (from, between(from, to))));
+        || parts.iter().flat_map(|from| parts.iter().map(move |to| (from, between(from, to))));
     let mut longest = 1;
     for ((a, line), (b, other)) in pairs().flat_map(|one| pairs().map(move |two| (one, two))) {
         let (offset, area) = (between(a, b), cross(line, other));
@@ -235,7 +241,7 @@ fn longest_cycle(nodes: &[Node]) -> u64 {
             places.push([(dot(offset, line), dot(line, line)); 2]);
         }
         if offset == [0, 0] {
-            let inner = nodes.iter().map(|node| between(a, node));
+            let inner = parts.iter().map(|part| between(a, part));
             places.extend(inner.map(|to| [(cross(to, other), area), (cross(line, to), area)]));
         }
         for place in places {
@@ -247,31 +253,31 @@ fn longest_cycle(nodes: &[Node]) -> u64 {
     longest
 }
 
-/// The longest of the nodes' own periods. A node's is the first divisor of `period` after which
+/// The longest of the parts' own periods. A part's is the first divisor of `period` after which
 /// the trails around it look the same from it, whatever oscillators happen to lie inside.
 fn source_period(
-    start: &Snapshot,
+    start: &RunSnapshot,
     period: u64,
-    nodes: &[Node],
-    light: i64,
+    parts: &[Part],
+    light_cells: i64,
     control: &mut Control,
 ) -> Result<u64> {
     let mut run = start.resume()?;
     let before = run.cells()?;
-    let rule = start.document.rule();
-    let is_blinking = rule.background_is_live(false) != rule.background_is_live(true);
-    let mut open: Vec<&Node> = nodes.iter().collect();
+    let step = background_period(start.document.rule());
+    let mut open: Vec<&Part> = parts.iter().collect();
     let mut longest = period;
     for time in
-        (1..=period).filter(|&time| period.is_multiple_of(time) && !(is_blinking && time % 2 == 1))
+        (1..=period).filter(|&time| period.is_multiple_of(time) && time.is_multiple_of(step))
     {
         run.advance_to(start.time + time, control)?;
         let after = run.cells()?;
         let count = open.len();
-        open.retain(|node| {
-            let scaled = node.shift.map(|cells| cells * time as i64);
+        open.retain(|part| {
+            let scaled = part.shift.map(|cells| cells * time as i64);
             let ring = |cell: &Cell| {
-                cell.is_in(node.bounds.grown(2 * light)) && !cell.is_in(node.bounds.grown(light))
+                cell.is_in(part.bounds.grown(2 * light_cells))
+                    && !cell.is_in(part.bounds.grown(light_cells))
             };
             let followed = moved(&after, scaled.map(|cells| -cells / period as i64));
             let trails = || before.iter().copied().filter(ring);

@@ -2,14 +2,14 @@
 
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
-use super::ash::{Ash, Attempt};
+use super::ash::{Ash, Settling};
 use super::cells::Motion;
 use super::fate::{Fate, fills_empty_space, find_fate, is_listable, settling_point};
 use super::grid::unroll;
-use super::object::Catalogue;
+use super::object::ObjectCache;
 use super::report::{Identification, Kind};
-use super::run::{Run, Snapshot};
-use super::stepper::Stepper;
+use super::run::{PatternRun, RunSnapshot};
+use super::stepper::ListStepper;
 use crate::{Control, Document, Options, Result, Topology};
 
 /// A census is taken of a cycle with at most this many cells in all its phases.
@@ -48,40 +48,41 @@ pub fn identify(
         document.replace_cells(at_origin, document.generation().clone());
     }
     let report = Identification::unknown(&document);
-    let catalogue = Catalogue::new(Stepper::new(document.rule(), options.simd()));
-    let first = Snapshot::first(document, options);
-    let mut inquiry = Inquiry { first, catalogue, limits, report };
-    inquiry.conclude(control)?;
-    Ok(inquiry.report)
+    let cache = ObjectCache::new(ListStepper::new(document.rule(), options.simd()));
+    let first = RunSnapshot::first(document, options);
+    let mut classifier = Classifier { first, cache, limits, report };
+    classifier.conclude(control)?;
+    Ok(classifier.report)
 }
 
-struct Inquiry<'a> {
-    first: Snapshot,
-    catalogue: Catalogue,
+struct Classifier<'a> {
+    first: RunSnapshot,
+    cache: ObjectCache,
     limits: &'a Limits,
     report: Identification,
 }
 
-impl Inquiry<'_> {
+impl Classifier<'_> {
     fn conclude(&mut self, control: &mut Control) -> Result<()> {
         let mut run = self.first.resume()?;
-        match find_fate(&mut run, &self.first.document, &mut self.catalogue, self.limits, control)?
-        {
+        match find_fate(&mut run, &self.first.document, &mut self.cache, self.limits, control)? {
             Fate::Dies => {
                 let end = self
                     .first
                     .clone()
                     .first_where(run.time(), control, |run, _| Ok(run.population() == 0))?;
-                self.ends(Kind::Dies, &end);
+                self.record_end(Kind::Dies, &end);
             }
-            Fate::Cycles(motion) => self.cycles(motion, run.time() - motion.period, control)?,
+            Fate::Cycles(motion) => {
+                self.record_cycle(motion, run.time() - motion.period, control)?
+            }
             Fate::Settles(ash) => {
-                let end = settling_point(&self.first, &ash, &self.catalogue, control)?;
+                let end = settling_point(&self.first, &ash, &self.cache, control)?;
                 match common_motion(&ash).filter(|_| end.time() == 0) {
-                    Some(motion) => self.repeats(motion, end, control)?,
+                    Some(motion) => self.record_object(motion, end, control)?,
                     None => {
-                        self.ends(Kind::Settles, &end);
-                        self.report.set_census(ash.census(&self.catalogue.stepper, control)?);
+                        self.record_end(Kind::Settles, &end);
+                        self.report.set_census(ash.census(&self.cache.stepper, control)?);
                     }
                 }
             }
@@ -89,31 +90,31 @@ impl Inquiry<'_> {
                 self.report.kind = Kind::Grows;
                 self.report.growth_period = period;
             }
-            Fate::Unknown(doubt) => {
-                self.report.last_seen = Some((run.time(), run.universe().population(), doubt));
+            Fate::Unknown(undecided) => {
+                self.report.last_seen = Some((run.time(), run.universe().population(), undecided));
             }
         }
         Ok(())
     }
 
-    fn ends(&mut self, kind: Kind, end: &Run) {
+    fn record_end(&mut self, kind: Kind, end: &PatternRun) {
         self.report.kind = kind;
         self.report.end = Some((end.time(), end.universe().population()));
     }
 
     /// The whole pattern repeats, from `latest` if not before.
-    fn cycles(&mut self, motion: Motion, latest: u64, control: &mut Control) -> Result<()> {
+    fn record_cycle(&mut self, motion: Motion, latest: u64, control: &mut Control) -> Result<()> {
         let mut start = self.first.clone().first_where(latest, control, |run, control| {
             let saved = run.save()?;
             run.advance_to(run.time() + motion.period, control)?;
             Ok(run.shift_since(&saved)?.is_some())
         })?;
         if start.time() == 0 {
-            return self.repeats(motion, start, control);
+            return self.record_object(motion, start, control);
         }
-        self.ends(Kind::Settles, &start);
+        self.record_end(Kind::Settles, &start);
         self.report.motion = Some(motion);
-        start.align(self.catalogue.stepper.beat(), control)?;
+        start.align(self.cache.stepper.background_period(), control)?;
         let is_small = start.population().saturating_mul(motion.period) <= MAX_CENSUS_CELLS;
         if is_small && is_listable(&start, self.limits) {
             self.take_census(&start, motion, control)?;
@@ -126,25 +127,35 @@ impl Inquiry<'_> {
     }
 
     /// Counts the objects in a cycle, unless the grid's edges have a part in it.
-    fn take_census(&mut self, run: &Run, motion: Motion, control: &mut Control) -> Result<()> {
+    fn take_census(
+        &mut self,
+        run: &PatternRun,
+        motion: Motion,
+        control: &mut Control,
+    ) -> Result<()> {
         let topology = self.first.document.topology();
         if fills_empty_space(&self.first.document) {
             return Ok(());
         }
         let mut cells = run.cells()?;
-        let reach = self.catalogue.stepper.reach();
+        let reach = self.cache.stepper.reach();
         let inside = unroll(&mut cells, topology, reach);
-        let attempt = Ash::prove(&mut self.catalogue, &cells, 0, motion.period, control)?;
-        if let Attempt::Settled(ash) = attempt
+        let attempt = Ash::prove(&mut self.cache, &cells, 0, motion.period, control)?;
+        if let Settling::Settled(ash) = attempt
             && ash.objects.iter().all(|placed| inside.holds(placed))
         {
-            self.report.set_census(ash.census(&self.catalogue.stepper, control)?);
+            self.report.set_census(ash.census(&self.cache.stepper, control)?);
         }
         Ok(())
     }
 
     /// The pattern, at which `run` stands, is itself an object.
-    fn repeats(&mut self, motion: Motion, mut run: Run, control: &mut Control) -> Result<()> {
+    fn record_object(
+        &mut self,
+        motion: Motion,
+        mut run: PatternRun,
+        control: &mut Control,
+    ) -> Result<()> {
         self.report.motion = Some(motion);
         self.report.kind = match motion {
             _ if motion.moves() => Kind::Spaceship,
@@ -152,8 +163,8 @@ impl Inquiry<'_> {
             _ => Kind::Oscillator,
         };
         if *self.first.document.topology() == Topology::PLANE {
-            let stepper = &self.catalogue.stepper;
-            run.align(stepper.beat(), control)?;
+            let stepper = &self.cache.stepper;
+            run.align(stepper.background_period(), control)?;
             // Another phase may have far fewer cells than this one.
             let may_fit =
                 run.population() <= 4 * MAX_SHAPE_CELLS as u64 && is_listable(&run, self.limits);

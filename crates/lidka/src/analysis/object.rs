@@ -1,11 +1,11 @@
-//! Objects: cells that come back, left alone, and a memory of the ones met so far.
+//! Objects, which are cells that repeat when they run alone, and a cache of those met so far.
 //!
-//! An object's first phase always stands at an even generation, so B0 rules need no more care.
+//! An object's first phase always stands at an even generation, so B0 rules need no special case.
 
 use super::apgcode::apgcode;
 use super::cells::{Cell, Motion, Point, bounds_of, moved, negated, shift_between};
 use super::split::split;
-use super::stepper::Stepper;
+use super::stepper::ListStepper;
 use crate::geometry::SmallRect;
 use crate::{Control, Result};
 use hashbrown::HashMap;
@@ -14,17 +14,17 @@ use std::rc::Rc;
 
 /// The most cells, over all its phases, that one object may have.
 const MAX_OBJECT_CELLS: usize = 1 << 22;
-/// The catalogue starts afresh when it holds this many cells, which keeps a search's memory flat.
-const MAX_CATALOGUE_CELLS: usize = 1 << 17;
+/// The cache is cleared when it holds this many cells, which keeps a search's memory flat.
+const MAX_CACHED_CELLS: usize = 1 << 17;
 
-/// A still life, oscillator or spaceship, or several that lie close and move alike.
+/// A still life, oscillator or spaceship, or several that lie close and have one velocity.
 pub(super) struct Object {
     pub(super) motion: Motion,
     /// One for each generation of the period.
     pub(super) phases: Vec<Vec<Cell>>,
-    /// Every place that a cell takes, seen by an observer who follows [`Motion::drift`].
+    /// Every position that is occupied in some phase, after subtracting [`Motion::drift`].
     pub(super) envelope: Vec<Cell>,
-    /// That of the envelope.
+    /// The bounds of the envelope.
     pub(super) bounds: SmallRect,
     parts: OnceCell<Vec<String>>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Object {
 impl Object {
     /// The object that starts with `first`, if these cells return within `max_period`.
     pub(super) fn find(
-        stepper: &Stepper,
+        stepper: &ListStepper,
         first: Vec<Cell>,
         max_period: u64,
         control: &mut Control,
@@ -43,7 +43,7 @@ impl Object {
             let period = phases.len() as u64;
             let next = stepper.step(&phases[phases.len() - 1], period.is_multiple_of(2));
             stepper.report(0, control)?;
-            if period.is_multiple_of(stepper.beat())
+            if period.is_multiple_of(stepper.background_period())
                 && let Some(shift) = shift_between(&phases[0], &next)
             {
                 break Motion { period, shift };
@@ -73,7 +73,7 @@ impl Object {
     }
 
     /// The apgcodes under which a census counts this.
-    pub(super) fn parts(&self, stepper: &Stepper, control: &mut Control) -> Result<&[String]> {
+    pub(super) fn parts(&self, stepper: &ListStepper, control: &mut Control) -> Result<&[String]> {
         if let Some(parts) = self.parts.get() {
             return Ok(parts);
         }
@@ -93,21 +93,21 @@ impl Object {
     }
 }
 
-enum Verdict {
+enum CacheEntry {
     Repeats(Rc<Object>),
     NotWithin { generations: u64 },
 }
 
-/// Remembers what shapes do. It changes the time that an answer takes, never the answer.
-pub(super) struct Catalogue {
-    pub(super) stepper: Stepper,
-    verdicts: HashMap<Vec<Cell>, Verdict>,
+/// Caches [`Object::find`] by shape. No answer depends on what it holds.
+pub(super) struct ObjectCache {
+    pub(super) stepper: ListStepper,
+    entries: HashMap<Vec<Cell>, CacheEntry>,
     held_cells: usize,
 }
 
-impl Catalogue {
-    pub(super) fn new(stepper: Stepper) -> Self {
-        Self { stepper, verdicts: HashMap::new(), held_cells: 0 }
+impl ObjectCache {
+    pub(super) fn new(stepper: ListStepper) -> Self {
+        Self { stepper, entries: HashMap::new(), held_cells: 0 }
     }
 
     /// The object that `cells` are, and where its origin lies, if they return within `max_period`.
@@ -119,24 +119,24 @@ impl Catalogue {
     ) -> Result<Option<(Rc<Object>, Point)>> {
         let corner = bounds_of(cells).start;
         let shape: Vec<Cell> = moved(cells, negated(corner)).collect();
-        match self.verdicts.get(&shape) {
-            Some(Verdict::Repeats(object)) => {
+        match self.entries.get(&shape) {
+            Some(CacheEntry::Repeats(object)) => {
                 return Ok((object.motion.period <= max_period).then(|| (object.clone(), corner)));
             }
-            Some(&Verdict::NotWithin { generations }) if generations >= max_period => {
+            Some(&CacheEntry::NotWithin { generations }) if generations >= max_period => {
                 return Ok(None);
             }
             _ => {}
         }
-        if self.held_cells > MAX_CATALOGUE_CELLS {
-            self.verdicts.clear();
+        if self.held_cells > MAX_CACHED_CELLS {
+            self.entries.clear();
             self.held_cells = 0;
         }
         let object = Object::find(&self.stepper, shape.clone(), max_period, control)?.map(Rc::new);
         let phases = object.iter().flat_map(|object| &object.phases);
         self.held_cells += shape.len() + phases.map(Vec::len).sum::<usize>();
-        let failure = Verdict::NotWithin { generations: max_period };
-        self.verdicts.insert(shape, object.clone().map_or(failure, Verdict::Repeats));
+        let failure = CacheEntry::NotWithin { generations: max_period };
+        self.entries.insert(shape, object.clone().map_or(failure, CacheEntry::Repeats));
         Ok(object.map(|object| (object, corner)))
     }
 }

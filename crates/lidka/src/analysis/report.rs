@@ -1,7 +1,7 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
 use super::cells::Motion;
-use super::fate::Doubt;
+use super::fate::Undecided;
 use super::json::{self, OrderedMap, json_integer};
 use super::names::object_name;
 use crate::{Document, Int, Rule, Topology};
@@ -115,7 +115,7 @@ pub struct Identification {
     pub(super) end: Option<(u64, Int)>,
     pub(super) census: Option<Vec<(String, u64)>>,
     /// The generation at which a limit was reached, and the population then.
-    pub(super) last_seen: Option<(u64, Int, Doubt)>,
+    pub(super) last_seen: Option<(u64, Int, Undecided)>,
 }
 
 impl Identification {
@@ -216,18 +216,18 @@ impl Identification {
 
     /// If the kind is unknown: which limit was reached and what was seen.
     pub fn seen(&self) -> Option<Seen> {
-        let (generation, population, doubt) = self.last_seen.as_ref()?;
-        let limit = if doubt.is_too_populous { Limit::Population } else { Limit::Generations };
+        let (generation, population, undecided) = self.last_seen.as_ref()?;
+        let limit = if undecided.is_too_populous { Limit::Population } else { Limit::Generations };
         let mut text = format!(
             "At generation {} it reached the limit on {limit}, with {}.",
             &self.start + *generation,
             counted(population, "cell")
         );
-        if let Some((rise, period)) = doubt.steady_rise {
+        if let Some((rise, period)) = undecided.steady_rise {
             let (rise, period) = (counted(rise, "cell"), counted(period, "generation"));
             text += &format!(" It was gaining {rise} every {period}, which may not last.");
         }
-        if let Some(generation) = doubt.collision.map(|time| &self.start + time) {
+        if let Some(generation) = undecided.collision.map(|time| &self.start + time) {
             text +=
                 &format!(" All its objects repeat, but some will meet by generation {generation}.");
         }
@@ -272,16 +272,17 @@ impl Identification {
             Kind::Oscillator => format!("An oscillator of {cells}, with period {period}."),
             Kind::Spaceship => {
                 let (dx, dy) = self.displacement().unwrap_or_default();
-                let legs = [(dx, "left", "right"), (dy, "up", "down")]
+                let moves = [(dx, "left", "right"), (dy, "up", "down")]
                     .into_iter()
                     .filter(|leg| leg.0 != 0);
-                let legs = legs.map(|(cells, back, on)| {
+                let moves = moves.map(|(cells, back, on)| {
                     format!("{} {}", cells.abs(), if cells < 0 { back } else { on })
                 });
-                let (speed, legs) =
-                    (self.speed().unwrap_or_default(), legs.collect::<Vec<_>>().join(" and "));
+                let (speed, moves) =
+                    (self.speed().unwrap_or_default(), moves.collect::<Vec<_>>().join(" and "));
                 format!(
-                    "A spaceship of {cells}, with period {period} and speed {speed}: each period it moves {legs}."
+                    "A spaceship of {cells}, with period {period} and speed {speed}: \
+                     each period it moves {moves}."
                 )
             }
             Kind::Dies if lifespan == 0 => "Empty: it has no live cells.".to_owned(),

@@ -5,11 +5,11 @@ use crate::budget::Budget;
 use crate::universe::SavedState;
 use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
 
-/// Roughly what taking up a snapshot costs: compiling the rule, and moving each cell.
+/// Roughly what resuming a snapshot costs: compiling the rule, and moving each cell.
 const RESUMING_WORK: u64 = 100_000;
 const RESUMING_WORK_PER_CELL: u64 = 50;
 
-pub(super) struct Run {
+pub(super) struct PatternRun {
     universe: Universe,
     /// The document's generation at time 0.
     start: Int,
@@ -18,23 +18,23 @@ pub(super) struct Run {
     is_stepwise: bool,
 }
 
-/// A run's state, from which it can be taken up again.
+/// A run's state, from which it can be resumed.
 #[derive(Clone)]
-pub(super) struct Snapshot {
+pub(super) struct RunSnapshot {
     pub(super) document: Document,
     pub(super) time: u64,
     options: Options,
 }
 
-impl Snapshot {
+impl RunSnapshot {
     pub(super) fn first(document: Document, options: &Options) -> Self {
         Self { document, time: 0, options: options.clone() }
     }
 
-    pub(super) fn resume(&self) -> Result<Run> {
+    pub(super) fn resume(&self) -> Result<PatternRun> {
         let universe = Universe::new(self.document.clone(), &self.options)?;
         let start = universe.generation() - self.time;
-        Ok(Run {
+        Ok(PatternRun {
             universe,
             start,
             time: self.time,
@@ -43,14 +43,14 @@ impl Snapshot {
         })
     }
 
-    /// The state at the first time, from this one to `latest`, at which `holds` is true. It must
-    /// be true at `latest`, and stay true once it is. It may advance the run that it is given.
+    /// Bisects for the first time, from this one to `latest`, at which `holds` is true. It must be
+    /// true at `latest`, and stay true once it is. It may advance the run that it is given.
     pub(super) fn first_where(
         mut self,
         mut latest: u64,
         control: &mut Control,
-        mut holds: impl FnMut(&mut Run, &mut Control) -> Result<bool>,
-    ) -> Result<Run> {
+        mut holds: impl FnMut(&mut PatternRun, &mut Control) -> Result<bool>,
+    ) -> Result<PatternRun> {
         if self.time == latest || holds(&mut self.resume()?, control)? {
             return self.resume();
         }
@@ -73,7 +73,7 @@ impl Snapshot {
     }
 }
 
-impl Run {
+impl PatternRun {
     pub(super) fn time(&self) -> u64 {
         self.time
     }
@@ -93,9 +93,9 @@ impl Run {
         Ok(())
     }
 
-    /// Readies the run for single steps, or for leaps again. HashLife is poor at single steps, so
-    /// the automatic choice is held to tiles for them, if the pattern fits.
-    pub(super) fn set_pace(&mut self, is_stepwise: bool) -> Result<()> {
+    /// Prepares the run for single steps, or for leaps again. HashLife is poor at single steps, so
+    /// they use tiles in place of the automatic choice, if the pattern fits.
+    pub(super) fn set_stepwise(&mut self, is_stepwise: bool) -> Result<()> {
         let is_free =
             self.options.engine == EngineKind::Auto && *self.universe.topology() == Topology::PLANE;
         if is_free && is_stepwise != self.is_stepwise {
@@ -110,10 +110,10 @@ impl Run {
         Ok(())
     }
 
-    /// Goes on to the next generation whose true number is a multiple of `beat`, which is 1 or 2.
-    pub(super) fn align(&mut self, beat: u64, control: &mut Control) -> Result<()> {
-        let is_off_beat = beat == 2 && self.universe.generation().is_odd();
-        self.advance_to(self.time + u64::from(is_off_beat), control)
+    /// Steps once if the generation is no multiple of `background_period`, which is 1 or 2.
+    pub(super) fn align(&mut self, background_period: u64, control: &mut Control) -> Result<()> {
+        let is_odd_phase = background_period == 2 && self.universe.generation().is_odd();
+        self.advance_to(self.time + u64::from(is_odd_phase), control)
     }
 
     pub(super) fn population(&self) -> u64 {
@@ -148,8 +148,8 @@ impl Run {
         Ok(saved.matches(engine, &shift, &Budget::default())?.then_some([dx, dy]))
     }
 
-    pub(super) fn snapshot(&self) -> Result<Snapshot> {
+    pub(super) fn snapshot(&self) -> Result<RunSnapshot> {
         let document = self.universe.document()?;
-        Ok(Snapshot { document, time: self.time, options: self.options.clone() })
+        Ok(RunSnapshot { document, time: self.time, options: self.options.clone() })
     }
 }

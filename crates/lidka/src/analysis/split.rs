@@ -1,12 +1,12 @@
-//! Telling one object from several that only lie close together.
+//! Telling one object from several that only lie close together (a pseudo-object).
 //!
 //! An *island* is a set of cells, over all phases, that are linked by being neighbours in one
-//! generation or in two that follow each other. An object splits if its islands can be dealt into
-//! groups that each evolve, alone, just as they do together. A bi-block splits; a snake, or a
-//! still life in which one island holds another in check, does not.
+//! generation or in two consecutive ones. An object splits if its islands can be partitioned into
+//! groups that each evolve alone just as they do together. A bi-block splits. A snake does not, nor
+//! does a still life in which one island stabilises another.
 
-use super::cells::{Cell, Groups, for_each_near};
-use super::stepper::Stepper;
+use super::cells::{Cell, DisjointSets, for_each_near};
+use super::stepper::ListStepper;
 use crate::{Control, Result};
 
 /// Every subset of islands is tried while that means stepping no more cells than this.
@@ -19,7 +19,7 @@ type Island = Vec<Vec<Cell>>;
 /// Splits the object that goes through `phases`, of which the last is the return of the first.
 /// Gives the first phases of two or more independent pieces, which may split further, or none.
 pub(super) fn split(
-    stepper: &Stepper,
+    stepper: &ListStepper,
     phases: Vec<Vec<Cell>>,
     control: &mut Control,
 ) -> Result<Vec<Vec<Cell>>> {
@@ -66,7 +66,7 @@ pub(super) fn split(
 
 /// The islands, with any two joined where one has a birth that only the other can prevent.
 fn islands(
-    stepper: &Stepper,
+    stepper: &ListStepper,
     phases: Vec<Vec<Cell>>,
     control: &mut Control,
 ) -> Result<Vec<Island>> {
@@ -76,7 +76,7 @@ fn islands(
     for phase in &phases[..period] {
         starts.push(starts[starts.len() - 1] + phase.len());
     }
-    let mut groups = Groups::new(std::mem::take(&mut starts[period]));
+    let mut groups = DisjointSets::new(std::mem::take(&mut starts[period]));
     let mut report = |work| stepper.report(work, control);
     for time in 0..period {
         for other in [time, time + 1] {
@@ -94,15 +94,15 @@ fn islands(
                 let cells: Vec<Cell> = island.iter().map(|&(_, cell)| cell).collect();
                 let mut births = stepper.step(&cells, time % 2 == 1);
                 births.retain(|cell| phases[time + 1].binary_search(cell).is_err());
-                let own = groups.leader(island[0].0);
-                let mut guards = vec![Vec::new(); births.len()];
+                let own = groups.root(island[0].0);
+                let mut inhibitors = vec![Vec::new(); births.len()];
                 for_each_near(&births, phase, stepper.reach(), &mut report, |birth, index| {
-                    let guard = groups.leader(starts[time] + index);
-                    if guard != own && !guards[birth].contains(&guard) {
-                        guards[birth].push(guard);
+                    let inhibitor = groups.root(starts[time] + index);
+                    if inhibitor != own && !inhibitors[birth].contains(&inhibitor) {
+                        inhibitors[birth].push(inhibitor);
                     }
                 })?;
-                for only in guards.iter().filter(|guards| guards.len() == 1) {
+                for only in inhibitors.iter().filter(|inhibitors| inhibitors.len() == 1) {
                     has_joined |= groups.join(own, only[0]);
                 }
             }
@@ -122,36 +122,36 @@ fn islands(
     Ok(groups.gather(timed).into_iter().map(by_time).collect())
 }
 
-/// Deals `count` islands into as few groups as possible, but two at least, that all stand alone.
+/// Partitions `count` islands into the fewest groups, but at least two, that all stand alone.
 fn fewest_groups(
     count: usize,
     mut stands_alone: impl FnMut(&[usize]) -> Result<bool>,
 ) -> Result<Vec<Vec<usize>>> {
     let members = |set: usize| (0..count).filter(|i| set >> i & 1 == 1).collect::<Vec<_>>();
     let all = (1 << count) - 1;
-    let mut sound = Vec::new();
+    let mut independent = Vec::new();
     for set in 1..all {
-        sound.extend(stands_alone(&members(set))?.then_some(set));
+        independent.extend(stands_alone(&members(set))?.then_some(set));
     }
-    // Breadth first over the sets dealt so far; each new group takes the first island left.
+    // Breadth first over the sets covered so far; each new group takes the first island left.
     let mut last_group = vec![0; all + 1];
     let mut queue = std::collections::VecDeque::from([0usize]);
-    while let Some(dealt) = queue.pop_front().filter(|_| last_group[all] == 0) {
-        for &set in &sound {
-            if set & dealt == 0
-                && set >> dealt.trailing_ones() & 1 == 1
-                && last_group[dealt | set] == 0
+    while let Some(covered) = queue.pop_front().filter(|_| last_group[all] == 0) {
+        for &set in &independent {
+            if set & covered == 0
+                && set >> covered.trailing_ones() & 1 == 1
+                && last_group[covered | set] == 0
             {
-                last_group[dealt | set] = set;
-                queue.push_back(dealt | set);
+                last_group[covered | set] = set;
+                queue.push_back(covered | set);
             }
         }
     }
     let mut groups = Vec::new();
-    let mut dealt = all;
-    while last_group[dealt] != 0 {
-        groups.push(members(last_group[dealt]));
-        dealt ^= last_group[dealt];
+    let mut covered = all;
+    while last_group[covered] != 0 {
+        groups.push(members(last_group[covered]));
+        covered ^= last_group[covered];
     }
     Ok(groups)
 }

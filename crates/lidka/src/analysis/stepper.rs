@@ -16,16 +16,21 @@ const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
 /// Roughly the nanoseconds that stepping and sorting one listed cell takes.
 pub(super) const WORK_PER_CELL: u64 = 50;
 
-pub(super) struct Stepper {
+/// 2 if the background blinks, so that only even generations compare with each other; else 1.
+pub(super) fn background_period(rule: &Rule) -> u64 {
+    1 + u64::from(rule.background_is_live(false) != rule.background_is_live(true))
+}
+
+pub(super) struct ListStepper {
     rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
     unreported_work: cell::Cell<u64>,
-    /// The generation that reports name.
+    /// The generation that progress reports give.
     pub(super) time: cell::Cell<i64>,
 }
 
-impl Stepper {
+impl ListStepper {
     pub(super) fn new(rule: &Rule, simd: InstructionSet) -> Self {
         Self {
             rule: rule.clone(),
@@ -53,9 +58,8 @@ impl Stepper {
         2 * self.reach()
     }
 
-    /// 2 if the background blinks, so that only even generations compare with each other; else 1.
-    pub(super) fn beat(&self) -> u64 {
-        1 + u64::from(self.rule.background_is_live(false) != self.rule.background_is_live(true))
+    pub(super) fn background_period(&self) -> u64 {
+        background_period(&self.rule)
     }
 
     /// Reports the work of all steps since the last report, and `more`.

@@ -49,7 +49,7 @@ pub(super) fn rows<'a, T: Cell + 'a>(
 }
 
 fn first_bad_cell<T: Cell>(simd: InstructionSet, cells: &[T]) -> Option<usize> {
-    // A search that may stop early does not vectorise, so it waits until there is something to find.
+    // A search that can stop early does not vectorise, so it runs only if there is a bad cell.
     let all_bits = simd.enabled(
         #[inline(always)]
         || {

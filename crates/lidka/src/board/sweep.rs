@@ -146,7 +146,7 @@ pub(super) fn in_place<'a, T: Cell + 'a>(
                     columns.step(above, array::from_fn(|y| &*band[y]), below, span.clone());
                     for (y, row) in band.iter_mut().enumerate() {
                         let cells = row.get_mut(span.clone()).unwrap_or_default();
-                        park_new_states(cells, columns.new_states(y));
+                        add_new_states(cells, columns.new_states(y));
                     }
                 }
                 for row in &mut previous {
@@ -162,7 +162,7 @@ pub(super) fn in_place<'a, T: Cell + 'a>(
 }
 
 #[inline(always)]
-fn park_new_states<T: Cell>(cells: &mut [T], new_states: impl Iterator<Item = bool>) {
+fn add_new_states<T: Cell>(cells: &mut [T], new_states: impl Iterator<Item = bool>) {
     for (cell, is_live) in cells.iter_mut().zip(new_states) {
         *cell = T::from_byte(cell.low_byte() | u8::from(is_live) << 1);
     }

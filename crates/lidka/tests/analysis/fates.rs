@@ -275,7 +275,7 @@ fn a_huge_pattern_that_keeps_growing_gets_an_answer_with_little_work() {
 
 #[test]
 fn naming_an_object_can_be_stopped() {
-    // Watching one period takes next to no work, and spelling all its phases takes some.
+    // Watching one period takes next to no work, and encoding all its phases takes some.
     let shuttles: Vec<_> = (0..20).map(|row| ("queen-bee-shuttle", 0, 12 * row)).collect();
     let mut control = Control::new().allowance(3_000_000);
     let outcome = identify(&scene(&shuttles), &Limits::new(), &Options::new(), &mut control);

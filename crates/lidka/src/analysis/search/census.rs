@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// How many of the longest-lived soups, and of the first unsettled ones, a census names.
+/// How many of the longest-lived soups, and of the first unsettled ones, a census lists.
 pub(super) const LONGEST_KEPT: usize = 5;
 const UNSETTLED_KEPT: usize = 10;
 
@@ -25,12 +25,12 @@ pub struct LongLived {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Census {
     pub(super) search: Search,
-    /// In order, with gaps between them. An empty one stands alone, and says where a search of no
-    /// soups started.
+    /// The soups covered, in order and with gaps between the ranges. A range is empty only in a
+    /// census of no soups, where it records the start of the search.
     pub(super) ranges: Vec<Range<u64>>,
     /// For each apgcode, its count and the first soup that leaves it.
     objects: BTreeMap<String, (u64, u64)>,
-    /// Lifespans and their soups, in the order of rank.
+    /// Lifespans and their soups, longest first. Of equal lifespans, the earlier soup ranks higher.
     longest: Vec<(Reverse<u64>, u64)>,
     pub(super) unsettled_count: u64,
     first_unsettled: Vec<u64>,
@@ -114,7 +114,7 @@ impl Census {
         other.ranges.iter().for_each(|range| self.add_soups(range.clone()));
         other.objects.iter().for_each(|(code, &(count, soup))| self.add_objects(code, count, soup));
         other.longest_lived().for_each(|long| self.add_lifespan(long.soup, long.lifespan));
-        other.unsettled_soups().for_each(|soup| self.name_unsettled(soup));
+        other.unsettled_soups().for_each(|soup| self.list_unsettled(soup));
         self.unsettled_count = self.unsettled_count.saturating_add(other.unsettled_count);
     }
 
@@ -161,7 +161,7 @@ impl Census {
         self.longest.get(LONGEST_KEPT - 1).copied().unwrap_or((Reverse(0), u64::MAX))
     }
 
-    pub(super) fn name_unsettled(&mut self, soup: u64) {
+    pub(super) fn list_unsettled(&mut self, soup: u64) {
         keep_least(&mut self.first_unsettled, soup, UNSETTLED_KEPT);
     }
 }

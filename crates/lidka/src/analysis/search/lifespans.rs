@@ -4,10 +4,10 @@
 //! *candidate*, with a bound on its lifespan, and candidates are measured, highest bound first,
 //! until none can rank among the longest-lived.
 
-use super::dish::Dish;
+use super::single_soup::SingleSoup;
 use super::{Census, Search};
 use crate::analysis::fate::settling_point;
-use crate::analysis::run::Snapshot;
+use crate::analysis::run::RunSnapshot;
 use crate::parallel::{WorkQueue, lock};
 use crate::{Control, Document, EngineKind, Options, Result, Topology};
 use std::cmp::Reverse;
@@ -15,15 +15,16 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 const MAX_CANDIDATES: usize = 1 << 15;
-/// A cancel leaves little time for measuring, so only this many likely candidates wait for it.
+/// Measuring starts once this many likely candidates wait, since a cancel leaves little time for
+/// it.
 const MAX_LIKELY_CANDIDATES: usize = 32;
 /// A tight bound exceeds the lifespan by up to about this many generations.
-const TIGHT_SLACK: u64 = 180;
+const TIGHT_SLACK_GENERATIONS: u64 = 180;
 
 pub(super) struct Lifespans {
     /// It holds only the lifespans that have been measured.
     pub(super) census: Census,
-    /// Bounds on lifespans, and their soups.
+    /// Upper bounds on lifespans, and their soups.
     candidates: Vec<(Reverse<u64>, u64)>,
     /// How many of them will probably have to be measured.
     likely_count: usize,
@@ -45,7 +46,7 @@ impl Lifespans {
             if !is_loose {
                 self.highest_tight_bound = self.highest_tight_bound.max(bound);
             }
-            let is_likely = is_loose || bound + TIGHT_SLACK > self.highest_tight_bound;
+            let is_likely = is_loose || bound + TIGHT_SLACK_GENERATIONS > self.highest_tight_bound;
             self.likely_count += usize::from(is_likely);
         }
     }
@@ -59,8 +60,8 @@ impl Lifespans {
         self.candidates.extend(other.candidates);
     }
 
-    /// Forgets the soups in `dropped`. Says whether that can be done: if one of them has ranked, it
-    /// has pushed out another.
+    /// Forgets the soups in `dropped`. Returns false if one of them is already among the
+    /// longest-lived, since the soup that it displaced is lost.
     pub(super) fn forget(&mut self, dropped: Range<u64>) -> bool {
         self.candidates.retain(|(_, soup)| !dropped.contains(soup));
         self.census.longest_lived().all(|long| !dropped.contains(&long.soup))
@@ -73,7 +74,8 @@ impl Lifespans {
         options: &Options,
         control: &mut Control,
     ) -> Result<()> {
-        // After a cancel only this thread has a grace, and waiting for others would use it up.
+        // After a cancel only this thread may work on a little, and waiting for others would use up
+        // that allowance.
         let threads = if control.is_cancelled() { 1 } else { threads };
         self.candidates.sort_unstable_by_key(|&rank| Reverse(rank));
         loop {
@@ -109,12 +111,12 @@ fn lifespan(
     options: &Options,
     control: &mut Control,
 ) -> Result<Option<u64>> {
-    let mut dish = Dish::new(&search.rule, search.limits, options)?;
-    let Some(ash) = dish.run(&search.symmetry.soup(&search.seed, soup), control)? else {
+    let mut single = SingleSoup::new(&search.rule, search.limits, options)?;
+    let Some(ash) = single.run(&search.symmetry.soup(&search.seed, soup), control)? else {
         return Ok(None);
     };
     let document = Document::new(search.soup(soup)?, search.rule.clone(), Topology::PLANE)?;
     // The run is short and chaotic, so trying other engines would only cost time.
-    let first = Snapshot::first(document, &options.clone().engine(EngineKind::Tiles));
-    Ok(Some(settling_point(&first, &ash, &dish.catalogue, control)?.time()))
+    let first = RunSnapshot::first(document, &options.clone().engine(EngineKind::Tiles));
+    Ok(Some(settling_point(&first, &ash, &single.cache, control)?.time()))
 }

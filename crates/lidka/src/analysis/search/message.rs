@@ -54,7 +54,7 @@ pub fn census_from_text(search: &Search, text: &str) -> Result<Census> {
         census.add_objects(&code, count, soup);
     }
     message.lifespans.into_iter().for_each(|(soup, lifespan)| census.add_lifespan(soup, lifespan));
-    message.unsettled_soups.into_iter().for_each(|soup| census.name_unsettled(soup));
+    message.unsettled_soups.into_iter().for_each(|soup| census.list_unsettled(soup));
     census.unsettled_count = message.unsettled_count;
     Ok(census)
 }

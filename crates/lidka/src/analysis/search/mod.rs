@@ -1,20 +1,25 @@
 //! Soup search: running numbered random soups and counting what they leave.
 //!
+//! A search goes in rounds (`round`), in which each thread (`worker`) takes chunks of soups. A soup
+//! (`soup`) starts in a `small_box`, and moves on to tiles, where `escaped_gliders` are removed.
+//! Under a two-state 3×3 rule it runs in a `soup_batch` and is counted by the `fast_census`.
+//! Otherwise, or if it is slow to settle, it runs as a `single_soup`. Last come the `lifespans`.
+//!
 //! What a soup adds to a census depends on that soup alone, and adding is commutative, so neither
 //! threads nor the order of merging can change a result.
 
 mod census;
-mod dish;
-mod escape;
+mod escaped_gliders;
+mod fast_census;
 mod lifespans;
 #[cfg(feature = "internal")]
 mod message;
-mod nursery;
 mod print;
 mod round;
-mod sieve;
+mod single_soup;
+mod small_box;
 mod soup;
-mod tray;
+mod soup_batch;
 mod worker;
 
 pub use census::{Census, LongLived};
@@ -27,8 +32,10 @@ use crate::{Control, Options, Pattern, Result, Rule, Topology};
 use round::Round;
 use std::ops::Range;
 
-/// The work of a thread in a round. Rounds start afresh, so they grow with the search.
+/// The least and most work of one thread in a round. Each round builds its caches again, so rounds
+/// get longer as the search goes on.
 const ROUND_WORK: Range<u64> = 1_000_000_000..20_000_000_000;
+/// Within those bounds, a round takes the work done so far divided by this.
 const ROUNDS_PER_DOUBLING: u64 = 4;
 
 /// An endless, numbered series of soups under one rule.

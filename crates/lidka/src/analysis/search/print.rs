@@ -91,7 +91,8 @@ impl fmt::Display for Census {
             let more = if self.unsettled() > numbers.len() as u64 { ", ..." } else { "" };
             write!(
                 f,
-                "\n\n{} passed {} generations or {} cells unsettled, and added no objects: {}{more}",
+                "\n\n{} passed {} generations or {} cells unsettled, \
+                 and added no objects: {}{more}",
                 counted(self.unsettled(), "soup"),
                 limits.generations,
                 limits.population,

@@ -1,12 +1,13 @@
-//! A stretch of a search, on all its threads, that ends in an exact census however it is stopped.
+//! One round of a search, on all its threads. It gives an exact census however it is stopped.
 //!
-//! Threads take short ranges of soups, the *turns*, from one counter. A cancel lets each finish its
-//! turn if that is soon. Where one cannot, the census ends just before that turn. The lifespans are
-//! measured last, and if a cancel leaves too little time for that, the whole round is given up.
+//! Threads take short ranges of soups, the *chunks*, from one queue. After a cancel each thread
+//! gets a little more work to finish its chunk. The census ends just before the first chunk that
+//! stays unfinished. Lifespans are measured last, and if a cancel leaves too little time for that,
+//! the whole round is discarded.
 
 use super::lifespans::Lifespans;
-use super::worker::Worker;
-use super::{Census, tray};
+use super::worker::SearchWorker;
+use super::{Census, soup_batch};
 use crate::parallel::{WorkQueue, lock};
 use crate::{Control, ErrorKind, Int, Options, Result};
 use std::ops::Range;
@@ -14,15 +15,15 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A thread takes about this much work at a time, and never more than this many soups.
-const WORK_PER_TURN: u64 = 4_000_000;
-const MAX_SOUPS_PER_TURN: u64 = tray::MAX_PLOTS as u64;
+const WORK_PER_CHUNK: u64 = 4_000_000;
+const MAX_SOUPS_PER_CHUNK: u64 = soup_batch::MAX_SOUPS as u64;
 
-/// After a cancel, the work allowed for a turn under way, and then for the lifespans.
-const TURN_GRACE_WORK: u64 = 30_000_000;
+/// After a cancel, the work allowed for a chunk under way, and then for the lifespans.
+const CHUNK_GRACE_WORK: u64 = 30_000_000;
 const LIFESPANS_GRACE_WORK: u64 = 200_000_000;
 
 pub(super) struct Round<'a> {
-    /// It has the lifespans to beat.
+    /// The census of the earlier rounds. Only lifespans that would rank in it are measured.
     earlier: &'a Census,
     /// The soup from which progress is counted.
     first_soup: u64,
@@ -35,15 +36,16 @@ pub(super) struct Round<'a> {
 }
 
 struct Finished {
-    /// Each is of an unbroken run of soups, with a gap before the next. The first starts the round.
+    /// Each covers consecutive soups, with a gap before the next. The first begins at the start of
+    /// the round.
     censuses: Vec<Census>,
     lifespans: Lifespans,
 }
 
 impl Finished {
-    fn add(&mut self, turn: Census) {
-        let place = self.censuses.partition_point(|run| run.first_soup() <= turn.first_soup());
-        self.censuses.insert(place, turn);
+    fn add(&mut self, chunk: Census) {
+        let place = self.censuses.partition_point(|run| run.first_soup() <= chunk.first_soup());
+        self.censuses.insert(place, chunk);
         self.censuses.dedup_by(|later, earlier| {
             let touches = earlier.next_soup() == later.first_soup();
             if touches {
@@ -67,7 +69,8 @@ impl<'a> Round<'a> {
         }
     }
 
-    /// The census of the first soups. Only a cancel can leave it with none, and that is no error.
+    /// The census of an unbroken run of soups from the start of the round. Only a cancel can leave
+    /// it empty, and that is not returned as an error.
     pub(super) fn run(
         self,
         threads: usize,
@@ -76,8 +79,8 @@ impl<'a> Round<'a> {
     ) -> Result<Census> {
         has_finished(control.without_pause(self.reached(), 0, |control| {
             self.soups.run(threads, control, &|threads, control| {
-                let mut worker = Worker::new(self.earlier, options)?;
-                let outcome = self.take_turns(&mut worker, threads, control);
+                let mut worker = SearchWorker::new(self.earlier, options)?;
+                let outcome = self.run_chunks(&mut worker, threads, control);
                 lock(&self.finished).lifespans.absorb(worker.lifespans);
                 outcome
             })
@@ -98,15 +101,21 @@ impl<'a> Round<'a> {
         (self.soups.rest().start - self.first_soup).into()
     }
 
-    fn take_turns(&self, worker: &mut Worker, threads: usize, control: &mut Control) -> Result<()> {
+    fn run_chunks(
+        &self,
+        worker: &mut SearchWorker,
+        threads: usize,
+        control: &mut Control,
+    ) -> Result<()> {
         let (mut count, work_before, mut has_work_left) = (1, control.work_done(), true);
         while let Some(soups) = self.soups.take(|rest| take_front(rest, count)) {
-            let turn_start = control.work_done();
-            control.without_pause(self.reached(), TURN_GRACE_WORK, |control| {
+            let chunk_start = control.work_done();
+            control.without_pause(self.reached(), CHUNK_GRACE_WORK, |control| {
                 let census = worker.run(soups, control)?;
                 lock(&self.finished).add(census);
-                let work = (control.work_done() - turn_start).max(1);
-                count = (count * WORK_PER_TURN / work).clamp(1, MAX_SOUPS_PER_TURN.min(2 * count));
+                let work = (control.work_done() - chunk_start).max(1);
+                count =
+                    (count * WORK_PER_CHUNK / work).clamp(1, MAX_SOUPS_PER_CHUNK.min(2 * count));
                 worker.measure_if_due(control)
             })?;
             let is_due = has_work_left && control.work_done() - work_before > self.work;

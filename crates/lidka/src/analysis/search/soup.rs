@@ -60,27 +60,27 @@ const SYMMETRIES: [Symmetry; 16] = [
     symmetry("D8_4", true, Copies::Mirrored, [false; 2]),
 ];
 
-/// The x and y of bit 0 of a [`Soup`]'s first row.
+/// The x and y of bit 0 of a [`SoupRows`]'s first row.
 pub(super) const CORNER: i64 = -16;
 
 /// Rows of cells, with the leftmost in the least significant bit.
-pub(super) type Soup = [u32; 32];
+pub(super) type SoupRows = [u32; 32];
 
-type Square = [u16; 16];
+type SeedSquare = [u16; 16];
 
 /// Soups that run together lie this many cells apart along the x axis. It is a whole number of
 /// tiles, and far more than a soup can cross.
-pub(super) const SPACING: i64 = 3 << 20;
+pub(super) const SLOT_WIDTH_CELLS: i64 = 3 << 20;
 
 /// Which of the soups that run together owns the cells with this x.
-pub(super) fn plot_at(x: i64) -> usize {
-    (x + SPACING / 2).div_euclid(SPACING) as usize
+pub(super) fn slot_at(x: i64) -> usize {
+    (x + SLOT_WIDTH_CELLS / 2).div_euclid(SLOT_WIDTH_CELLS) as usize
 }
 
 impl Symmetry {
-    pub(super) fn soup(self, seed: &str, number: u64) -> Soup {
+    pub(super) fn soup(self, seed: &str, number: u64) -> SoupRows {
         let digest = Sha256::new().chain_update(seed).chain_update(number.to_string()).finalize();
-        let mut square: Square = std::array::from_fn(|y| {
+        let mut square: SeedSquare = std::array::from_fn(|y| {
             u16::from_be_bytes([digest[2 * y], digest[2 * y + 1]]).reverse_bits()
         });
         // apgsearch keeps seeds that begin with `l_` as one of its versions wrongly made them.
@@ -92,7 +92,7 @@ impl Symmetry {
             (square, side) = (folded(&square), folded(&side));
         }
         let mut soup = [0; 32];
-        let mut add = |square: &Square, is_left: bool, is_above: bool| {
+        let mut add = |square: &SeedSquare, is_left: bool, is_above: bool| {
             let [shares_column, shares_row] = self.is_shared.map(usize::from);
             for (y, row) in square.iter().enumerate() {
                 soup[if is_above { 15 + shares_row - y } else { 16 + y }] |= match is_left {
@@ -116,12 +116,12 @@ impl Symmetry {
     }
 }
 
-fn transposed(square: &Square) -> Square {
+fn transposed(square: &SeedSquare) -> SeedSquare {
     std::array::from_fn(|y| (0..16).map(|x| (square[x] >> y & 1) << x).sum())
 }
 
 /// The part on and above the diagonal, and its mirror image.
-fn folded(square: &Square) -> Square {
+fn folded(square: &SeedSquare) -> SeedSquare {
     let mirrored = transposed(square);
     std::array::from_fn(|y| square[y] & u16::MAX << y | mirrored[y] & !(u16::MAX << y))
 }

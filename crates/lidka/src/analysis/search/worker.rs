@@ -1,60 +1,55 @@
-//! One thread's share of a search.
+//! One thread of a search: it turns chunks of soups into censuses, in a batch where it can.
 
-use super::dish::{Dish, SLEEPING_PERIOD, prove};
+use super::fast_census::FastCensus;
 use super::lifespans::Lifespans;
-use super::sieve::Sieve;
-use super::tray::{self, Tray};
+use super::single_soup::{SLEEPING_PERIOD, SingleSoup, prove};
+use super::soup_batch::{self, SoupBatch};
 use super::{Census, Search};
-use crate::analysis::ash::Placed;
+use crate::analysis::ash::PlacedObject;
 use crate::analysis::cells::cells_in_block;
-use crate::analysis::stepper::Stepper;
+use crate::analysis::stepper::ListStepper;
 use crate::{Control, Int, Options, Result};
 use std::ops::Range;
 
 /// Roughly the nanoseconds that making a soup and counting its ash take.
 const CENSUS_WORK: u64 = 5_000;
-/// A tray is time lost on a rule whose soups seldom sleep.
-const TURNS_BETWEEN_FAILED_TRAYS: u32 = 8;
+/// A batch is wasted on a rule whose soups seldom fall asleep. So when most soups of one have to be
+/// run again, batches are tried only this often.
+const CHUNKS_BETWEEN_FAILED_BATCHES: u32 = 8;
 
-pub(super) struct Worker<'a> {
+pub(super) struct SearchWorker<'a> {
     search: &'a Search,
     options: &'a Options,
-    dish: Dish,
-    /// The fast way, for two-state 3×3 rules. It counts each soup just as the dish would.
-    tray: Option<(Tray, Sieve)>,
-    turns_without_tray: u32,
+    single: SingleSoup,
+    /// The fast path, for two-state 3×3 rules. It gives the same counts as `single`.
+    batch: Option<(SoupBatch, FastCensus)>,
+    chunks_until_batch: u32,
     pub(super) lifespans: Lifespans,
 }
 
-impl<'a> Worker<'a> {
+impl<'a> SearchWorker<'a> {
     pub(super) fn new(earlier: &'a Census, options: &'a Options) -> Result<Self> {
         let search = &earlier.search;
-        let dish = Dish::new(&search.rule, search.limits, options)?;
-        let has_tray = search.rule.is_two_state_3x3()
-            && options.budget().available_bytes() >= 2 * tray::MEMORY_BYTES;
-        let tray = has_tray
-            .then(|| Tray::new(&dish.catalogue.stepper, search.limits, options))
+        let single = SingleSoup::new(&search.rule, search.limits, options)?;
+        let can_batch = search.rule.is_two_state_3x3()
+            && options.budget().available_bytes() >= 2 * soup_batch::MEMORY_BYTES;
+        let batch = can_batch
+            .then(|| SoupBatch::new(&single.cache.stepper, search.limits, options))
             .transpose()?;
-        let tray = tray.map(|tray| (tray, Sieve::new()));
+        let batch = batch.map(|batch| (batch, FastCensus::new()));
         let lifespans = Lifespans::new(earlier);
-        Ok(Self { search, options, dish, tray, turns_without_tray: 0, lifespans })
+        Ok(Self { search, options, single, batch, chunks_until_batch: 0, lifespans })
     }
 
-    /// The census of at most [`tray::MAX_PLOTS`] soups, without their lifespans. After an error the
-    /// worker is good for no more.
+    /// The census of at most [`soup_batch::MAX_SOUPS`] soups, without their lifespans. After an
+    /// error the worker must not be used again.
     pub(super) fn run(&mut self, soups: Range<u64>, control: &mut Control) -> Result<Census> {
         let mut census = Census::new(self.search);
         census.add_soups(soups.clone());
-        for number in self.run_tray(soups, &mut census, control)? {
-            match self.dish.run(&self.search.symmetry.soup(&self.search.seed, number), control)? {
+        for number in self.run_batch(soups, &mut census, control)? {
+            match self.single.run(&self.search.symmetry.soup(&self.search.seed, number), control)? {
                 Some(ash) => {
-                    count(
-                        &mut census,
-                        number,
-                        &ash.objects,
-                        &self.dish.catalogue.stepper,
-                        control,
-                    )?;
+                    count(&mut census, number, &ash.objects, &self.single.cache.stepper, control)?;
                     self.lifespans.add(number, ash.time as u64, true);
                 }
                 None => count_unsettled(&mut census, number),
@@ -72,45 +67,46 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Counts the soups that fall asleep in the tray, and gives the others.
-    fn run_tray(
+    /// Counts the soups that fall asleep in the batch, and returns the numbers of the others.
+    fn run_batch(
         &mut self,
         soups: Range<u64>,
         census: &mut Census,
         control: &mut Control,
     ) -> Result<Vec<u64>> {
-        self.turns_without_tray = self.turns_without_tray.saturating_sub(1);
-        let Some((tray, sieve)) = self.tray.as_mut().filter(|_| self.turns_without_tray == 0)
+        self.chunks_until_batch = self.chunks_until_batch.saturating_sub(1);
+        let Some((batch, fast_census)) =
+            self.batch.as_mut().filter(|_| self.chunks_until_batch == 0)
         else {
             return Ok(soups.collect());
         };
         let Search { symmetry, seed, .. } = self.search;
-        let plots = tray.run(soups.clone().map(|number| symmetry.soup(seed, number)), control)?;
-        let catalogue = &mut self.dish.catalogue;
+        let slots = batch.run(soups.clone().map(|number| symmetry.soup(seed, number)), control)?;
+        let cache = &mut self.single.cache;
         let mut others = Vec::new();
-        for (number, plot) in soups.zip(plots) {
-            let Some(time) = plot.asleep_by else {
+        for (number, slot) in soups.zip(slots) {
+            let Some(time) = slot.asleep_by else {
                 others.push(number);
                 continue;
             };
-            if !(plot.has_two_phases && sieve.count(&plot.phases, &catalogue.stepper, number)) {
-                let blocks = plot.phases[0]
+            if !(slot.has_two_phases && fast_census.count(&slot.phases, &cache.stepper, number)) {
+                let blocks = slot.phases[0]
                     .iter()
                     .map(|(corner, cells)| (*corner, std::slice::from_ref(cells)));
                 let cells = blocks.flat_map(|(corner, planes)| cells_in_block(corner, planes));
-                let Some(ash) = prove(catalogue, cells.collect(), time, SLEEPING_PERIOD, control)?
+                let Some(ash) = prove(cache, cells.collect(), time, SLEEPING_PERIOD, control)?
                 else {
                     count_unsettled(census, number);
                     continue;
                 };
-                count(census, number, &ash.objects, &catalogue.stepper, control)?;
+                count(census, number, &ash.objects, &cache.stepper, control)?;
             }
-            count(census, number, &plot.gliders, &catalogue.stepper, control)?;
+            count(census, number, &slot.gliders, &cache.stepper, control)?;
             self.lifespans.add(number, time, false);
         }
-        sieve.drain(|code, count, soup| census.add_objects(code, count, soup));
-        if 2 * others.len() > plots.len() {
-            self.turns_without_tray = TURNS_BETWEEN_FAILED_TRAYS;
+        fast_census.drain(|code, count, soup| census.add_objects(code, count, soup));
+        if 2 * others.len() > slots.len() {
+            self.chunks_until_batch = CHUNKS_BETWEEN_FAILED_BATCHES;
         }
         Ok(others)
     }
@@ -119,8 +115,8 @@ impl<'a> Worker<'a> {
 fn count(
     census: &mut Census,
     soup: u64,
-    objects: &[Placed],
-    stepper: &Stepper,
+    objects: &[PlacedObject],
+    stepper: &ListStepper,
     control: &mut Control,
 ) -> Result<()> {
     for placed in objects {
@@ -132,5 +128,5 @@ fn count(
 
 fn count_unsettled(census: &mut Census, soup: u64) {
     census.unsettled_count += 1;
-    census.name_unsettled(soup);
+    census.list_unsettled(soup);
 }

@@ -1,14 +1,14 @@
 //! Many boards of one size, as bytes.
 //!
 //! Boards are taken a [`Group`] at a time. A group is loaded, runs through all its generations
-//! while it is in the cache, and is stored. Small boards share vectors (`lanes`) or one block of
-//! bytes (`mosaic`). A large board, or one that runs long enough for its cycle to matter, is a group
-//! of its own in the dense engine (`single`). `crew` deals the groups out to threads.
+//! while it is in the cache, and is stored. Small boards share vectors (`bit_boards`) or one block
+//! of bytes (`byte_boards`). A large board, or one that runs long enough for its cycle to matter,
+//! is a group of its own in the dense engine (`single`). `threads` shares the groups out.
 
-mod crew;
-mod lanes;
-mod mosaic;
+mod bit_boards;
+mod byte_boards;
 mod single;
+mod threads;
 
 use crate::engine::{Setup, dense};
 use crate::kernel::Plan;
@@ -17,7 +17,7 @@ use std::fmt;
 
 /// A larger group would not stay in the second-level cache.
 const MAX_GROUP_BYTES: usize = 1 << 20;
-const WORK_PER_SPELL: f64 = 500_000.0;
+const WORK_BETWEEN_POLLS: f64 = 500_000.0;
 /// Loading and storing one cell.
 const WORK_PER_COPIED_CELL: f64 = 0.05;
 
@@ -38,7 +38,7 @@ const WORK_PER_COPIED_CELL: f64 = 0.05;
 /// ```
 #[derive(Clone)]
 pub struct Batch {
-    shape: Shape,
+    shape: BoardShape,
     rule: Rule,
     setup: Setup,
     /// The dense engine's work for one cell and one generation.
@@ -46,13 +46,13 @@ pub struct Batch {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Shape {
+struct BoardShape {
     width: usize,
     height: usize,
     wraps: bool,
 }
 
-impl Shape {
+impl BoardShape {
     fn cells(self) -> usize {
         self.width * self.height
     }
@@ -106,7 +106,7 @@ impl Batch {
         if width.checked_mul(height).is_none_or(|cells| isize::try_from(cells).is_err()) {
             return Err(Error::limit(format!("a board of {width} x {height} cells is too large")));
         }
-        let shape = Shape { width, height, wraps: edges == Edges::Wrap };
+        let shape = BoardShape { width, height, wraps: edges == Edges::Wrap };
         let setup = Setup::new(rule, true, options);
         let work = dense::work_per_generation(&shape.area(), &shape.topology(), &setup);
         let work_per_cell = work / shape.cells().max(1) as f64;
@@ -134,7 +134,7 @@ impl Batch {
         }
         let generations = generations.into();
         self.check(boards, &generations)?;
-        crew::run(self, Some(boards), vec![next], &generations, control)
+        threads::run(self, Some(boards), vec![next], &generations, control)
     }
 
     /// Like [`step`](Self::step), and replaces the boards.
@@ -150,7 +150,7 @@ impl Batch {
     ) -> Result<()> {
         let generations = generations.into();
         self.check(boards, &generations)?;
-        crew::run(self, None, vec![boards], &generations, control)
+        threads::run(self, None, vec![boards], &generations, control)
     }
 
     /// Fills `frames`, each of which is as long as `boards`. The first is a copy of them, and every
@@ -175,11 +175,11 @@ impl Batch {
         if let Some(first) = frames.next() {
             first.copy_from_slice(boards);
         }
-        crew::run(self, Some(boards), frames.collect(), &generations, control)
+        threads::run(self, Some(boards), frames.collect(), &generations, control)
     }
 
     fn check(&self, boards: &[u8], generations: &Int) -> Result<()> {
-        let Shape { width, height, .. } = self.shape;
+        let BoardShape { width, height, .. } = self.shape;
         if generations.is_negative() {
             return Err(Error::invalid(format!("cannot step {generations} generations")));
         }
@@ -188,7 +188,7 @@ impl Batch {
             let message = format!("{cells} cells are not whole boards of {height} rows of {width}");
             return Err(Error::invalid(message));
         }
-        // A search that may stop early does not vectorise, so it waits until there is a find.
+        // A search that can stop early does not vectorise, so it runs only if there is a bad state.
         let highest = self.setup.simd.enabled(
             #[inline(always)]
             || boards.iter().fold(0, |highest, &state| state.max(highest)),
@@ -215,8 +215,8 @@ impl Batch {
         let work = single::work(cells, self.work_per_cell, frames, generations);
         let alone = Grouping { is_shared: false, boards: 1, work };
         let size = match &self.setup.plan {
-            Plan::Bits(plan) => lanes::size(self.shape, plan, self.setup.simd),
-            Plan::Bytes(kernel) => mosaic::size(self.shape, kernel, count),
+            Plan::Bits(plan) => bit_boards::size(self.shape, plan, self.setup.simd),
+            Plan::Bytes(kernel) => byte_boards::size(self.shape, kernel, count),
         };
         let stepping = generations * size.computed_cells as f64 * self.work_per_cell;
         let copying = size.boards.min(count) as f64 * cells * WORK_PER_COPIED_CELL;
@@ -233,8 +233,10 @@ impl Batch {
             _ if !grouping.is_shared => {
                 Ok(single::boxed(*shape, Setup { threads, ..setup.clone() }))
             }
-            Plan::Bits(plan) => lanes::boxed(*shape, plan, setup, *work_per_cell),
-            Plan::Bytes(kernel) => mosaic::boxed(*shape, kernel, grouping.boards, &setup.budget),
+            Plan::Bits(plan) => bit_boards::boxed(*shape, plan, setup, *work_per_cell),
+            Plan::Bytes(kernel) => {
+                byte_boards::boxed(*shape, kernel, grouping.boards, &setup.budget)
+            }
         }
     }
 }
@@ -248,8 +250,8 @@ impl fmt::Debug for Batch {
     }
 }
 
-/// What a shared group takes.
-struct Size {
+/// The size of a group of several boards.
+struct GroupSize {
     boards: usize,
     /// In one generation, with borders and unused room.
     computed_cells: usize,
@@ -257,7 +259,7 @@ struct Size {
 }
 
 /// Calls `step` with numbers of generations that add up to `generations`, reporting in between.
-fn in_spells(
+fn step_with_reports(
     generations: &Int,
     work_per_generation: f64,
     control: &mut Control,
@@ -265,10 +267,10 @@ fn in_spells(
 ) -> Result<()> {
     let (goal, mut done) = (generations.saturating_u64(), 0);
     while done < goal {
-        let spell = (goal - done).min((WORK_PER_SPELL / work_per_generation) as u64 + 1);
-        step(spell);
-        done += spell;
-        control.spend((spell as f64 * work_per_generation) as u64, || done.into())?;
+        let count = (goal - done).min((WORK_BETWEEN_POLLS / work_per_generation) as u64 + 1);
+        step(count);
+        done += count;
+        control.spend((count as f64 * work_per_generation) as u64, || done.into())?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! One board at a time, in the dense engine.
 
-use super::{Group, Shape};
+use super::{BoardShape, Group};
 use crate::engine::{Engine, Setup, dense};
 use crate::pattern::Bitmap;
 use crate::pattern::block::planes_for;
@@ -20,23 +20,23 @@ pub(super) fn work(cells: f64, work_per_cell: f64, frames: f64, generations_per_
     WORK_TO_START + frames * (stepping + WORK_PER_COPY + cells * WORK_PER_COPIED_CELL)
 }
 
-struct Single {
-    shape: Shape,
+struct SingleBoard {
+    shape: BoardShape,
     setup: Setup,
     engine: Option<Box<dyn Engine>>,
 }
 
-pub(super) fn boxed(shape: Shape, setup: Setup) -> Box<dyn Group> {
-    Box::new(Single { shape, setup, engine: None })
+pub(super) fn boxed(shape: BoardShape, setup: Setup) -> Box<dyn Group> {
+    Box::new(SingleBoard { shape, setup, engine: None })
 }
 
-impl Single {
+impl SingleBoard {
     fn engine(&mut self) -> &mut dyn Engine {
         self.engine.as_deref_mut().expect("a board is loaded first")
     }
 }
 
-impl Group for Single {
+impl Group for SingleBoard {
     fn load(&mut self, board: &[u8]) -> Result<()> {
         self.engine = None;
         let Self { shape, setup, .. } = self;

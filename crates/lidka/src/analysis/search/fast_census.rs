@@ -1,24 +1,24 @@
 //! Counting the commonest kind of ash without listing its cells.
 //!
 //! Most two-state soups end with period 1 or 2. Their islands (see `split`) are then the connected
-//! parts of the two phases laid over each other. If each island fits a word and evolves alone as it
-//! does in the soup, the islands are the objects, and a table of their bits names them. Anything
-//! else is left to the general census.
+//! components of the union of the two phases, which are drawn on a grid of 8×8 blocks. If each
+//! island fits 8×8 cells and evolves alone as it does in the soup, the islands are the objects, and
+//! a hash table maps their bits to apgcodes. Any other ash is left to `Ash::prove`.
 
-use super::tray::Blocks;
+use super::soup_batch::BlockList;
 use crate::Control;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
-use crate::analysis::stepper::Stepper;
+use crate::analysis::stepper::ListStepper;
 use crate::pattern::block::FIRST_COLUMN;
 use hashbrown::HashMap;
 
-/// The side of the canvas in blocks. It is odd so that rows do not share cache sets.
-const SIDE: usize = 131;
-/// The cell of the canvas at which the field's origin lies, on both axes.
-const ORIGIN: i64 = 4 * SIDE as i64;
+/// The side of the grid in blocks. It is odd so that rows do not share cache sets.
+const SIDE_BLOCKS: usize = 131;
+/// The cell of the grid at which the soup's origin lies, on both axes.
+const ORIGIN: i64 = 4 * SIDE_BLOCKS as i64;
 const LAST_COLUMN: u64 = FIRST_COLUMN << 7;
-const RIM: u64 = FIRST_COLUMN | LAST_COLUMN | 0xff | 0xff << 56;
+const BORDER: u64 = FIRST_COLUMN | LAST_COLUMN | 0xff | 0xff << 56;
 /// The table starts afresh when it has this many shapes.
 const MAX_SHAPES: usize = 1 << 14;
 
@@ -33,35 +33,41 @@ struct Tally {
     first_soup: u64,
 }
 
-pub(super) struct Sieve {
+pub(super) struct FastCensus {
     /// Empty between soups.
-    canvas: Vec<Phases>,
-    /// Every block of the canvas that has cells, some more than once.
-    painted: Vec<usize>,
+    grid: Vec<Phases>,
+    /// Every block of the grid that has cells, some more than once.
+    occupied: Vec<usize>,
     shapes: HashMap<Phases, usize>,
     tallies: Vec<Tally>,
     /// The tallies of the present soup's islands.
     found: Vec<usize>,
 }
 
-impl Sieve {
+impl FastCensus {
     pub(super) fn new() -> Self {
-        let canvas = vec![[0; 2]; SIDE * SIDE];
+        let grid = vec![[0; 2]; SIDE_BLOCKS * SIDE_BLOCKS];
         Self {
-            canvas,
-            painted: Vec::new(),
+            grid,
+            occupied: Vec::new(),
             shapes: HashMap::new(),
             tallies: Vec::new(),
             found: Vec::new(),
         }
     }
 
-    /// Counts the objects of ash that has just these two phases, or none if not all are simple.
-    pub(super) fn count(&mut self, phases: &[Blocks; 2], stepper: &Stepper, soup: u64) -> bool {
+    /// Counts the objects of ash that has just these two phases. If an island is too large or no
+    /// object, it counts nothing and returns false.
+    pub(super) fn count(
+        &mut self,
+        phases: &[BlockList; 2],
+        stepper: &ListStepper,
+        soup: u64,
+    ) -> bool {
         let mut fits = true;
         for (phase, blocks) in phases.iter().enumerate() {
             for &([x, y], cells) in blocks {
-                fits &= self.paint(x, y, phase, cells);
+                fits &= self.add_block(x, y, phase, cells);
             }
         }
         self.found.clear();
@@ -72,9 +78,9 @@ impl Sieve {
                 (tally.count, tally.first_soup) = (tally.count + 1, tally.first_soup.min(soup));
             }
         } else {
-            self.painted.iter().for_each(|&index| self.canvas[index] = [0; 2]);
+            self.occupied.iter().for_each(|&index| self.grid[index] = [0; 2]);
         }
-        self.painted.clear();
+        self.occupied.clear();
         is_simple
     }
 
@@ -90,29 +96,31 @@ impl Sieve {
         }
     }
 
-    /// Whether the block lies well inside the canvas.
+    /// Draws the block if it lies well inside the grid, and says whether it did.
     #[inline]
-    fn paint(&mut self, x: i64, y: i64, phase: usize, cells: u64) -> bool {
+    fn add_block(&mut self, x: i64, y: i64, phase: usize, cells: u64) -> bool {
         let fits = x.abs().max(y.abs()) < ORIGIN - 32;
         if fits {
-            let window = Window::at((x + ORIGIN) as usize, (y + ORIGIN) as usize);
+            let window = UnalignedBlock::at((x + ORIGIN) as usize, (y + ORIGIN) as usize);
             for (index, part) in window.parts(cells) {
-                self.canvas[index][phase] |= part;
-                self.painted.push(index);
-                self.painted.truncate(self.painted.len() - usize::from(part == 0));
+                self.grid[index][phase] |= part;
+                self.occupied.push(index);
+                self.occupied.truncate(self.occupied.len() - usize::from(part == 0));
             }
         }
         fits
     }
 
-    /// Empties the canvas into `found`, unless an island is too large or no object.
-    fn take_islands(&mut self, stepper: &Stepper) -> Option<()> {
-        for position in 0..self.painted.len() {
-            let index = self.painted[position];
-            while let cells @ 1.. = self.canvas[index][0] | self.canvas[index][1] {
+    /// Empties the grid into `found`, unless an island is too large or no object.
+    fn take_islands(&mut self, stepper: &ListStepper) -> Option<()> {
+        for position in 0..self.occupied.len() {
+            let index = self.occupied[position];
+            while let cells @ 1.. = self.grid[index][0] | self.grid[index][1] {
                 let bit = cells.trailing_zeros() as usize;
-                let shape =
-                    self.take_island(index % SIDE * 8 + bit % 8, index / SIDE * 8 + bit / 8)?;
+                let shape = self.take_island(
+                    index % SIDE_BLOCKS * 8 + bit % 8,
+                    index / SIDE_BLOCKS * 8 + bit / 8,
+                )?;
                 let tally = *self.shapes.entry(shape).or_insert_with(|| {
                     self.tallies.push(Tally {
                         apgcodes: apgcodes(stepper, shape),
@@ -136,20 +144,20 @@ impl Sieve {
         let (mut left, mut top) = (x - 3, y - 2);
         // The window moves up and left until the island is clear of those two sides.
         for _ in 0..8 {
-            let window = Window::at(left, top);
-            let [even, odd] = window.read(&self.canvas);
+            let window = UnalignedBlock::at(left, top);
+            let [even, odd] = window.read(&self.grid);
             let (mut island, mut grown) =
                 (0, 1 << (8 * y.wrapping_sub(top).min(7) + x.wrapping_sub(left).min(7)));
             while island != grown {
                 island = grown;
-                grown = spread(island) & (even | odd);
+                grown = dilated(island) & (even | odd);
             }
             let columns = island.to_le_bytes().into_iter().fold(0, |any, row| any | row);
             let (dx, dy) =
                 (columns.trailing_zeros() as usize, island.trailing_zeros() as usize / 8);
-            if island & RIM == 0 || (dx, dy) == (1, 1) && self.ends_inside(left, top, island) {
+            if island & BORDER == 0 || (dx, dy) == (1, 1) && self.ends_inside(left, top, island) {
                 for (index, part) in window.parts(island) {
-                    self.canvas[index].iter_mut().for_each(|cells| *cells &= !part);
+                    self.grid[index].iter_mut().for_each(|cells| *cells &= !part);
                 }
                 return Some([(even & island) >> (8 * dy + dx), (odd & island) >> (8 * dy + dx)]);
             }
@@ -164,9 +172,9 @@ impl Sieve {
     /// Whether an island that is clear of a window's first row and column stops at its last.
     fn ends_inside(&self, left: usize, top: usize, island: u64) -> bool {
         let is_whole = |(dx, dy): (usize, usize)| {
-            let [even, odd] = Window::at(left + dx, top + dy).read(&self.canvas);
+            let [even, odd] = UnalignedBlock::at(left + dx, top + dy).read(&self.grid);
             let island = island >> (8 * dy + dx);
-            spread(island) & (even | odd) == island
+            dilated(island) & (even | odd) == island
         };
         [(1, 0), (0, 1), (1, 1)].into_iter().all(is_whole)
     }
@@ -174,14 +182,14 @@ impl Sieve {
 
 /// The cells and their neighbours within the block.
 #[inline]
-fn spread(cells: u64) -> u64 {
+fn dilated(cells: u64) -> u64 {
     let row = cells | (cells & !LAST_COLUMN) << 1 | (cells & !FIRST_COLUMN) >> 1;
     row | row << 8 | row >> 8
 }
 
-/// Any 8×8 cells of the canvas, which lie across four of its blocks.
+/// Any 8×8 cells of the grid, which lie across four of its blocks.
 #[derive(Clone, Copy)]
-struct Window {
+struct UnalignedBlock {
     blocks: [usize; 4],
     dx: usize,
     dy: usize,
@@ -189,19 +197,18 @@ struct Window {
     west: u64,
 }
 
-impl Window {
+impl UnalignedBlock {
     #[inline]
     fn at(x: usize, y: usize) -> Self {
-        let first = y / 8 * SIDE + x / 8;
-        let blocks = [first, first + 1, first + SIDE, first + SIDE + 1];
+        let first = y / 8 * SIDE_BLOCKS + x / 8;
+        let blocks = [first, first + 1, first + SIDE_BLOCKS, first + SIDE_BLOCKS + 1];
         Self { blocks, dx: x % 8, dy: y % 8, west: FIRST_COLUMN * (0xff >> (x % 8)) }
     }
 
     #[inline]
-    fn read(self, canvas: &[Phases]) -> Phases {
+    fn read(self, grid: &[Phases]) -> Phases {
         let [a, b, c, d] = self.blocks;
-        let [north_west, north_east, south_west, south_east] =
-            [canvas[a], canvas[b], canvas[c], canvas[d]];
+        let [north_west, north_east, south_west, south_east] = [grid[a], grid[b], grid[c], grid[d]];
         let joined =
             |north: u64, south: u64| north >> (8 * self.dy) | south << 8 << (56 - 8 * self.dy);
         let cells = |phase: usize| {
@@ -225,9 +232,9 @@ impl Window {
     }
 }
 
-/// What a census calls an island, if its two phases turn into each other.
+/// The apgcodes of an island, or none unless its two phases turn into each other when alone.
 #[cold]
-fn apgcodes(stepper: &Stepper, shape: Phases) -> Vec<String> {
+fn apgcodes(stepper: &ListStepper, shape: Phases) -> Vec<String> {
     let [even, odd] = shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<Cell>>());
     let object = Object::find(stepper, even, 2, &mut Control::new())
         .ok()

@@ -1,10 +1,11 @@
 //! A soup's first few hundred generations, while it still fits a box of 64×64 cells.
 //!
-//! The box stays in registers and needs no bookkeeping, so it is several times faster than tiles.
-//! A row is a lane, and row `y` is lane `y / n` of word `y % n` out of `n`: the rows beside a word's
-//! are whole words, and only the first and last word need a shuffle to meet.
+//! The box stays in registers and needs no bookkeeping, so it is several times faster than tiles. A
+//! row is one 64-bit lane of a vector. With `n` vectors, row `y` is lane `y / n` of vector `y % n`.
+//! So the rows above and below those of one vector fill the vectors before and after it, and only
+//! the first and the last vector need a shuffle.
 
-use super::soup::{CORNER, Soup};
+use super::soup::{CORNER, SoupRows};
 use crate::Result;
 use crate::analysis::cells::{Point, sum};
 use crate::engine::Setup;
@@ -13,39 +14,45 @@ use crate::kernel::{Circuit, CircuitJob, Plan, Row};
 use crate::simd::{MAX_LANES, Word};
 
 const SIDE: usize = 64;
-/// The generations between checks, and the empty rim that makes so many safe.
-const STRIDE: usize = 4;
-/// A soup that reaches the rim is moved back to the middle while it is no larger than this.
+/// The width of the empty margin, and so the generations that can safely pass between checks.
+const MARGIN: usize = 4;
+/// A soup that reaches the margin is moved back to the middle while it is no larger than this.
 const MAX_MOVABLE_SIDE: u32 = 53;
-/// A soup that is the same after this many strides has nothing more to gain here.
-const STRIDES_TO_REPEAT: usize = 6;
-const MAX_AGE: u64 = 2400;
+/// A soup that is the same after this many checks has settled, and leaves the box.
+const CHECKS_PER_COMPARISON: usize = 6;
+const MAX_GENERATIONS: u64 = 2400;
 
-/// A soup as it leaves the nursery.
-pub(super) struct Sprout {
+/// A soup after its generations in the box.
+pub(super) struct SmallBox {
     rows: [u64; SIDE],
-    /// How far its cells truly lie from where [`sow`](Self::sow) puts them.
+    /// The true position of its cells, relative to where [`add_to`](Self::add_to) puts them.
     pub(super) offset: Point,
     /// Its generation, which is even.
-    pub(super) age: u64,
+    pub(super) generation: u64,
 }
 
-impl Sprout {
-    /// Grows a soup to at most `max_age`, or not at all if the rule has no kernel that suits.
-    pub(super) fn new(soup: &Soup, setup: &Setup, max_age: u64) -> Self {
-        let margin = (SIDE as i64 / 2 + CORNER) as usize;
-        let mut sprout = Self { rows: [0; SIDE], offset: [0, 0], age: 0 };
-        for (row, &cells) in sprout.rows[margin..].iter_mut().zip(soup) {
-            *row = u64::from(cells) << margin;
+impl SmallBox {
+    /// Steps a soup to at most `max_generation`, or not at all if no kernel suits the rule.
+    pub(super) fn new(soup: &SoupRows, setup: &Setup, max_generation: u64) -> Self {
+        let inset = (SIDE as i64 / 2 + CORNER) as usize;
+        let mut small_box = Self { rows: [0; SIDE], offset: [0, 0], generation: 0 };
+        for (row, &cells) in small_box.rows[inset..].iter_mut().zip(soup) {
+            *row = u64::from(cells) << inset;
         }
         if let (Plan::Bits(plan), 2) = (&setup.plan, setup.states) {
-            plan.dispatch(setup.simd, Grow { sprout: &mut sprout, max_age: max_age.min(MAX_AGE) });
+            plan.dispatch(
+                setup.simd,
+                StepBox {
+                    small_box: &mut small_box,
+                    max_generation: max_generation.min(MAX_GENERATIONS),
+                },
+            );
         }
-        sprout
+        small_box
     }
 
     /// Adds its cells to a field, around (`x`, 0).
-    pub(super) fn sow(&self, field: &mut Field, x: i64) -> Result<()> {
+    pub(super) fn add_to(&self, field: &mut Field, x: i64) -> Result<()> {
         let corner = -(SIDE as i64) / 2;
         for (y, band) in (corner..).step_by(8).zip(self.rows.as_chunks::<8>().0) {
             let mut columns = band.iter().fold(0, |any, row| any | row);
@@ -83,36 +90,37 @@ impl Sprout {
     }
 }
 
-struct Grow<'a> {
-    sprout: &'a mut Sprout,
-    max_age: u64,
+struct StepBox<'a> {
+    small_box: &'a mut SmallBox,
+    max_generation: u64,
 }
 
-impl CircuitJob for Grow<'_> {
+impl CircuitJob for StepBox<'_> {
     type Output = ();
 
     fn run<W: Word, C: Circuit>(mut self, circuits: [C; 2]) {
         if const { !C::WANTS_STRIPS } {
-            while self.sprout.centre()
+            while self.small_box.centre()
                 && W::enabled(
                     #[inline(always)]
-                    || self.reaches_rim::<W, C>(&circuits),
+                    || self.reaches_margin::<W, C>(&circuits),
                 )
             {}
         }
     }
 }
 
-/// Room for the words of a box, of which the narrowest kind has this many.
+/// Room for the vectors of a box. The narrowest vectors have two lanes.
 type Words<W> = [W; SIDE / 2];
 
-impl Grow<'_> {
-    /// Steps until the cells reach the rim, repeat or are too old, and says if it was the rim.
+impl StepBox<'_> {
+    /// Steps until the cells reach the margin, repeat or reach the last generation. Says whether it
+    /// was the margin.
     #[inline(always)]
-    fn reaches_rim<W: Word, C: Circuit>(&mut self, circuits: &[C; 2]) -> bool {
+    fn reaches_margin<W: Word, C: Circuit>(&mut self, circuits: &[C; 2]) -> bool {
         let count = SIDE / W::LANES;
         let mut lanes = [0; SIDE];
-        for (y, &row) in self.sprout.rows.iter().enumerate() {
+        for (y, &row) in self.small_box.rows.iter().enumerate() {
             lanes[y % count * W::LANES + y / count] = row;
         }
         let mut words: Words<W> = [W::zero(); SIDE / 2];
@@ -120,18 +128,18 @@ impl Grow<'_> {
             *word = W::load(lanes);
         }
         let mut scratch = C::scratch();
-        let at_rim = 'growing: loop {
+        let at_margin = 'stepping: loop {
             let earlier = words;
-            for _ in 0..STRIDES_TO_REPEAT {
-                if self.sprout.age + STRIDE as u64 > self.max_age {
-                    break 'growing false;
+            for _ in 0..CHECKS_PER_COMPARISON {
+                if self.small_box.generation + MARGIN as u64 > self.max_generation {
+                    break 'stepping false;
                 }
-                for generation in 0..STRIDE {
+                for generation in 0..MARGIN {
                     step(&circuits[generation % 2], &mut scratch, &mut words);
                 }
-                self.sprout.age += STRIDE as u64;
-                if is_at_rim(&words) {
-                    break 'growing true;
+                self.small_box.generation += MARGIN as u64;
+                if is_at_margin(&words) {
+                    break 'stepping true;
                 }
             }
             let mut changes = W::zero();
@@ -145,14 +153,14 @@ impl Grow<'_> {
         for (word, lanes) in words.iter().zip(lanes.chunks_exact_mut(W::LANES)) {
             word.store(lanes);
         }
-        for (y, row) in self.sprout.rows.iter_mut().enumerate() {
+        for (y, row) in self.small_box.rows.iter_mut().enumerate() {
             *row = lanes[y % count * W::LANES + y / count];
         }
-        at_rim
+        at_margin
     }
 }
 
-/// The first and last rows are empty, so it does no harm that they are taken for neighbours.
+/// One generation. The first and last rows wrap around, which is harmless since both are empty.
 #[inline(always)]
 fn step<W: Word, C: Circuit>(circuit: &C, scratch: &mut C::Scratch<W>, words: &mut Words<W>) {
     let count = SIDE / W::LANES;
@@ -175,7 +183,7 @@ fn row<W: Word, C: Circuit>(cells: W) -> Row<W> {
     C::row(cells.shl(1), cells, cells.shr(1))
 }
 
-/// Each lane takes the place of the one that is `lanes` before it, going round.
+/// Rotates the lanes, so that lane `i` gets lane `i + lanes`.
 #[inline(always)]
 fn rotated<W: Word>([a, b, c]: Row<W>, lanes: usize) -> Row<W> {
     let mut sources = [0; MAX_LANES];
@@ -187,18 +195,18 @@ fn rotated<W: Word>([a, b, c]: Row<W>, lanes: usize) -> Row<W> {
 }
 
 #[inline(always)]
-fn is_at_rim<W: Word>(words: &Words<W>) -> bool {
-    const SIDES: u64 = !(u64::MAX << (2 * STRIDE) >> STRIDE);
+fn is_at_margin<W: Word>(words: &Words<W>) -> bool {
+    const SIDES: u64 = !(u64::MAX << (2 * MARGIN) >> MARGIN);
     let count = SIDE / W::LANES;
     let (mut top, mut bottom, mut any) = (W::zero(), W::zero(), W::zero());
-    for index in 0..STRIDE {
+    for index in 0..MARGIN {
         (top, bottom) = (top | words[index], bottom | words[count - 1 - index]);
     }
-    for &word in &words[STRIDE..count - STRIDE] {
+    for &word in &words[MARGIN..count - MARGIN] {
         any = any | word;
     }
-    let (mut top_rim, mut bottom_rim) = ([SIDES; MAX_LANES], [SIDES; MAX_LANES]);
-    (top_rim[0], bottom_rim[W::LANES - 1]) = (u64::MAX, u64::MAX);
-    !((top & W::load(&top_rim)) | (bottom & W::load(&bottom_rim)) | (any & W::splat(SIDES)))
+    let (mut top_margin, mut bottom_margin) = ([SIDES; MAX_LANES], [SIDES; MAX_LANES]);
+    (top_margin[0], bottom_margin[W::LANES - 1]) = (u64::MAX, u64::MAX);
+    !((top & W::load(&top_margin)) | (bottom & W::load(&bottom_margin)) | (any & W::splat(SIDES)))
         .is_zero()
 }

@@ -4,7 +4,7 @@
 //! if it were one board, which spoils the borders between them, so those are filled before every
 //! step. It never writes the block's outer border.
 
-use super::{Group, Shape, Size, in_spells};
+use super::{BoardShape, Group, GroupSize, step_with_reports};
 use crate::budget::{Budget, Lease};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::{Control, Int, Result};
@@ -12,31 +12,31 @@ use crate::{Control, Int, Result};
 const BLOCK_WIDTH: usize = 512;
 
 /// The size of a group for a call with `count` boards.
-pub(super) fn size(shape: Shape, kernel: &ByteKernel, count: usize) -> Size {
+pub(super) fn size(shape: BoardShape, kernel: &ByteKernel, count: usize) -> GroupSize {
     let border = 2 * kernel.reach();
     let boards = (BLOCK_WIDTH / (shape.width + border)).min(count).max(1);
     let stride = boards * (shape.width + border);
-    Size {
+    GroupSize {
         boards,
         computed_cells: (stride - border).saturating_mul(shape.height),
         bytes: stride.saturating_mul(shape.height + border).saturating_mul(2),
     }
 }
 
-struct Mosaic {
-    shape: Shape,
+struct ByteBoards {
+    shape: BoardShape,
     kernel: ByteKernel,
     scratch: ByteScratch,
     stride: usize,
     /// Each column of a border, with the column that it shows.
-    seams: Vec<(usize, usize)>,
+    border_columns: Vec<(usize, usize)>,
     cells: Vec<u8>,
     next: Vec<u8>,
     _lease: Lease,
 }
 
 pub(super) fn boxed(
-    shape: Shape,
+    shape: BoardShape,
     kernel: &ByteKernel,
     boards: usize,
     budget: &Budget,
@@ -44,18 +44,22 @@ pub(super) fn boxed(
     let (reach, mut lease) = (kernel.reach(), budget.lease());
     let pitch = shape.width + 2 * reach;
     let border = (0..reach).chain(reach + shape.width..pitch);
-    let seams = (0..boards).flat_map(|board| {
-        let seam = move |x| (board * pitch + x, board * pitch + wrapped(x, reach, shape.width));
-        // With dead edges, column 0 is dead for good.
-        border.clone().map(seam).map(move |(to, from)| (to, if shape.wraps { from } else { 0 }))
+    let border_columns = (0..boards).flat_map(|board| {
+        let with_source =
+            move |x| (board * pitch + x, board * pitch + wrapped(x, reach, shape.width));
+        // With dead edges, every border copies column 0, which is always dead.
+        border
+            .clone()
+            .map(with_source)
+            .map(move |(to, from)| (to, if shape.wraps { from } else { 0 }))
     });
     let length = boards * pitch * (shape.height + 2 * reach);
-    Ok(Box::new(Mosaic {
+    Ok(Box::new(ByteBoards {
         shape,
         kernel: kernel.clone(),
         scratch: ByteScratch::default(),
         stride: boards * pitch,
-        seams: seams.collect(),
+        border_columns: border_columns.collect(),
         cells: lease.filled(length, 0)?,
         next: lease.filled(length, 0)?,
         _lease: lease,
@@ -67,10 +71,10 @@ fn wrapped(position: usize, reach: usize, side: usize) -> usize {
     reach + (position + side - reach % side) % side
 }
 
-impl Mosaic {
+impl ByteBoards {
     /// Where each row starts, board by board.
     fn row_starts(&self) -> impl Iterator<Item = usize> + use<> {
-        let (Shape { width, height, .. }, reach) = (self.shape, self.kernel.reach());
+        let (BoardShape { width, height, .. }, reach) = (self.shape, self.kernel.reach());
         let stride = self.stride;
         let lefts = (reach..stride).step_by(width + 2 * reach);
         lefts.flat_map(move |x| (reach..reach + height).map(move |y| y * stride + x))
@@ -79,7 +83,7 @@ impl Mosaic {
     fn step(&mut self) {
         let (height, reach, stride) = (self.shape.height, self.kernel.reach(), self.stride);
         for row in self.cells.chunks_exact_mut(stride).skip(reach).take(height) {
-            self.seams.iter().for_each(|&(to, from)| row[to] = row[from]);
+            self.border_columns.iter().for_each(|&(to, from)| row[to] = row[from]);
         }
         if self.shape.wraps {
             for y in (0..reach).chain(reach + height..height + 2 * reach) {
@@ -93,7 +97,7 @@ impl Mosaic {
     }
 }
 
-impl Group for Mosaic {
+impl Group for ByteBoards {
     fn load(&mut self, boards: &[u8]) -> Result<()> {
         for (row, start) in boards.chunks_exact(self.shape.width).zip(self.row_starts()) {
             self.cells[start..][..row.len()].copy_from_slice(row);
@@ -103,7 +107,7 @@ impl Group for Mosaic {
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
         let work = self.cells.len() as f64 * f64::from(self.kernel.work_per_cell());
-        in_spells(generations, work, control, |count| (0..count).for_each(|_| self.step()))
+        step_with_reports(generations, work, control, |count| (0..count).for_each(|_| self.step()))
     }
 
     fn store(&mut self, boards: &mut [u8]) -> Result<()> {

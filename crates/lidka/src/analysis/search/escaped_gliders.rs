@@ -1,15 +1,15 @@
-//! Taking escaped gliders out of a soup, where they would keep tiles awake for ever.
+//! Removing escaped gliders from a soup, where they would keep tiles awake for ever.
 //!
-//! In Life and many other rules, nothing advances along a diagonal faster than a glider does: the
-//! greatest x + y of a pattern rises by at most 1 in 2 generations. So a glider that is ahead of
-//! everything else in its own direction is never touched again, by anything that is there now or
-//! comes of it. That speed limit is checked for the rule at hand, not assumed.
+//! The *progress* of a cell in a diagonal direction is ±x ± y. In Life and many other rules, the
+//! greatest progress of a pattern rises by at most 1 in 2 generations, which is a glider's speed.
+//! So nothing can ever catch a glider that is ahead of all other cells in its own direction. That
+//! speed limit is checked for the rule at hand, not assumed.
 
-use super::soup::plot_at;
-use crate::analysis::ash::Placed;
+use super::soup::slot_at;
+use crate::analysis::ash::PlacedObject;
 use crate::analysis::cells::{Cell, Motion, Point, cells_in_block, negated, sum};
 use crate::analysis::object::Object;
-use crate::analysis::stepper::Stepper;
+use crate::analysis::stepper::ListStepper;
 use crate::engine::tiles::{Field, TileId, TileView};
 use crate::geometry::SmallRect;
 use crate::simd::InstructionSet;
@@ -18,14 +18,14 @@ use std::rc::Rc;
 
 const DIRECTIONS: [Point; 4] = [[1, 1], [1, -1], [-1, 1], [-1, -1]];
 const GLIDER_CELLS: u32 = 5;
-/// Cells whose x + y differ by more than 4 share no neighbour. Each side's progress is uneven by
-/// up to 1.
-const LEAD: i64 = 7;
+/// A glider this far ahead in progress is safe. Cells whose progress differs by more than 4 share
+/// no neighbour, and the glider and the rest can each deviate from a steady pace by 1.
+const SAFE_LEAD: i64 = 7;
 /// Gliders of one direction whose corners are this far apart never come within 2 of each other.
-const ELBOW_ROOM: i64 = 7;
+const SAFE_GAP_CELLS: i64 = 7;
 
 /// One of the rule's gliders, in one phase and direction.
-struct Shape {
+struct GliderPhase {
     object: Rc<Object>,
     /// Its cells as a block.
     cells: u64,
@@ -33,30 +33,31 @@ struct Shape {
     span: [i64; 2],
 }
 
-/// A glider that is alone in a tile. The derived order puts each flock together, from its rear.
+/// A glider that is alone in a tile. The derived order groups gliders by soup and direction, and
+/// puts the rearmost first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Lone {
-    plot: usize,
+struct LoneGlider {
+    slot: usize,
     direction: Point,
     span: [i64; 2],
     origin: Point,
-    shape: usize,
+    phase: usize,
     tile: TileId,
 }
 
-pub(super) struct Escapes {
+pub(super) struct GliderRemover {
     simd: InstructionSet,
-    /// By their cells in 3×3, at bit 3y + x. Empty if the rule has no gliders to take out.
-    shapes: Vec<Option<Shape>>,
-    lone: Vec<Lone>,
-    leaders: Vec<Lone>,
-    /// Those taken out so far.
-    pub(super) gliders: Vec<Placed>,
+    /// Indexed by the cells of a 3×3 square, at bit 3y + x. Empty if the rule has no speed limit.
+    phases: Vec<Option<GliderPhase>>,
+    lone: Vec<LoneGlider>,
+    escaped: Vec<LoneGlider>,
+    /// The gliders removed so far.
+    pub(super) gliders: Vec<PlacedObject>,
 }
 
-impl Escapes {
-    pub(super) fn new(stepper: &Stepper, simd: InstructionSet) -> Self {
-        let shape = |bits: u64| {
+impl GliderRemover {
+    pub(super) fn new(stepper: &ListStepper, simd: InstructionSet) -> Self {
+        let phase = |bits: u64| {
             let cells = bits & 7 | (bits >> 3 & 7) << 8 | (bits >> 6) << 16;
             let first = (cells.count_ones() == GLIDER_CELLS)
                 .then(|| cells_in_block([0, 0], &[cells]).collect())?;
@@ -65,22 +66,22 @@ impl Escapes {
             let places =
                 || object.at(0).map(|cell| progress(object.motion.shift, [cell.x, cell.y]));
             let span = [places().min()?, places().max()?];
-            Some(Shape { object: Rc::new(object), cells, span })
+            Some(GliderPhase { object: Rc::new(object), cells, span })
         };
         let has_limit = stepper.rule().is_two_state_3x3()
             && DIRECTIONS.iter().all(|&direction| has_speed_limit(stepper, direction));
-        let shapes = if has_limit { (0..512).map(shape).collect() } else { Vec::new() };
-        Self { simd, shapes, lone: Vec::new(), leaders: Vec::new(), gliders: Vec::new() }
+        let phases = if has_limit { (0..512).map(phase).collect() } else { Vec::new() };
+        Self { simd, phases, lone: Vec::new(), escaped: Vec::new(), gliders: Vec::new() }
     }
 
     /// Finds the gliders that have escaped in `field`, which stands at an even generation.
-    /// `tiles_of` gives at least all the tiles of a plot.
+    /// `tiles_of` gives at least all the tiles of a slot.
     pub(super) fn find<'a, I: Iterator<Item = TileView<'a>>>(
         &mut self,
         field: &Field,
         tiles_of: impl Fn(usize) -> I,
     ) {
-        if self.shapes.is_empty() {
+        if self.phases.is_empty() {
             return;
         }
         self.lone.clear();
@@ -95,18 +96,18 @@ impl Escapes {
             },
         );
         self.lone.sort_unstable();
-        for flock in self.lone.chunk_by(|a, b| (a.plot, a.direction) == (b.plot, b.direction)) {
-            self.leaders.extend(leaders(flock, tiles_of(flock[0].plot)));
+        for gliders in self.lone.chunk_by(|a, b| (a.slot, a.direction) == (b.slot, b.direction)) {
+            self.escaped.extend(escaped_among(gliders, tiles_of(gliders[0].slot)));
         }
     }
 
     /// Moves the gliders just found from `field` to `gliders`.
     pub(super) fn remove(&mut self, field: &mut Field) -> Result<()> {
-        for Lone { origin, shape, .. } in self.leaders.drain(..) {
-            let Shape { object, cells, .. } =
-                self.shapes[shape].as_ref().expect("it was recognised");
+        for LoneGlider { origin, phase, .. } in self.escaped.drain(..) {
+            let GliderPhase { object, cells, .. } =
+                self.phases[phase].as_ref().expect("it was recognised");
             field.erase_block(origin[0], origin[1], *cells)?;
-            self.gliders.push(Placed {
+            self.gliders.push(PlacedObject {
                 object: object.clone(),
                 origin,
                 epoch: field.generation() as i64,
@@ -115,7 +116,7 @@ impl Escapes {
         Ok(())
     }
 
-    fn recognise(&self, tile: TileView) -> Option<Lone> {
+    fn recognise(&self, tile: TileView) -> Option<LoneGlider> {
         let (mut places, mut count) = ([[0; 2]; GLIDER_CELLS as usize], 0);
         tile.for_each_block(|x, y, planes| {
             for cell in cells_in_block([x, y], &planes[..1]) {
@@ -124,33 +125,37 @@ impl Escapes {
             }
         });
         let origin = places.into_iter().reduce(|a, b| [a[0].min(b[0]), a[1].min(b[1])])?;
-        let mut shape = 0;
+        let mut phase = 0;
         for place in places {
             let [x, y] = sum(place, negated(origin));
-            shape |= (x.max(y) < 3).then(|| 1 << (3 * y + x))?;
+            phase |= (x.max(y) < 3).then(|| 1 << (3 * y + x))?;
         }
-        let Shape { object, span: [rear, nose], .. } = self.shapes[shape].as_ref()?;
-        let (direction, plot) = (object.motion.shift, plot_at(origin[0]));
-        let span = [rear + progress(direction, origin), nose + progress(direction, origin)];
-        Some(Lone { plot, direction, span, origin, shape, tile: tile.id() })
+        let GliderPhase { object, span: [rear, tip], .. } = self.phases[phase].as_ref()?;
+        let (direction, slot) = (object.motion.shift, slot_at(origin[0]));
+        let span = [rear + progress(direction, origin), tip + progress(direction, origin)];
+        Some(LoneGlider { slot, direction, span, origin, phase, tile: tile.id() })
     }
 }
 
-/// Those of a flock, which fly in one direction, that lead all else. Several may fly abreast.
-fn leaders<'a, 'b>(flock: &'a [Lone], tiles: impl Iterator<Item = TileView<'b>>) -> &'a [Lone] {
-    let (direction, best_rear) = (flock[0].direction, flock[flock.len() - 1].span[0]);
-    // The foremost of the other cells, where it is near enough to matter.
-    let mut front = flock[0].span[0] - LEAD;
+/// Those of `gliders` that are safely ahead of all other cells. They all belong to one soup and fly
+/// in one direction, and are sorted from the rear. Several may fly side by side.
+fn escaped_among<'a, 'b>(
+    gliders: &'a [LoneGlider],
+    tiles: impl Iterator<Item = TileView<'b>>,
+) -> &'a [LoneGlider] {
+    let (direction, best_rear) = (gliders[0].direction, gliders[gliders.len() - 1].span[0]);
+    // The greatest progress of the other cells, where it is high enough to matter.
+    let mut front = gliders[0].span[0] - SAFE_LEAD;
     for tile in tiles {
-        let nose = foremost(direction, tile.corner().into(), tile.side());
-        if nose <= front || tile.is_empty() || flock.iter().any(|lone| lone.tile == tile.id()) {
+        let tip = max_progress(direction, tile.corner().into(), tile.side());
+        if tip <= front || tile.is_empty() || gliders.iter().any(|lone| lone.tile == tile.id()) {
             continue;
         }
         // A tile that is wholly ahead need not be read.
-        front = front.max(nose - 2 * (tile.side() - 1));
-        if front + LEAD <= best_rear {
+        front = front.max(tip - 2 * (tile.side() - 1));
+        if front + SAFE_LEAD <= best_rear {
             tile.for_each_block(|x, y, planes| {
-                if foremost(direction, [x, y], 8) > front {
+                if max_progress(direction, [x, y], 8) > front {
                     let cells = cells_in_block([x, y], &planes[..1]);
                     front = cells
                         .map(|cell| progress(direction, [cell.x, cell.y]))
@@ -158,21 +163,21 @@ fn leaders<'a, 'b>(flock: &'a [Lone], tiles: impl Iterator<Item = TileView<'b>>)
                 }
             });
         }
-        if front + LEAD > best_rear {
+        if front + SAFE_LEAD > best_rear {
             return &[];
         }
     }
     let mut staying = 0;
-    for (index, lone) in flock.iter().enumerate() {
-        let is_near = |other: &Lone| {
-            (0..2).all(|axis| (other.origin[axis] - lone.origin[axis]).abs() < ELBOW_ROOM)
+    for (index, lone) in gliders.iter().enumerate() {
+        let is_near = |other: &LoneGlider| {
+            (0..2).all(|axis| (other.origin[axis] - lone.origin[axis]).abs() < SAFE_GAP_CELLS)
         };
-        if lone.span[0] < front + LEAD || flock[index + 1..].iter().any(is_near) {
-            front = flock[staying..=index].iter().map(|lone| lone.span[1]).fold(front, i64::max);
+        if lone.span[0] < front + SAFE_LEAD || gliders[index + 1..].iter().any(is_near) {
+            front = gliders[staying..=index].iter().map(|lone| lone.span[1]).fold(front, i64::max);
             staying = index + 1;
         }
     }
-    &flock[staying..]
+    &gliders[staying..]
 }
 
 /// Whether it moves at c/4 diagonally, stays within a cell of its first 3×3 as it drifts, and has
@@ -192,13 +197,13 @@ fn progress(direction: Point, [x, y]: Point) -> i64 {
 }
 
 /// The greatest progress of any place in a square.
-fn foremost(direction: Point, corner: Point, side: i64) -> i64 {
+fn max_progress(direction: Point, corner: Point, side: i64) -> i64 {
     progress(direction, corner) + (side - 1) * (direction[0].max(0) + direction[1].max(0))
 }
 
 /// Whether cells with a progress of at most 0 never have descendants beyond 1 within 2 generations.
 /// A cell at 2 or beyond has at most six of them within its reach in that time, so all are tried.
-fn has_speed_limit(stepper: &Stepper, direction: Point) -> bool {
+fn has_speed_limit(stepper: &ListStepper, direction: Point) -> bool {
     const TRIANGLE: [Point; 6] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [-1, 1]];
     let stays_behind =
         |cells: &[Cell]| cells.iter().all(|cell| progress(direction, [cell.x, cell.y]) <= 1);

@@ -1,4 +1,4 @@
-//! Small boards under a 3×3 rule, one bit a cell, with other boards in each lane of a vector.
+//! Small boards under a 3×3 rule, one bit a cell, with different boards in each lane of a vector.
 //!
 //! A lane holds a row of one board or, side by side, the same row of as many narrow boards as fit.
 //! Wider boards are cut into *columns* of 64 cells. A column is stored from top to bottom, between
@@ -11,7 +11,7 @@
 //!
 //! A Generations rule has the planes of [`Ageing`] besides, each laid out like the live one.
 
-use super::{Group, Shape, Size, in_spells};
+use super::{BoardShape, Group, GroupSize, step_with_reports};
 use crate::budget::Lease;
 use crate::engine::Setup;
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES};
@@ -20,8 +20,8 @@ use crate::{Control, Int, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 #[derive(Clone, Copy)]
-struct Layout {
-    shape: Shape,
+struct LaneLayout {
+    shape: BoardShape,
     boards_per_lane: usize,
     columns: usize,
     column_words: usize,
@@ -29,8 +29,8 @@ struct Layout {
     first_bits: u64,
 }
 
-impl Layout {
-    fn new(shape: Shape) -> Self {
+impl LaneLayout {
+    fn new(shape: BoardShape) -> Self {
         let boards_per_lane = (64 / shape.width).max(1);
         Self {
             shape,
@@ -72,7 +72,7 @@ impl Layout {
     /// and mask, and its offset in the stream.
     #[inline(always)]
     fn for_each_piece(self, mut visit: impl FnMut(usize, u32, u64, usize)) {
-        let Shape { width, height, .. } = self.shape;
+        let BoardShape { width, height, .. } = self.shape;
         for board in 0..self.boards_per_lane {
             for column in 0..self.columns {
                 let mask = u64::MAX >> (63 - self.last_bit(column));
@@ -85,7 +85,7 @@ impl Layout {
     }
 }
 
-pub(super) fn size(shape: Shape, plan: &BitPlan, simd: InstructionSet) -> Size {
+pub(super) fn size(shape: BoardShape, plan: &BitPlan, simd: InstructionSet) -> GroupSize {
     struct LaneCount;
 
     impl Job for LaneCount {
@@ -95,9 +95,9 @@ pub(super) fn size(shape: Shape, plan: &BitPlan, simd: InstructionSet) -> Size {
             W::LANES
         }
     }
-    let (layout, lanes) = (Layout::new(shape), simd.dispatch(LaneCount));
+    let (layout, lanes) = (LaneLayout::new(shape), simd.dispatch(LaneCount));
     let words = layout.columns.saturating_mul(layout.column_words);
-    Size {
+    GroupSize {
         boards: lanes * layout.boards_per_lane,
         computed_cells: words.saturating_mul(64 * lanes),
         bytes: words.saturating_mul(8 * lanes * (3 + plan.ageing.planes())),
@@ -105,44 +105,45 @@ pub(super) fn size(shape: Shape, plan: &BitPlan, simd: InstructionSet) -> Size {
 }
 
 pub(super) fn boxed(
-    shape: Shape,
+    shape: BoardShape,
     plan: &BitPlan,
     setup: &Setup,
     work_per_cell: f64,
 ) -> Result<Box<dyn Group>> {
-    struct Build(Layout, Ageing, f64, Lease);
+    struct BuildBitBoards(LaneLayout, Ageing, f64, Lease);
 
-    impl CircuitJob for Build {
+    impl CircuitJob for BuildBitBoards {
         type Output = Result<Box<dyn Group>>;
 
         // With true states, both parities have the same circuit.
         fn run<W: Word, C: Circuit>(self, [circuit, _]: [C; 2]) -> Self::Output {
             let Self(layout, ageing, work_per_cell, lease) = self;
             let mut scratch = C::scratch();
-            let sweep = move |layout: &Layout, cells: &[W], next: &mut [W]| {
+            let sweep = move |layout: &LaneLayout, cells: &[W], next: &mut [W]| {
                 W::enabled(
                     #[inline(always)]
                     || sweep(*layout, &circuit, &mut scratch, cells, next),
                 );
             };
-            Lanes::boxed(layout, ageing, Box::new(sweep), work_per_cell, lease)
+            BitBoards::boxed(layout, ageing, Box::new(sweep), work_per_cell, lease)
         }
     }
-    let build = Build(Layout::new(shape), plan.ageing, work_per_cell, setup.budget.lease());
+    let build =
+        BuildBitBoards(LaneLayout::new(shape), plan.ageing, work_per_cell, setup.budget.lease());
     plan.dispatch(setup.simd, build)
 }
 
-/// Writes what the circuit makes of `cells`, and spoils the lower ghost rows of `next`.
+/// Applies the circuit to `cells`. It leaves garbage in the lower ghost rows of `next`.
 #[inline(always)]
 fn sweep<W: Word, C: Circuit>(
-    layout: Layout,
+    layout: LaneLayout,
     circuit: &C,
     scratch: &mut C::Scratch<W>,
     cells: &[W],
     next: &mut [W],
 ) {
     let (words, pairs) = (layout.column_words, layout.column_words / 2);
-    let has_inflow = layout.shape.wraps || layout.columns > 1;
+    let has_side_neighbours = layout.shape.wraps || layout.columns > 1;
     for column in 0..layout.columns {
         let (west_column, east_column) = layout.neighbours(column);
         let (west_shift, east_shift) = (layout.last_bit(west_column), layout.last_bit(column));
@@ -156,7 +157,7 @@ fn sweep<W: Word, C: Circuit>(
             ($pair:expr, $half:literal) => {{
                 let centre = own[$pair][$half];
                 let (from_west, from_east) = (centre.shl(1), centre.shr(1));
-                if has_inflow {
+                if has_side_neighbours {
                     let from_west = first.select(west[$pair][$half].shr(west_shift), from_west);
                     let from_east = last.select(east[$pair][$half].shl(east_shift), from_east);
                     C::row(from_west, centre, from_east)
@@ -174,11 +175,11 @@ fn sweep<W: Word, C: Circuit>(
     }
 }
 
-/// [`sweep`] with its circuit. Nothing else is compiled once for each of them.
-type Sweep<W> = Box<dyn FnMut(&Layout, &[W], &mut [W])>;
+/// [`sweep`] with its circuit. It is boxed so that nothing else is compiled for each circuit.
+type Sweep<W> = Box<dyn FnMut(&LaneLayout, &[W], &mut [W])>;
 
-struct Lanes<W> {
-    layout: Layout,
+struct BitBoards<W> {
+    layout: LaneLayout,
     ageing: Ageing,
     sweep: Sweep<W>,
     work_per_generation: f64,
@@ -191,9 +192,9 @@ struct Lanes<W> {
     _lease: Lease,
 }
 
-impl<W: Word> Lanes<W> {
+impl<W: Word> BitBoards<W> {
     fn boxed(
-        layout: Layout,
+        layout: LaneLayout,
         ageing: Ageing,
         sweep: Sweep<W>,
         work_per_cell: f64,
@@ -248,7 +249,7 @@ impl<W: Word> Lanes<W> {
 
 /// Fills `plane` with one binary digit of the cells of `boards`.
 fn load_plane<W: Word>(
-    layout: Layout,
+    layout: LaneLayout,
     boards: &[u8],
     digit: usize,
     stream: &mut [W],
@@ -274,7 +275,7 @@ fn load_plane<W: Word>(
 
 /// The reverse of [`load_plane`]. Digit 0 replaces the cells, and the others add to them.
 fn store_plane<W: Word>(
-    layout: Layout,
+    layout: LaneLayout,
     plane: &[W],
     stream: &mut [W],
     digit: usize,
@@ -302,7 +303,7 @@ fn store_plane<W: Word>(
     );
 }
 
-impl<W: Word> Group for Lanes<W> {
+impl<W: Word> Group for BitBoards<W> {
     fn load(&mut self, boards: &[u8]) -> Result<()> {
         let Self { layout, stream, live, .. } = self;
         if self.ages.is_empty() {
@@ -323,7 +324,7 @@ impl<W: Word> Group for Lanes<W> {
     }
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
-        in_spells(generations, self.work_per_generation, control, |count| {
+        step_with_reports(generations, self.work_per_generation, control, |count| {
             W::enabled(
                 #[inline(always)]
                 || {

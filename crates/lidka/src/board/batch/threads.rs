@@ -1,26 +1,26 @@
-//! Dealing a call's boards out to threads.
+//! Sharing a call's boards out to threads.
 //!
-//! Threads take parcels of whole groups from one queue. Only the calling thread has the caller's
-//! [`Control`]; whichever thread fails raises a flag that stops the others.
+//! Threads take chunks of whole groups from one [`WorkQueue`]. With fewer large boards than
+//! threads, each board gets several threads of the dense engine.
 
 use super::{Batch, Group, WORK_PER_COPIED_CELL};
 use crate::parallel::WorkQueue;
 use crate::{Control, Int, Result};
 
-const WORK_PER_PARCEL: f64 = 20_000.0;
+const WORK_PER_CHUNK: f64 = 20_000.0;
 /// Starting a thread takes about 50 µs.
 const WORK_PER_THREAD: f64 = 200_000.0;
 /// The dense engine can share a board of this size among threads.
-const LEAST_DIVIDED_CELLS: usize = 1 << 18;
+const MIN_DIVIDED_CELLS: usize = 1 << 18;
 
 /// Some boards, and their place in each frame.
-struct Parcel<'a> {
+struct Chunk<'a> {
     /// `None` if the first frame holds them.
     source: Option<&'a [u8]>,
     frames: Vec<&'a mut [u8]>,
 }
 
-impl Parcel<'_> {
+impl Chunk<'_> {
     fn take_front(&mut self, most_cells: usize) -> Option<Self> {
         let front = ..self.frames[0].len().min(most_cells);
         (front.end > 0).then(|| Self {
@@ -66,20 +66,20 @@ pub(super) fn run<'a>(
     let grouping = batch.grouping(count, frames.len(), generations);
     let groups = count.div_ceil(grouping.boards);
     let group_cells = grouping.boards * batch.shape.cells();
-    let parcel_groups = ((WORK_PER_PARCEL / grouping.work) as usize).clamp(1, groups.max(1));
+    let chunk_groups = ((WORK_PER_CHUNK / grouping.work) as usize).clamp(1, groups.max(1));
     let worth_threads = (groups as f64 * grouping.work / WORK_PER_THREAD) as usize;
     let (threads, threads_per_group) = match batch.setup.threads {
-        all if groups < all && !grouping.is_shared && group_cells >= LEAST_DIVIDED_CELLS => {
+        all if groups < all && !grouping.is_shared && group_cells >= MIN_DIVIDED_CELLS => {
             (groups.max(1), all / groups.max(1))
         }
         all => (all.min(groups).min(worth_threads).max(1), 1),
     };
 
-    let queue = WorkQueue::new(Parcel { source, frames });
+    let queue = WorkQueue::new(Chunk { source, frames });
     queue.run(threads, control, &|_, control| {
         let mut group = batch.group(grouping, threads_per_group)?;
-        while let Some(parcel) = queue.take(|rest| rest.take_front(parcel_groups * group_cells)) {
-            parcel.run(&mut *group, group_cells, generations, control)?;
+        while let Some(chunk) = queue.take(|rest| rest.take_front(chunk_groups * group_cells)) {
+            chunk.run(&mut *group, group_cells, generations, control)?;
         }
         Ok(())
     })
