@@ -10,24 +10,24 @@ use lidka_cli_shared::{Failure, Outcome};
 
 /// Cells move between files, engines and ranks in pieces of about this many words.
 const PIECE_WORDS: u64 = 1 << 16;
-/// A wide grid's pieces may grow to this many words, to be as tall as a word is long.
+/// A wide grid's pieces may grow to this many words, to be 64 rows tall.
 const MAX_PIECE_WORDS: u64 = 1 << 24;
 
 /// A rectangle of the grid. Ghost rows lie above row 0 or below the last.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Block {
+pub struct GridRect {
     pub x: i64,
     pub y: i64,
     pub width: u64,
     pub height: u64,
 }
 
-impl Block {
+impl GridRect {
     pub fn row_words(self) -> u64 {
         self.width.div_ceil(64)
     }
 
-    pub fn blank(self) -> Vec<u64> {
+    pub fn zeroed_words(self) -> Vec<u64> {
         vec![0; (self.row_words() * self.height) as usize]
     }
 
@@ -36,7 +36,7 @@ impl Block {
     }
 
     /// The part in the same rows as `other`, which may have none.
-    pub fn beside(self, other: Self) -> Self {
+    pub fn within_rows_of(self, other: Self) -> Self {
         let y = self.y.max(other.y);
         Self { y, height: (self.bottom().min(other.bottom()) - y).max(0) as u64, ..self }
     }
@@ -45,7 +45,7 @@ impl Block {
         let row_words = self.row_words().max(1);
         let rows = (PIECE_WORDS / row_words).max((MAX_PIECE_WORDS / row_words).clamp(1, 64));
         let tops = (self.y..self.bottom()).step_by(rows as usize);
-        tops.map(move |y| Self { y, height: rows, ..self }.beside(self))
+        tops.map(move |y| Self { y, height: rows, ..self }.within_rows_of(self))
     }
 
     pub fn to_words(self) -> [u64; 4] {
@@ -56,13 +56,13 @@ impl Block {
         Self { x: x as i64, y: y as i64, width, height }
     }
 
-    /// This block, where (0, 0) is the top-left cell of `frame`.
-    pub fn within(self, frame: &Rect) -> Rect {
+    /// This rectangle, where (0, 0) is the top-left cell of `frame`.
+    pub fn to_absolute(self, frame: &Rect) -> Rect {
         Rect::new(frame.x() + self.x, frame.y() + self.y, self.width, self.height)
     }
 
-    /// The reverse of [`within`](Self::within).
-    pub fn of(region: &Rect, frame: &Rect) -> lidka::Result<Self> {
+    /// The reverse of [`to_absolute`](Self::to_absolute).
+    pub fn from_absolute(region: &Rect, frame: &Rect) -> lidka::Result<Self> {
         Ok(Self {
             x: (&(region.x() - frame.x())).try_into()?,
             y: (&(region.y() - frame.y())).try_into()?,
@@ -77,18 +77,18 @@ impl Block {
     }
 }
 
-pub struct Grid {
+pub struct SharedGrid {
     /// It has no cells. Only the root's has the name and comments.
     pub description: Document,
     /// All the cells, in the description's coordinates.
     pub area: Rect,
-    pub whole: Block,
+    pub whole: GridRect,
     pub wraps: bool,
-    /// The first so many ranks have a band. None is thinner than the rule's reach.
+    /// The ranks below this number have a band. No band is thinner than the rule's reach.
     pub band_count: usize,
 }
 
-impl Grid {
+impl SharedGrid {
     /// Gives every rank the grid of the root's document.
     pub fn share(world: &World, document: Option<&Document>) -> Together<Self> {
         let json = world.share_text(world.agree(document.map(to_json).transpose())?);
@@ -110,7 +110,7 @@ impl Grid {
         Ok(Self {
             description,
             area,
-            whole: Block { x: 0, y: 0, width, height },
+            whole: GridRect { x: 0, y: 0, width, height },
             wraps,
             band_count,
         })
@@ -121,24 +121,24 @@ impl Grid {
     }
 
     /// The cells of a rank, which are none if it has no band.
-    pub fn band(&self, rank: usize) -> Block {
+    pub fn band(&self, rank: usize) -> GridRect {
         let count = self.band_count as u128;
         let top =
             |rank: usize| (u128::from(self.whole.height) * count.min(rank as u128) / count) as u64;
-        Block { y: top(rank) as i64, height: top(rank + 1) - top(rank), ..self.whole }
+        GridRect { y: top(rank) as i64, height: top(rank + 1) - top(rank), ..self.whole }
     }
 
-    /// The ranks that have some of `block`, each with its part.
-    pub fn owners(&self, block: Block) -> impl Iterator<Item = (usize, Block)> {
-        let first = block.y as u128 * self.band_count as u128 / u128::from(self.whole.height);
+    /// The ranks that have some of `rect`, each with its part.
+    pub fn owners(&self, rect: GridRect) -> impl Iterator<Item = (usize, GridRect)> {
+        let first = rect.y as u128 * self.band_count as u128 / u128::from(self.whole.height);
         (first as usize..self.band_count)
-            .map(move |rank| (rank, block.beside(self.band(rank))))
-            .take_while(move |(_, part)| part.y < block.bottom())
+            .map(move |rank| (rank, rect.within_rows_of(self.band(rank))))
+            .take_while(move |(_, part)| part.y < rect.bottom())
             .filter(|(_, part)| part.height > 0)
     }
 
     /// Where a picture or a soup goes: in the middle, as `lidka` puts it.
-    pub fn centred(&self, (width, height): (u64, u64)) -> Outcome<Block> {
+    pub fn centred(&self, (width, height): (u64, u64)) -> Outcome<GridRect> {
         if width > self.whole.width || height > self.whole.height {
             return Err(Failure::input(format_args!(
                 "{width} by {height} cells do not fit on the grid {}",
@@ -146,7 +146,7 @@ impl Grid {
             )));
         }
         let (x, y) = (self.whole.width / 2 - width / 2, self.whole.height / 2 - height / 2);
-        Ok(Block { x: x as i64, y: y as i64, width, height })
+        Ok(GridRect { x: x as i64, y: y as i64, width, height })
     }
 
     /// A grid of the same kind and width, with another height.

@@ -1,7 +1,7 @@
 //! Filling the bands from a soup, a PBM file or a stream.
 
 use crate::band::{Band, generations_per_exchange};
-use crate::grid::Grid;
+use crate::grid::SharedGrid;
 use crate::world::{Together, World};
 use crate::{pbm, rle};
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
@@ -35,15 +35,15 @@ pub struct LoadArgs {
 }
 
 /// A grid whose cells are on their ranks.
-pub struct Board {
-    pub grid: Grid,
+pub struct SharedBoard {
+    pub grid: SharedGrid,
     pub band: Band,
     pub generations_per_exchange: u64,
 }
 
 impl LoadArgs {
     /// Loads the checkpoint if there is one, and otherwise what the options name.
-    pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Together<Board> {
+    pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Together<SharedBoard> {
         let mut reader = self.input.reader();
         if let Some(path) = checkpoint {
             reader = self.input.beside_pattern(&reader);
@@ -56,11 +56,11 @@ impl LoadArgs {
         let options = world.options(&self.input.resources).engine(engine);
         let exchange_every = self.exchange_every;
         let empty_board = |document: Option<&Document>| {
-            let grid = Grid::share(world, document)?;
+            let grid = SharedGrid::share(world, document)?;
             let generations_per_exchange = generations_per_exchange(&grid, exchange_every);
             let band =
                 world.agree(Band::new(&grid, world.rank, generations_per_exchange, &options))?;
-            Ok(Board { grid, band, generations_per_exchange })
+            Ok(SharedBoard { grid, band, generations_per_exchange })
         };
 
         if let Some(size) = self.soup {
@@ -114,10 +114,10 @@ impl LoadArgs {
         Ok(document)
     }
 
-    fn make_soup(&self, size: (u64, u64), board: &mut Board, options: &Options) -> Outcome {
+    fn make_soup(&self, size: (u64, u64), board: &mut SharedBoard, options: &Options) -> Outcome {
         let soup = board.grid.centred(size)?;
         let whole = Soup::new(size.0, size.1).density(self.density).seed(self.seed());
-        for piece in soup.beside(board.band.own).pieces() {
+        for piece in soup.within_rows_of(board.band.own).pieces() {
             let top = piece.y - soup.y;
             let rows = top as u64..top as u64 + piece.height;
             let cells = whole.clone().rows(rows).pattern(options)?;

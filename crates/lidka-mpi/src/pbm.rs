@@ -4,7 +4,7 @@
 //! own. A file is written as `NAME.partial`, and gets its name once every rank's rows are on disk.
 
 use crate::band::Band;
-use crate::grid::{Block, Grid};
+use crate::grid::{GridRect, SharedGrid};
 use crate::world::{Together, World};
 use lidka::internal::{PbmHeader, copy_access, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 /// The header of the file, if it is one whose rows the ranks can read for themselves.
 pub fn header(path: &Path, reader: &Reader) -> Outcome<Option<PbmHeader>> {
     let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) else { return Ok(None) };
-    // Reading the file in the ordinary way words a fault in the header.
+    // A faulty header is left to the ordinary reader, which reports it.
     let Ok(Some(header)) = PbmHeader::read(reader, path) else { return Ok(None) };
     let (width, height) = header.size;
     match file.len().saturating_sub(header.length_bytes).checked_div(width.div_ceil(8)) {
@@ -32,10 +32,10 @@ pub fn header(path: &Path, reader: &Reader) -> Outcome<Option<PbmHeader>> {
 pub fn read_rows(
     path: &Path,
     header_bytes: u64,
-    picture: Block,
+    picture: GridRect,
     band: &mut Band,
 ) -> lidka::Result<()> {
-    let (own, row_bytes) = (picture.beside(band.own), picture.width.div_ceil(8));
+    let (own, row_bytes) = (picture.within_rows_of(band.own), picture.width.div_ceil(8));
     let mut file = File::open(path)?;
     for piece in own.pieces() {
         file.seek(SeekFrom::Start(header_bytes + (piece.y - picture.y) as u64 * row_bytes))?;
@@ -61,24 +61,24 @@ impl<'a> SharedFile<'a> {
         let mut partial = target.clone().into_os_string();
         partial.push(".partial");
         let file = Self { path, target, partial: partial.into() };
-        world.on_root(|| file.explain(file.create().map(drop)))?;
-        let opened = world.agree(file.explain(file.open().map(drop)));
+        world.on_root(|| file.name_file(file.create().map(drop)))?;
+        let opened = world.agree(file.name_file(file.open().map(drop)));
         file.discard(world);
         opened.map(|()| file)
     }
 
     /// Replaces the file by the whole grid, or leaves it as it was.
-    pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Together {
+    pub fn save(&self, world: &World, grid: &SharedGrid, band: &Band) -> Together {
         let start = || {
             let mut file = self.create()?;
             write_pbm_header(&grid.description, &mut file)?.into_iter().for_each(warn);
             file.sync_all()?;
             Ok(file.stream_position()?)
         };
-        let saved = world.on_root(|| self.explain(start())).and_then(|header_bytes| {
+        let saved = world.on_root(|| self.name_file(start())).and_then(|header_bytes| {
             let header_bytes = world.share(header_bytes.unwrap_or(0));
-            world.agree(self.explain(self.write_rows(header_bytes, grid, band)))?;
-            world.on_root(|| self.explain(self.publish()))
+            world.agree(self.name_file(self.write_rows(header_bytes, grid, band)))?;
+            world.on_root(|| self.name_file(self.publish()))
         });
         saved.map(drop).inspect_err(|_| self.discard(world))
     }
@@ -102,7 +102,7 @@ impl<'a> SharedFile<'a> {
         })?)
     }
 
-    fn write_rows(&self, header_bytes: u64, grid: &Grid, band: &Band) -> lidka::Result<()> {
+    fn write_rows(&self, header_bytes: u64, grid: &SharedGrid, band: &Band) -> lidka::Result<()> {
         let (mut file, row_bytes) = (self.open()?, grid.whole.width.div_ceil(8));
         file.seek(SeekFrom::Start(header_bytes + band.own.y as u64 * row_bytes))?;
         let mut picture = Vec::new();
@@ -133,7 +133,7 @@ impl<'a> SharedFile<'a> {
         }
     }
 
-    fn explain<T>(&self, result: lidka::Result<T>) -> Outcome<T> {
+    fn name_file<T>(&self, result: lidka::Result<T>) -> Outcome<T> {
         result.map_err(|error| {
             Failure::from(error).about(format_args!("cannot write {}", self.path.display()))
         })

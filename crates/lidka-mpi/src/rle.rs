@@ -1,10 +1,10 @@
-//! Streams, which pass through the root a piece at a time.
+//! RLE and other streams, which pass through the root a piece at a time.
 //!
 //! In both directions the root leads, and the other ranks serve it until an empty message. A
-//! message from the root starts with a [`Block`]; on the way in, that block's cells follow.
+//! message from the root starts with a [`GridRect`]; on the way in, that rectangle's cells follow.
 
 use crate::band::Band;
-use crate::grid::{Block, Grid};
+use crate::grid::{GridRect, SharedGrid};
 use crate::world::{ROOT, Together, World};
 use lidka::internal::{read_in_bands, write_rle_in_bands};
 use lidka::{Document, ErrorKind, Pattern, Reader, Rect};
@@ -39,33 +39,38 @@ pub fn read(input: InputArgs, reader: Reader) -> Receiver<Outcome<Document>> {
 pub fn scatter(
     world: &World,
     mut documents: impl Iterator<Item = Outcome<Document>>,
-    grid: &mut Grid,
+    grid: &mut SharedGrid,
     band: &mut Band,
 ) -> Together {
     if !world.is_root() {
-        return serve(world, |block, words| band.write(block, &block.pattern(words)?));
+        return serve(world, |rect, words| band.write(rect, &rect.pattern(words)?));
     }
     let outcome = documents.try_for_each(|document| {
         let document = document?;
         grid.take_notes(&document);
-        Ok(deal(world, document.pattern(), grid, band)?)
+        Ok(send_cells(world, document.pattern(), grid, band)?)
     });
-    dismiss(world, outcome)
+    end_serving(world, outcome)
 }
 
-fn deal(world: &World, cells: &Pattern, grid: &Grid, band: &mut Band) -> lidka::Result<()> {
+fn send_cells(
+    world: &World,
+    cells: &Pattern,
+    grid: &SharedGrid,
+    band: &mut Band,
+) -> lidka::Result<()> {
     let Some(bounds) = cells.bounds() else { return Ok(()) };
-    for (rank, part) in grid.owners(Block::of(&bounds, &grid.area)?) {
+    for (rank, part) in grid.owners(GridRect::from_absolute(&bounds, &grid.area)?) {
         for piece in part.pieces() {
             // Cropping keeps a sparse pattern from costing its whole area.
-            let cells = cells.crop(&piece.within(&grid.area))?;
+            let cells = cells.crop(&piece.to_absolute(&grid.area))?;
             let Some(region) = cells.bounds() else { continue };
-            let block = Block::of(&region, &grid.area)?;
-            let mut words = block.blank();
+            let rect = GridRect::from_absolute(&region, &grid.area)?;
+            let mut words = rect.zeroed_words();
             cells.to_bits(&region, &mut words)?;
             match rank {
-                ROOT => band.write(block, &block.pattern(&words)?)?,
-                _ => world.send(rank, &[&block.to_words()[..], &words].concat()),
+                ROOT => band.write(rect, &rect.pattern(&words)?)?,
+                _ => world.send(rank, &[&rect.to_words()[..], &words].concat()),
             }
         }
     }
@@ -77,12 +82,12 @@ pub fn save(
     world: &World,
     output: &OutputArgs,
     bounds: Option<Rect>,
-    grid: &Grid,
+    grid: &SharedGrid,
     band: &Band,
 ) -> Together {
     if !world.is_root() {
-        return serve(world, |block, _| {
-            let words = band.read(block);
+        return serve(world, |rect, _| {
+            let words = band.read(rect);
             world.send(ROOT, words.as_deref().unwrap_or_default());
             words.map(drop)
         });
@@ -96,13 +101,18 @@ pub fn save(
         })
     };
     let outcome = output.stream(write).map(|warnings| warnings.iter().for_each(warn));
-    dismiss(world, if is_fault_elsewhere { Ok(()) } else { outcome })
+    end_serving(world, if is_fault_elsewhere { Ok(()) } else { outcome })
 }
 
 /// The cells of `region`, or `None` if a rank has failed and will say why.
-fn fetch(world: &World, region: &Rect, grid: &Grid, band: &Band) -> lidka::Result<Option<Pattern>> {
-    let (block, mut words) = (Block::of(region, &grid.area)?, Vec::new());
-    for (rank, part) in grid.owners(block) {
+fn fetch(
+    world: &World,
+    region: &Rect,
+    grid: &SharedGrid,
+    band: &Band,
+) -> lidka::Result<Option<Pattern>> {
+    let (rect, mut words) = (GridRect::from_absolute(region, &grid.area)?, Vec::new());
+    for (rank, part) in grid.owners(rect) {
         let rows = if rank == ROOT {
             band.read(part)?
         } else {
@@ -114,19 +124,19 @@ fn fetch(world: &World, region: &Rect, grid: &Grid, band: &Band) -> lidka::Resul
         }
         words.extend(rows);
     }
-    block.pattern(&words)?.translate(region.x(), region.y()).map(Some)
+    rect.pattern(&words)?.translate(region.x(), region.y()).map(Some)
 }
 
 /// Answers every message from the root, and keeps the first error for the end.
-fn serve(world: &World, mut answer: impl FnMut(Block, &[u64]) -> lidka::Result<()>) -> Together {
+fn serve(world: &World, mut answer: impl FnMut(GridRect, &[u64]) -> lidka::Result<()>) -> Together {
     let mut outcome = Ok(());
-    while let Some((block, words)) = world.receive::<u64>(ROOT).split_first_chunk() {
-        outcome = outcome.and(answer(Block::from_words(*block), words));
+    while let Some((rect, words)) = world.receive::<u64>(ROOT).split_first_chunk() {
+        outcome = outcome.and(answer(GridRect::from_words(*rect), words));
     }
     world.agree(outcome.map_err(Failure::from))
 }
 
-fn dismiss(world: &World, outcome: Outcome) -> Together {
+fn end_serving(world: &World, outcome: Outcome) -> Together {
     (1..world.size).for_each(|rank| world.send::<u64>(rank, &[]));
     world.agree(outcome)
 }

@@ -1,7 +1,7 @@
 //! `lidka-mpi run` and `lidka-mpi info`: stepping the bands together, with checkpoints.
 
-use crate::grid::Block;
-use crate::load::{Board, LoadArgs};
+use crate::grid::GridRect;
+use crate::load::{LoadArgs, SharedBoard};
 use crate::pbm::SharedFile;
 use crate::rle;
 use crate::world::{Stop, Together, World};
@@ -42,7 +42,7 @@ impl RunArgs {
             match picture {
                 Some(file) => file.save(world, &board.grid, &board.band)?,
                 None => {
-                    let bounds = survey(world, board)?.bounds;
+                    let bounds = gather_report(world, board)?.bounds;
                     rle::save(world, &self.output, bounds, &board.grid, &board.band)?;
                 }
             }
@@ -65,7 +65,7 @@ impl InfoArgs {
     pub fn run(self, world: &World) -> Together {
         let mut run = self.advance.run(world, 0, false)?;
         run.end(world, None)?;
-        let report = survey(world, &mut run.board)?;
+        let report = gather_report(world, &mut run.board)?;
         world.on_root(|| report.print(self.json)).map(drop)
     }
 }
@@ -85,14 +85,14 @@ struct AdvanceArgs {
 }
 
 /// A board that has been stepped to its end, or until a signal came.
-struct Run {
-    board: Board,
+struct FinishedRun {
+    board: SharedBoard,
     signal_code: Option<u8>,
     checkpoints: CheckpointArgs,
     _interrupt: Option<DeferredInterrupt>,
 }
 
-impl Run {
+impl FinishedRun {
     /// After a signal, says what has been saved and fails.
     fn end(&self, world: &World, output: Option<&Path>) -> Together {
         let Some(code) = self.signal_code else { return Ok(()) };
@@ -108,13 +108,18 @@ impl Run {
 impl AdvanceArgs {
     /// A signal stops the run at a whole generation if that can be saved: in a checkpoint, or by
     /// the caller if it `has_output_file`. Otherwise it ends the process.
-    fn run(self, world: &World, default_generations: u64, has_output_file: bool) -> Together<Run> {
+    fn run(
+        self,
+        world: &World,
+        default_generations: u64,
+        has_output_file: bool,
+    ) -> Together<FinishedRun> {
         let Self { generations, checkpoints, start } = self;
         let path = checkpoints.path();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
         let reader = start.input.beside_pattern(&start.input.reader());
         let mut board = start.load(world, path.filter(|_| world.share(checkpoints.resumes())))?;
-        let Board { grid, band, generations_per_exchange } = &mut board;
+        let SharedBoard { grid, band, generations_per_exchange } = &mut board;
         let until = world.agree(distance(&checkpoints, grid.description.generation()))?;
         let mut remaining = until.or(generations).unwrap_or(default_generations);
         world.on_root(|| checkpoints.check(&grid.description, Format::Pbm, &reader))?;
@@ -130,11 +135,12 @@ impl AdvanceArgs {
             catch_interrupts();
             interrupt
         });
-        // One band with nothing to stop for runs straight through, and so can skip cycles.
-        let is_free = grid.band_count == 1 && checkpoint.is_none();
+        // A single band with no checkpoints advances in one call, and so can skip cycles.
+        let is_uninterrupted = grid.band_count == 1 && checkpoint.is_none();
         let (mut timer, mut signal_code) = (checkpoints.timer(), None);
         while remaining > 0 && signal_code.is_none() {
-            let count = if is_free { remaining } else { remaining.min(*generations_per_exchange) };
+            let count =
+                if is_uninterrupted { remaining } else { remaining.min(*generations_per_exchange) };
             let generation = grid.description.generation().clone();
             let done = world
                 .agree(band.advance(world, grid, count).map_err(|failure| {
@@ -151,7 +157,7 @@ impl AdvanceArgs {
                 timer = checkpoints.timer();
             }
         }
-        Ok(Run { board, signal_code, checkpoints, _interrupt: interrupt })
+        Ok(FinishedRun { board, signal_code, checkpoints, _interrupt: interrupt })
     }
 }
 
@@ -164,11 +170,15 @@ fn distance(checkpoints: &CheckpointArgs, start: &Int) -> Outcome<Option<u64>> {
         .transpose()
 }
 
-fn survey(world: &World, Board { grid, band, .. }: &mut Board) -> Together<Report> {
-    let (population, bounds) = world.agree(band.survey().map_err(Failure::from))?;
+fn gather_report(
+    world: &World,
+    SharedBoard { grid, band, .. }: &mut SharedBoard,
+) -> Together<Report> {
+    let (population, bounds) = world.agree(band.measure().map_err(Failure::from))?;
     let populations = world.gather([population]);
-    let all_bounds = world.gather(bounds.map_or([0; 4], Block::to_words));
-    let all_bounds = all_bounds.into_iter().map(Block::from_words).filter(|block| block.height > 0);
+    let all_bounds = world.gather(bounds.map_or([0; 4], GridRect::to_words));
+    let all_bounds =
+        all_bounds.into_iter().map(GridRect::from_words).filter(|rect| rect.height > 0);
     let description = &grid.description;
     Ok(Report {
         name: description.name().map(str::to_owned),
@@ -176,6 +186,6 @@ fn survey(world: &World, Board { grid, band, .. }: &mut Board) -> Together<Repor
         topology: description.topology().clone(),
         generation: description.generation().clone(),
         population: populations.iter().fold(Int::ZERO, |sum, &[population]| sum + population),
-        bounds: all_bounds.map(|block| block.within(&grid.area)).reduce(|a, b| a.union(&b)),
+        bounds: all_bounds.map(|rect| rect.to_absolute(&grid.area)).reduce(|a, b| a.union(&b)),
     })
 }

@@ -47,7 +47,7 @@ pub fn write_atomically<T>(
         write_buffered(file, write)
     };
     #[cfg(target_os = "linux")]
-    if let Some(unnamed) = Unnamed::create(folder) {
+    if let Some(unnamed) = UnnamedFile::create(folder) {
         let value = fill(&unnamed.file)?;
         let temporary = names.make_in(folder, |path| unnamed.link(path))?;
         temporary.persist(&target).map_err(io::Error::from)?;
@@ -74,13 +74,13 @@ pub fn copy_access(old: &fs::Metadata, new: &File) -> io::Result<()> {
 
 /// A file that gets its name only when it is whole, so that not even a kill leaves a part behind.
 #[cfg(target_os = "linux")]
-struct Unnamed {
+struct UnnamedFile {
     file: File,
     descriptor: PathBuf,
 }
 
 #[cfg(target_os = "linux")]
-impl Unnamed {
+impl UnnamedFile {
     /// `None` if the file system has no such files, or `/proc` is missing.
     fn create(folder: &Path) -> Option<Self> {
         use rustix::fs::{Mode, OFlags};

@@ -1,6 +1,6 @@
 //! A document that is being read, and its placement on the grid once the rule is known.
 
-use super::embedded::Table;
+use super::embedded::EmbeddedTable;
 use super::input::{Line, Position};
 use super::notes;
 use super::row_buffer::RowBuffer;
@@ -9,23 +9,17 @@ use crate::budget::Budget;
 use crate::document::Notes;
 use crate::{Edges, Int, Pattern, Rect, Result, Rule, Topology};
 
-/// What a format's reader found.
+/// What a format's parser found.
 pub(super) enum ParsedCells {
     /// Rows with the size that the file gave them, and their corner if it gave one.
-    Rows {
-        buffer: RowBuffer,
-        size: (u64, u64),
-        corner: Option<(Int, Int)>,
-    },
+    Rows { buffer: RowBuffer, size: (u64, u64), corner: Option<(Int, Int)> },
     /// Cells at their final positions.
     Placed(Pattern),
-    Board {
-        buffer: RowBuffer,
-        width: u64,
-        height: u64,
-    },
+    /// A matrix, which is a board of its own size.
+    Board { buffer: RowBuffer, width: u64, height: u64 },
 }
 
+/// Collects all but the cells while a file is read.
 #[derive(Clone)]
 pub(super) struct DocumentBuilder<'a> {
     pub(super) reader: &'a Reader,
@@ -40,7 +34,7 @@ pub(super) struct DocumentBuilder<'a> {
     pub(super) is_bare_picture: bool,
     rule_text: Option<(String, Position)>,
     resolved: Option<(Rule, Topology)>,
-    tables: Vec<Table>,
+    tables: Vec<EmbeddedTable>,
 }
 
 impl<'a> DocumentBuilder<'a> {
@@ -99,7 +93,7 @@ impl<'a> DocumentBuilder<'a> {
     }
 
     /// The file's own table of the rule that is asked for, with the grid's suffix.
-    fn named_table(&self) -> Option<(&Table, &str)> {
+    fn named_table(&self) -> Option<(&EmbeddedTable, &str)> {
         let spelling = self.rule_spelling()?;
         let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
         let table =
@@ -109,7 +103,7 @@ impl<'a> DocumentBuilder<'a> {
 
     /// Takes tables that came with the file, which win over any other rule of their names. If one
     /// replaces a rule that has been used already, gives that table's position.
-    pub(super) fn add_tables(&mut self, tables: Vec<Table>) -> Option<Position> {
+    pub(super) fn add_tables(&mut self, tables: Vec<EmbeddedTable>) -> Option<Position> {
         let had_table = self.named_table().is_some();
         self.tables.extend(tables);
         let position = self.named_table().filter(|_| !had_table)?.0.position;

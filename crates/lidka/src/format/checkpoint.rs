@@ -5,8 +5,8 @@ use super::{Document, Format};
 use crate::budget::Budget;
 use crate::{Edges, Result};
 
-/// What `format` would lose of this document or a later generation of it, if anything. That a board
-/// is no grid does not count, since either can be turned into the other. Nor does a rule's table.
+/// What `format` would lose of this document or a later generation of it, if anything. A board may
+/// become a Golly grid or the reverse, since that can be undone. The caller checks a rule's table.
 pub fn lost_in_checkpoint(document: &Document, format: Format) -> Option<String> {
     let Document { rule, topology, .. } = document;
     let area = topology.area();

@@ -11,13 +11,13 @@ const HEADING: &[u8] = b"@RULE";
 
 /// A table that has been found. It is parsed only if the pattern names it.
 #[derive(Clone)]
-pub(super) struct Table {
+pub(super) struct EmbeddedTable {
     pub(super) name: String,
     pub(super) position: Position,
     text: Arc<str>,
 }
 
-impl Table {
+impl EmbeddedTable {
     pub(super) fn rule(&self) -> Result<Rule> {
         Rule::from_table(&self.text).map_err(|error| {
             let line = self.position.line + error.line().map_or(0, |line| line - 1);
@@ -26,7 +26,7 @@ impl Table {
     }
 }
 
-/// Where each table is. One goes on to the next, to the end of its code block, or to the end.
+/// Where each table is. It ends at the next table, with its code block, or with the text.
 pub(super) fn spans(text: &[u8]) -> Vec<Range<usize>> {
     let starts_line = |&start: &usize| {
         let before = text[..start].iter().rfind(|byte| !b" \t".contains(byte));
@@ -47,7 +47,7 @@ pub(super) fn spans(text: &[u8]) -> Vec<Range<usize>> {
 }
 
 /// The tables in the window that define a rule. None goes on across `pattern_start`.
-pub(super) fn find(input: &mut Input, pattern_start: usize) -> Result<Vec<Table>> {
+pub(super) fn find(input: &mut Input, pattern_start: usize) -> Result<Vec<EmbeddedTable>> {
     if spans(input.window()).is_empty() {
         return Ok(Vec::new());
     } else if !spans(&input.window()[pattern_start..]).is_empty() {
@@ -67,7 +67,7 @@ pub(super) fn find(input: &mut Input, pattern_start: usize) -> Result<Vec<Table>
             });
             if let Some(name) = words(&text[HEADING.len()..]).next().filter(|_| defines_rule) {
                 let [name, text] = [name, text].map(String::from_utf8_lossy);
-                tables.push(Table { name: name.into_owned(), position, text: text.into() });
+                tables.push(EmbeddedTable { name: name.into_owned(), position, text: text.into() });
             }
         }
     }

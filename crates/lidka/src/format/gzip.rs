@@ -15,17 +15,17 @@ pub fn with_gzip<T>(
     output: &mut dyn Write,
     write: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let mut encoder = GzEncoder::new(Gate(Some(output)), Compression::default());
+    let mut encoder = GzEncoder::new(DetachableWriter(Some(output)), Compression::default());
     // Dropping the encoder would finish the stream.
     let value = write(&mut encoder).inspect_err(|_| encoder.get_mut().0 = None)?;
     encoder.finish()?.flush()?;
     Ok(value)
 }
 
-/// A writer that can be shut off.
-struct Gate<'a>(Option<&'a mut dyn Write>);
+/// Discards what is written once its output is `None`.
+struct DetachableWriter<'a>(Option<&'a mut dyn Write>);
 
-impl Write for Gate<'_> {
+impl Write for DetachableWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         self.0.as_mut().map_or(Ok(bytes.len()), |output| output.write(bytes))
     }

@@ -6,7 +6,7 @@ use super::input::{Input, Line, after_prefix, first_character, parse};
 use super::limits::{MAX_EXTENT, MAX_LISTED_CELLS};
 use super::plaintext;
 use super::runs::{Rows, too_large};
-use super::writer::{Job, push_decimal};
+use super::writer::{WriteJob, push_decimal};
 use crate::budget::Budget;
 use crate::pattern::BlockBuilder;
 use crate::{Error, Int, Pattern, Result};
@@ -28,14 +28,14 @@ pub(super) fn opens_block(line: &[u8]) -> bool {
 }
 
 /// Cells in any order, kept as offsets from an origin that is near the first of them.
-struct Scatter {
+struct CellList {
     builder: Option<BlockBuilder>,
     /// `None` for (0, 0), which saves arithmetic on large integers.
     origin: Option<[Int; 2]>,
     budget: Budget,
 }
 
-impl Scatter {
+impl CellList {
     fn offset(&mut self, line: &Line, pair: [&[u8]; 2]) -> Result<[i64; 2]> {
         // The first cell may itself lie a whole extent from the origin.
         let reach = if self.builder.is_some() { 2 * MAX_EXTENT } else { MAX_EXTENT };
@@ -69,7 +69,7 @@ impl Scatter {
 
 pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
     let is_list = after_prefix(input.window().trim_ascii_start(), "#Life 1.06").is_some();
-    let mut cells = Scatter { builder: None, origin: None, budget: builder.budget.clone() };
+    let mut cells = CellList { builder: None, origin: None, budget: builder.budget.clone() };
     let [mut left, mut y] = [0, 0];
     let is_row = |line: &[u8]| match is_list {
         true => matches!(line, [b'0'..=b'9' | b'-' | b'+', ..]),
@@ -131,7 +131,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
 }
 
 /// Writes Life 1.06.
-pub(super) fn write(job: &mut Job) -> Result<()> {
+pub(super) fn write(job: &mut WriteJob) -> Result<()> {
     let pattern = &job.document.pattern;
     let Some(bounds) = pattern.bounds() else { return Ok(writeln!(job.output, "#Life 1.06")?) };
     if pattern.population() > Int::from(MAX_LISTED_CELLS) {

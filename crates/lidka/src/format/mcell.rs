@@ -10,16 +10,16 @@ use crate::{Int, Result};
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
 #[derive(Default)]
-struct Header {
+struct McellHeader {
     rule: Option<(Vec<u8>, Position)>,
     is_golly_rule: bool,
-    foreign_game: Option<(String, Position)>,
+    unsupported_game: Option<(String, Position)>,
     board: Option<((u32, u32), Position)>,
     wraps: bool,
 }
 
 pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
-    let (mut header, mut body) = (Header::default(), None);
+    let (mut header, mut body) = (McellHeader::default(), None);
     while let Some(line) = input.next_line()? {
         let Some(key) = words(line.text).next() else { continue };
         let value = line.text[key.len()..].trim_ascii_start();
@@ -68,11 +68,11 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
         .map(ParsedCells::Placed)
 }
 
-impl Header {
+impl McellHeader {
     fn read_line(&mut self, key: &[u8], value: &[u8], line: &Line) -> Result<()> {
         match key {
             b"#GAME" if !GAMES.iter().any(|game| game.as_bytes().eq_ignore_ascii_case(value)) => {
-                self.foreign_game = Some((quote(value), line.position(value)));
+                self.unsupported_game = Some((quote(value), line.position(value)));
             }
             b"#RULE" if self.is_golly_rule => {}
             b"#RULE" | b"#GOLLY" => {
@@ -95,7 +95,7 @@ impl Header {
     }
 
     fn set_rule(&self, builder: &mut DocumentBuilder) -> Result<()> {
-        if let Some((game, position)) = &self.foreign_game
+        if let Some((game, position)) = &self.unsupported_game
             && !self.is_golly_rule
             && builder.reader.rule.is_none()
         {

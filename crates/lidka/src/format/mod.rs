@@ -1,9 +1,10 @@
 //! Pattern files: recognising, reading and writing them.
 //!
-//! Reading is a pipeline. `input` undoes gzip and text encodings and gives clean lines;
-//! `recognise` decides what the text is and where it starts; that format's strict reader fills a
-//! `builder` with notes and cells; `surroundings` reports on the text that is left; and the builder is
-//! placed on its grid to become a [`Document`].
+//! Reading is a pipeline. [`input`] undoes gzip and text encodings and gives clean lines.
+//! [`recognise`] decides what the text is and where it starts. That format's strict parser puts
+//! rule and notes into a [`builder`], and most put their cells into a [`row_buffer`].
+//! [`surroundings`] warns about the text that is left, and the builder places the cells on their
+//! grid to make a [`Document`].
 //! Memory grows with what has been read, never with what a header claims.
 //!
 //! Writing checks sizes and states first, so a refusal leaves the output untouched.

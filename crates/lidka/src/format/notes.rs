@@ -10,11 +10,11 @@ use std::io::{self, Write};
 const MAX_WRITTEN_LINE_BYTES: usize = 9_000;
 
 /// How a format starts the lines for name, author and comments.
-pub(super) struct Marks([&'static str; 3]);
+pub(super) struct NotePrefixes([&'static str; 3]);
 
-pub(super) const HASH_MARKS: Marks = Marks(["#N ", "#O ", "#C "]);
-pub(super) const PLAINTEXT_MARKS: Marks = Marks(["!Name: ", "!Author: ", "!"]);
-pub(super) const PBM_MARKS: Marks = Marks(["# Name: ", "# Author: ", "# "]);
+pub(super) const HASH_PREFIXES: NotePrefixes = NotePrefixes(["#N ", "#O ", "#C "]);
+pub(super) const PLAINTEXT_PREFIXES: NotePrefixes = NotePrefixes(["!Name: ", "!Author: ", "!"]);
+pub(super) const PBM_PREFIXES: NotePrefixes = NotePrefixes(["# Name: ", "# Author: ", "# "]);
 
 impl Notes {
     /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
@@ -43,19 +43,19 @@ impl Notes {
     /// Fails if the notes would be too long to read again.
     pub(super) fn check_size(&self) -> Result<()> {
         let mut text = Vec::new();
-        self.write(&mut text, &HASH_MARKS)?;
+        self.write(&mut text, &HASH_PREFIXES)?;
         check_size(text.len())
     }
 
-    /// Whatever the notes hold, every line written starts with one of the marks.
-    pub(super) fn write(&self, output: &mut dyn Write, marks: &Marks) -> io::Result<()> {
-        let Marks([name_mark, author_mark, comment_mark]) = marks;
-        for (mark, text) in [(name_mark, &self.name), (author_mark, &self.author)] {
+    /// Whatever the notes hold, every line written starts with one of the prefixes.
+    pub(super) fn write(&self, output: &mut dyn Write, prefixes: &NotePrefixes) -> io::Result<()> {
+        let NotePrefixes([name_prefix, author_prefix, comment_prefix]) = prefixes;
+        for (prefix, text) in [(name_prefix, &self.name), (author_prefix, &self.author)] {
             if let Some(text) = text {
                 let text = printable(text);
                 writeln!(
                     output,
-                    "{mark}{}",
+                    "{prefix}{}",
                     &text[..text.floor_char_boundary(MAX_WRITTEN_LINE_BYTES)]
                 )?;
             }
@@ -70,8 +70,8 @@ impl Notes {
                 let is_like_field = ["Name:", "Author:", "lidka rule=", "lidka generation="]
                     .iter()
                     .any(|key| after_prefix(line.as_bytes(), key).is_some());
-                let space = if is_like_field && *comment_mark != "#C " { " " } else { "" };
-                writeln!(output, "{}", format!("{comment_mark}{space}{line}").trim_end())?;
+                let space = if is_like_field && *comment_prefix != "#C " { " " } else { "" };
+                writeln!(output, "{}", format!("{comment_prefix}{space}{line}").trim_end())?;
                 if rest.is_empty() {
                     break;
                 }

@@ -3,15 +3,15 @@
 //! `!` starts a comment, rows may be ragged, and an empty line is an empty row. The first rows
 //! show what a space means: in a picture that has a character for dead cells it only indents or
 //! separates, and in any other it is a dead cell. A line of rows and columns just above makes the
-//! picture a board, as in katas and online judges.
+//! picture a board, as in programming exercises.
 
 use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, after_prefix, is_mostly, lines};
-use super::matrix::{Area, RowGaps, size_line};
-use super::notes::PLAINTEXT_MARKS;
+use super::matrix::{MatrixCells, RowGaps, size_line};
+use super::notes::PLAINTEXT_PREFIXES;
 use super::recognise::is_comment;
 use super::row_buffer::RowBuffer;
-use super::writer::Job;
+use super::writer::WriteJob;
 use crate::{Error, ErrorKind, Result};
 
 /// The state that a character draws.
@@ -52,14 +52,14 @@ pub(super) fn has_live_cell(line: &[u8]) -> bool {
 
 /// The characters that a picture has used for dead cells and for live ones.
 #[derive(Default)]
-pub(super) struct Marks([Vec<char>; 2]);
+pub(super) struct CellSymbols([Vec<char>; 2]);
 
-impl Marks {
+impl CellSymbols {
     /// The state that a character draws.
     pub(super) fn state_of(&mut self, character: char) -> Option<u8> {
         let state = state_of(character)?;
-        let marks = &mut self.0[usize::from(state)];
-        marks.extend((!marks.contains(&character)).then_some(character));
+        let symbols = &mut self.0[usize::from(state)];
+        symbols.extend((!symbols.contains(&character)).then_some(character));
         Some(state)
     }
 
@@ -67,7 +67,7 @@ impl Marks {
         !self.0[0].is_empty()
     }
 
-    /// Says so if two marks were taken to mean the same. Fails if one of them surely means dead.
+    /// Warns if two symbols were taken for one state. Fails if the only two both mean live.
     pub(super) fn check(&self) -> Result<Option<String>> {
         match [&self.0[0][..], &self.0[1][..]] {
             [[], [one, other]] if !one.eq_ignore_ascii_case(other) => Err(Error::invalid(format!(
@@ -87,14 +87,14 @@ impl Marks {
 
 /// How a picture uses spaces.
 #[derive(Clone, Copy)]
-struct Layout {
+struct Spacing {
     /// The blanks before each row that are not cells.
     margin: usize,
     /// Whether a blank stands between each cell and the next.
     is_spaced: bool,
 }
 
-impl Layout {
+impl Spacing {
     fn of(text: &[u8]) -> Self {
         let rows = || {
             let ends =
@@ -138,16 +138,17 @@ pub(super) fn read(
             return builder.read_note(line);
         } else if !line.text.is_empty() {
             sides = size_line(line.text).map(|sides| (sides, line.number()));
-            // The kata has such a line above its size.
+            // The Game of Life kata has a line such as `Generation 1:` above the size.
             label = after_prefix(line.text, "Generation").map(|_| line.number()).or(label);
         }
         Ok(())
     })?;
-    let (layout, start) = (Layout::of(input.window()), input.position(0));
+    let (spacing, start) = (Spacing::of(input.window()), input.position(0));
     let mut buffer = RowBuffer::new(&builder.budget);
     buffer.move_down(empty_rows.unwrap_or(0))?;
     let (mut size, mut narrowest) = ((0, 0), u64::MAX);
-    let (mut states, mut marks, mut gaps) = (Vec::new(), Marks::default(), RowGaps::default());
+    let (mut states, mut symbols, mut gaps) =
+        (Vec::new(), CellSymbols::default(), RowGaps::default());
     // The line of a comment that may start another pattern, and the rows above it.
     let mut second_title = None;
     while let Some(line) = input.next_line()? {
@@ -162,7 +163,7 @@ pub(super) fn read(
             buffer.move_down(1)?;
             continue;
         }
-        match read_row(&line, layout, &mut states, &mut marks, &mut buffer) {
+        match read_row(&line, spacing, &mut states, &mut symbols, &mut buffer) {
             Ok(()) => gaps.add_row(),
             Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
             // A stray character in a row of the full width is damage, not prose.
@@ -178,12 +179,12 @@ pub(super) fn read(
         (size, narrowest) = ((size.0.max(buffer.x()), buffer.y() + 1), narrowest.min(buffer.x()));
         buffer.move_down(1)?;
     }
-    builder.warnings.extend(marks.check().map_err(|error| start.locate(error))?);
+    builder.warnings.extend(symbols.check().map_err(|error| start.locate(error))?);
     if let Some((number, _)) = second_title.filter(|&(_, rows)| size.1 > rows) {
         builder.warnings.push(format!("took the second pattern, on line {number}, for more rows"));
     }
-    // Whoever draws every dead cell would draw an empty row too.
-    let is_full = marks.draws_dead() && narrowest == size.0;
+    // Someone who draws every dead cell would draw an empty row too, so an empty line is suspect.
+    let is_full = symbols.draws_dead() && narrowest == size.0;
     if let Some(number) =
         gaps.first().filter(|_| is_full && !has_comments || gaps.is_double_spaced())
     {
@@ -204,31 +205,31 @@ pub(super) fn read(
 
 fn read_row(
     line: &Line,
-    layout: Layout,
+    spacing: Spacing,
     states: &mut Vec<u8>,
-    marks: &mut Marks,
+    symbols: &mut CellSymbols,
     buffer: &mut RowBuffer,
 ) -> Result<()> {
     let indent = line.whole.len() - line.whole.trim_ascii_start().len();
     let is_usual =
         line.text.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == b'O')));
     states.clear();
-    states.resize(indent.saturating_sub(layout.margin), 0);
+    states.resize(indent.saturating_sub(spacing.margin), 0);
     if is_usual {
         states.extend(line.text.iter().map(|&byte| u8::from(byte == b'O')));
-        for mark in ['.', 'O'].into_iter().filter(|&mark| line.text.contains(&(mark as u8))) {
-            marks.state_of(mark);
+        for symbol in ['.', 'O'].into_iter().filter(|&c| line.text.contains(&(c as u8))) {
+            symbols.state_of(symbol);
         }
     } else if is_counted_row(line.text) {
         return read_counted_row(line, buffer);
     } else {
-        // The letters of prose are not marks.
+        // An `o` or `x` in a line of prose must not be recorded as a symbol.
         let is_cells = is_row(line.text);
         for (offset, character) in String::from_utf8_lossy(line.text).char_indices() {
-            match if is_cells { marks.state_of(character) } else { state_of(character) } {
+            match if is_cells { symbols.state_of(character) } else { state_of(character) } {
                 Some(state) => states.push(state),
                 None if character.is_ascii_whitespace() => {
-                    states.extend((!layout.is_spaced).then_some(0))
+                    states.extend((!spacing.is_spaced).then_some(0))
                 }
                 None => {
                     let message = format!(
@@ -252,7 +253,7 @@ fn read_counted_row(line: &Line, buffer: &mut RowBuffer) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn write(job: &mut Job) -> Result<()> {
+pub(super) fn write(job: &mut WriteJob) -> Result<()> {
     // A huge grid would be nearly all dots, so only a board is drawn whole.
     let document = job.document;
     let region = match document.topology.is_board() {
@@ -260,10 +261,10 @@ pub(super) fn write(job: &mut Job) -> Result<()> {
         false => document.pattern.bounds(),
     };
     let region = region.unwrap_or_else(|| crate::Rect::new(0, 0, 1, 1));
-    let area = Area::new(&document.pattern, &region, job)?;
-    document.notes.write(job.output, &PLAINTEXT_MARKS)?;
-    for y in 0..area.height() {
-        area.write_row(y, job.output, |states, text| {
+    let cells = MatrixCells::new(&document.pattern, &region, job)?;
+    document.notes.write(job.output, &PLAINTEXT_PREFIXES)?;
+    for y in 0..cells.height() {
+        cells.write_row(y, job.output, |states, text| {
             text.extend(states.iter().map(|&state| if state == 0 { b'.' } else { b'O' }));
         })?;
         job.output.write_all(b"\n")?;

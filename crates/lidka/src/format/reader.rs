@@ -5,8 +5,8 @@ use super::builder::{DocumentBuilder, ParsedCells};
 use super::embedded;
 use super::input::Input;
 use super::limits::MAX_NOTE_BYTES;
-use super::recognise::{Finding, recognise};
-use super::surroundings::{self, Passage};
+use super::recognise::{PatternLocation, recognise};
+use super::surroundings::{self, OuterText};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
 use crate::{Edges, Error, Options, Result, Rule, Topology};
 use std::fs::File;
@@ -116,14 +116,14 @@ impl Reader {
     fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut builder = DocumentBuilder::new(self);
-        let finding = recognise(&mut input)?;
-        let cells = read_pattern(&mut input, &finding, &mut builder);
+        let location = recognise(&mut input)?;
+        let cells = read_pattern(&mut input, &location, &mut builder);
         // Damaged gzip data may look like a fault in the pattern, but is the cause to report.
         let cells = match cells {
             Err(error) if error.line().is_none() => return Err(error),
             cells => input.finish().and(cells)?,
         };
-        builder.finish(cells, finding.format)
+        builder.finish(cells, location.format)
     }
 }
 
@@ -140,10 +140,10 @@ impl std::str::FromStr for Document {
 /// Reads the pattern that has been found, and the text around it.
 fn read_pattern(
     input: &mut Input,
-    finding: &Finding,
+    location: &PatternLocation,
     builder: &mut DocumentBuilder,
 ) -> Result<ParsedCells> {
-    let &Finding { format, ref segment, start, is_guess, .. } = finding;
+    let &PatternLocation { format, ref segment, start, is_guess, .. } = location;
     if input.is_binary_pbm() {
         return read_cells(format, input, 0, builder);
     } else if matches!(format, Format::Rle | Format::Macrocell) {
@@ -151,7 +151,7 @@ fn read_pattern(
         input.fill(MAX_NOTE_BYTES)?;
     }
     builder.add_tables(embedded::find(input, start)?);
-    let before = Passage::new(1, &input.window()[..start]);
+    let before = OuterText::new(1, &input.window()[..start]);
     input.cut_off(segment.end);
     input.advance(segment.start);
     let cells = read_cells(format, input, start - segment.start, builder)?;
@@ -162,7 +162,7 @@ fn read_pattern(
     if let Some(table) = late_table.filter(|_| builder.reader.band_sink.is_some()) {
         return Err(late_table_error(table));
     }
-    let after = Passage::new(input.position(0).line, input.window());
+    let after = OuterText::new(input.position(0).line, input.window());
     surroundings::report(&[before, after], format, is_guess, builder);
     Ok(cells)
 }

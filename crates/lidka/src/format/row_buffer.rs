@@ -8,19 +8,19 @@
 use super::limits::MAX_EXTENT;
 use crate::budget::{Budget, Lease};
 use crate::packing::pack_plane;
-use crate::pattern::{Bitmap, RowBuilder};
+use crate::pattern::{Bitmap, RowBuilder, block::planes_for};
 use crate::{Error, Int, Pattern, Result};
 
 /// A gap of more words than this starts a new span.
 const MAX_GAP_WORDS: u64 = 4;
-/// A longer run is noted instead of painted, so that a few bytes cannot ask for much memory.
-const MAX_PAINTED_RUN: u64 = 4096;
+/// A longer run is listed and not stored as bits, so that a few bytes cannot ask for much memory.
+const MAX_SHORT_RUN_CELLS: u64 = 4096;
 /// A bitmap may have this many words for each word in a span: building a tree takes as much.
 const MAX_BITMAP_GROWTH: u64 = 16;
 const SMALL_BITMAP_WORDS: u64 = 512;
 
 #[derive(Clone, Copy, Default)]
-struct Span {
+struct RowSpan {
     y: u64,
     x_words: u64,
     /// Where its words start. They end where the next span's start.
@@ -38,8 +38,8 @@ struct LongRun {
 pub(super) struct RowBuffer {
     planes: Vec<Vec<u64>>,
     used: usize,
-    spans: Vec<Span>,
-    open: Span,
+    spans: Vec<RowSpan>,
+    open: RowSpan,
     long_runs: Vec<LongRun>,
     x: u64,
     y: u64,
@@ -59,7 +59,7 @@ impl RowBuffer {
             planes: vec![Vec::new()],
             used: 0,
             spans: Vec::new(),
-            open: Span::default(),
+            open: RowSpan::default(),
             long_runs: Vec::new(),
             x: 0,
             y: 0,
@@ -81,7 +81,7 @@ impl RowBuffer {
 
     /// Roughly the words that the cells will take. A long run counts as its shortest length.
     pub(super) fn size_words(&self) -> usize {
-        self.used + 3 * self.spans.len() + MAX_PAINTED_RUN as usize / 64 * self.long_runs.len()
+        self.used + 3 * self.spans.len() + MAX_SHORT_RUN_CELLS as usize / 64 * self.long_runs.len()
     }
 
     /// Moves to the start of the row `rows` below.
@@ -102,23 +102,22 @@ impl RowBuffer {
         if state == 0 {
             return self.skip(length);
         }
-        let plane_count = state.ilog2() as usize + 1;
-        if length > MAX_PAINTED_RUN {
-            self.room(0, plane_count)?;
+        let plane_count = planes_for(state);
+        if length > MAX_SHORT_RUN_CELLS {
+            self.reserve(0, plane_count)?;
             self.list_lease.reserve(&mut self.long_runs, 1)?;
             let run = LongRun { x: self.x, y: self.y, length, state };
             return self.skip(length).map(|()| self.long_runs.push(run));
         }
-        let (planes, first_bit) = self.room(length as usize / 64 + 2, plane_count)?;
-        paint(planes, first_bit, length, state);
+        let (planes, first_bit) = self.reserve(length as usize / 64 + 2, plane_count)?;
+        set_run(planes, first_bit, length, state);
         self.commit(length)
     }
 
     /// Adds cells of one byte each.
     pub(super) fn cells(&mut self, states: &[u8]) -> Result<()> {
-        let all_bits = states.iter().fold(1, |bits, state| bits | state);
-        let plane_count = all_bits.ilog2() as usize + 1;
-        let (planes, first_bit) = self.room(states.len() / 64 + 2, plane_count)?;
+        let plane_count = planes_for(states.iter().fold(0, |bits, state| bits | state));
+        let (planes, first_bit) = self.reserve(states.len() / 64 + 2, plane_count)?;
         let (whole, rest) = states.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
@@ -136,7 +135,7 @@ impl RowBuffer {
     /// At least `plane_count` planes, each with room for `words` words from the one that holds
     /// the next cell, and that cell's bit index. Follow it with [`commit`](Self::commit).
     #[inline]
-    pub(super) fn room(
+    pub(super) fn reserve(
         &mut self,
         words: usize,
         plane_count: usize,
@@ -152,7 +151,7 @@ impl RowBuffer {
         Ok((&mut self.planes, first_bit))
     }
 
-    /// Moves past cells that have been written into the room.
+    /// Moves past cells that have been written into the reserved words.
     #[inline]
     pub(super) fn commit(&mut self, cells: u64) -> Result<()> {
         self.skip(cells)?;
@@ -192,18 +191,18 @@ impl RowBuffer {
             self.list_lease.reserve(&mut self.spans, 1)?;
             self.spans.push(self.open);
         }
-        self.open = Span { y: self.y, x_words: self.x / 64, start: self.used };
+        self.open = RowSpan { y: self.y, x_words: self.x / 64, start: self.used };
         Ok(())
     }
 
     /// Each span, with the end of its words.
-    fn span_ends(&self) -> impl Iterator<Item = (Span, usize)> {
+    fn span_ends(&self) -> impl Iterator<Item = (RowSpan, usize)> {
         let ends = self.spans.iter().skip(1).map(|span| span.start).chain([self.used]);
         self.spans.iter().copied().zip(ends)
     }
 
-    /// The pattern, with the start of the first row at (`x`, `y`). `board` is a size that holds
-    /// every cell and that the input has paid for in full.
+    /// The pattern, with the start of the first row at (`x`, `y`). `board` is the size of a
+    /// matrix. Its file listed every cell, so a bitmap of that size is in proportion to the input.
     pub(super) fn finish(mut self, x: Int, y: Int, board: Option<(u64, u64)>) -> Result<Pattern> {
         self.start_span()?;
         let span_corners = self.span_ends().map(|(span, end)| {
@@ -244,7 +243,7 @@ impl RowBuffer {
             }
         }
         for run in &self.long_runs {
-            paint(&mut self.planes, 64 * run.y * stride as u64 + run.x, run.length, run.state);
+            set_run(&mut self.planes, 64 * run.y * stride as u64 + run.x, run.length, run.state);
         }
         let plane_count = self.planes.len();
         let mut planes = self.planes.into_iter();
@@ -277,18 +276,18 @@ impl RowBuffer {
 }
 
 #[inline]
-fn paint(planes: &mut [Vec<u64>], first_bit: u64, length: u64, state: u8) {
+fn set_run(planes: &mut [Vec<u64>], first_bit: u64, length: u64, state: u8) {
     let last_bit = first_bit + length - 1;
     let (first, last) = ((first_bit / 64) as usize, (last_bit / 64) as usize);
     let (head, tail) = (!0 << (first_bit % 64), !0 >> (63 - last_bit % 64));
     for (plane, words) in planes.iter_mut().enumerate() {
-        let ink = u64::from(state >> plane & 1).wrapping_neg();
+        let fill = u64::from(state >> plane & 1).wrapping_neg();
         if first == last {
-            words[first] |= head & tail & ink;
+            words[first] |= head & tail & fill;
         } else {
-            words[first] |= head & ink;
-            words[first + 1..last].fill(ink);
-            words[last] |= tail & ink;
+            words[first] |= head & fill;
+            words[first + 1..last].fill(fill);
+            words[last] |= tail & fill;
         }
     }
 }

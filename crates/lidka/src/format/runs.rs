@@ -5,12 +5,12 @@
 
 use super::limits::{MAX_EXPANDED_BLOCKS, MAX_EXTENT};
 use crate::budget::{Budget, Lease};
-use crate::pattern::Bitmap;
+use crate::pattern::{Bitmap, block};
 use crate::{Error, Int, Pattern, Rect, Result};
 use std::io;
 
 /// A tree is drawn into a bitmap if at least one block in this many is occupied.
-const CROWDED_RATIO: u64 = 8;
+const DENSE_RATIO: u64 = 8;
 
 pub(super) enum Rows {
     Dense(DenseRows),
@@ -32,7 +32,7 @@ impl Rows {
         let blocks_across = |cells: &Int| cells.saturating_u64().div_ceil(8);
         let all_blocks =
             blocks_across(bounds.width()).saturating_mul(blocks_across(bounds.height()));
-        if block_count > 0 && all_blocks <= CROWDED_RATIO * block_count {
+        if block_count > 0 && all_blocks <= DENSE_RATIO * block_count {
             let bitmap = std::sync::Arc::into_inner(pattern.bitmap(bounds, budget)?);
             if let Some(bitmap) = bitmap {
                 let drawn = Pattern::from_bitmap(bitmap, bounds.x().clone(), bounds.y().clone());
@@ -42,12 +42,12 @@ impl Rows {
         SparseRows::new(pattern, bounds, budget).map(Self::Sparse)
     }
 
-    /// Visits x, y, length and state of each longest run of one live state.
+    /// Visits x, y, length and state of each maximal run of one live state.
     pub(super) fn for_each_run(
         &self,
         visit: impl FnMut(u64, u64, u64, u8) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut joiner = Joiner { x: 0, y: 0, length: 0, state: 0, visit };
+        let mut joiner = RunJoiner { x: 0, y: 0, length: 0, state: 0, visit };
         match self {
             Self::Dense(rows) => rows.feed(&mut joiner)?,
             Self::Sparse(rows) => rows.feed(&mut joiner)?,
@@ -102,7 +102,7 @@ impl DenseRows {
 
     fn feed(
         &self,
-        joiner: &mut Joiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
+        joiner: &mut RunJoiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
     ) -> io::Result<()> {
         let (mut rows, mut words) = (Vec::new(), vec![0; self.bitmap().planes()]);
         for y in 0..self.height {
@@ -117,7 +117,7 @@ impl DenseRows {
 }
 
 pub(super) struct SparseRows {
-    /// y, x, and where the block's planes start in `words`. Blocks share one lattice.
+    /// y, x, and where the block's planes start in `words`. All blocks lie on one 8x8 grid.
     blocks: Vec<(i64, i64, usize)>,
     words: Vec<u64>,
     plane_count: usize,
@@ -141,7 +141,7 @@ impl SparseRows {
 
     fn feed(
         &self,
-        joiner: &mut Joiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
+        joiner: &mut RunJoiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
     ) -> io::Result<()> {
         let mut bytes = vec![0; self.plane_count];
         for band in self.blocks.chunk_by(|a, b| a.0 == b.0) {
@@ -159,7 +159,7 @@ impl SparseRows {
 }
 
 /// Holds back the latest run, in case the next word goes on with it.
-struct Joiner<F> {
+struct RunJoiner<F> {
     x: u64,
     y: u64,
     length: u64,
@@ -167,19 +167,18 @@ struct Joiner<F> {
     visit: F,
 }
 
-impl<F: FnMut(u64, u64, u64, u8) -> io::Result<()>> Joiner<F> {
+impl<F: FnMut(u64, u64, u64, u8) -> io::Result<()>> RunJoiner<F> {
     /// Takes a word of each plane. Only dead cells may lie at negative positions.
     #[inline]
     fn add(&mut self, x: i64, y: i64, planes: &[u64]) -> io::Result<()> {
-        let live = planes.iter().fold(0, |live, word| live | word);
+        let live = block::live(planes);
         let changes = planes.iter().fold(0, |changes, word| changes | (word ^ word << 1));
         let mut starts = live & changes;
         while starts != 0 {
             let start = starts.trailing_zeros();
             starts &= starts - 1;
             let length = u64::from((changes >> start >> 1).trailing_zeros().min(63 - start)) + 1;
-            let state =
-                planes.iter().rfold(0, |state, word| state << 1 | (word >> start & 1) as u8);
+            let state = block::state_at(planes, start);
             let (x, y) = ((x + i64::from(start)) as u64, y as u64);
             if (state != self.state) | (x != self.x + self.length) | (y != self.y) {
                 self.flush()?;

@@ -1,7 +1,7 @@
 //! The text around a pattern, and what a user must be told about it.
 //!
-//! Around a pattern that identifies itself, prose is passed over in silence. Around a guess it is
-//! not, since it may be a row that was not understood. A second pattern, a rule or other key that
+//! Prose around a pattern that identifies itself is ignored. If the format was guessed, it is
+//! reported, since it may be a misread row. A second pattern, a rule or other key that
 //! was not read, and a script that places cells are reported either way.
 
 use super::builder::DocumentBuilder;
@@ -15,12 +15,12 @@ use crate::Rule;
 const PLACING_COMMANDS: [&[u8]; 2] = [b"PASTE", b"RANDOMIZE"];
 
 /// The text before a pattern or after it.
-pub(super) struct Passage {
+pub(super) struct OuterText {
     first_line: u64,
     text: Vec<u8>,
 }
 
-impl Passage {
+impl OuterText {
     /// Any rule tables are blanked out.
     pub(super) fn new(first_line: u64, text: &[u8]) -> Self {
         let mut blanked = text.to_vec();
@@ -34,7 +34,7 @@ impl Passage {
         self.first_line + memchr::memchr_iter(b'\n', &self.text[..offset]).count() as u64
     }
 
-    /// The line on which a pattern starts. Beside a guess, a picture is reported as prose is.
+    /// The line on which a second pattern starts. Beside a guessed one, a picture counts as prose.
     fn pattern(&self, counts_pictures: bool) -> Option<u64> {
         segments(&self.text).into_iter().find_map(|segment| {
             let text = &self.text[segment.clone()];
@@ -82,7 +82,7 @@ impl Passage {
 
 /// Adds a warning for whatever was not read and may matter.
 pub(super) fn report(
-    around: &[Passage; 2],
+    around: &[OuterText; 2],
     format: Format,
     is_guess: bool,
     builder: &mut DocumentBuilder,
@@ -92,11 +92,11 @@ pub(super) fn report(
     let mut warnings = Vec::new();
     if texts.into_iter().any(places_cells) {
         warnings.push("a LifeViewer script places more cells, and scripts are not run".into());
-    } else if let Some(line) = around.iter().find_map(|passage| passage.pattern(!is_guess)) {
+    } else if let Some(line) = around.iter().find_map(|text| text.pattern(!is_guess)) {
         warnings.push(format!("left out a second pattern, which starts on line {line}"));
     }
 
-    let mut prose: Vec<_> = around.iter().flat_map(Passage::prose).collect();
+    let mut prose: Vec<_> = around.iter().flat_map(OuterText::prose).collect();
     prose.retain(|(number, _)| !builder.used_lines.contains(number));
     if format == Format::Json && around[0].text.trim_ascii_end().ends_with(b":") {
         let mut keys: Vec<_> = around[0].keys().collect();

@@ -9,8 +9,8 @@ use std::path::Path;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// What a format's writer works with. It does all that can be refused before its first byte.
-pub(super) struct Job<'a> {
+/// What a format's writer works with. The writer makes every check before its first byte.
+pub(super) struct WriteJob<'a> {
     pub(super) document: &'a Document,
     pub(super) format: Format,
     pub(super) output: &'a mut dyn Write,
@@ -124,7 +124,8 @@ impl Document {
             && self.pattern.max_state() > 1
         {
             return Err(Error::unsupported(format!(
-                "{format} holds only states 0 and 1, and the pattern has state {}: choose rle, mc, json, csv or text",
+                "{format} holds only states 0 and 1, and the pattern has state {}: choose rle, mc, \
+                 json, csv or text",
                 self.pattern.max_state()
             )));
         }
@@ -133,7 +134,7 @@ impl Document {
         let losses =
             [self.lost_rule(format), self.lost_table(format), self.lost_background(format)];
         let warnings = losses.into_iter().flatten().collect();
-        let mut job = Job { document: self, format, output: &mut output, budget, warnings };
+        let mut job = WriteJob { document: self, format, output: &mut output, budget, warnings };
         write(&mut job)?;
         job.output.flush()?;
         Ok(job.warnings)
@@ -147,7 +148,7 @@ impl Document {
                 return Err(Error::invalid("a file cannot have a negative generation"));
             }
         }
-        // Only a bitmap can lie so far out, and measuring it is quick.
+        // A tree's depth is limited, so only a bitmap can lie too far out for a file's numbers.
         if let (Format::Rle | Format::Life106, Some((_, x, y))) = (format, self.pattern.as_bitmap())
         {
             [x, y].into_iter().try_for_each(|corner| (corner.abs() << 1).check_fits_file())?;
@@ -166,7 +167,7 @@ impl Document {
         })
     }
 
-    /// Says so if a B0 pattern would run differently when it is read back.
+    /// Warns if a B0 pattern would run differently when it is read back.
     pub(super) fn lost_background(&self, format: Format) -> Option<String> {
         let is_lost = match format {
             Format::Rle | Format::Macrocell => false,
@@ -182,7 +183,7 @@ impl Document {
         })
     }
 
-    /// Says so if reading the output back would give another rule or grid.
+    /// Warns if reading the output back would give another rule or grid.
     fn lost_rule(&self, format: Format) -> Option<String> {
         let holds_rule = |format| matches!(format, Format::Rle | Format::Macrocell | Format::Pbm);
         // A matrix that came without a rule loses nothing by leaving without one.

@@ -29,7 +29,7 @@ impl Bitmap {
         Ok(Self { width, height, planes, words: lease.filled(len, 0)?, _lease: lease })
     }
 
-    /// Takes over words that are laid out as the module describes, and the lease that pays for them.
+    /// Takes over words in this module's layout, and the lease on their memory.
     pub(crate) fn from_words(
         (width, height, planes): (usize, usize, usize),
         words: Vec<u64>,
@@ -132,7 +132,7 @@ impl Bitmap {
 
     /// The number of non-empty blocks, from a sample of the rows if there are many.
     pub(super) fn block_count(&self) -> u64 {
-        // An odd stride does not fall in step with patterns laid out on powers of two.
+        // An odd stride avoids aliasing with patterns laid out on powers of two.
         let stride = (self.words.len() >> 16).min(self.height >> 9) | 1;
         let mut count = 0;
         for top in self.filled_rows().step_by(8 * stride) {

@@ -17,7 +17,7 @@ const CHUNK_LEVEL: u32 = 5;
 pub(crate) struct BlockBuilder {
     origin: (Int, Int),
     /// Where the origin lies within its chunk.
-    phase: (i64, i64),
+    inset: (i64, i64),
     /// The row and column of each chunk.
     positions: Vec<(i64, i64)>,
     /// For each plane in use, the 4x4 blocks of each chunk.
@@ -29,18 +29,18 @@ pub(crate) struct BlockBuilder {
     budget: Budget,
 }
 
-/// The block that holds `offset + phase`, and the position within it.
+/// The block that holds `offset + inset`, and the position within it.
 #[inline(always)]
-fn split(offset: i64, phase: i64) -> (i64, i64) {
-    let low = (offset & 7) + phase;
+fn split(offset: i64, inset: i64) -> (i64, i64) {
+    let low = (offset & 7) + inset;
     ((offset >> 3) + (low >> 3), low & 7)
 }
 
 impl BlockBuilder {
     pub(crate) fn new(origin_x: Int, origin_y: Int, budget: &Budget) -> Self {
-        let phase = |origin: &Int| quadtree::low_word(origin, CHUNK_LEVEL) as i64;
+        let inset = |origin: &Int| quadtree::low_word(origin, CHUNK_LEVEL) as i64;
         Self {
-            phase: (phase(&origin_x), phase(&(&origin_y - 1))),
+            inset: (inset(&origin_x), inset(&(&origin_y - 1))),
             origin: (origin_x, origin_y),
             positions: Vec::new(),
             planes: vec![Vec::new()],
@@ -87,7 +87,7 @@ impl BlockBuilder {
     /// Adds a block with its corner anywhere. Overlapping states are or-ed.
     #[inline]
     pub(crate) fn add_block(&mut self, x: i64, y: i64, planes: &[u64]) -> Result<()> {
-        let ((block_x, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
+        let ((block_x, dx), (block_y, dy)) = (split(x, self.inset.0), split(y, self.inset.1));
         for (plane, &cells) in planes.iter().enumerate().filter(|(_, cells)| **cells != 0) {
             if (dx, dy) == (0, 0) {
                 *self.word(plane, block_x, block_y)? |= cells;
@@ -105,7 +105,7 @@ impl BlockBuilder {
 
     /// Replaces the state of one cell.
     pub(crate) fn set_cell(&mut self, x: i64, y: i64, state: u8) -> Result<()> {
-        let ((block_x, dx), (block_y, dy)) = (split(x, self.phase.0), split(y, self.phase.1));
+        let ((block_x, dx), (block_y, dy)) = (split(x, self.inset.0), split(y, self.inset.1));
         let bit = 8 * dy + dx;
         for plane in 0..self.planes.len().max(block::planes_for(state)) {
             let word = self.word(plane, block_x, block_y)?;

@@ -2,7 +2,7 @@
 
 use super::block::{self, Block};
 use super::tree::LEAF_LEVEL;
-use super::tree_builder::Square;
+use super::tree_builder::Subtree;
 use super::{Bitmap, Pattern, Quadtree, Tree, TreeBuilder};
 use crate::budget::Budget;
 use crate::{Rect, Result};
@@ -37,17 +37,17 @@ impl Operation {
     }
 }
 
-/// A square of a tree whose root may be imagined larger than it is.
+/// A square of a tree that is treated as padded with dead cells to a larger root.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Padded {
+pub(super) enum PaddedSquare {
     Stored(u32),
-    /// The imagined root.
+    /// The padded root.
     Root,
-    /// A square above the stored ones, that has this quarter of the real root at its inner corner.
+    /// A square of padding that has this quarter of the stored root in its corner at the centre.
     Corner(u8),
 }
 
-impl Padded {
+impl PaddedSquare {
     pub(super) const EMPTY: Self = Self::Stored(0);
 
     #[inline(always)]
@@ -125,15 +125,16 @@ impl Pattern {
             return Ok(Self::from_bitmap(result, region.x().clone(), region.y().clone()));
         }
         let (first, second) = (self.tree(budget)?, other.tree(budget)?);
-        let (root, level) = ((Padded::Root, Padded::Root), first.level().max(second.level()));
-        TreeBuilder::new(planes, budget).grow(root, level, |builder, (a, b), level| {
-            Ok(if how.gives_nothing(a == Padded::EMPTY, b == Padded::EMPTY) {
-                Square::Built(0)
+        let (root, level) =
+            ((PaddedSquare::Root, PaddedSquare::Root), first.level().max(second.level()));
+        TreeBuilder::new(planes, budget).build_top_down(root, level, |builder, (a, b), level| {
+            Ok(if how.gives_nothing(a == PaddedSquare::EMPTY, b == PaddedSquare::EMPTY) {
+                Subtree::Built(0)
             } else if level == LEAF_LEVEL {
-                Square::Built(builder.leaf(&how.apply(a.block(&first), b.block(&second)))?)
+                Subtree::Built(builder.leaf(&how.apply(a.block(&first), b.block(&second)))?)
             } else {
                 let (a, b) = (a.quarters(&first, level), b.quarters(&second, level));
-                Square::Quarters(std::array::from_fn(|i| (a[i], b[i])))
+                Subtree::Quarters(std::array::from_fn(|i| (a[i], b[i])))
             })
         })
     }

@@ -4,7 +4,7 @@
 //! need only remember *which* edges pass through it, in four bits, and a walk reads one binary
 //! digit of each edge per level, however large the coordinates are.
 
-use super::tree_builder::Square;
+use super::tree_builder::Subtree;
 use super::{Pattern, Quadtree, TreeBuilder, block, quadtree};
 use crate::budget::Budget;
 use crate::{Rect, Result};
@@ -13,12 +13,12 @@ use crate::{Rect, Result};
 type Cuts = u8;
 
 /// The first and last columns and rows of a region, as offsets from a root's corner.
-pub(super) struct Edges {
+pub(super) struct CropEdges {
     /// For each binary digit, the edges in which it is 1.
     digits: Vec<Cuts>,
 }
 
-impl Edges {
+impl CropEdges {
     pub(super) const ALL: Cuts = 0b1111;
 
     /// `None` if the region misses the root.
@@ -70,22 +70,22 @@ pub(super) fn crop(
     keep: Keep,
     budget: &Budget,
 ) -> Result<Pattern> {
-    let Some(edges) = Edges::new(region, tree.level()) else {
+    let Some(edges) = CropEdges::new(region, tree.level()) else {
         return if keep == Keep::Inside { Ok(Pattern::default()) } else { tree.copy(None, budget) };
     };
     let (dropped, inversion) = if keep == Keep::Inside { (None, 0) } else { (Some(0), u64::MAX) };
-    let root = (tree.root(), Some(Edges::ALL));
-    TreeBuilder::new(tree.planes(), budget).grow(
+    let root = (tree.root(), Some(CropEdges::ALL));
+    TreeBuilder::new(tree.planes(), budget).build_top_down(
         root,
         tree.level(),
         |builder, (id, cuts), level| {
             if id == 0 || cuts == dropped {
-                return Ok(Square::Built(0));
+                return Ok(Subtree::Built(0));
             }
             if level > tree.leaf_level() {
                 let children = tree.children(id);
                 let cuts = cuts.map_or([None; 4], |cuts| edges.quarters(cuts, level));
-                return Ok(Square::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
+                return Ok(Subtree::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
             }
             let id = builder.small_square(level, |x, y| {
                 let inside = match cuts {
@@ -95,7 +95,7 @@ pub(super) fn crop(
                 };
                 tree.block(id, x, y).map(|plane| plane & (inside ^ inversion))
             })?;
-            Ok(Square::Built(id))
+            Ok(Subtree::Built(id))
         },
     )
 }

@@ -1,35 +1,35 @@
 //! The distinct squares under some roots, listed level by level.
 //!
-//! A square's *place* is its position in its level's list, counted from 1; 0 stays the empty
-//! square. Each branch is recorded as the places of its quarters, so a sum over the tree then reads
+//! A square's *index* is its position in its level's list, counted from 1; 0 stays the empty
+//! square. Each branch is recorded as the indices of its quarters, so a sum over the tree reads
 //! only small consecutive tables and never the store itself.
 
 use super::Quadtree;
 use crate::Int;
 use crate::simd::InstructionSet;
 
-pub(super) struct Levels {
+pub(super) struct SquaresByLevel {
     /// From the top down.
     branches: Vec<Vec<[u32; 4]>>,
     /// The ids on the last level reached.
     lowest: Vec<u32>,
     lowest_level: u32,
-    /// The place of each id on the levels above the leaves.
-    places: Vec<u32>,
+    /// The index of each id on the levels above the leaves.
+    indices: Vec<u32>,
 }
 
-/// Gives `id` a place in `list` unless it has one.
+/// Gives `id` an index in `list` unless it has one.
 #[inline(always)]
-fn place(id: u32, places: &mut [u32], list: &mut Vec<u32>) -> u32 {
-    let place = &mut places[id as usize];
-    if *place == 0 && id != 0 {
+fn index_of(id: u32, indices: &mut [u32], list: &mut Vec<u32>) -> u32 {
+    let index = &mut indices[id as usize];
+    if *index == 0 && id != 0 {
         list.push(id);
-        *place = list.len() as u32;
+        *index = list.len() as u32;
     }
-    *place
+    *index
 }
 
-impl Levels {
+impl SquaresByLevel {
     /// Everything under the root.
     pub(super) fn of(tree: &impl Quadtree) -> Self {
         let mut levels = Self::starting_at(tree, tree.level());
@@ -41,14 +41,14 @@ impl Levels {
     /// No squares yet. Zeroed tables cost only the pages that get used.
     pub(super) fn starting_at(tree: &impl Quadtree, level: u32) -> Self {
         let ids = if level > tree.leaf_level() { tree.branch_ids() } else { tree.leaf_ids() };
-        let places = vec![0; ids.max(1)];
-        Self { branches: Vec::new(), lowest: Vec::new(), lowest_level: level, places }
+        let indices = vec![0; ids.max(1)];
+        Self { branches: Vec::new(), lowest: Vec::new(), lowest_level: level, indices }
     }
 
-    /// Adds a square of the starting level, and gives its place.
+    /// Adds a square of the starting level, and gives its index.
     #[inline]
     pub(super) fn add_root(&mut self, id: u32) -> u32 {
-        place(id, &mut self.places, &mut self.lowest)
+        index_of(id, &mut self.indices, &mut self.lowest)
     }
 
     /// Lists level after level, down to the leaves or until about `max_squares` are listed.
@@ -57,17 +57,17 @@ impl Levels {
         while self.lowest_level > tree.leaf_level() && listed <= max_squares {
             self.lowest_level -= 1;
             if self.lowest_level == tree.leaf_level() {
-                self.places = vec![0; tree.leaf_ids().max(1)];
+                self.indices = vec![0; tree.leaf_ids().max(1)];
             }
             let mut branches: Vec<_> = self.lowest.iter().map(|&id| tree.children(id)).collect();
             self.lowest.clear();
             for id in branches.as_flattened_mut() {
-                *id = place(*id, &mut self.places, &mut self.lowest);
+                *id = index_of(*id, &mut self.indices, &mut self.lowest);
             }
             self.branches.push(branches);
             listed += self.lowest.len();
         }
-        self.places = Vec::new();
+        self.indices = Vec::new();
     }
 
     pub(super) fn lowest(&self) -> &[u32] {
@@ -97,13 +97,13 @@ impl Levels {
         );
         let mut upward = self.branches_upward().peekable();
         while let Some(branches) = upward.next_if(|_| small.iter().all(|&sum| sum < 1 << 62)) {
-            let add = |places: &[u32; 4]| places.iter().map(|&place| small[place as usize]).sum();
+            let add = |indices: &[u32; 4]| indices.iter().map(|&index| small[index as usize]).sum();
             small = std::iter::once(0).chain(branches.iter().map(add)).collect();
         }
         let mut large: Vec<Int> = small.into_iter().map(Int::from).collect();
         for branches in upward {
-            let add = |places: &[u32; 4]| {
-                places.iter().fold(Int::ZERO, |sum, &place| sum + &large[place as usize])
+            let add = |indices: &[u32; 4]| {
+                indices.iter().fold(Int::ZERO, |sum, &index| sum + &large[index as usize])
             };
             large = std::iter::once(Int::ZERO).chain(branches.iter().map(add)).collect();
         }

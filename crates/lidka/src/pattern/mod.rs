@@ -37,7 +37,7 @@ pub(crate) use tree_builder::TreeBuilder;
 
 use crate::budget::Budget;
 use crate::{Error, Int, Rect, Result};
-use levels::Levels;
+use levels::SquaresByLevel;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -141,13 +141,13 @@ impl Pattern {
             Cells::Tree(tree) if tree.planes() == 1 => (tree.root() != 0).into(),
             Cells::Tree(tree) => {
                 let of_leaf = |&leaf: &u32| block::max_state(tree.leaf(leaf));
-                Levels::of(&**tree).lowest().iter().map(of_leaf).max().unwrap_or(0)
+                SquaresByLevel::of(&**tree).lowest().iter().map(of_leaf).max().unwrap_or(0)
             }
             Cells::Bitmap(bitmap, _) => bitmap.max_state(),
         }
     }
 
-    /// The planes stored: enough for every state, perhaps more, and perhaps fewer than the rule has.
+    /// The planes stored: at least enough for the cells' states, but perhaps not for the rule's.
     pub(crate) fn planes(&self) -> usize {
         match &self.0.cells {
             Cells::Tree(tree) => tree.planes(),
@@ -205,13 +205,13 @@ impl Pattern {
     /// The number of non-empty 8x8 blocks, saturating. For a large bitmap it is an estimate.
     pub(crate) fn block_count(&self) -> u64 {
         match &self.0.cells {
-            Cells::Tree(tree) => Levels::of(&**tree).sum(|_| 1).saturating_u64(),
+            Cells::Tree(tree) => SquaresByLevel::of(&**tree).sum(|_| 1).saturating_u64(),
             Cells::Bitmap(bitmap, _) => bitmap.block_count(),
         }
     }
 
-    /// Visits the non-empty 8x8 blocks, which do not overlap, with the offsets of their corners from
-    /// the origin. All offsets in x leave the same remainder by 8, and so do those in y.
+    /// Visits the non-empty 8x8 blocks, which do not overlap, with the offsets of their corners
+    /// from the origin. All offsets in x leave the same remainder by 8, and so do those in y.
     ///
     /// Fails before the first visit if an offset would not fit.
     pub(crate) fn for_each_block(

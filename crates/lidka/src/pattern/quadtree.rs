@@ -4,7 +4,7 @@
 //! processor overlap the cache misses of a large store.
 
 use super::block::{self, Block};
-use super::levels::Levels;
+use super::levels::SquaresByLevel;
 use super::tree::{LEAF_LEVEL, check_level};
 use super::{Pattern, TreeBuilder, crop};
 use crate::budget::Budget;
@@ -44,7 +44,7 @@ pub(crate) trait Quadtree: Sized {
     }
 
     fn population(&self) -> Int {
-        Levels::of(self).sum(|leaf| self.leaf_population(leaf))
+        SquaresByLevel::of(self).sum(|leaf| self.leaf_population(leaf))
     }
 
     fn bounds(&self) -> Option<Rect> {
@@ -125,10 +125,11 @@ fn margin(
     blocks_before: fn(usize, usize) -> usize,
     cells_before: fn(u64) -> u32,
 ) -> Int {
-    let (mut margin, mut front) = (Int::ZERO, vec![tree.root()]);
+    let (mut margin, mut along_edge) = (Int::ZERO, vec![tree.root()]);
     for level in (tree.leaf_level()..tree.level()).rev() {
         let quarters = |which: [usize; 2]| -> Vec<u32> {
-            let pairs = front.iter().flat_map(|&id| which.map(|index| tree.children(id)[index]));
+            let pairs =
+                along_edge.iter().flat_map(|&id| which.map(|index| tree.children(id)[index]));
             pairs.filter(|&id| id != 0).collect()
         };
         let mut next = quarters(near);
@@ -138,11 +139,11 @@ fn margin(
         }
         next.sort_unstable();
         next.dedup();
-        front = next;
+        along_edge = next;
     }
     let last_block = (1 << (tree.leaf_level() - LEAF_LEVEL)) - 1;
     let within_leaf =
-        front.iter().flat_map(|&leaf| blocks_of(tree, leaf)).filter_map(|(x, y, b)| {
+        along_edge.iter().flat_map(|&leaf| blocks_of(tree, leaf)).filter_map(|(x, y, b)| {
             let live = block::live(&b);
             (live != 0).then(|| 8 * (blocks_before(x, y) & last_block) as u32 + cells_before(live))
         });
@@ -151,7 +152,7 @@ fn margin(
 
 /// The source's squares are distinct already, so only its leaves' parts need hashing.
 fn copy_all(tree: &impl Quadtree, budget: &Budget) -> Result<Pattern> {
-    let (levels, mut lease) = (Levels::of(tree), budget.lease());
+    let (levels, mut lease) = (SquaresByLevel::of(tree), budget.lease());
     lease.grow(levels.branches_upward().map(size_of_val).sum())?;
     let mut builder = TreeBuilder::new(tree.planes(), budget);
     let mut ids = vec![0];
@@ -159,7 +160,8 @@ fn copy_all(tree: &impl Quadtree, budget: &Budget) -> Result<Pattern> {
         ids.push(builder.small_square(tree.leaf_level(), |x, y| tree.block(leaf, x, y))?);
     }
     for branches in levels.branches_upward() {
-        let copy = |places: &[u32; 4]| builder.new_branch(places.map(|place| ids[place as usize]));
+        let copy =
+            |indices: &[u32; 4]| builder.new_branch(indices.map(|index| ids[index as usize]));
         ids = std::iter::once(Ok(0)).chain(branches.iter().map(copy)).collect::<Result<_>>()?;
     }
     builder.finish(ids.get(1).copied().unwrap_or(0), tree.level())
@@ -175,13 +177,14 @@ pub(super) fn for_each_square(
     unit_level: u32,
     mut visit: impl FnMut(i64, i64, u32) -> Result<()>,
 ) -> Result<()> {
-    let Some(edges) = crop::Edges::new(region, tree.level()).filter(|_| tree.root() != 0) else {
+    let Some(edges) = crop::CropEdges::new(region, tree.level()).filter(|_| tree.root() != 0)
+    else {
         return Ok(());
     };
     let (left, top) = corner(tree.level());
     let offset = |cells: Int| low_word(&(cells >> unit_level), 64) as i64;
     let (x, y) = (offset(left - region.x()), offset(top - region.y()));
-    let mut pending = vec![(x, y, tree.root(), tree.level(), crop::Edges::ALL)];
+    let mut pending = vec![(x, y, tree.root(), tree.level(), crop::CropEdges::ALL)];
     while let Some((x, y, id, level, cuts)) = pending.pop() {
         if level <= stop_level {
             visit(x, y, id)?;

@@ -3,14 +3,14 @@
 //! A pixel covers `2^scale` cells each way and lies on the tree's grid, so it is exactly one square
 //! of a tree. It records the share of its cells that are live, and the state of one of them.
 
-use super::levels::Levels;
+use super::levels::SquaresByLevel;
 use super::quadtree::{self, blocks_of};
 use super::{Bitmap, Cells, Pattern, Quadtree, block};
 use crate::budget::{Budget, Lease};
 use crate::simd::InstructionSet;
 use crate::{Int, Rect, Result};
 
-/// Offsets of 64 bits cross at most one edge of a pixel this large, so larger ones act the same.
+/// A pixel of 2^67 cells is wider than any range of 64-bit offsets, so larger ones act the same.
 const LARGEST_SHIFT: u32 = 67;
 
 /// However small the raster, densities are exact for trees of up to this many distinct squares.
@@ -123,16 +123,16 @@ impl Raster {
         }
         // Within one block, a pixel wider than 16 cells acts like one of 16 with the same far edge.
         let shift = self.shift.min(4);
-        let phase = |at: i128, pixel: i128| {
+        let inset = |at: i128, pixel: i128| {
             (1 << shift) - (((pixel + 1) << self.shift) - at).min(1 << shift) as i64
         };
-        let (phase_x, phase_y) = (phase(x, pixel_x), phase(y, pixel_y));
+        let (inset_x, inset_y) = (inset(x, pixel_x), inset(y, pixel_y));
         let mut rest = block::live(planes);
         while rest != 0 {
             let bit = rest.trailing_zeros();
-            let column = (i64::from(bit % 8) + phase_x) >> shift;
-            let row = (i64::from(bit / 8) + phase_y) >> shift;
-            let (left, top) = ((column << shift) - phase_x, (row << shift) - phase_y);
+            let column = (i64::from(bit % 8) + inset_x) >> shift;
+            let row = (i64::from(bit / 8) + inset_y) >> shift;
+            let (left, top) = ((column << shift) - inset_x, (row << shift) - inset_y);
             let cells = match shift {
                 0 => 1 << bit,
                 _ => rest & block::mask(left..left + (1 << shift), top..top + (1 << shift)),
@@ -158,9 +158,9 @@ impl Raster {
             return Ok(());
         };
         // Blocks on the tree's grid straddle the fewest pixels.
-        let span = |start: Int, end: Int, on_grid: Int| -> Result<_> {
-            let early = quadtree::low_word(&on_grid, 3) as i64;
-            Ok(i64::try_from(&start)? - early..i64::try_from(&end)?)
+        let span = |start: Int, end: Int, absolute: Int| -> Result<_> {
+            let inset = quadtree::low_word(&absolute, 3) as i64;
+            Ok(i64::try_from(&start)? - inset..i64::try_from(&end)?)
         };
         let columns = span(seen.x() - x, seen.right() - x, seen.x().clone())?;
         let rows = span(seen.y() - y, seen.bottom() - y, seen.y() - 1)?;
@@ -198,7 +198,7 @@ impl Raster {
         }
         // A root has its centre on a corner of four pixels, however large they are.
         let level = self.scale.min(tree.level() - 1);
-        let mut levels = Levels::starting_at(tree, level);
+        let mut levels = SquaresByLevel::starting_at(tree, level);
         let mut pixels = Vec::new();
         if self.scale == level {
             quadtree::for_each_square(tree, &region, level, level, |x, y, id| {
@@ -214,21 +214,21 @@ impl Raster {
         }
         levels.descend(tree, MIN_SQUARES_COUNTED.max(self.states.len() / 2));
         let (shades, weight) = (shades(tree, &levels), cell_weight(self.scale - level));
-        for (x, y, place) in pixels {
-            let (density, state) = shades[place as usize];
+        for (x, y, index) in pixels {
+            let (density, state) = shades[index as usize];
             self.add_to_pixel(x.into(), y.into(), density * weight, state);
         }
         Ok(())
     }
 }
 
-/// The density of each square on the top level, by place, and the state of its densest part.
-fn shades(tree: &impl Quadtree, levels: &Levels) -> Vec<(f32, u8)> {
+/// The density of each square on the top level, by index, and the state of its densest part.
+fn shades(tree: &impl Quadtree, levels: &SquaresByLevel) -> Vec<(f32, u8)> {
     let lowest = levels.lowest().iter().map(|&id| sample(tree, id, levels.lowest_level()));
     let mut shades: Vec<_> = std::iter::once((0.0, 0)).chain(lowest).collect();
     for branches in levels.branches_upward() {
-        let merge = |places: &[u32; 4]| {
-            let parts = places.map(|place| shades[place as usize]);
+        let merge = |indices: &[u32; 4]| {
+            let parts = indices.map(|index| shades[index as usize]);
             let densest = parts.iter().max_by_key(|(density, state)| (density.to_bits(), *state));
             (parts.iter().map(|part| part.0).sum::<f32>() / 4.0, densest.map_or(0, |part| part.1))
         };
@@ -237,8 +237,8 @@ fn shades(tree: &impl Quadtree, levels: &Levels) -> Vec<(f32, u8)> {
     shades
 }
 
-/// Exact for a leaf. For a branch it follows one path down, and takes the live quarters it passes
-/// by to be as dense as the one it enters.
+/// A square's density and a state. It is exact for a leaf. For a branch it follows one path down,
+/// and takes the other live quarters to be as dense as the one that it enters.
 fn sample(tree: &impl Quadtree, mut id: u32, level: u32) -> (f32, u8) {
     let mut share = cell_weight(tree.leaf_level());
     for _ in tree.leaf_level()..level {

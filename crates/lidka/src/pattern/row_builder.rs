@@ -9,7 +9,7 @@ use super::{LEAF_LEVEL, Pattern, TreeBuilder, quadtree};
 use crate::budget::{Budget, Lease};
 use crate::{Int, Result};
 
-/// A change to one row of a leaf.
+/// Cells to invert in one row of a leaf.
 #[derive(Clone, Copy)]
 struct Flip {
     /// Counted in leaves.
@@ -18,20 +18,20 @@ struct Flip {
     cells: u8,
     /// The planes to flip.
     state: u8,
-    /// Whether it also holds for every leaf to the right.
-    lasts: bool,
+    /// Whether they are also inverted in every leaf to the right.
+    extends_right: bool,
 }
 
-/// A row of squares of one level. Its row and columns count such squares.
-struct Band {
+/// A band: a row of squares of one level. Its row and columns count such squares.
+struct SquareRow {
     level: u32,
     row: u64,
-    /// Each column from which on the squares have another id, at first 0.
+    /// Each column at which the id changes, with the new id. Before the first, the id is 0.
     changes: Vec<(u64, u32)>,
     lease: Lease,
 }
 
-impl Band {
+impl SquareRow {
     #[inline]
     fn set_from(&mut self, column: u64, id: u32) -> Result<()> {
         if id != self.changes.last().map_or(0, |change| change.1) {
@@ -44,12 +44,12 @@ impl Band {
 
 /// Reads a band from left to right.
 #[derive(Default)]
-struct Scan<'a> {
+struct RowCursor<'a> {
     changes: &'a [(u64, u32)],
     id: u32,
 }
 
-impl Scan<'_> {
+impl RowCursor<'_> {
     /// Every column that has a change must be asked for.
     #[inline]
     fn id_at(&mut self, column: u64) -> u32 {
@@ -74,12 +74,12 @@ pub(crate) struct RowBuilder {
     top_level: u32,
     /// The first of those squares, and where the corner lies within it.
     origin: (Int, Int),
-    phase: (u64, u64),
+    inset: (u64, u64),
     /// The band of leaves that is being filled.
     row: u64,
     flips: Vec<Flip>,
     /// Bands whose parent may get more cells, the highest level first.
-    waiting: Vec<Band>,
+    waiting: Vec<SquareRow>,
     lease: Lease,
     budget: Budget,
 }
@@ -91,7 +91,7 @@ impl RowBuilder {
         Self {
             builder: TreeBuilder::new(planes, budget),
             top_level,
-            phase: (quadtree::low_word(&x, top_level), quadtree::low_word(&y, top_level)),
+            inset: (quadtree::low_word(&x, top_level), quadtree::low_word(&y, top_level)),
             origin: (x >> top_level, y >> top_level),
             row: 0,
             flips: Vec::new(),
@@ -104,13 +104,13 @@ impl RowBuilder {
     /// Adds 64 cells of one plane, rightward from (`x`, `y`).
     #[inline]
     pub(crate) fn add_word(&mut self, x: u64, y: u64, plane: usize, word: u64) -> Result<()> {
-        let (x, row) = (x + self.phase.0, self.move_to(y)?);
+        let (x, row) = (x + self.inset.0, self.move_to(y)?);
         let mut rest = u128::from(word) << (x % 8);
         self.lease.reserve(&mut self.flips, 9)?;
         while rest != 0 {
             let shift = rest.trailing_zeros() & !7;
             let (column, cells) = ((x + u64::from(shift)) / 8, (rest >> shift) as u8);
-            self.flips.push(Flip { column, row, cells, state: 1 << plane, lasts: false });
+            self.flips.push(Flip { column, row, cells, state: 1 << plane, extends_right: false });
             rest &= !(0xFF << shift);
         }
         Ok(())
@@ -118,11 +118,12 @@ impl RowBuilder {
 
     /// Adds `length` cells rightward from (`x`, `y`).
     pub(crate) fn add_run(&mut self, x: u64, y: u64, length: u64, state: u8) -> Result<()> {
-        let (x, row) = (x + self.phase.0, self.move_to(y)?);
+        let (x, row) = (x + self.inset.0, self.move_to(y)?);
         self.lease.reserve(&mut self.flips, 4)?;
-        // Each end flips all that lies to its right: whole leaves, less the cells before it.
+        // Each end inverts the rest of the row: whole leaves, and then the cells before it again.
         for end in [x, x + length] {
-            let flip = |cells, lasts| Flip { column: end / 8, row, cells, state, lasts };
+            let flip =
+                |cells, extends_right| Flip { column: end / 8, row, cells, state, extends_right };
             self.flips.extend([flip(0xFF, true), flip(!(0xFF << (end % 8)), false)]);
         }
         Ok(())
@@ -131,20 +132,20 @@ impl RowBuilder {
     /// Gives the row of `y` within its leaves.
     #[inline]
     fn move_to(&mut self, y: u64) -> Result<u8> {
-        let y = y + self.phase.1;
+        let y = y + self.inset.1;
         if y / 8 != self.row {
             self.end_leaves()?;
             self.row = y / 8;
-            let is_complete = |band: &mut Band| band.row / 2 != y >> (band.level + 1);
+            let is_complete = |band: &mut SquareRow| band.row / 2 != y >> (band.level + 1);
             while let Some(band) = self.waiting.pop_if(is_complete) {
-                self.raise(band)?;
+                self.merge_upward(band)?;
             }
         }
         Ok((y % 8) as u8)
     }
 
-    fn band(&self, level: u32, row: u64) -> Band {
-        Band { level, row, changes: Vec::new(), lease: self.budget.lease() }
+    fn band(&self, level: u32, row: u64) -> SquareRow {
+        SquareRow { level, row, changes: Vec::new(), lease: self.budget.lease() }
     }
 
     fn end_leaves(&mut self) -> Result<()> {
@@ -152,24 +153,24 @@ impl RowBuilder {
             return Ok(());
         }
         let mut band = self.band(LEAF_LEVEL, self.row);
-        let (mut lasting, mut lasting_id) = (Block::default(), 0);
+        let (mut carried, mut carried_id) = (Block::default(), 0);
         self.flips.sort_unstable_by_key(|flip| flip.column);
         let mut leaves = self.flips.chunk_by(|a, b| a.column == b.column).peekable();
         while let Some(flips) = leaves.next() {
-            let (column, mut leaf) = (flips[0].column, lasting);
+            let (column, mut leaf) = (flips[0].column, carried);
             for flip in flips {
                 let cells = u64::from(flip.cells) << (8 * flip.row);
                 for plane in block::set_bits(flip.state.into()) {
                     leaf[plane as usize] ^= cells;
-                    lasting[plane as usize] ^= if flip.lasts { cells } else { 0 };
+                    carried[plane as usize] ^= if flip.extends_right { cells } else { 0 };
                 }
             }
-            if flips.iter().any(|flip| flip.lasts) {
-                lasting_id = self.builder.leaf(&lasting)?;
+            if flips.iter().any(|flip| flip.extends_right) {
+                carried_id = self.builder.leaf(&carried)?;
             }
             band.set_from(column, self.builder.leaf(&leaf)?)?;
             if leaves.peek().is_none_or(|next| next[0].column > column + 1) {
-                band.set_from(column + 1, lasting_id)?;
+                band.set_from(column + 1, carried_id)?;
             }
         }
         self.flips.clear();
@@ -178,9 +179,9 @@ impl RowBuilder {
     }
 
     /// Replaces `band`, and the one above it if that is waiting, by their parent.
-    fn raise(&mut self, band: Band) -> Result<()> {
+    fn merge_upward(&mut self, band: SquareRow) -> Result<()> {
         let above = self.waiting.pop_if(|other| other.level == band.level);
-        let mut halves = [Scan::default(), Scan::default()];
+        let mut halves = [RowCursor::default(), RowCursor::default()];
         for half in above.iter().chain([&band]) {
             halves[(half.row % 2) as usize].changes = &half.changes;
         }
@@ -203,12 +204,12 @@ impl RowBuilder {
     pub(crate) fn finish(mut self) -> Result<Pattern> {
         self.end_leaves()?;
         while let Some(band) = self.waiting.pop_if(|band| band.level < self.top_level) {
-            self.raise(band)?;
+            self.merge_upward(band)?;
         }
         let mut squares = Vec::new();
         for band in &self.waiting {
-            let mut scan = Scan { changes: &band.changes, id: 0 };
-            squares.extend([0, 1].map(|x| (band.row as i64, x as i64, scan.id_at(x))));
+            let mut cursor = RowCursor { changes: &band.changes, id: 0 };
+            squares.extend([0, 1].map(|x| (band.row as i64, x as i64, cursor.id_at(x))));
         }
         squares.retain(|square| square.2 != 0);
         self.builder.assemble(squares, self.top_level, self.origin)

@@ -1,9 +1,9 @@
 //! Moving, turning and mirroring.
 
 use super::block::{self, Block};
-use super::combine::Padded;
+use super::combine::PaddedSquare;
 use super::tree::LEAF_LEVEL;
-use super::tree_builder::Square;
+use super::tree_builder::Subtree;
 use super::{Cells, Pattern, Quadtree, Tree, TreeBuilder, quadtree};
 use crate::budget::Budget;
 use crate::{Int, Rect, Result};
@@ -64,23 +64,23 @@ impl Transform {
         };
         let flips = usize::from(flip_x) + 2 * usize::from(flip_y);
         let order = if swap { [0, 2, 1, 3] } else { [0, 1, 2, 3] };
-        TreeBuilder::new(tree.planes(), budget).grow(
+        TreeBuilder::new(tree.planes(), budget).build_top_down(
             tree.root(),
             tree.level(),
             |builder, id, level| {
                 Ok(if id == 0 {
-                    Square::Built(0)
+                    Subtree::Built(0)
                 } else if level == LEAF_LEVEL {
-                    Square::Built(builder.leaf(&tree.block(id, 0, 0).map(of_plane))?)
+                    Subtree::Built(builder.leaf(&tree.block(id, 0, 0).map(of_plane))?)
                 } else {
-                    Square::Quarters(std::array::from_fn(|i| tree.children(id)[order[i ^ flips]]))
+                    Subtree::Quarters(std::array::from_fn(|i| tree.children(id)[order[i ^ flips]]))
                 })
             },
         )
     }
 }
 
-/// Each new square is a window on four old ones of its size, at an offset that depends only on the
+/// Each new square overlaps 2x2 old ones of its size, at an offset that depends only on the
 /// level. `bounds` are the old tree's.
 fn translate_tree(
     tree: &Tree,
@@ -94,33 +94,37 @@ fn translate_tree(
     let side = Int::power_of_two(root_level);
     let (x, y) = (&side - dx, &side - dy);
     let digits = |bit: u32| (usize::from(x.bit(bit.into())), usize::from(y.bit(bit.into())));
-    let mut root = [Padded::EMPTY; 4];
-    root[3 - digits(root_level).0 - 2 * digits(root_level).1] = Padded::Root;
+    let mut root = [PaddedSquare::EMPTY; 4];
+    root[3 - digits(root_level).0 - 2 * digits(root_level).1] = PaddedSquare::Root;
     let offsets: Vec<_> = (0..root_level).map(digits).collect();
     let (cells_x, cells_y) = (quadtree::low_word(&x, 3) as i64, quadtree::low_word(&y, 3) as i64);
-    TreeBuilder::new(tree.planes(), budget).grow(root, root_level, |builder, old, level| {
-        if old == [Padded::EMPTY; 4] {
-            return Ok(Square::Built(0));
-        }
-        if level == LEAF_LEVEL {
-            let mut cells = Block::default();
-            for (index, square) in (0..).zip(old) {
-                let (dx, dy) = (index % 2 * 8 - cells_x, index / 2 * 8 - cells_y);
-                for (new, old) in cells.iter_mut().zip(square.block(tree)).take(tree.planes()) {
-                    *new |= block::shifted(old, dx, dy);
-                }
+    TreeBuilder::new(tree.planes(), budget).build_top_down(
+        root,
+        root_level,
+        |builder, old, level| {
+            if old == [PaddedSquare::EMPTY; 4] {
+                return Ok(Subtree::Built(0));
             }
-            return Ok(Square::Built(builder.leaf(&cells)?));
-        }
-        let parts = old.map(|square| square.quarters(tree, level));
-        let (left, top) = offsets[level as usize - 1];
-        Ok(Square::Quarters(std::array::from_fn(|quarter| {
-            std::array::from_fn(|part| {
-                let (x, y) = (left + quarter % 2 + part % 2, top + quarter / 2 + part / 2);
-                parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2]
-            })
-        })))
-    })
+            if level == LEAF_LEVEL {
+                let mut cells = Block::default();
+                for (index, square) in (0..).zip(old) {
+                    let (dx, dy) = (index % 2 * 8 - cells_x, index / 2 * 8 - cells_y);
+                    for (new, old) in cells.iter_mut().zip(square.block(tree)).take(tree.planes()) {
+                        *new |= block::shifted(old, dx, dy);
+                    }
+                }
+                return Ok(Subtree::Built(builder.leaf(&cells)?));
+            }
+            let parts = old.map(|square| square.quarters(tree, level));
+            let (left, top) = offsets[level as usize - 1];
+            Ok(Subtree::Quarters(std::array::from_fn(|quarter| {
+                std::array::from_fn(|part| {
+                    let (x, y) = (left + quarter % 2 + part % 2, top + quarter / 2 + part / 2);
+                    parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2]
+                })
+            })))
+        },
+    )
 }
 
 impl Pattern {

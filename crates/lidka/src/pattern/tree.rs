@@ -25,6 +25,7 @@ pub(super) fn check_level(level: u64) -> Result<u32> {
 #[derive(Debug)]
 pub(crate) struct Tree {
     pub(super) root: u32,
+    /// From 4 to [`MAX_LEVEL`].
     pub(super) level: u32,
     pub(super) planes: usize,
     /// `planes` words for each id.
@@ -34,39 +35,10 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    pub(crate) fn root(&self) -> u32 {
-        self.root
-    }
-
-    /// The root's level, from 4 to [`MAX_LEVEL`].
-    pub(crate) fn level(&self) -> u32 {
-        self.level
-    }
-
-    pub(crate) fn planes(&self) -> usize {
-        self.planes
-    }
-
-    /// North-west, north-east, south-west, south-east. Also works for 0.
-    #[inline(always)]
-    pub(crate) fn children(&self, id: u32) -> [u32; 4] {
-        self.branches[id as usize]
-    }
-
     /// One word a plane. Also works for 0.
     #[inline(always)]
     pub(crate) fn leaf(&self, id: u32) -> &[u64] {
         &self.leaves[id as usize * self.planes..][..self.planes]
-    }
-
-    /// One more than the highest id of a leaf.
-    pub(crate) fn leaf_ids(&self) -> usize {
-        self.leaves.len() / self.planes
-    }
-
-    /// One more than the highest id of a branch.
-    pub(crate) fn branch_ids(&self) -> usize {
-        self.branches.len()
     }
 
     pub(super) fn get(&self, x: &Int, y: &Int) -> u8 {
@@ -103,16 +75,17 @@ impl Quadtree for Tree {
     }
 
     fn leaf_ids(&self) -> usize {
-        self.leaf_ids()
+        self.leaves.len() / self.planes
     }
 
     fn branch_ids(&self) -> usize {
-        self.branch_ids()
+        self.branches.len()
     }
 
+    /// Also works for 0.
     #[inline(always)]
     fn children(&self, id: u32) -> [u32; 4] {
-        self.children(id)
+        self.branches[id as usize]
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::block::{self, Block, MAX_PLANES};
 use super::id_table::{IdTable, make_room, next_id};
 use super::tree::{LEAF_LEVEL, check_level};
-use super::{Bitmap, Pattern, Tree, quadtree};
+use super::{Bitmap, Pattern, Quadtree, Tree, quadtree};
 use crate::budget::{Budget, Lease};
 use crate::{Int, Rect, Result};
 use foldhash::fast::RandomState;
@@ -22,8 +22,8 @@ pub(crate) struct TreeBuilder {
     budget: Budget,
 }
 
-/// What [`TreeBuilder::grow`] learns about a square.
-pub(super) enum Square<Key> {
+/// What [`TreeBuilder::build_top_down`] is told about a square: its id, or the keys of its parts.
+pub(super) enum Subtree<Key> {
     Built(u32),
     Quarters([Key; 4]),
 }
@@ -132,11 +132,11 @@ impl TreeBuilder {
 
     /// Builds from the root down, without recursion. `describe` is given a key and a level, and
     /// splits each such pair only once.
-    pub(super) fn grow<Key: Copy + Eq + Hash>(
+    pub(super) fn build_top_down<Key: Copy + Eq + Hash>(
         mut self,
         root: Key,
         root_level: u32,
-        mut describe: impl FnMut(&mut Self, Key, u32) -> Result<Square<Key>>,
+        mut describe: impl FnMut(&mut Self, Key, u32) -> Result<Subtree<Key>>,
     ) -> Result<Pattern> {
         let (mut known, mut lease) = (HashTable::<(Key, u32, u32)>::new(), self.budget.lease());
         let hasher = RandomState::default();
@@ -147,8 +147,8 @@ impl TreeBuilder {
             let level = root_level - path.len() as u32;
             let key = path.last().map_or(root, |(_, quarters, _, count)| quarters[*count]);
             let mut id = match describe(&mut self, key, level)? {
-                Square::Built(id) => id,
-                Square::Quarters(quarters) => {
+                Subtree::Built(id) => id,
+                Subtree::Quarters(quarters) => {
                     let is_same = |entry: &(Key, u32, u32)| entry.0 == key && entry.1 == level;
                     let Some(entry) = known.find(rehash(&(key, level, 0)), is_same) else {
                         path.push((key, quarters, [0; 4], 0));
@@ -242,7 +242,7 @@ impl TreeBuilder {
             return Ok(Pattern::default());
         }
         if level == LEAF_LEVEL {
-            let cells = super::Quadtree::block(&self.tree, root, 0, 0);
+            let cells = self.tree.block(root, 0, 0);
             let offset = |index| if index == 0 { 4 } else { -4 };
             level = 4;
             root = self.small_square(level, |x, y| {

@@ -46,7 +46,7 @@ fn scattered_cells_take_memory_by_their_number() {
 }
 
 #[test]
-fn many_long_runs_are_never_painted() {
+fn many_long_runs_are_not_stored_as_bits() {
     let rle = format!("x = 0, y = 0\n{}!", "3b1000000o$".repeat(200_000));
     let document = read_with(&within(16 << 20), rle);
     assert_eq!(document.pattern().bounds(), Some(Rect::new(3, 0, 1_000_000, 200_000)));

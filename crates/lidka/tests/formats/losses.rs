@@ -1,4 +1,4 @@
-//! Nothing that changes how a pattern runs goes missing without a word.
+//! Nothing that changes how a pattern runs is lost without a warning.
 
 use super::*;
 use lidka::{Options, Universe};

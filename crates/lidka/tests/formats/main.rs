@@ -65,9 +65,9 @@ fn text(document: &Document, format: Format) -> String {
 }
 
 /// Hands out at most this many bytes a call, as a slow pipe does.
-struct Trickle<'a>(&'a [u8], usize);
+struct SlowPipe<'a>(&'a [u8], usize);
 
-impl std::io::Read for Trickle<'_> {
+impl std::io::Read for SlowPipe<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let length = buffer.len().min(self.1);
         self.0.read(&mut buffer[..length])
@@ -75,5 +75,5 @@ impl std::io::Read for Trickle<'_> {
 }
 
 fn read_in_pieces(bytes: &[u8], piece_bytes: usize) -> lidka::Result<Document> {
-    Reader::new().read(std::io::BufReader::new(Trickle(bytes, piece_bytes)))
+    Reader::new().read(std::io::BufReader::new(SlowPipe(bytes, piece_bytes)))
 }

@@ -83,3 +83,23 @@ pub fn read_in_bands(
     reader.band_sink = Some(BandSink(Arc::new(take)));
     reader
 }
+
+#[cfg(feature = "internal")]
+#[test]
+fn bands_add_up_to_the_whole_and_keep_its_errors() {
+    let (sender, bands) = std::sync::mpsc::channel();
+    let reader = read_in_bands(crate::Reader::new(), move |band| {
+        sender.send(band.pattern).map_err(|_| Error::invalid("the test has ended"))
+    });
+    let rows = format!("x = 4, y = 2000000, rule = Maze:T9,3000000\n{}", "o2bo2$".repeat(900_000));
+    let text = format!("{rows}!");
+    let last = reader.read(text.as_bytes()).unwrap().pattern;
+    assert!(last.population() < (2 * BAND_WORDS).into());
+    let whole = bands.try_iter().fold(last, |all, band| all.union(&band).unwrap());
+    assert_eq!(whole, text.parse::<Document>().unwrap().pattern);
+
+    let error = |text: &str| reader.read(text.as_bytes()).unwrap_err().to_string();
+    assert!(error(&rows).contains("it has 1800000 of its 2000000 rows"));
+    let table = "@RULE Maze\n@TABLE\nn_states:2\nneighborhood:Moore\nsymmetries:none\n";
+    assert!(error(&format!("{text}\n{table}")).contains("put it above the pattern"));
+}

@@ -22,8 +22,8 @@ pub(super) fn known_format(head: &[u8]) -> Option<&'static str> {
     SIGNATURES.iter().find(|(start, _)| head.starts_with(start)).map(|&(_, what)| what)
 }
 
-/// Whether decoded text is no text. Zeros at its end are only padding, and a comment may have a few
-/// control characters, even a zero.
+/// Whether decoded input is binary data. Zeros at its end are only padding, and a comment may have
+/// a few control characters, even a zero.
 pub(in crate::format) fn is_binary(text: &[u8]) -> bool {
     let Some(last) = text.iter().rposition(|&byte| byte != 0) else { return !text.is_empty() };
     let text = &text[..=last];

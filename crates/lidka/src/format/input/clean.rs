@@ -5,7 +5,7 @@
 pub(super) struct Cleaner {
     output: Vec<u8>,
     follows_return: bool,
-    /// The first bytes of the line after its blanks and quote marks: enough to tell a note.
+    /// The first bytes of the line after its blanks and quote marks: enough to recognise a comment.
     line_start: Vec<u8>,
 }
 
@@ -15,10 +15,7 @@ fn is_plain(byte: u8) -> bool {
 }
 
 fn plain_length(bytes: &[u8]) -> usize {
-    // Without an early exit, the test of a block is a few vector instructions.
-    let is_plain_block = |block: &&[u8; 32]| block.iter().fold(true, |all, &b| all & is_plain(b));
-    let whole = 32 * bytes.as_chunks().0.iter().take_while(is_plain_block).count();
-    whole + bytes[whole..].iter().take_while(|&&byte| is_plain(byte)).count()
+    super::count_leading(bytes, |&byte| is_plain(byte))
 }
 
 impl Cleaner {
@@ -29,7 +26,7 @@ impl Cleaner {
     /// The clean form of the next chunk of whole characters, or `None` if it is clean.
     pub(super) fn clean(&mut self, chunk: &[u8]) -> Option<&[u8]> {
         if !self.follows_return && plain_length(chunk) == chunk.len() {
-            self.pass(chunk);
+            self.track_line_start(chunk);
             return None;
         }
         self.output.clear();
@@ -40,15 +37,15 @@ impl Cleaner {
                 let rest = &text[first.len_utf8()..];
                 rest.split_at(if self.follows_return { 0 } else { plain_length(rest.as_bytes()) })
             };
-            self.pass(plain.as_bytes());
+            self.track_line_start(plain.as_bytes());
             self.output.extend_from_slice(plain.as_bytes());
             text = rest;
         }
         Some(&self.output)
     }
 
-    /// Notes where unchanged text leaves us.
-    fn pass(&mut self, mut plain: &[u8]) {
+    /// Updates `line_start` for text that goes to the output.
+    fn track_line_start(&mut self, mut plain: &[u8]) {
         if let Some(line_end) = memchr::memrchr(b'\n', plain) {
             self.line_start.clear();
             plain = &plain[line_end + 1..];
@@ -87,7 +84,7 @@ impl Cleaner {
         };
         let mut encoded = [0; 4];
         let encoded = clean.encode_utf8(&mut encoded).as_bytes();
-        self.pass(encoded);
+        self.track_line_start(encoded);
         self.output.extend_from_slice(encoded);
     }
 }

@@ -6,36 +6,36 @@ use flate2::bufread::GzDecoder;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 /// How much gzip data is tried against the limit before any of it is parsed.
-const SCOUTED_BYTES: u64 = 1 << 20;
+const TRIAL_BYTES: u64 = 1 << 20;
 /// Gzip data expands at most 1,032 times, so less than this cannot reach the limit.
-const HARMLESS_BYTES: u64 = GZIP_ALLOWANCE_BYTES / 1032;
+const MAX_UNCHECKED_BYTES: u64 = GZIP_ALLOWANCE_BYTES / 1032;
 const BUFFER_BYTES: usize = 32 << 10;
 
 /// Refuses at once data whose start already expands too far. Parsing is many times slower than
 /// expanding, and would take seconds to reach the limit.
 pub(super) fn gunzip(mut bytes: impl Read) -> Result<impl Read> {
     let mut start = Vec::new();
-    bytes.by_ref().take(SCOUTED_BYTES).read_to_end(&mut start)?;
-    if start.len() as u64 > HARMLESS_BYTES {
+    bytes.by_ref().take(TRIAL_BYTES).read_to_end(&mut start)?;
+    if start.len() as u64 > MAX_UNCHECKED_BYTES {
         let (mut trial, mut buffer) = (Gunzip::new(&start[..]), vec![0; 64 << 10]);
-        // Ordinary data falls behind the ratio at once, and so is not expanded twice.
-        let keeps_up = |trial: &Gunzip<_>| {
-            trial.packed_bytes <= HARMLESS_BYTES + trial.expanded_bytes / MAX_GZIP_RATIO
+        // Ordinary data stays far below the ratio, so its trial ends early.
+        let is_near_limit = |trial: &Gunzip<_>| {
+            trial.packed_bytes <= MAX_UNCHECKED_BYTES + trial.expanded_bytes / MAX_GZIP_RATIO
         };
-        while keeps_up(&trial) && trial.read(&mut buffer).is_ok_and(|count| count > 0) {}
+        while is_near_limit(&trial) && trial.read(&mut buffer).is_ok_and(|count| count > 0) {}
         trial.check_limit()?;
     }
     Ok(Gunzip::new(Cursor::new(start).chain(bytes)))
 }
 
-struct Counted<R> {
+struct CountingReader<R> {
     bytes: R,
     count: u64,
     /// Tells an error of the file from an error in the compressed data.
     has_failed: bool,
 }
 
-impl<R: Read> Read for Counted<R> {
+impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let outcome = self.bytes.read(buffer);
         self.has_failed = outcome.is_err();
@@ -45,14 +45,14 @@ impl<R: Read> Read for Counted<R> {
 
 struct Gunzip<R> {
     /// The member that is being read; `None` after the last.
-    member: Option<GzDecoder<BufReader<Counted<R>>>>,
+    member: Option<GzDecoder<BufReader<CountingReader<R>>>>,
     packed_bytes: u64,
     expanded_bytes: u64,
 }
 
 impl<R: Read> Gunzip<R> {
     fn new(bytes: R) -> Self {
-        let counted = Counted { bytes, count: 0, has_failed: false };
+        let counted = CountingReader { bytes, count: 0, has_failed: false };
         let member = Some(GzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, counted)));
         Self { member, packed_bytes: 0, expanded_bytes: 0 }
     }

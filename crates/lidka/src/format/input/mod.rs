@@ -65,10 +65,10 @@ pub(super) struct Input<'a> {
     end: usize,
     ended: bool,
     /// `end` and `ended` as they were before the input was cut off.
-    uncut: Option<(usize, bool)>,
+    before_cut: Option<(usize, bool)>,
     buffer_position: Position,
     /// The last offset asked about, from which the next answer is counted.
-    known: Cell<(usize, Position)>,
+    last_position: Cell<(usize, Position)>,
 }
 
 impl<'a> Input<'a> {
@@ -81,9 +81,9 @@ impl<'a> Input<'a> {
             start: 0,
             end: 0,
             ended: false,
-            uncut: None,
+            before_cut: None,
             buffer_position: Position::FIRST,
-            known: Cell::new((0, Position::FIRST)),
+            last_position: Cell::new((0, Position::FIRST)),
         })
     }
 
@@ -135,14 +135,14 @@ impl<'a> Input<'a> {
     /// Makes the input end after this many bytes of the window, if it has more.
     pub(super) fn cut_off(&mut self, bytes: usize) {
         if bytes < self.window().len() {
-            self.uncut = Some((self.end, self.ended));
+            self.before_cut = Some((self.end, self.ended));
             (self.end, self.ended) = (self.start + bytes, true);
         }
     }
 
     /// Undoes [`cut_off`](Self::cut_off).
     pub(super) fn reopen(&mut self) {
-        (self.end, self.ended) = self.uncut.take().unwrap_or((self.end, self.ended));
+        (self.end, self.ended) = self.before_cut.take().unwrap_or((self.end, self.ended));
     }
 
     /// Widens the window to `bytes`, or to the end of the input.
@@ -163,7 +163,7 @@ impl<'a> Input<'a> {
     fn read_more(&mut self) -> Result<()> {
         if self.start > 0 {
             self.buffer_position = self.position(0);
-            self.known.set((0, self.buffer_position));
+            self.last_position.set((0, self.buffer_position));
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
@@ -194,12 +194,12 @@ impl<'a> Input<'a> {
     }
 
     fn buffer_offset_position(&self, offset: usize) -> Position {
-        let (from, position) = match self.known.get() {
-            known if known.0 <= offset => known,
+        let (from, position) = match self.last_position.get() {
+            last if last.0 <= offset => last,
             _ => (0, self.buffer_position),
         };
         let position = position.after(&self.buffer[from..offset]);
-        self.known.set((offset, position));
+        self.last_position.set((offset, position));
         position
     }
 
@@ -328,6 +328,15 @@ pub(super) fn is_mostly(text: &[u8], test: impl Fn(char) -> bool) -> bool {
     let text = String::from_utf8_lossy(text);
     let votes = text.chars().filter(|c| !c.is_whitespace()).map(|c| if test(c) { 1 } else { -1 });
     votes.sum::<i64>() > 0
+}
+
+/// How many items at the start pass `test`.
+#[inline]
+pub(super) fn count_leading<T>(items: &[T], test: impl Fn(&T) -> bool) -> usize {
+    // Without an early exit, the test of a batch is a few vector instructions.
+    let all_pass = |batch: &&[T; 32]| batch.iter().fold(true, |all, item| all & test(item));
+    let whole = 32 * items.as_chunks().0.iter().take_while(all_pass).count();
+    whole + items[whole..].iter().take_while(|item| test(item)).count()
 }
 
 /// The start of `bytes`, for a message.

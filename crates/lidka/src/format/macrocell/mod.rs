@@ -13,20 +13,20 @@ use super::input::{Input, Line, first_character};
 use crate::budget::Lease;
 use crate::document::missing_state;
 use crate::packing::pack_plane;
-use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder};
+use crate::pattern::{Block, LEAF_LEVEL, MAX_LEVEL, TreeBuilder, block};
 use crate::{Error, Pattern, Result, Rule};
 
 #[derive(Clone, Copy)]
-struct Square {
+struct NumberedSquare {
     /// The builder's id or, below the leaves' level, an index into `small`.
     id: u32,
     level: u16,
     is_used: bool,
 }
 
-struct Squares {
+struct SquareTable {
     builder: TreeBuilder,
-    all: Vec<Square>,
+    all: Vec<NumberedSquare>,
     /// Squares of 2x2 and 4x4 cells, in the top-left corner of a block.
     small: Vec<Block>,
     rule: Rule,
@@ -58,7 +58,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             square if is_square(square) => {
                 let squares = match &mut squares {
                     Some(squares) => squares,
-                    None => squares.insert(Squares::new(builder)?),
+                    None => squares.insert(SquareTable::new(builder)?),
                 };
                 squares.add(&line)?;
                 ends_with_line = line.is_complete;
@@ -78,8 +78,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
         // Golly writes no squares for an empty pattern.
         return Ok(ParsedCells::Placed(Pattern::default()));
     };
-    // A whole file uses every square but its root. A cut leaves over the finished quarters of the
-    // squares that were to come, which are no smaller than the last one.
+    // In a complete file, every square but the root is part of a later one. A truncated file has
+    // unused squares at least as large as its last: the quarters of parents that never came.
     let (root, others) = squares.all.split_last().expect("there is a square");
     let largest_unused = others.iter().filter(|square| !square.is_used).map(|square| square.level);
     if let Some(level) = largest_unused.max().filter(|_| !has_timeline) {
@@ -92,10 +92,10 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
     squares.finish().map(ParsedCells::Placed)
 }
 
-impl Squares {
+impl SquareTable {
     fn new(builder: &mut DocumentBuilder) -> Result<Self> {
         let rule = builder.rule()?;
-        let plane_count = (rule.states() - 1).ilog2() as usize + 1;
+        let plane_count = block::planes_for((rule.states() - 1) as u8);
         Ok(Self {
             builder: TreeBuilder::new(plane_count, &builder.budget),
             all: Vec::new(),
@@ -112,7 +112,7 @@ impl Squares {
             _ => (LEAF_LEVEL, self.builder.leaf(&[leaf_bits(line)?])?),
         };
         self.lease.reserve(&mut self.all, 1)?;
-        self.all.push(Square { id, level: level as u16, is_used: false });
+        self.all.push(NumberedSquare { id, level: level as u16, is_used: false });
         Ok(())
     }
 
@@ -176,7 +176,7 @@ impl Squares {
     }
 }
 
-/// Reads a leaf a row at a time, if it is short enough for one word of flags and has no fault.
+/// Reads a leaf a row at a time, if it has at most 64 characters and no fault.
 fn quick_leaf_bits(text: &[u8]) -> Option<u64> {
     let mut padded = [b'$'; 64];
     padded.get_mut(..text.len())?.copy_from_slice(text);
@@ -200,7 +200,7 @@ fn leaf_bits(line: &Line) -> Result<u64> {
     {
         return Ok(bits);
     }
-    // `.` and `*` take one path, since which comes next cannot be predicted.
+    // There is no branch between `.` and `*`, since the processor could not predict it.
     let (mut bits, mut x, mut y) = (0u64, 0u32, 0u32);
     for (index, &byte) in line.text.iter().enumerate() {
         let (is_cell, is_break) = (byte | 4 == b'.', byte == b'$');

@@ -1,14 +1,14 @@
 //! The macrocell writer. It uses the kind of leaf that Golly's algorithm for the rule expects.
 
-use crate::format::notes::HASH_MARKS;
-use crate::format::writer::{Job, push_decimal};
+use crate::format::notes::HASH_PREFIXES;
+use crate::format::writer::{WriteJob, push_decimal};
 use crate::packing::flip_plane;
-use crate::pattern::{LEAF_LEVEL, Tree};
+use crate::pattern::{LEAF_LEVEL, Quadtree, Tree, block};
 use crate::{Int, Result};
 use hashbrown::HashMap;
 use std::io::{self, Write};
 
-pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
+pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
     let rule = &document.rule;
     if rule.is_larger_than_life() || rule.background_is_live(false) != rule.background_is_live(true)
@@ -28,10 +28,11 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     if document.generation != Int::ZERO {
         writeln!(output, "#G {}", document.generation)?;
     }
-    document.notes.write(output, &HASH_MARKS)?;
+    document.notes.write(output, &HASH_PREFIXES)?;
 
     let has_bit_leaves = document.rule.is_two_state_3x3() && document.rule.table_text().is_none();
-    let mut lines = Lines { output, text: Vec::new(), count: 0, small_numbers: Default::default() };
+    let mut lines =
+        SquareWriter { output, text: Vec::new(), count: 0, small_numbers: Default::default() };
     let mut path = Vec::from_iter((tree.root() != 0).then_some(tree.root()));
     while let Some(&id) = path.last() {
         let level = tree.level() + 1 - path.len() as u32;
@@ -53,7 +54,7 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
 }
 
 /// Writes squares, and gives each its number.
-struct Lines<'a> {
+struct SquareWriter<'a> {
     output: &'a mut dyn Write,
     text: Vec<u8>,
     count: u32,
@@ -61,7 +62,7 @@ struct Lines<'a> {
     small_numbers: [HashMap<u128, u32>; 2],
 }
 
-impl Lines<'_> {
+impl SquareWriter<'_> {
     fn end_line(&mut self) -> io::Result<u32> {
         self.text.push(b'\n');
         self.output.write_all(&self.text)?;
@@ -103,9 +104,7 @@ impl Lines<'_> {
     /// The square of a block whose corner is at `first_bit`. At level 0 that is a state.
     fn square_of_states(&mut self, planes: &[u64], level: u32, first_bit: u32) -> io::Result<u32> {
         if level == 0 {
-            return Ok(planes
-                .iter()
-                .rfold(0, |state, bits| state << 1 | (bits >> first_bit & 1) as u32));
+            return Ok(block::state_at(planes, first_bit).into());
         }
         let mut quarters = [0; 4];
         for (quarter, offset) in quarters.iter_mut().zip([0, 1, 8, 9]) {

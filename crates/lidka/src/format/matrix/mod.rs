@@ -10,10 +10,10 @@ pub(super) use pbm::{is_plain_pbm, read_pbm};
 #[cfg(feature = "internal")]
 pub(super) use pbm::{read_pbm_header, write_pbm_header};
 pub(super) use table::{is_filler, is_table_row, read_table};
-pub(super) use write::{Area, write};
+pub(super) use write::{MatrixCells, write};
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Line, parse, quote};
+use super::input::{Line, count_leading, parse, quote};
 use super::life::coordinate_pair;
 use super::limits::MAX_LINE_BYTES;
 use super::row_buffer::RowBuffer;
@@ -45,7 +45,7 @@ pub(super) fn size_line(line: &[u8]) -> Option<[u64; 2]> {
     Some([first?, second?])
 }
 
-/// The lines without cells that lie between rows, which may be spacing or may part two patterns.
+/// The lines without cells between rows, which may be double spacing or may separate two patterns.
 #[derive(Default)]
 pub(super) struct RowGaps {
     rows: u64,
@@ -78,7 +78,7 @@ impl RowGaps {
 }
 
 /// A board that is being read, a row at a time. Its errors have no position yet.
-struct Board {
+struct MatrixBuilder {
     buffer: RowBuffer,
     rule: Rule,
     /// The states of the current row.
@@ -86,7 +86,7 @@ struct Board {
     width: Option<usize>,
 }
 
-impl Board {
+impl MatrixBuilder {
     fn new(builder: &mut DocumentBuilder) -> Result<Self> {
         Ok(Self {
             buffer: RowBuffer::new(&builder.budget),
@@ -171,10 +171,7 @@ fn push_groups<const BYTES: usize>(
     if !groups.first().is_some_and(is_cell) {
         return 0;
     }
-    // Without an early exit, the test of a batch is a few vector instructions.
-    let are_cells = |batch: &&[_; 32]| batch.iter().fold(true, |all, group| all & is_cell(group));
-    let whole = 32 * groups.as_chunks().0.iter().take_while(are_cells).count();
-    let count = whole + groups[whole..].iter().take_while(|group| is_cell(group)).count();
+    let count = count_leading(groups, is_cell);
     row.extend(groups[..count].iter().map(|group| group[0] - b'0'));
     count * BYTES
 }

@@ -5,10 +5,10 @@
 //! be missing, as when rows are printed one by one, and so may the inner ones, as in MATLAB's
 //! `[0 1; 1 1]`.
 
-use super::{Board, unquoted, value};
+use super::{MatrixBuilder, unquoted, value};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, lines, offset_in, quote};
-use crate::format::plaintext::{self, Marks};
+use crate::format::plaintext::{self, CellSymbols};
 use crate::format::recognise::is_comment;
 use crate::{Error, ErrorKind, Result};
 
@@ -17,8 +17,8 @@ const CONSTRUCTORS: [&[u8]; 4] = [b"vec!", b"new int[]", b"c", b"listOf"];
 const MAX_BRACKETS_TRIED: usize = 10_000;
 const MAX_FIELD_BYTES: usize = 1 << 20;
 
-fn closer(opener: u8) -> Option<u8> {
-    b"[{(".iter().position(|&known| known == opener).map(|index| b"]})"[index])
+fn closing_bracket(bracket: u8) -> Option<u8> {
+    b"[{(".iter().position(|&known| known == bracket).map(|index| b"]})"[index])
 }
 
 /// The length of the field that `text` starts with.
@@ -34,16 +34,17 @@ fn field_length(text: &[u8]) -> usize {
 
 /// The length of the opening of a list that `text` starts with, and the bracket that closes it.
 fn opening(text: &[u8]) -> Option<(usize, u8)> {
-    let after = |word: &[u8]| Some((word.len() + 1, closer(*text.strip_prefix(word)?.first()?)?));
+    let after =
+        |word: &[u8]| Some((word.len() + 1, closing_bracket(*text.strip_prefix(word)?.first()?)?));
     after(b"").or_else(|| CONSTRUCTORS.into_iter().find_map(after))
 }
 
-/// Looking only a little ahead keeps a search linear.
+/// Looking only a little ahead keeps the search for a matrix linear in the length of the text.
 fn ahead(text: &[u8], offset: usize) -> &[u8] {
     &text[offset..text.len().min(offset + 400)]
 }
 
-fn openers(text: &[u8]) -> impl Iterator<Item = usize> {
+fn opening_brackets(text: &[u8]) -> impl Iterator<Item = usize> {
     let code = lines(text).filter(|(_, line)| !is_comment(line));
     let in_line = move |(_, line)| {
         memchr::memchr3_iter(b'[', b'{', b'(', line).map(move |at| offset_in(text, line) + at)
@@ -51,8 +52,8 @@ fn openers(text: &[u8]) -> impl Iterator<Item = usize> {
     code.flat_map(in_line).take(MAX_BRACKETS_TRIED)
 }
 
-/// Whether what is at `offset` starts a line, or is given a name.
-fn stands_out(text: &[u8], offset: usize) -> bool {
+/// Whether `offset` starts a line, or follows `=` or `:`.
+fn starts_line_or_value(text: &[u8], offset: usize) -> bool {
     let before = text[..offset].iter().rfind(|byte| !matches!(byte, b' ' | b'\t'));
     matches!(before, None | Some(b'\n' | b'=' | b':'))
 }
@@ -60,7 +61,7 @@ fn stands_out(text: &[u8], offset: usize) -> bool {
 /// The offset of the bracket that opens a list of lists of cells, and whether there are several.
 pub(in crate::format) fn find_nested(text: &[u8]) -> Option<(usize, bool)> {
     let mut one_row = None;
-    for offset in openers(text).filter(|&offset| opens_rows(ahead(text, offset))) {
+    for offset in opening_brackets(text).filter(|&offset| opens_rows(ahead(text, offset))) {
         let start = ahead(text, offset);
         let row_end = start.iter().position(|byte| b"]})".contains(byte)).unwrap_or(start.len());
         let mut after_row =
@@ -68,10 +69,11 @@ pub(in crate::format) fn find_nested(text: &[u8]) -> Option<(usize, bool)> {
         if !after_row.next().is_some_and(|byte| b"]})".contains(byte)) {
             return Some((offset, true));
         }
-        // A citation or an index has one number, and a call has round brackets.
+        // Rule out a citation `[[1]]`, an index `a[b[1]]` and a call `f(g(1, 2))`.
         let is_list = start[0] == b'[' && start[..row_end].iter().any(|byte| b", ".contains(byte));
         let is_array = text[..offset].ends_with(b"(") && start[0] == b'[';
-        one_row = one_row.or((stands_out(text, offset) || is_list || is_array).then_some(offset));
+        one_row = one_row
+            .or((starts_line_or_value(text, offset) || is_list || is_array).then_some(offset));
     }
     one_row.map(|offset| (offset, false))
 }
@@ -79,17 +81,17 @@ pub(in crate::format) fn find_nested(text: &[u8]) -> Option<(usize, bool)> {
 /// The offset of the bracket that opens a matrix with one level of them. Unless the text is all
 /// there is, the list must have several items.
 pub(in crate::format) fn find_flat(text: &[u8], is_alone: bool) -> Option<usize> {
-    openers(text).find(|&offset| {
+    opening_brackets(text).find(|&offset| {
         let start = ahead(text, offset);
         let list = start.split(|&byte| byte == b']').next().unwrap_or(start).trim_ascii_end();
         start[0] == b'['
-            && stands_out(text, offset)
+            && starts_line_or_value(text, offset)
             && opens_flat_list(start)
             && (is_alone || list.len() == start.len() || list.iter().any(|b| b",; ".contains(b)))
     })
 }
 
-/// Whether `text` starts with a list of lists of cells. Deeper ones count, to be refused by name.
+/// Whether `text` starts with a list of lists of cells. Deeper lists count, to get a clear error.
 fn opens_rows(text: &[u8]) -> bool {
     let (mut rest, mut depth) = (&text[1..], 1);
     loop {
@@ -149,7 +151,8 @@ pub(in crate::format) fn read_nested(
     if is_pairs && is_set {
         return Err(start.invalid(format!("a set of pairs is not a matrix; {advice}")));
     }
-    let mut parser = Parser { input, board: Board::new(builder)?, marks: Marks::default() };
+    let mut parser =
+        ListParser { input, board: MatrixBuilder::new(builder)?, symbols: CellSymbols::default() };
     match parser.matrix() {
         Err(error) if is_pairs && error.kind() == ErrorKind::Invalid => {
             return Err(start.invalid(format!("these pairs are not a matrix ({error}); {advice}")));
@@ -159,17 +162,17 @@ pub(in crate::format) fn read_nested(
     if is_pairs {
         builder.warnings.push(format!("took the pairs for the rows of a board two wide; {advice}"));
     }
-    builder.warnings.extend(parser.marks.check().map_err(|error| start.locate(error))?);
+    builder.warnings.extend(parser.symbols.check().map_err(|error| start.locate(error))?);
     Ok(parser.board.finish())
 }
 
-struct Parser<'a, 'b> {
+struct ListParser<'a, 'b> {
     input: &'a mut Input<'b>,
-    board: Board,
-    marks: Marks,
+    board: MatrixBuilder,
+    symbols: CellSymbols,
 }
 
-impl Parser<'_, '_> {
+impl ListParser<'_, '_> {
     fn matrix(&mut self) -> Result<()> {
         let start = self.input.position(0);
         let close = self.open()?.unwrap_or(b']');
@@ -262,7 +265,7 @@ impl Parser<'_, '_> {
             ));
         }
         for (offset, &byte) in unquoted(field).iter().enumerate() {
-            self.marks.state_of(char::from(byte));
+            self.symbols.state_of(char::from(byte));
             self.board.push(&[string_cell(byte)]).map_err(|error| fail(offset + 1, error))?;
         }
         self.input.advance(length);
@@ -307,13 +310,13 @@ impl Parser<'_, '_> {
                         .input
                         .invalid(format!("this row should end with `{}`", char::from(close))));
                 }
-                _ => needs_cell = self.some_cells()?,
+                _ => needs_cell = self.next_cells()?,
             }
         }
     }
 
     /// Reads at least one cell, and says whether a comma came last.
-    fn some_cells(&mut self) -> Result<bool> {
+    fn next_cells(&mut self) -> Result<bool> {
         let text = self.input.window();
         let separator = match text {
             [_, b',' | b'.', b' ', ..] => &text[1..3],

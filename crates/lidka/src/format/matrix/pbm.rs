@@ -3,13 +3,13 @@
 //! A comment such as `# lidka rule=B3/S23:T64,64 generation=100` carries the rule and the
 //! generation, which makes a PBM file a checkpoint whose rows lie at known offsets.
 
-use super::{Area, Board};
+use super::{MatrixBuilder, MatrixCells};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, Line, parse, words};
 use crate::format::limits::MAX_EXTENT;
-use crate::format::notes::PBM_MARKS;
+use crate::format::notes::PBM_PREFIXES;
 use crate::format::row_buffer::RowBuffer;
-use crate::format::writer::Job;
+use crate::format::writer::WriteJob;
 use crate::{Document, Edges, Result};
 use std::io::Write;
 
@@ -117,7 +117,7 @@ fn read_raw_rows(
             return Err(crate::Error::invalid(cut_short(buffer.y(), height)));
         };
         let word_count = byte_count.div_ceil(8);
-        let (planes, first_bit) = buffer.room(word_count, 1)?;
+        let (planes, first_bit) = buffer.reserve(word_count, 1)?;
         let words = &mut planes[0][(first_bit / 64) as usize..][..word_count];
         bytemuck::cast_slice_mut(words)[..byte_count].copy_from_slice(bytes);
         words.iter_mut().for_each(|word| *word = mirror_bytes(u64::from_le(*word)));
@@ -142,7 +142,7 @@ fn read_plain_rows(
     width: u64,
     height: u64,
 ) -> Result<RowBuffer> {
-    let mut board = Board::new(builder)?;
+    let mut board = MatrixBuilder::new(builder)?;
     while board.buffer.y() < height {
         match input.peek()? {
             None => return Err(input.invalid(cut_short(board.buffer.y(), height))),
@@ -182,23 +182,23 @@ pub(in crate::format) fn write_pbm_header(
         write!(output, "{}", document.topology)?;
     }
     writeln!(output, " generation={}", document.generation)?;
-    document.notes.write(output, &PBM_MARKS)?;
+    document.notes.write(output, &PBM_PREFIXES)?;
     let extent = document.extent();
     Ok(writeln!(output, "{} {}", extent.width(), extent.height())?)
 }
 
 /// Writes raw PBM.
-pub(super) fn write(job: &mut Job, area: &Area) -> Result<()> {
+pub(super) fn write(job: &mut WriteJob, matrix: &MatrixCells) -> Result<()> {
     if has_suffix(job.document) {
         job.warnings.extend(job.document.warning_about_suffix()?);
     }
     let output = &mut *job.output;
     write_pbm_header(job.document, output)?;
     let mut words = Vec::new();
-    for y in (0..area.height()).take_while(|_| area.width() > 0) {
+    for y in (0..matrix.height()).take_while(|_| matrix.width() > 0) {
         words.clear();
-        words.extend(area.words(y).map(|word| mirror_bytes(word).to_le()));
-        output.write_all(&bytemuck::cast_slice(&words)[..area.width().div_ceil(8)])?;
+        words.extend(matrix.words(y).map(|word| mirror_bytes(word).to_le()));
+        output.write_all(&bytemuck::cast_slice(&words)[..matrix.width().div_ceil(8)])?;
     }
     Ok(())
 }

@@ -1,18 +1,18 @@
 //! Matrices with one row a line: CSV with any usual delimiter, columns set off by blanks, and
 //! rows of digits.
 //!
-//! The first lines settle the [`Layout`]: the delimiter, a title row, and the columns at either
-//! side that hold an index or nothing. Every row must then keep to it. The first line may also give
-//! the numbers of rows and columns, as online judges do.
+//! The first lines settle the [`TableLayout`]: the delimiter, a title row, and the columns at
+//! either side that hold an index or nothing. Every row must then keep to it. The first line may
+//! also give the numbers of rows and columns, as programming exercises do.
 
-use super::{Board, RowGaps, size_line, unquoted, value};
+use super::{MatrixBuilder, RowGaps, size_line, unquoted, value};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, Line, Position, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
 use crate::format::plaintext;
 use crate::{Error, Result};
 
-/// In the order in which they are believed, since `0,0;1,0` has decimal commas.
+/// In order of precedence: in `0,0;1,0` the commas are decimal commas.
 const DELIMITERS: &[u8] = b";\t|, ";
 
 pub(in crate::format) fn is_table_row(line: &[u8]) -> bool {
@@ -23,7 +23,7 @@ pub(in crate::format) fn is_table_row(line: &[u8]) -> bool {
     fields.map(|field| if is_value(field) { 1 } else { -1 }).sum::<i64>() > 0
 }
 
-/// Whether a line is a comment, only delimiters, or a rule such as Markdown's `|---|---|`.
+/// Whether a line is a comment, only delimiters, or a separator such as Markdown's `|---|---|`.
 pub(in crate::format) fn is_filler(line: &[u8]) -> bool {
     match line {
         // A spreadsheet's `#N/A` or `#DIV/0!` is a damaged cell.
@@ -36,7 +36,7 @@ pub(in crate::format) fn is_filler(line: &[u8]) -> bool {
 }
 
 #[derive(Clone, Copy)]
-struct Layout {
+struct TableLayout {
     /// `None` for rows of digits.
     delimiter: Option<u8>,
     /// The fields before the first cell.
@@ -45,7 +45,7 @@ struct Layout {
     has_index: bool,
 }
 
-impl Layout {
+impl TableLayout {
     fn of(row: &[u8]) -> Self {
         let delimiter = match DELIMITERS.iter().find(|delimiter| row.contains(delimiter)) {
             None if is_mostly(row, |c| c.is_ascii_digit()) && !row.contains(&b'.') => None,
@@ -76,7 +76,7 @@ impl Layout {
         self.fields(line).take_while(|field| unquoted(field).is_empty()).count()
     }
 
-    /// Whether the line has more values than other things, so that a fault in it is damage.
+    /// Whether the line is mostly values, so that a fault in it is an error and it is not prose.
     fn is_meant_as_row(&self, line: &[u8]) -> bool {
         match self.delimiter {
             None => is_mostly(line, |c| c.is_ascii_digit()),
@@ -123,7 +123,7 @@ impl Layout {
         self.skipped_fields += usize::from(self.has_index);
     }
 
-    /// Whether a title has a name of its own for each column of `row`. Names that could all be
+    /// Whether a title row has a distinct name for each column of `row`. Names that could all be
     /// cells do not count, and nor do just two, which may stand above coordinates.
     fn names_columns(&self, title: &[u8], row: &[u8]) -> bool {
         let mut names: Vec<_> = self.fields(title).map(unquoted).collect();
@@ -162,10 +162,11 @@ impl Layout {
         }
     }
 
-    /// Blames the first row, which `start` is in, for a column that is empty there and not here.
-    fn read_row(&self, line: &Line, start: Position, board: &mut Board) -> Result<()> {
-        let push =
-            |board: &mut Board, field| board.push(field).map_err(|error| line.locate(field, error));
+    /// If a column was empty in the first row and is not here, the error is at that row's `start`.
+    fn read_row(&self, line: &Line, start: Position, board: &mut MatrixBuilder) -> Result<()> {
+        let push = |board: &mut MatrixBuilder, field| {
+            board.push(field).map_err(|error| line.locate(field, error))
+        };
         let Some(delimiter) = self.delimiter else {
             let digits = unquoted(line.text);
             let rest = &digits[board.push_digits(digits, b"")..];
@@ -207,7 +208,7 @@ struct Title {
 
 impl Title {
     /// Fails if the title looks more like a damaged row.
-    fn check(&self, layout: &Layout, row: &[u8]) -> Result<()> {
+    fn check(&self, layout: &TableLayout, row: &[u8]) -> Result<()> {
         let columns = layout.fields(row).count();
         let is_damaged_row = match layout.delimiter {
             None => self.text.len() == row.len() && layout.is_meant_as_row(&self.text),
@@ -237,7 +238,7 @@ pub(in crate::format) fn read_table(
         }
         Ok(())
     })?;
-    let mut board = Board::new(builder)?;
+    let mut board = MatrixBuilder::new(builder)?;
     let size = read_size_line(input, board.rule.states())?;
     let layout =
         find_layout(input, title.filter(|_| size.is_none()), board.rule.states(), builder)?;
@@ -302,7 +303,7 @@ fn first_rows<'a>(input: &'a mut Input) -> Result<Vec<&'a [u8]>> {
 /// Moves past a first line of two numbers that cannot be a row, if one is the next row's width.
 fn read_size_line(input: &mut Input, states: u16) -> Result<Option<([u64; 2], Position)>> {
     let [first, row, ..] = first_rows(input)?[..] else { return Ok(None) };
-    let (row, layout) = (row.trim_ascii(), Layout::of(row.trim_ascii()));
+    let (row, layout) = (row.trim_ascii(), TableLayout::of(row.trim_ascii()));
     let width = if layout.delimiter.is_some() { layout.fields(row).count() } else { row.len() };
     let is_size = |sides: &[u64; 2]| {
         let longer = sides[0].max(sides[1]);
@@ -322,11 +323,11 @@ fn find_layout(
     title: Option<Title>,
     states: u16,
     builder: &mut DocumentBuilder,
-) -> Result<Layout> {
+) -> Result<TableLayout> {
     let whole = first_rows(input)?;
     let row = |index: usize| whole.get(index).map(|line| line.trim_ascii());
-    let Some(first) = row(0) else { return Ok(Layout::of(b"")) };
-    let mut layout = Layout::of(first);
+    let Some(first) = row(0) else { return Ok(TableLayout::of(b"")) };
+    let mut layout = TableLayout::of(first);
     if let Some(second) = row(1)
         && let numbers = layout.title_text(whole[0], whole[1])
         && layout.is_numbering(&numbers, second, row(2), states)

@@ -2,7 +2,7 @@
 
 use super::pbm;
 use crate::format::limits::{MAX_PBM_CELLS, MAX_TEXT_CELLS};
-use crate::format::writer::{Job, push_decimal};
+use crate::format::writer::{WriteJob, push_decimal};
 use crate::packing::flip_plane;
 use crate::pattern::Bitmap;
 use crate::{Error, Format, Int, Pattern, Rect, Result};
@@ -13,18 +13,19 @@ use std::sync::Arc;
 const PIECE_WORDS: usize = 64;
 
 /// The cells of a rectangle that is small enough for the job's format.
-pub(in crate::format) struct Area {
+pub(in crate::format) struct MatrixCells {
     bitmap: Arc<Bitmap>,
     /// Whether the true states are the opposite of the stored ones.
     is_inverted: bool,
 }
 
-impl Area {
-    pub(in crate::format) fn new(pattern: &Pattern, region: &Rect, job: &Job) -> Result<Self> {
+impl MatrixCells {
+    pub(in crate::format) fn new(pattern: &Pattern, region: &Rect, job: &WriteJob) -> Result<Self> {
         let limit = if job.format == Format::Pbm { MAX_PBM_CELLS } else { MAX_TEXT_CELLS };
         if region.width().max(&Int::from(1)) * region.height() > Int::from(limit) {
             return Err(Error::limit(format!(
-                "{} by {} cells is too large for the {} format, which may have 2^{}; write RLE or macrocell (mc) instead",
+                "{} by {} cells is too large for the {} format, which may have 2^{}; write RLE or \
+                 macrocell (mc) instead",
                 region.width(),
                 region.height(),
                 job.format,
@@ -76,15 +77,15 @@ impl Area {
     }
 }
 
-pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
+pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let document = job.document;
-    let mut area = Area::new(&document.pattern, &document.extent(), job)?;
-    area.is_inverted = !document.topology.is_board() && document.background_is_live();
-    if area.is_inverted && document.topology.area().is_none() {
+    let mut matrix = MatrixCells::new(&document.pattern, &document.extent(), job)?;
+    matrix.is_inverted = !document.topology.is_board() && document.background_is_live();
+    if matrix.is_inverted && document.topology.area().is_none() {
         job.warnings.push("the cells all around this matrix are live, which it cannot show".into());
     }
     if job.format == Format::Pbm {
-        return pbm::write(job, &area);
+        return pbm::write(job, &matrix);
     }
 
     let has_long_states = document.rule.states() > 10 && document.pattern.max_state() > 9;
@@ -95,16 +96,16 @@ pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
     let [start, row_start, between, row_end, end] = match job.format {
         Format::Json => ["[", "[", ",", "]", "]\n"],
         // Alone on its line, 12 would be read back as two cells.
-        _ if has_long_states && area.width() == 1 => ["", "", "", ".0\n", ""],
+        _ if has_long_states && matrix.width() == 1 => ["", "", "", ".0\n", ""],
         _ => ["", "", "", "\n", ""],
     }
     .map(str::as_bytes);
     job.output.write_all(start)?;
-    for y in 0..area.height() {
+    for y in 0..matrix.height() {
         job.output.write_all(if y == 0 { b"" } else { between })?;
         job.output.write_all(row_start)?;
-        let mut cells_left = area.width();
-        area.write_row(y, job.output, |states, text| {
+        let mut cells_left = matrix.width();
+        matrix.write_row(y, job.output, |states, text| {
             spell(states, separator, has_long_states, text);
             cells_left -= states.len();
             if cells_left == 0 && separator.is_some() {

@@ -8,7 +8,7 @@ use crate::format::input::{lines, sample};
 use crate::format::{Format, apgcode, life, matrix, plaintext, rle};
 
 /// A line that is neither empty nor a comment.
-struct Row<'a> {
+struct ContentLine<'a> {
     start: usize,
     text: &'a [u8],
     alphabet: Option<Format>,
@@ -30,20 +30,21 @@ fn alphabet(line: &[u8]) -> Option<Format> {
 pub(super) fn guess(text: &[u8], is_alone: bool) -> Option<(Format, usize)> {
     let mut rows: Vec<_> = lines(text)
         .filter(|(_, line)| !line.is_empty() && !is_comment(line))
-        .map(|(start, line)| Row { start, text: line, alphabet: alphabet(sample(line)) })
+        .map(|(start, line)| ContentLine { start, text: line, alphabet: alphabet(sample(line)) })
         .collect();
     if let Some(start) = matrix::find_flat(text, is_alone && rows.len() == 1) {
         return Some((Format::Json, start));
     }
-    let is_size_line = |two: &[Row]| {
+    let is_size_line = |two: &[ContentLine]| {
         matrix::size_line(two[0].text).is_some() && two[1].alphabet == Some(Format::Plaintext)
     };
     if let Some(index) = rows.windows(2).position(is_size_line) {
         rows.remove(index);
     }
-    // A rule of `#` among comments looks like a row.
-    let weight =
-        |row: &Row| if row.text.iter().all(|&b| b == b'#') { 1 } else { 2 * row.text.len() };
+    // A line of `####` among comments looks like a row, so it counts for little.
+    let weight = |row: &ContentLine| {
+        if row.text.iter().all(|&b| b == b'#') { 1 } else { 2 * row.text.len() }
+    };
     let share = |format: &Format| -> usize {
         rows.iter().filter(|row| row.alphabet == Some(*format)).map(weight).sum()
     };
@@ -66,9 +67,9 @@ pub(super) fn guess(text: &[u8], is_alone: bool) -> Option<(Format, usize)> {
 }
 
 /// Where the rows of `format` start.
-fn first_row(rows: &[Row], format: Format, is_alone: bool) -> Option<usize> {
-    let is_row = |row: &Row| row.alphabet == Some(format);
-    let is_nearly_row = |row: &Row| match format {
+fn first_row(rows: &[ContentLine], format: Format, is_alone: bool) -> Option<usize> {
+    let is_row = |row: &ContentLine| row.alphabet == Some(format);
+    let is_nearly_row = |row: &ContentLine| match format {
         _ if is_row(row) => true,
         Format::Rle => rle::is_mostly_cells(sample(row.text)),
         Format::Plaintext => plaintext::is_mostly_cells(sample(row.text)),
@@ -78,14 +79,14 @@ fn first_row(rows: &[Row], format: Format, is_alone: bool) -> Option<usize> {
     if is_alone && rows.iter().all(is_nearly_row) && rows.iter().any(is_row) {
         return Some(rows[0].start);
     }
-    let is_telling = |row: &&Row| {
+    let is_convincing = |row: &&ContentLine| {
         is_row(row) && (format != Format::Plaintext || plaintext::has_live_cell(row.text))
     };
     let mut runs = rows.split(|row| !is_nearly_row(row));
-    if let Some(run) = runs.find(|run| run.len() > 1 && run.iter().any(|row| is_telling(&row))) {
+    if let Some(run) = runs.find(|run| run.len() > 1 && run.iter().any(|row| is_convincing(&row))) {
         return Some(run[0].start);
     }
-    let first = rows.iter().position(|row| is_telling(&row))?;
+    let first = rows.iter().position(|row| is_convincing(&row))?;
     let (row, above) = (&rows[first], first.checked_sub(1).map(|index| rows[index].text));
     let commas = |line: &[u8]| line.iter().filter(|byte| b",;\t".contains(byte)).count();
     let is_enough = match format {
@@ -94,7 +95,7 @@ fn first_row(rows: &[Row], format: Format, is_alone: bool) -> Option<usize> {
         _ => false,
     };
     // The reader will say what is wrong with a damaged row, or what interrupts the rows.
-    let is_damaged = |next: &Row| {
+    let is_damaged = |next: &ContentLine| {
         let characters = |line| String::from_utf8_lossy(line).chars().count();
         let has_shape = match commas(row.text) {
             0 => characters(next.text) == characters(row.text),
@@ -103,12 +104,12 @@ fn first_row(rows: &[Row], format: Format, is_alone: bool) -> Option<usize> {
         has_shape && next.text.iter().any(u8::is_ascii_digit)
     };
     let is_faulty = first == 0
-        && (rows.get(1).is_some_and(is_damaged) || rows[1..].iter().any(|row| is_telling(&row)));
+        && (rows.get(1).is_some_and(is_damaged) || rows[1..].iter().any(|row| is_convincing(&row)));
     (is_enough || is_faulty).then_some(row.start)
 }
 
-/// Where a picture or rows of digits start that prose would not have by chance: two rows or more,
-/// of three cells or more, with both live and dead ones.
+/// Finds a picture or rows of digits that prose would not contain by chance: two rows or more, of
+/// three cells or more, with both live and dead ones.
 pub(in crate::format) fn find_picture(text: &[u8]) -> Option<usize> {
     let states = |line: &[u8]| -> Option<Vec<u8>> {
         let line = str::from_utf8(sample(line)).ok().filter(|_| !is_comment(line))?;

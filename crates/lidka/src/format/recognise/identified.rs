@@ -11,8 +11,8 @@ const OPENINGS: [(&str, Format); 4] = [
     ("#MCell", Format::MCell),
 ];
 
-/// Each look at a line may take as long as the line is, so their number is limited.
-const MAX_LOOKS_IN_LINE: usize = 32;
+/// Each search for RLE may scan the whole line, so a limit keeps the time linear.
+const MAX_SEARCHES_IN_LINE: usize = 32;
 
 /// A word of cells this long is a line of RLE that was wrapped.
 const WRAPPED_BYTES: usize = 20;
@@ -50,16 +50,16 @@ pub(in crate::format) struct Candidate {
     pub(in crate::format) evidence: Evidence,
 }
 
-/// The candidates in a text, of which more is still to arrive if it `goes_on`.
-pub(in crate::format) fn candidates(text: &[u8], goes_on: bool) -> Vec<Candidate> {
+/// The places where a pattern may start. `has_more` says that the input goes on after `text`.
+pub(in crate::format) fn candidates(text: &[u8], has_more: bool) -> Vec<Candidate> {
     let mut found = Vec::new();
     // The RLE found so far ends here.
     let mut taken = 0;
     for (_, line) in lines(text).filter(|(_, line)| !line.is_empty()) {
         let (start, end) = (offset_in(text, line), offset_in(text, line) + line.len());
         found.extend(opening(text, start, line).filter(|_| start >= taken));
-        for _ in 0..MAX_LOOKS_IN_LINE {
-            let next = (taken < end).then(|| next_rle(text, taken, line, goes_on));
+        for _ in 0..MAX_SEARCHES_IN_LINE {
+            let next = (taken < end).then(|| next_rle(text, taken, line, has_more));
             let Some((start, evidence, rle_end)) = next.flatten() else { break };
             found.push(Candidate { format: Format::Rle, start, evidence });
             taken = rle_end;
@@ -90,7 +90,7 @@ fn next_rle(
     text: &[u8],
     taken: usize,
     line: &[u8],
-    goes_on: bool,
+    has_more: bool,
 ) -> Option<(usize, Evidence, usize)> {
     let rest = &line[taken.saturating_sub(offset_in(text, line))..];
     let header = rle::Header::find(rest);
@@ -100,10 +100,10 @@ fn next_rle(
     let mut words = before_header.split(ends_word).filter(|word| has_rows && word.contains(&b'$'));
     if let Some(word) = words.find(|word| rle::is_body(sample(word)) || is_mostly_two_state(word)) {
         let start = offset_in(text, word);
-        let (end, is_whole) = end_of_cells(text, start, goes_on);
+        let (end, is_whole) = end_of_cells(text, start, has_more);
         let (start, follows_word) = start_of_cells(&text[taken..start], word);
         let is_long = word.len() >= WRAPPED_BYTES;
-        // Many words are made of the letters of the higher states.
+        // Ordinary words also consist of the letters of multi-state RLE, so more is asked of it.
         let has_clear_states = word.iter().filter(|&&byte| byte == b'$').count() > 1
             || word.as_ptr() == line.as_ptr()
                 && word.iter().any(|byte| b".23456789".contains(byte));
@@ -126,7 +126,7 @@ fn next_rle(
         let evidence = if body_start < line_end { Evidence::InComment } else { Evidence::None };
         return Some((start, evidence, line_end));
     }
-    let (end, is_whole) = end_of_cells(text, body_start, goes_on);
+    let (end, is_whole) = end_of_cells(text, body_start, has_more);
     let (has_cells, starts_line) = (end > body_start, header.text.as_ptr() == line.as_ptr());
     let evidence = match (has_cells, is_whole) {
         (true, true) => Evidence::Whole,
@@ -151,7 +151,7 @@ fn is_mostly_two_state(word: &[u8]) -> bool {
 }
 
 /// Where the lines of RLE that begin at `start` end, and whether that is at their `!`.
-fn end_of_cells(text: &[u8], start: usize, goes_on: bool) -> (usize, bool) {
+fn end_of_cells(text: &[u8], start: usize, has_more: bool) -> (usize, bool) {
     let mut end = start;
     for (_, line) in lines(&text[start..]) {
         let cells = &line[..memchr::memchr(b'!', line).unwrap_or(line.len())];
@@ -165,11 +165,12 @@ fn end_of_cells(text: &[u8], start: usize, goes_on: bool) -> (usize, bool) {
         }
         end = offset_in(text, line) + line.len();
     }
-    (end, goes_on)
+    (end, has_more)
 }
 
 /// Where RLE starts, given the text before `first`, its first word with a `$`. Its first row may be
-/// spaced out or wrapped. Also says whether it follows a word like `bob` or `12` that may be cells too.
+/// spaced out or wrapped. Also says whether a word such as `bob` or `12`, which may be cells too,
+/// comes before it.
 fn start_of_cells(mut before: &[u8], first: &[u8]) -> (usize, bool) {
     let is_cell = |byte: &u8| matches!(byte, b'0'..=b'9' | b'b' | b'o' | b' ' | b'\t');
     let are_cells =
@@ -181,7 +182,7 @@ fn start_of_cells(mut before: &[u8], first: &[u8]) -> (usize, bool) {
             && text.iter().any(u8::is_ascii_uppercase)
             && !text.iter().all(u8::is_ascii_uppercase)
     };
-    // A row seldom starts empty, so such a word was broken off the one before.
+    // RLE seldom starts with an empty row, so a word that starts with `$` continues the one before.
     let mut is_broken = first[0] == b'$';
     loop {
         let text = before.trim_ascii_end();

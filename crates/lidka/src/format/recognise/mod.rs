@@ -25,25 +25,25 @@ use std::ops::Range;
 const FIRST_LOOK_BYTES: usize = 32 << 10;
 
 /// Where a pattern is, by offsets in the input's window.
-pub(super) struct Finding {
+pub(super) struct PatternLocation {
     pub(super) format: Format,
     pub(super) segment: Range<usize>,
     pub(super) start: usize,
-    /// Whether any text that is left out must be reported.
+    /// Whether the format is a guess, so that any text which is left out must be reported.
     pub(super) is_guess: bool,
-    /// Whether a header further down would win.
-    is_headless_rle: bool,
+    /// If so, RLE with a header further down would be preferred.
+    is_rle_without_header: bool,
 }
 
 /// Looks at the input, and reads none of it.
-pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
+pub(super) fn recognise(input: &mut Input) -> Result<PatternLocation> {
     if input.is_binary_pbm() {
-        return Ok(Finding {
+        return Ok(PatternLocation {
             format: Format::Pbm,
             segment: 0..usize::MAX,
             start: 0,
             is_guess: false,
-            is_headless_rle: false,
+            is_rle_without_header: false,
         });
     }
     let mut wanted_bytes = FIRST_LOOK_BYTES;
@@ -51,17 +51,20 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
         if is_binary(input.fill(wanted_bytes)?) {
             return Err(input.invalid("this is not a pattern: it is binary data"));
         }
-        let head = judgeable(input.window(), input.is_ended());
+        let head = without_partial_line(input.window(), input.is_ended());
         let is_last_look = input.is_ended() || input.window().len() >= MAX_NOTE_BYTES;
-        if let Some(mut finding) = search(head, input.is_ended()) {
-            if finding.segment.end == head.len() {
-                finding.segment.end = usize::MAX;
+        if let Some(mut location) = search(head, input.is_ended()) {
+            if location.segment.end == head.len() {
+                location.segment.end = usize::MAX;
             }
-            if is_last_look || !finding.is_headless_rle || is_one_body(input, finding.start)? {
-                return Ok(finding);
+            if is_last_look
+                || !location.is_rle_without_header
+                || is_one_body(input, location.start)?
+            {
+                return Ok(location);
             }
         } else if input.is_ended() {
-            return Err(explain(input));
+            return Err(no_pattern_error(input));
         } else if is_last_look {
             let mebibytes = MAX_NOTE_BYTES >> 20;
             return Err(input.invalid(format!("no pattern starts in the first {mebibytes} MiB")));
@@ -71,7 +74,7 @@ pub(super) fn recognise(input: &mut Input) -> Result<Finding> {
 }
 
 /// Whether nothing but one body of RLE follows `start`, as far as a header would be looked for.
-/// That is much quicker to see than to search so much text.
+/// Checking that is much quicker than searching so much text.
 fn is_one_body(input: &mut Input, start: usize) -> Result<bool> {
     input.fill(MAX_NOTE_BYTES)?;
     let text = input.window()[start..].trim_ascii_end();
@@ -81,8 +84,8 @@ fn is_one_body(input: &mut Input, start: usize) -> Result<bool> {
     Ok(cells.is_some_and(|cells| cells.iter().fold(true, |all, byte| all & is_cell(byte))))
 }
 
-/// The window without a last line of which too little has arrived.
-fn judgeable(window: &[u8], is_ended: bool) -> &[u8] {
+/// The window without its last line, if too little of that has arrived to tell what it is.
+fn without_partial_line(window: &[u8], is_ended: bool) -> &[u8] {
     match memchr::memrchr(b'\n', window) {
         Some(last) if !is_ended && sample(&window[last..]) == &window[last..] => &window[..=last],
         _ => window,
@@ -98,17 +101,23 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
     }
 }
 
-fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
+fn search(head: &[u8], is_ended: bool) -> Option<PatternLocation> {
     let (segments, is_page) = (segments(head), is_markup(head));
-    let finding = |segment: &Range<usize>, format, start, is_guess| {
+    let location = |segment: &Range<usize>, format, start, is_guess| {
         let start = segment.start + start;
-        Finding { format, segment: segment.clone(), start, is_guess, is_headless_rle: false }
+        PatternLocation {
+            format,
+            segment: segment.clone(),
+            start,
+            is_guess,
+            is_rle_without_header: false,
+        }
     };
     // Every second segment is inside a fence. Outside them, a web page has scripts and styles.
     let is_code = |index: usize| index % 2 == 1 || !is_page;
     let all = segments.iter().enumerate().flat_map(|(index, segment)| {
-        let goes_on = !is_ended && segment.end == head.len();
-        candidates(&head[segment.clone()], goes_on)
+        let has_more = !is_ended && segment.end == head.len();
+        candidates(&head[segment.clone()], has_more)
             .into_iter()
             .filter(move |candidate| is_code(index) || candidate.format != Format::Json)
             .map(move |candidate| (segment, candidate))
@@ -117,8 +126,12 @@ fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
     let identified = |least: Evidence| {
         let (segment, found) = strongest.filter(|(_, found)| found.evidence >= least)?;
         let is_guess = matches!(found.evidence, Evidence::OneRow | Evidence::BodyAfterWord);
-        let is_headless_rle = found.format == Format::Rle && found.evidence < Evidence::Header;
-        Some(Finding { is_headless_rle, ..finding(segment, found.format, found.start, is_guess) })
+        let is_rle_without_header =
+            found.format == Format::Rle && found.evidence < Evidence::Header;
+        Some(PatternLocation {
+            is_rle_without_header,
+            ..location(segment, found.format, found.start, is_guess)
+        })
     };
     let guessed = || {
         let has_text = |segment: &&Range<usize>| !head[(*segment).clone()].trim_ascii().is_empty();
@@ -126,7 +139,7 @@ fn search(head: &[u8], is_ended: bool) -> Option<Finding> {
         let outside = segments.iter().step_by(2).filter(|_| !is_page);
         segments.iter().skip(1).step_by(2).chain(outside).find_map(|segment| {
             let (format, start) = guess::guess(&head[segment.clone()], is_alone)?;
-            Some(finding(segment, format, start, true))
+            Some(location(segment, format, start, true))
         })
     };
     // A comment may quote RLE, so it counts only if no pattern comes below it.
@@ -140,7 +153,7 @@ fn is_markup(head: &[u8]) -> bool {
 }
 
 /// Why the window holds no pattern.
-fn explain(input: &Input) -> Error {
+fn no_pattern_error(input: &Input) -> Error {
     let head = input.window();
     let Some((offset, line)) = lines(head).find(|(_, line)| !line.is_empty() && !is_comment(line))
     else {

@@ -1,4 +1,4 @@
-//! The marks that people and web pages put around code.
+//! Cutting text at the marks around code: Markdown fences, `[code]`, `<code>` and `<pre>`.
 
 use super::is_comment;
 use crate::format::input::{after_prefix, lines, offset_in, sample};

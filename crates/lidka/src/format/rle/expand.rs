@@ -76,11 +76,11 @@ fn expand_blocks(
     let mut used = 0;
     while let Some(padded) = text[used..].first_chunk() {
         let block = TextBlock::classify(padded, is_letter, state_of);
-        let (planes, first_bit) = buffer.room(ROOM_WORDS, plane_count)?;
+        let (planes, first_bit) = buffer.reserve(ROOM_WORDS, plane_count)?;
         let mut cells = 0;
         for (plane, words) in planes.iter_mut().enumerate().take(plane_count) {
             let room = words[(first_bit / 64) as usize..].first_chunk_mut();
-            cells = block.append(1 << plane, room.expect("the room was asked for"), first_bit % 64);
+            cells = block.append(1 << plane, room.expect("the words are reserved"), first_bit % 64);
         }
         buffer.commit(cells)?;
         if block.usual_bytes < BLOCK_BYTES {
@@ -104,9 +104,9 @@ fn expand_blocks(
 pub(super) fn expand_sparse(text: &[u8], buffer: &mut RowBuffer) -> Result<usize> {
     const MAX_COUNT: u64 = 400;
     const WORDS: usize = 128;
-    let (planes, first_bit) = buffer.room(WORDS, 1)?;
+    let (planes, first_bit) = buffer.reserve(WORDS, 1)?;
     let room: &mut [u64; WORDS] =
-        planes[0][(first_bit / 64) as usize..].first_chunk_mut().expect("the room was asked for");
+        planes[0][(first_bit / 64) as usize..].first_chunk_mut().expect("the words are reserved");
     let (mut bit, mut count, mut used) = (first_bit % 64, 0, 0);
     for index in 0..text.len() {
         let byte = text[index];

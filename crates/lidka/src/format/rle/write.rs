@@ -4,9 +4,9 @@
 //! byte and the cell before it, the table has the text of the runs that lie wholly inside the
 //! byte, and how many cells extend the run before and start the run after.
 
-use crate::format::notes::HASH_MARKS;
+use crate::format::notes::HASH_PREFIXES;
 use crate::format::runs::Rows;
-use crate::format::writer::Job;
+use crate::format::writer::WriteJob;
 use crate::packing::flip_plane;
 use crate::{Document, Int, Rect, Result};
 use std::io::{self, Write};
@@ -17,7 +17,7 @@ const BATCH_BYTES: usize = 128 << 10;
 /// More than one word of cells or one run can take, and more than a `u8` offset can reach.
 const ROOM_BYTES: usize = 256 + 8;
 
-pub(in crate::format) fn write(job: &mut Job) -> Result<()> {
+pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
     let bounds = document.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let rows = Rows::new(&document.pattern, &bounds, &job.budget)?;
@@ -74,7 +74,7 @@ pub(in crate::format) fn write_header(
         write!(output, " Gen={}", document.generation)?;
     }
     writeln!(output)?;
-    document.notes.write(output, &HASH_MARKS)?;
+    document.notes.write(output, &HASH_PREFIXES)?;
     let (width, height) = (bounds.width(), bounds.height());
     writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
     let is_far = !Rect::new(i32::MIN, i32::MIN, 1u64 << 32, 1u64 << 32).contains(bounds);
@@ -84,9 +84,9 @@ pub(in crate::format) fn write_header(
 }
 
 /// One or two letters, the second being 0 if there is only one.
-type Letters = [u8; 2];
+type StateLetters = [u8; 2];
 
-fn letters(states: u16) -> [Letters; 256] {
+fn letters(states: u16) -> [StateLetters; 256] {
     std::array::from_fn(|state| match state as u8 {
         0 if states == 2 => [b'b', 0],
         _ if states == 2 => [b'o', 0],
@@ -167,7 +167,7 @@ impl<'a> Encoder<'a> {
 
     /// Writes nothing for a count of 0.
     #[inline(always)]
-    fn run(&mut self, count: u64, letters: Letters) -> io::Result<()> {
+    fn run(&mut self, count: u64, letters: StateLetters) -> io::Result<()> {
         let room = &mut self.text[self.length..][..32];
         let digits = match SHORT_RUNS[0].get(usize::try_from(count).unwrap_or(usize::MAX)) {
             Some(&run) => {
@@ -189,7 +189,12 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes a whole row of any states.
-    fn states(&mut self, y: u64, planes: &[Vec<u64>], letters: &[Letters; 256]) -> io::Result<()> {
+    fn states(
+        &mut self,
+        y: u64,
+        planes: &[Vec<u64>],
+        letters: &[StateLetters; 256],
+    ) -> io::Result<()> {
         if planes.iter().flatten().all(|&word| word == 0) {
             return Ok(());
         }
@@ -226,7 +231,8 @@ impl<'a> Encoder<'a> {
                 continue;
             }
             if cells >= 256 - 64 {
-                // Too long for the table. Written here, it comes to 0 cells in the loop below.
+                // The run is too long for the table, so it is written here. The negative count
+                // makes its length come to 0 in the loop below.
                 let lead = u64::from(changes.trailing_zeros());
                 self.run(cells + lead, [b"bo"[state], 0])?;
                 cells = lead.wrapping_neg();
@@ -235,7 +241,7 @@ impl<'a> Encoder<'a> {
                 self.text[self.length..].first_chunk_mut().expect("room is kept");
             let (mut open_cells, mut length) = (cells as u8, 0u8);
             for byte in word.to_le_bytes() {
-                let entry = &BYTES[state % 2][usize::from(byte)];
+                let entry = &BYTE_RUNS[state % 2][usize::from(byte)];
                 let run = SHORT_RUNS[state % 2]
                     [usize::from(open_cells.wrapping_add(entry.lead) & entry.closes)];
                 room[usize::from(length)..][..8].copy_from_slice(&run.to_le_bytes());
@@ -286,7 +292,7 @@ struct ByteRuns {
 }
 
 /// By the state of the cell before, and the byte.
-static BYTES: [[ByteRuns; 256]; 2] = {
+static BYTE_RUNS: [[ByteRuns; 256]; 2] = {
     let mut table = [[ByteRuns { text: [0; 8], length: 0, lead: 0, tail: 0, closes: 0 }; 256]; 2];
     let mut index = 0;
     while index < 512 {
