@@ -73,8 +73,8 @@ pub(super) fn examine(
         return Ok(None);
     }
 
-    let parts: Vec<Part> =
-        shifts.iter().filter_map(|&shift| Part::new(shift, &shifts, &samples)).collect();
+    let parts: Vec<MovingPart> =
+        shifts.iter().filter_map(|&shift| MovingPart::new(shift, &shifts, &samples)).collect();
     let light_cells = (period * start.document.rule().reach() as u64) as i64;
     let periods_to_wait = periods_until_clear(&parts, 2 * light_cells);
     if periods_to_wait > 0 {
@@ -151,12 +151,12 @@ fn leading_shift(remainders: &[Polynomial]) -> Option<Point> {
 }
 
 /// Everything that moves by one shift and is not a trail, with where it is in the first sample.
-struct Part {
+struct MovingPart {
     shift: Point,
     bounds: SmallRect,
 }
 
-impl Part {
+impl MovingPart {
     fn new(shift: Point, shifts: &[Point], samples: &[Polynomial]) -> Option<Self> {
         let others: Vec<Point> = shifts.iter().copied().filter(|&other| other != shift).collect();
         let alone = GrowthLaw::new(&others).remainders(&samples[..shifts.len()]).pop()?;
@@ -182,7 +182,7 @@ impl Part {
     }
 }
 
-fn between(from: &Part, to: &Part) -> Point {
+fn between(from: &MovingPart, to: &MovingPart) -> Point {
     sum(to.shift, negated(from.shift))
 }
 
@@ -196,7 +196,7 @@ fn cross(a: Point, b: Point) -> i64 {
 
 /// How long until every part is, for good, `margin` cells from every other, and from every line
 /// between two others that it does not stay on.
-fn periods_until_clear(parts: &[Part], margin: i64) -> u64 {
+fn periods_until_clear(parts: &[MovingPart], margin: i64) -> u64 {
     let mut wait = 0.0f64;
     for (part, start) in parts.iter().flat_map(|part| parts.iter().map(move |start| (part, start)))
     {
@@ -226,7 +226,7 @@ fn periods_until_clear(parts: &[Part], margin: i64) -> u64 {
 
 /// The most periods after which a part on a trail or in a field, or a crossing of two trails, has
 /// the same surroundings again. That is the denominator of its place between their ends.
-fn longest_cycle(parts: &[Part]) -> u64 {
+fn longest_cycle(parts: &[MovingPart]) -> u64 {
     let denominator = |part: i64, whole: i64| {
         let is_inside = whole != 0 && (0.0..=1.0).contains(&(part as f64 / whole as f64));
         is_inside.then(|| (whole / num_integer::gcd(part, whole)).unsigned_abs())
@@ -258,14 +258,14 @@ fn longest_cycle(parts: &[Part]) -> u64 {
 fn source_period(
     start: &RunSnapshot,
     period: u64,
-    parts: &[Part],
+    parts: &[MovingPart],
     light_cells: i64,
     control: &mut Control,
 ) -> Result<u64> {
     let mut run = start.resume()?;
     let before = run.cells()?;
     let step = background_period(start.document.rule());
-    let mut open: Vec<&Part> = parts.iter().collect();
+    let mut open: Vec<&MovingPart> = parts.iter().collect();
     let mut longest = period;
     for time in
         (1..=period).filter(|&time| period.is_multiple_of(time) && time.is_multiple_of(step))

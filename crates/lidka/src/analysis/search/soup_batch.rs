@@ -32,7 +32,7 @@ pub(super) type BlockList = Vec<(Point, u64)>;
 
 /// What became of one soup.
 #[derive(Default)]
-pub(super) struct Slot {
+pub(super) struct SoupSlot {
     tiles: Vec<TileId>,
     /// The generations that the soup ran in its small box, before the batch started.
     head_start: u64,
@@ -52,7 +52,7 @@ pub(super) struct SoupBatch {
     field: Field,
     remover: GliderRemover,
     limits: Limits,
-    slots: Vec<Slot>,
+    slots: Vec<SoupSlot>,
     /// How many tiles have been assigned to their slots.
     known_tiles: usize,
 }
@@ -66,7 +66,7 @@ impl SoupBatch {
             setup,
             remover: GliderRemover::new(stepper, options.simd()),
             limits,
-            slots: std::iter::repeat_with(Slot::default).take(MAX_SOUPS).collect(),
+            slots: std::iter::repeat_with(SoupSlot::default).take(MAX_SOUPS).collect(),
             known_tiles: 0,
         })
     }
@@ -76,7 +76,7 @@ impl SoupBatch {
         &mut self,
         soups: impl Iterator<Item = SoupRows>,
         control: &mut Control,
-    ) -> Result<&[Slot]> {
+    ) -> Result<&[SoupSlot]> {
         self.field.reset();
         self.field.keep_empty_tiles();
         self.known_tiles = 0;
@@ -117,7 +117,7 @@ impl SoupBatch {
         for tile in field.awake() {
             self.slots[slot_at(tile.corner().0)].last_awake = time;
         }
-        let is_too_large = |slot: &Slot| {
+        let is_too_large = |slot: &SoupSlot| {
             let tiles = || slot.tiles.iter().map(|&id| field.view(id));
             let room = tiles()
                 .next()

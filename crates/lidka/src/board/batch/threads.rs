@@ -14,13 +14,13 @@ const WORK_PER_THREAD: f64 = 200_000.0;
 const MIN_DIVIDED_CELLS: usize = 1 << 18;
 
 /// Some boards, and their place in each frame.
-struct Chunk<'a> {
+struct BoardChunk<'a> {
     /// `None` if the first frame holds them.
     source: Option<&'a [u8]>,
     frames: Vec<&'a mut [u8]>,
 }
 
-impl Chunk<'_> {
+impl BoardChunk<'_> {
     fn take_front(&mut self, most_cells: usize) -> Option<Self> {
         let front = ..self.frames[0].len().min(most_cells);
         (front.end > 0).then(|| Self {
@@ -75,7 +75,7 @@ pub(super) fn run<'a>(
         all => (all.min(groups).min(worth_threads).max(1), 1),
     };
 
-    let queue = WorkQueue::new(Chunk { source, frames });
+    let queue = WorkQueue::new(BoardChunk { source, frames });
     queue.run(threads, control, &|_, control| {
         let mut group = batch.group(grouping, threads_per_group)?;
         while let Some(chunk) = queue.take(|rest| rest.take_front(chunk_groups * group_cells)) {
