@@ -5,7 +5,7 @@
 //! ghost rows keep the band exact for `k` generations, after which they are copied afresh. At a
 //! dead edge of the grid there are no ghosts, and the universe's edge is the real one.
 
-use crate::grid::{GridRect, SharedGrid};
+use crate::grid::{Grid, GridRect};
 use crate::world::World;
 use lidka::{Control, Document, ErrorKind, Options, Pattern, Rect, Universe};
 use lidka_cli_shared::{Failure, Outcome, interrupt_flag};
@@ -19,7 +19,7 @@ const MAX_MESSAGE_WORDS: u64 = 1 << 30;
 
 /// The generations between exchanges: as `wanted` or else chosen, and no more than the thinnest
 /// band can supply ghosts for.
-pub fn generations_per_exchange(grid: &SharedGrid, wanted: Option<u64>) -> u64 {
+pub fn generations_per_exchange(grid: &Grid, wanted: Option<u64>) -> u64 {
     let reach = grid.description.rule().reach() as u64;
     // With an exchange every k generations, each wastes 2 * k * reach * width cells on ghosts and
     // EXCHANGE_CELLS / k on exchanges. The sum is least where the two are equal.
@@ -43,12 +43,7 @@ pub struct Band {
 
 impl Band {
     /// An empty band, with ghosts for `generations` at a time.
-    pub fn new(
-        grid: &SharedGrid,
-        rank: usize,
-        generations: u64,
-        options: &Options,
-    ) -> Outcome<Self> {
+    pub fn new(grid: &Grid, rank: usize, generations: u64, options: &Options) -> Outcome<Self> {
         let (own, rule) = (grid.band(rank), grid.description.rule());
         let is_shared = grid.band_count > 1 && own.height > 0;
         let ghost_rows = if is_shared { generations * rule.reach() as u64 } else { 0 };
@@ -91,7 +86,7 @@ impl Band {
 
     /// Exchanges rows with the neighbours, even if it fails, and steps. Gives the generations done,
     /// which are fewer only if a band with no neighbours is interrupted.
-    pub fn advance(&mut self, world: &World, grid: &SharedGrid, generations: u64) -> Outcome<u64> {
+    pub fn advance(&mut self, world: &World, grid: &Grid, generations: u64) -> Outcome<u64> {
         if self.ghost_rows > 0 {
             let above = (world.rank + grid.band_count - 1) % grid.band_count;
             let below = (world.rank + 1) % grid.band_count;

@@ -77,7 +77,7 @@ impl GridRect {
     }
 }
 
-pub struct SharedGrid {
+pub struct Grid {
     /// It has no cells. Only the root's has the name and comments.
     pub description: Document,
     /// All the cells, in the description's coordinates.
@@ -88,7 +88,7 @@ pub struct SharedGrid {
     pub band_count: usize,
 }
 
-impl SharedGrid {
+impl Grid {
     /// Gives every rank the grid of the root's document.
     pub fn share(world: &World, document: Option<&Document>) -> Together<Self> {
         let json = world.share_text(world.agree(document.map(to_json).transpose())?);

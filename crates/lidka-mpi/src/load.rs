@@ -1,7 +1,7 @@
 //! Filling the bands from a soup, a PBM file or a stream.
 
 use crate::band::{Band, generations_per_exchange};
-use crate::grid::SharedGrid;
+use crate::grid::Grid;
 use crate::world::{Together, World};
 use crate::{pbm, rle};
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
@@ -36,7 +36,7 @@ pub struct LoadArgs {
 
 /// A grid whose cells are on their ranks.
 pub struct SharedBoard {
-    pub grid: SharedGrid,
+    pub grid: Grid,
     pub band: Band,
     pub generations_per_exchange: u64,
 }
@@ -56,7 +56,7 @@ impl LoadArgs {
         let options = world.options(&self.input.resources).engine(engine);
         let exchange_every = self.exchange_every;
         let empty_board = |document: Option<&Document>| {
-            let grid = SharedGrid::share(world, document)?;
+            let grid = Grid::share(world, document)?;
             let generations_per_exchange = generations_per_exchange(&grid, exchange_every);
             let band =
                 world.agree(Band::new(&grid, world.rank, generations_per_exchange, &options))?;

@@ -4,7 +4,7 @@
 //! own. A file is written as `NAME.partial`, and gets its name once every rank's rows are on disk.
 
 use crate::band::Band;
-use crate::grid::{GridRect, SharedGrid};
+use crate::grid::{Grid, GridRect};
 use crate::world::{Together, World};
 use lidka::internal::{PbmHeader, copy_access, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
@@ -68,7 +68,7 @@ impl<'a> SharedFile<'a> {
     }
 
     /// Replaces the file by the whole grid, or leaves it as it was.
-    pub fn save(&self, world: &World, grid: &SharedGrid, band: &Band) -> Together {
+    pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Together {
         let start = || {
             let mut file = self.create()?;
             write_pbm_header(&grid.description, &mut file)?.into_iter().for_each(warn);
@@ -102,7 +102,7 @@ impl<'a> SharedFile<'a> {
         })?)
     }
 
-    fn write_rows(&self, header_bytes: u64, grid: &SharedGrid, band: &Band) -> lidka::Result<()> {
+    fn write_rows(&self, header_bytes: u64, grid: &Grid, band: &Band) -> lidka::Result<()> {
         let (mut file, row_bytes) = (self.open()?, grid.whole.width.div_ceil(8));
         file.seek(SeekFrom::Start(header_bytes + band.own.y as u64 * row_bytes))?;
         let mut picture = Vec::new();

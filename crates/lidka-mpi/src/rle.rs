@@ -4,7 +4,7 @@
 //! message from the root starts with a [`GridRect`]; on the way in, that rectangle's cells follow.
 
 use crate::band::Band;
-use crate::grid::{GridRect, SharedGrid};
+use crate::grid::{Grid, GridRect};
 use crate::world::{ROOT, Together, World};
 use lidka::internal::{read_in_bands, write_rle_in_bands};
 use lidka::{Document, ErrorKind, Pattern, Reader, Rect};
@@ -39,7 +39,7 @@ pub fn read(input: InputArgs, reader: Reader) -> Receiver<Outcome<Document>> {
 pub fn scatter(
     world: &World,
     mut documents: impl Iterator<Item = Outcome<Document>>,
-    grid: &mut SharedGrid,
+    grid: &mut Grid,
     band: &mut Band,
 ) -> Together {
     if !world.is_root() {
@@ -53,12 +53,7 @@ pub fn scatter(
     end_serving(world, outcome)
 }
 
-fn send_cells(
-    world: &World,
-    cells: &Pattern,
-    grid: &SharedGrid,
-    band: &mut Band,
-) -> lidka::Result<()> {
+fn send_cells(world: &World, cells: &Pattern, grid: &Grid, band: &mut Band) -> lidka::Result<()> {
     let Some(bounds) = cells.bounds() else { return Ok(()) };
     for (rank, part) in grid.owners(GridRect::from_absolute(&bounds, &grid.area)?) {
         for piece in part.pieces() {
@@ -82,7 +77,7 @@ pub fn save(
     world: &World,
     output: &OutputArgs,
     bounds: Option<Rect>,
-    grid: &SharedGrid,
+    grid: &Grid,
     band: &Band,
 ) -> Together {
     if !world.is_root() {
@@ -105,12 +100,7 @@ pub fn save(
 }
 
 /// The cells of `region`, or `None` if a rank has failed and will say why.
-fn fetch(
-    world: &World,
-    region: &Rect,
-    grid: &SharedGrid,
-    band: &Band,
-) -> lidka::Result<Option<Pattern>> {
+fn fetch(world: &World, region: &Rect, grid: &Grid, band: &Band) -> lidka::Result<Option<Pattern>> {
     let (rect, mut words) = (GridRect::from_absolute(region, &grid.area)?, Vec::new());
     for (rank, part) in grid.owners(rect) {
         let rows = if rank == ROOT {

@@ -42,7 +42,7 @@ impl RunArgs {
             match picture {
                 Some(file) => file.save(world, &board.grid, &board.band)?,
                 None => {
-                    let bounds = gather_report(world, board)?.bounds;
+                    let bounds = report(world, board)?.bounds;
                     rle::save(world, &self.output, bounds, &board.grid, &board.band)?;
                 }
             }
@@ -65,7 +65,7 @@ impl InfoArgs {
     pub fn run(self, world: &World) -> Together {
         let mut run = self.advance.run(world, 0, false)?;
         run.end(world, None)?;
-        let report = gather_report(world, &mut run.board)?;
+        let report = report(world, &mut run.board)?;
         world.on_root(|| report.print(self.json)).map(drop)
     }
 }
@@ -85,14 +85,14 @@ struct AdvanceArgs {
 }
 
 /// A board that has been stepped to its end, or until a signal came.
-struct FinishedRun {
+struct RunEnd {
     board: SharedBoard,
     signal_code: Option<u8>,
     checkpoints: CheckpointArgs,
     _interrupt: Option<DeferredInterrupt>,
 }
 
-impl FinishedRun {
+impl RunEnd {
     /// After a signal, says what has been saved and fails.
     fn end(&self, world: &World, output: Option<&Path>) -> Together {
         let Some(code) = self.signal_code else { return Ok(()) };
@@ -113,7 +113,7 @@ impl AdvanceArgs {
         world: &World,
         default_generations: u64,
         has_output_file: bool,
-    ) -> Together<FinishedRun> {
+    ) -> Together<RunEnd> {
         let Self { generations, checkpoints, start } = self;
         let path = checkpoints.path();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
@@ -157,7 +157,7 @@ impl AdvanceArgs {
                 timer = checkpoints.timer();
             }
         }
-        Ok(FinishedRun { board, signal_code, checkpoints, _interrupt: interrupt })
+        Ok(RunEnd { board, signal_code, checkpoints, _interrupt: interrupt })
     }
 }
 
@@ -170,10 +170,7 @@ fn distance(checkpoints: &CheckpointArgs, start: &Int) -> Outcome<Option<u64>> {
         .transpose()
 }
 
-fn gather_report(
-    world: &World,
-    SharedBoard { grid, band, .. }: &mut SharedBoard,
-) -> Together<Report> {
+fn report(world: &World, SharedBoard { grid, band, .. }: &mut SharedBoard) -> Together<Report> {
     let (population, bounds) = world.agree(band.measure().map_err(Failure::from))?;
     let populations = world.gather([population]);
     let all_bounds = world.gather(bounds.map_or([0; 4], GridRect::to_words));

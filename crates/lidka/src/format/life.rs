@@ -82,8 +82,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             b"#N" => {}
             [b'#', rest @ ..] if after_prefix(rest, "Life 1.").is_some() => {
                 if cells.builder.is_some() {
-                    let bytes = line.bytes();
-                    input.unread(bytes);
+                    input.unread_line();
                     break;
                 }
             }
@@ -96,8 +95,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             }
             [b'#', ..] => builder.read_note(&line)?,
             prose if !is_row(prose) => {
-                let (bytes, error) = (line.bytes(), line.invalid(prose, "cells should be here"));
-                input.stop_at_prose(bytes, |line| !line.starts_with(b"#") && is_row(line))?;
+                let error = line.invalid(prose, "cells should be here");
+                input.stop_at_prose(|line| !line.starts_with(b"#") && is_row(line))?;
                 cells.builder.as_ref().ok_or(error)?;
                 break;
             }

@@ -40,14 +40,12 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             }
             b"#D" | b"#N" => builder.read_note(&line)?,
             b"#MCELL" if body.is_some() => {
-                let bytes = line.bytes();
-                input.unread(bytes);
+                input.unread_line();
                 break;
             }
             key @ [b'#', ..] => header.read_line(key, value, &line)?,
             _ => {
-                let bytes = line.bytes();
-                input.stop_at_prose(bytes, |line| after_prefix(line, "#L ").is_some())?;
+                input.stop_at_prose(|line| after_prefix(line, "#L ").is_some())?;
                 break;
             }
         }

@@ -171,8 +171,7 @@ pub(super) fn read(
                 return Err(error);
             }
             Err(_) => {
-                let bytes = line.bytes();
-                input.stop_at_prose(bytes, |line| !is_comment(line) && is_mostly_cells(line))?;
+                input.stop_at_prose(|line| !is_comment(line) && is_mostly_cells(line))?;
                 break;
             }
         }
@@ -185,8 +184,7 @@ pub(super) fn read(
     }
     // Someone who draws every dead cell would draw an empty row too, so an empty line is suspect.
     let is_full = symbols.draws_dead() && narrowest == size.0;
-    if let Some(number) =
-        gaps.first().filter(|_| is_full && !has_comments || gaps.is_double_spaced())
+    if let Some(number) = gaps.first.filter(|_| is_full && !has_comments || gaps.is_double_spaced())
     {
         builder.warnings.push(format!(
             "took each empty line in the picture for a row of dead cells, from line {number} on"

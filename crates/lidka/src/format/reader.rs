@@ -5,7 +5,7 @@ use super::builder::{DocumentBuilder, ParsedCells};
 use super::embedded;
 use super::input::Input;
 use super::limits::MAX_NOTE_BYTES;
-use super::recognise::{PatternLocation, recognise};
+use super::recognise::{Location, recognise};
 use super::surroundings::{self, OuterText};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
 use crate::{Edges, Error, Options, Result, Rule, Topology};
@@ -116,14 +116,13 @@ impl Reader {
     fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut builder = DocumentBuilder::new(self);
+        if input.is_binary_pbm {
+            let cells = matrix::read_pbm(&mut input, &mut builder);
+            return builder.finish(input.finish(cells)?, Format::Pbm);
+        }
         let location = recognise(&mut input)?;
         let cells = read_pattern(&mut input, &location, &mut builder);
-        // Damaged gzip data may look like a fault in the pattern, but is the cause to report.
-        let cells = match cells {
-            Err(error) if error.line().is_none() => return Err(error),
-            cells => input.finish().and(cells)?,
-        };
-        builder.finish(cells, location.format)
+        builder.finish(input.finish(cells)?, location.format)
     }
 }
 
@@ -140,13 +139,11 @@ impl std::str::FromStr for Document {
 /// Reads the pattern that has been found, and the text around it.
 fn read_pattern(
     input: &mut Input,
-    location: &PatternLocation,
+    location: &Location,
     builder: &mut DocumentBuilder,
 ) -> Result<ParsedCells> {
-    let &PatternLocation { format, ref segment, start, is_guess, .. } = location;
-    if input.is_binary_pbm() {
-        return read_cells(format, input, 0, builder);
-    } else if matches!(format, Format::Rle | Format::Macrocell) {
+    let &Location { format, ref segment, start, is_guess, .. } = location;
+    if matches!(format, Format::Rle | Format::Macrocell) {
         // A table below the cells decides which states they may have.
         input.fill(MAX_NOTE_BYTES)?;
     }

@@ -12,6 +12,9 @@ use std::io;
 /// A tree is drawn into a bitmap if at least one block in this many is occupied.
 const DENSE_RATIO: u64 = 8;
 
+trait RunVisitor: FnMut(u64, u64, u64, u8) -> io::Result<()> {}
+impl<F: FnMut(u64, u64, u64, u8) -> io::Result<()>> RunVisitor for F {}
+
 pub(super) enum Rows {
     Dense(DenseRows),
     Sparse(SparseRows),
@@ -19,8 +22,17 @@ pub(super) enum Rows {
 
 impl Rows {
     pub(super) fn new(pattern: &Pattern, bounds: &Rect, budget: &Budget) -> Result<Self> {
-        if pattern.as_bitmap().is_some() && !bounds.is_empty() {
-            return Ok(Self::Dense(DenseRows::new(pattern.clone(), bounds)?));
+        let dense = |region: &Rect| {
+            Ok(Self::Dense(DenseRows {
+                bitmap: pattern.bitmap(region, budget)?,
+                left: (&(bounds.x() - region.x())).try_into()?,
+                top: (&(bounds.y() - region.y())).try_into()?,
+                height: bounds.height().try_into()?,
+            }))
+        };
+        if let Some((bitmap, x, y)) = pattern.as_bitmap().filter(|_| !bounds.is_empty()) {
+            // Asking for all of it shares the bitmap.
+            return dense(&Rect::new(x, y, bitmap.width(), bitmap.height()));
         }
         let block_count = pattern.block_count();
         if block_count > MAX_EXPANDED_BLOCKS {
@@ -33,11 +45,7 @@ impl Rows {
         let all_blocks =
             blocks_across(bounds.width()).saturating_mul(blocks_across(bounds.height()));
         if block_count > 0 && all_blocks <= DENSE_RATIO * block_count {
-            let bitmap = std::sync::Arc::into_inner(pattern.bitmap(bounds, budget)?);
-            if let Some(bitmap) = bitmap {
-                let drawn = Pattern::from_bitmap(bitmap, bounds.x().clone(), bounds.y().clone());
-                return Ok(Self::Dense(DenseRows::new(drawn, bounds)?));
-            }
+            return dense(bounds);
         }
         SparseRows::new(pattern, bounds, budget).map(Self::Sparse)
     }
@@ -62,36 +70,22 @@ pub(super) fn too_large(fact: &str) -> Error {
     ))
 }
 
-/// A rectangle inside a pattern that is a bitmap.
+/// A rectangle inside a bitmap.
 pub(super) struct DenseRows {
-    pattern: Pattern,
+    bitmap: std::sync::Arc<Bitmap>,
     left: usize,
     top: usize,
-    height: usize,
+    pub(super) height: usize,
 }
 
 impl DenseRows {
-    fn new(pattern: Pattern, bounds: &Rect) -> Result<Self> {
-        let (_, x, y) = pattern.as_bitmap().expect("the caller has checked");
-        let (left, top) = ((&(bounds.x() - x)).try_into()?, (&(bounds.y() - y)).try_into()?);
-        Ok(Self { pattern, left, top, height: bounds.height().try_into()? })
-    }
-
-    fn bitmap(&self) -> &Bitmap {
-        self.pattern.as_bitmap().expect("checked when made").0
-    }
-
-    pub(super) fn height(&self) -> usize {
-        self.height
-    }
-
     pub(super) fn copy_planes(&self, y: usize, planes: &mut Vec<Vec<u64>>) {
-        planes.resize(self.bitmap().planes(), Vec::new());
+        planes.resize(self.bitmap.planes(), Vec::new());
         planes.iter_mut().enumerate().for_each(|(plane, words)| self.copy_row(plane, y, words));
     }
 
     pub(super) fn copy_row(&self, plane: usize, y: usize, words: &mut Vec<u64>) {
-        let row = &self.bitmap().row(plane, self.top + y)[self.left / 64..];
+        let row = &self.bitmap.row(plane, self.top + y)[self.left / 64..];
         let shift = self.left % 64;
         words.clear();
         words.extend(
@@ -100,11 +94,8 @@ impl DenseRows {
         words.extend(row.last().map(|last| last >> shift));
     }
 
-    fn feed(
-        &self,
-        joiner: &mut RunJoiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
-    ) -> io::Result<()> {
-        let (mut rows, mut words) = (Vec::new(), vec![0; self.bitmap().planes()]);
+    fn feed(&self, joiner: &mut RunJoiner<impl RunVisitor>) -> io::Result<()> {
+        let (mut rows, mut words) = (Vec::new(), vec![0; self.bitmap.planes()]);
         for y in 0..self.height {
             self.copy_planes(y, &mut rows);
             for index in 0..rows[0].len() {
@@ -139,10 +130,7 @@ impl SparseRows {
         Ok(Self { blocks, words, plane_count, _lease: lease })
     }
 
-    fn feed(
-        &self,
-        joiner: &mut RunJoiner<impl FnMut(u64, u64, u64, u8) -> io::Result<()>>,
-    ) -> io::Result<()> {
+    fn feed(&self, joiner: &mut RunJoiner<impl RunVisitor>) -> io::Result<()> {
         let mut bytes = vec![0; self.plane_count];
         for band in self.blocks.chunk_by(|a, b| a.0 == b.0) {
             for row in 0..8 {
@@ -167,7 +155,7 @@ struct RunJoiner<F> {
     visit: F,
 }
 
-impl<F: FnMut(u64, u64, u64, u8) -> io::Result<()>> RunJoiner<F> {
+impl<F: RunVisitor> RunJoiner<F> {
     /// Takes a word of each plane. Only dead cells may lie at negative positions.
     #[inline]
     fn add(&mut self, x: i64, y: i64, planes: &[u64]) -> io::Result<()> {

@@ -127,7 +127,7 @@ impl Pattern {
         let (first, second) = (self.tree(budget)?, other.tree(budget)?);
         let (root, level) =
             ((PaddedSquare::Root, PaddedSquare::Root), first.level().max(second.level()));
-        TreeBuilder::new(planes, budget).build_top_down(root, level, |builder, (a, b), level| {
+        TreeBuilder::new(planes, budget).top_down(root, level, |builder, (a, b), level| {
             Ok(if how.gives_nothing(a == PaddedSquare::EMPTY, b == PaddedSquare::EMPTY) {
                 Subtree::Built(0)
             } else if level == LEAF_LEVEL {

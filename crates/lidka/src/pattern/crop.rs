@@ -75,7 +75,7 @@ pub(super) fn crop(
     };
     let (dropped, inversion) = if keep == Keep::Inside { (None, 0) } else { (Some(0), u64::MAX) };
     let root = (tree.root(), Some(CropEdges::ALL));
-    TreeBuilder::new(tree.planes(), budget).build_top_down(
+    TreeBuilder::new(tree.planes(), budget).top_down(
         root,
         tree.level(),
         |builder, (id, cuts), level| {

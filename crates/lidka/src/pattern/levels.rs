@@ -12,8 +12,8 @@ pub(super) struct SquaresByLevel {
     /// From the top down.
     branches: Vec<Vec<[u32; 4]>>,
     /// The ids on the last level reached.
-    lowest: Vec<u32>,
-    lowest_level: u32,
+    pub(super) lowest: Vec<u32>,
+    pub(super) lowest_level: u32,
     /// The index of each id on the levels above the leaves.
     indices: Vec<u32>,
 }
@@ -68,14 +68,6 @@ impl SquaresByLevel {
             listed += self.lowest.len();
         }
         self.indices = Vec::new();
-    }
-
-    pub(super) fn lowest(&self) -> &[u32] {
-        &self.lowest
-    }
-
-    pub(super) fn lowest_level(&self) -> u32 {
-        self.lowest_level
     }
 
     pub(super) fn branches_upward(&self) -> impl Iterator<Item = &[[u32; 4]]> {

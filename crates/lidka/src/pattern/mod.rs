@@ -141,7 +141,7 @@ impl Pattern {
             Cells::Tree(tree) if tree.planes() == 1 => (tree.root() != 0).into(),
             Cells::Tree(tree) => {
                 let of_leaf = |&leaf: &u32| block::max_state(tree.leaf(leaf));
-                SquaresByLevel::of(&**tree).lowest().iter().map(of_leaf).max().unwrap_or(0)
+                SquaresByLevel::of(&**tree).lowest.iter().map(of_leaf).max().unwrap_or(0)
             }
             Cells::Bitmap(bitmap, _) => bitmap.max_state(),
         }

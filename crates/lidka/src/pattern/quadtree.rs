@@ -156,7 +156,7 @@ fn copy_all(tree: &impl Quadtree, budget: &Budget) -> Result<Pattern> {
     lease.grow(levels.branches_upward().map(size_of_val).sum())?;
     let mut builder = TreeBuilder::new(tree.planes(), budget);
     let mut ids = vec![0];
-    for &leaf in levels.lowest() {
+    for &leaf in &levels.lowest {
         ids.push(builder.small_square(tree.leaf_level(), |x, y| tree.block(leaf, x, y))?);
     }
     for branches in levels.branches_upward() {

@@ -224,7 +224,7 @@ impl Raster {
 
 /// The density of each square on the top level, by index, and the state of its densest part.
 fn shades(tree: &impl Quadtree, levels: &SquaresByLevel) -> Vec<(f32, u8)> {
-    let lowest = levels.lowest().iter().map(|&id| sample(tree, id, levels.lowest_level()));
+    let lowest = levels.lowest.iter().map(|&id| sample(tree, id, levels.lowest_level));
     let mut shades: Vec<_> = std::iter::once((0.0, 0)).chain(lowest).collect();
     for branches in levels.branches_upward() {
         let merge = |indices: &[u32; 4]| {

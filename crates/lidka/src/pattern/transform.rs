@@ -64,7 +64,7 @@ impl Transform {
         };
         let flips = usize::from(flip_x) + 2 * usize::from(flip_y);
         let order = if swap { [0, 2, 1, 3] } else { [0, 1, 2, 3] };
-        TreeBuilder::new(tree.planes(), budget).build_top_down(
+        TreeBuilder::new(tree.planes(), budget).top_down(
             tree.root(),
             tree.level(),
             |builder, id, level| {
@@ -98,33 +98,29 @@ fn translate_tree(
     root[3 - digits(root_level).0 - 2 * digits(root_level).1] = PaddedSquare::Root;
     let offsets: Vec<_> = (0..root_level).map(digits).collect();
     let (cells_x, cells_y) = (quadtree::low_word(&x, 3) as i64, quadtree::low_word(&y, 3) as i64);
-    TreeBuilder::new(tree.planes(), budget).build_top_down(
-        root,
-        root_level,
-        |builder, old, level| {
-            if old == [PaddedSquare::EMPTY; 4] {
-                return Ok(Subtree::Built(0));
-            }
-            if level == LEAF_LEVEL {
-                let mut cells = Block::default();
-                for (index, square) in (0..).zip(old) {
-                    let (dx, dy) = (index % 2 * 8 - cells_x, index / 2 * 8 - cells_y);
-                    for (new, old) in cells.iter_mut().zip(square.block(tree)).take(tree.planes()) {
-                        *new |= block::shifted(old, dx, dy);
-                    }
+    TreeBuilder::new(tree.planes(), budget).top_down(root, root_level, |builder, old, level| {
+        if old == [PaddedSquare::EMPTY; 4] {
+            return Ok(Subtree::Built(0));
+        }
+        if level == LEAF_LEVEL {
+            let mut cells = Block::default();
+            for (index, square) in (0..).zip(old) {
+                let (dx, dy) = (index % 2 * 8 - cells_x, index / 2 * 8 - cells_y);
+                for (new, old) in cells.iter_mut().zip(square.block(tree)).take(tree.planes()) {
+                    *new |= block::shifted(old, dx, dy);
                 }
-                return Ok(Subtree::Built(builder.leaf(&cells)?));
             }
-            let parts = old.map(|square| square.quarters(tree, level));
-            let (left, top) = offsets[level as usize - 1];
-            Ok(Subtree::Quarters(std::array::from_fn(|quarter| {
-                std::array::from_fn(|part| {
-                    let (x, y) = (left + quarter % 2 + part % 2, top + quarter / 2 + part / 2);
-                    parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2]
-                })
-            })))
-        },
-    )
+            return Ok(Subtree::Built(builder.leaf(&cells)?));
+        }
+        let parts = old.map(|square| square.quarters(tree, level));
+        let (left, top) = offsets[level as usize - 1];
+        Ok(Subtree::Quarters(std::array::from_fn(|quarter| {
+            std::array::from_fn(|part| {
+                let (x, y) = (left + quarter % 2 + part % 2, top + quarter / 2 + part / 2);
+                parts[y / 2 * 2 + x / 2][y % 2 * 2 + x % 2]
+            })
+        })))
+    })
 }
 
 impl Pattern {

@@ -22,7 +22,7 @@ pub(crate) struct TreeBuilder {
     budget: Budget,
 }
 
-/// What [`TreeBuilder::build_top_down`] is told about a square: its id, or the keys of its parts.
+/// What [`TreeBuilder::top_down`] is told about a square: its id, or the keys of its parts.
 pub(super) enum Subtree<Key> {
     Built(u32),
     Quarters([Key; 4]),
@@ -132,7 +132,7 @@ impl TreeBuilder {
 
     /// Builds from the root down, without recursion. `describe` is given a key and a level, and
     /// splits each such pair only once.
-    pub(super) fn build_top_down<Key: Copy + Eq + Hash>(
+    pub(super) fn top_down<Key: Copy + Eq + Hash>(
         mut self,
         root: Key,
         root_level: u32,

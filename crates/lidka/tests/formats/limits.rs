@@ -5,7 +5,7 @@ use crate::*;
 use lidka::{Error, ErrorKind, Int, Options, Rule, Soup, Topology, Writer};
 use std::io::{BufReader, Read, repeat};
 
-fn with_little_memory() -> Reader {
+fn limited() -> Reader {
     Reader::new().options(&Options::new().memory(1 << 20))
 }
 
@@ -17,36 +17,21 @@ fn field_of_blocks(level: u32) -> String {
 
 #[test]
 fn memory_follows_the_content_and_not_the_header() {
+    assert_eq!(cells(&read_with(&limited(), "x = 2000000000, y = 2000000000\nbo$2bo$3o!")), GLIDER);
     assert_eq!(
-        cells(&read_with(&with_little_memory(), "x = 2000000000, y = 2000000000\nbo$2bo$3o!")),
-        GLIDER
-    );
-    assert_eq!(
-        read_with(&with_little_memory(), "1000000000000o1000000000000$o!").pattern().population(),
+        read_with(&limited(), "1000000000000o1000000000000$o!").pattern().population(),
         1_000_000_000_001u64.into()
     );
     for claim in ["P4\n2000000000 2000000000\n\0\0", "P1\n2000000000 2000000000\n0 1"] {
-        assert!(
-            with_little_memory()
-                .read(claim.as_bytes())
-                .unwrap_err()
-                .message()
-                .contains("cut short")
-        );
+        assert!(limited().read(claim.as_bytes()).unwrap_err().message().contains("cut short"));
     }
 }
 
 #[test]
 fn a_crowded_pattern_is_read_in_little_more_than_a_bit_a_cell() {
     let rows = |count| format!("{}$\n", "2obo".repeat(1024)).repeat(count) + "!";
-    assert_eq!(
-        read_with(&with_little_memory(), rows(1700)).pattern().population(),
-        (1700 * 3072).into()
-    );
-    assert_eq!(
-        with_little_memory().read(rows(2100).as_bytes()).unwrap_err().kind(),
-        ErrorKind::Memory
-    );
+    assert_eq!(read_with(&limited(), rows(1700)).pattern().population(), (1700 * 3072).into());
+    assert_eq!(limited().read(rows(2100).as_bytes()).unwrap_err().kind(), ErrorKind::Memory);
 }
 
 #[test]

@@ -30,7 +30,7 @@ impl PbmHeader {
         let mut builder = DocumentBuilder::new(&reader);
         let mut file = File::open(path)?.take(u64::MAX);
         let mut input = Input::open(&mut file)?;
-        if !input.is_binary_pbm() || input.is_compressed() {
+        if !input.is_binary_pbm || input.is_compressed {
             return Ok(None);
         }
         let (width, height) = matrix::read_pbm_header(&mut input, &mut builder)?;

@@ -32,3 +32,11 @@ pub(in crate::format) fn is_binary(text: &[u8]) -> bool {
     text.iter().filter(is_control).count() > 4 + last / 25
         || super::lines(text).any(|(_, line)| has_zero(line))
 }
+
+/// A size or a comment must follow the magic number, since a post may begin "P4 oscillator".
+pub(super) fn is_raw_pbm(start: &[u8]) -> bool {
+    start.strip_prefix(b"P4").is_some_and(|rest| {
+        matches!(rest.first(), Some(b' ' | b'\t' | b'\r' | b'\n' | b'#'))
+            && matches!(rest.trim_ascii_start().first(), Some(b'0'..=b'9' | b'#'))
+    })
+}

@@ -2,6 +2,7 @@
 //! line: every line end becomes `\n`, unusual spaces and the `>` marks of quoted mail become plain
 //! spaces, and invisible marks go. Names and comments keep theirs, which Persian and emoji need.
 
+#[derive(Default)]
 pub(super) struct Cleaner {
     output: Vec<u8>,
     follows_return: bool,
@@ -19,10 +20,6 @@ fn plain_length(bytes: &[u8]) -> usize {
 }
 
 impl Cleaner {
-    pub(super) fn new() -> Self {
-        Self { output: Vec::new(), follows_return: false, line_start: Vec::new() }
-    }
-
     /// The clean form of the next chunk of whole characters, or `None` if it is clean.
     pub(super) fn clean(&mut self, chunk: &[u8]) -> Option<&[u8]> {
         if !self.follows_return && plain_length(chunk) == chunk.len() {

@@ -6,14 +6,13 @@
 mod binary;
 mod clean;
 mod gunzip;
-mod source;
 
 pub(super) use binary::is_binary;
 
 use super::limits::{MAX_LINE_BYTES, MAX_NOTE_BYTES};
+use crate::text::Peeked;
 use crate::{Error, Result};
 use clean::Cleaner;
-use source::Source;
 use std::cell::Cell;
 use std::io::{ErrorKind, Read};
 
@@ -56,13 +55,17 @@ impl Position {
 }
 
 pub(super) struct Input<'a> {
-    source: Source<'a>,
+    /// The file's bytes, with gzip and any text encoding undone.
+    source: Box<dyn Read + 'a>,
+    pub(super) is_compressed: bool,
+    pub(super) is_binary_pbm: bool,
     /// `None` for binary PBM.
     cleaner: Option<Cleaner>,
     buffer: Vec<u8>,
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
+    line_start: usize,
     ended: bool,
     /// `end` and `ended` as they were before the input was cut off.
     before_cut: Option<(usize, bool)>,
@@ -73,27 +76,29 @@ pub(super) struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub(super) fn open(bytes: impl Read + 'a) -> Result<Self> {
-        let source = Source::open(bytes)?;
+        let mut file = Peeked::new(bytes)?;
+        let is_compressed = file.head.starts_with(&[0x1F, 0x8B]);
+        if is_compressed {
+            file = Peeked::new(gunzip::gunzip(file.bytes())?)?;
+        }
+        if let Some(what) = binary::known_format(&file.head) {
+            return Err(Position::FIRST.invalid(format!("this is not a pattern: it is {what}")));
+        }
+        let is_binary_pbm = binary::is_raw_pbm(&file.head);
         Ok(Self {
-            cleaner: (!source.is_binary_pbm).then(Cleaner::new),
-            source,
+            source: if is_binary_pbm { Box::new(file.bytes()) } else { Box::new(file.text()?) },
+            is_compressed,
+            is_binary_pbm,
+            cleaner: (!is_binary_pbm).then(Cleaner::default),
             buffer: vec![0; WINDOW_BYTES],
             start: 0,
             end: 0,
+            line_start: 0,
             ended: false,
             before_cut: None,
             buffer_position: Position::FIRST,
             last_position: Cell::new((0, Position::FIRST)),
         })
-    }
-
-    pub(super) fn is_binary_pbm(&self) -> bool {
-        self.source.is_binary_pbm
-    }
-
-    #[cfg(feature = "internal")]
-    pub(super) fn is_compressed(&self) -> bool {
-        self.source.is_compressed
     }
 
     /// The unread bytes that have arrived.
@@ -112,9 +117,9 @@ impl<'a> Input<'a> {
         self.start += bytes;
     }
 
-    /// Gives back bytes of the line that has just been read.
-    pub(super) fn unread(&mut self, bytes: usize) {
-        self.start -= bytes;
+    /// Gives back the line that has just been read.
+    pub(super) fn unread_line(&mut self) {
+        self.start = self.line_start;
     }
 
     /// Visits the lines in the window's first `bytes` bytes, the last of which may be part of one.
@@ -126,7 +131,7 @@ impl<'a> Input<'a> {
         while bytes > 0 {
             let line_end = memchr::memchr(b'\n', &self.window()[..bytes]);
             let line = self.take_line(line_end.unwrap_or(bytes), line_end.is_some());
-            bytes -= line.bytes();
+            bytes -= line_end.map_or(bytes, |end| end + 1);
             visit(&line)?;
         }
         Ok(())
@@ -230,20 +235,16 @@ impl<'a> Input<'a> {
     }
 
     fn take_line(&mut self, length: usize, is_complete: bool) -> Line<'_> {
-        let start = self.start;
+        self.line_start = self.start;
         self.advance(length + usize::from(is_complete));
-        let whole = &self.buffer[start..start + length];
+        let whole = &self.buffer[self.line_start..][..length];
         Line { text: whole.trim_ascii(), whole, is_complete, input: self }
     }
 
-    /// Ends a pattern that has no end mark, by giving back the `line_bytes` of prose that have just
-    /// been read. Prose may follow a pattern, but more of the pattern may not follow that.
-    pub(super) fn stop_at_prose(
-        &mut self,
-        line_bytes: usize,
-        is_row: impl Fn(&[u8]) -> bool,
-    ) -> Result<()> {
-        self.unread(line_bytes);
+    /// Ends a pattern that has no end mark, by giving back the line of prose that has just been
+    /// read. Prose may follow a pattern, but more of the pattern may not follow that.
+    pub(super) fn stop_at_prose(&mut self, is_row: impl Fn(&[u8]) -> bool) -> Result<()> {
+        self.unread_line();
         self.fill(MAX_NOTE_BYTES)?;
         let mut rest = lines(self.window()).map(|(_, line)| line).peekable();
         let prose = rest.peek().map(|line| quote(line)).unwrap_or_default();
@@ -260,12 +261,13 @@ impl<'a> Input<'a> {
         self.next_line().map(|_| ())
     }
 
-    /// Reads a compressed input to its end, where the checksum is.
-    pub(super) fn finish(&mut self) -> Result<()> {
-        if self.source.is_compressed {
+    /// Reads gzip data to its checksum before `parsed` counts, since damage to it may look like a
+    /// fault at some line of the pattern.
+    pub(super) fn finish<T>(&mut self, parsed: Result<T>) -> Result<T> {
+        if self.is_compressed && parsed.as_ref().err().is_none_or(|error| error.line().is_some()) {
             std::io::copy(&mut self.source, &mut std::io::sink())?;
         }
-        Ok(())
+        parsed
     }
 }
 
@@ -283,11 +285,6 @@ impl Line<'_> {
     pub(super) fn position(&self, part: &[u8]) -> Position {
         let offset = part.as_ptr().addr().wrapping_sub(self.input.buffer.as_ptr().addr());
         self.input.buffer_offset_position(offset.min(self.input.end))
-    }
-
-    /// With its line end.
-    pub(super) fn bytes(&self) -> usize {
-        self.whole.len() + usize::from(self.is_complete)
     }
 
     pub(super) fn number(&self) -> u64 {

@@ -64,9 +64,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
                 ends_with_line = line.is_complete;
             }
             _ => {
-                let (bytes, error) =
-                    (line.bytes(), line.invalid(line.text, "a square should be here"));
-                input.stop_at_prose(bytes, is_square)?;
+                let error = line.invalid(line.text, "a square should be here");
+                input.stop_at_prose(is_square)?;
                 if squares.is_none() && !input.window().trim_ascii_start().starts_with(b"@RULE") {
                     return Err(error);
                 }

@@ -51,7 +51,7 @@ pub(super) struct RowGaps {
     rows: u64,
     count: u64,
     /// The first line of the first gap, and of one that no row has followed yet.
-    first: Option<u64>,
+    pub(super) first: Option<u64>,
     open: Option<u64>,
 }
 
@@ -66,10 +66,6 @@ impl RowGaps {
         self.rows += 1;
         self.count += u64::from(self.open.is_some());
         self.first = self.open.take().or(self.first);
-    }
-
-    pub(super) fn first(&self) -> Option<u64> {
-        self.first
     }
 
     pub(super) fn is_double_spaced(&self) -> bool {

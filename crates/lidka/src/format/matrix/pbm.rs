@@ -29,7 +29,7 @@ pub(in crate::format) fn read_pbm(
     builder: &mut DocumentBuilder,
 ) -> Result<ParsedCells> {
     let (width, height) = read_pbm_header(input, builder)?;
-    let buffer = match (width, input.is_binary_pbm()) {
+    let buffer = match (width, input.is_binary_pbm) {
         (0, _) => RowBuffer::new(&builder.budget),
         (_, true) => read_raw_rows(input, builder, width, height)?,
         (_, false) => read_plain_rows(input, builder, width, height)?,
@@ -48,7 +48,7 @@ pub(in crate::format) fn read_pbm_header(
     let size = (read_side(input, builder)?, read_side(input, builder)?);
     // Exactly one blank ends the header, since the first byte of the cells may look like another.
     // That may be the end of a comment.
-    match input.peek()?.filter(|_| input.is_binary_pbm()) {
+    match input.peek()?.filter(|_| input.is_binary_pbm) {
         Some(b'#') => input.next_line()?.map_or(Ok(()), |line| read_comment(&line, builder))?,
         Some(_) => input.advance(1),
         None => {}

@@ -259,8 +259,7 @@ pub(in crate::format) fn read_table(
             && !layout.is_meant_as_row(line.text)
             && !layout.has_row_shape(line.text, width)
         {
-            let bytes = line.bytes();
-            input.stop_at_prose(bytes, |line| !is_filler(line) && layout.is_meant_as_row(line))?;
+            input.stop_at_prose(|line| !is_filler(line) && layout.is_meant_as_row(line))?;
             break;
         }
         outcome?;
@@ -280,7 +279,7 @@ pub(in crate::format) fn read_table(
         let message = format!("this size is not that of the {height} rows of {width} cells below");
         return Err(position.invalid(message));
     }
-    if let Some(number) = gaps.first().filter(|_| height > 2 && !gaps.is_double_spaced()) {
+    if let Some(number) = gaps.first.filter(|_| height > 2 && !gaps.is_double_spaced()) {
         builder.warnings.push(format!("took the rows above and below line {number} for one board"));
     }
     Ok(board.finish())

@@ -25,27 +25,18 @@ use std::ops::Range;
 const FIRST_LOOK_BYTES: usize = 32 << 10;
 
 /// Where a pattern is, by offsets in the input's window.
-pub(super) struct PatternLocation {
+pub(super) struct Location {
     pub(super) format: Format,
     pub(super) segment: Range<usize>,
     pub(super) start: usize,
     /// Whether the format is a guess, so that any text which is left out must be reported.
     pub(super) is_guess: bool,
-    /// If so, RLE with a header further down would be preferred.
-    is_rle_without_header: bool,
+    /// Whether it is RLE with no header, so that a header further down would be preferred.
+    lacks_header: bool,
 }
 
-/// Looks at the input, and reads none of it.
-pub(super) fn recognise(input: &mut Input) -> Result<PatternLocation> {
-    if input.is_binary_pbm() {
-        return Ok(PatternLocation {
-            format: Format::Pbm,
-            segment: 0..usize::MAX,
-            start: 0,
-            is_guess: false,
-            is_rle_without_header: false,
-        });
-    }
+/// Looks at text input, and reads none of it.
+pub(super) fn recognise(input: &mut Input) -> Result<Location> {
     let mut wanted_bytes = FIRST_LOOK_BYTES;
     loop {
         if is_binary(input.fill(wanted_bytes)?) {
@@ -57,10 +48,7 @@ pub(super) fn recognise(input: &mut Input) -> Result<PatternLocation> {
             if location.segment.end == head.len() {
                 location.segment.end = usize::MAX;
             }
-            if is_last_look
-                || !location.is_rle_without_header
-                || is_one_body(input, location.start)?
-            {
+            if is_last_look || !location.lacks_header || is_one_body(input, location.start)? {
                 return Ok(location);
             }
         } else if input.is_ended() {
@@ -101,17 +89,11 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
     }
 }
 
-fn search(head: &[u8], is_ended: bool) -> Option<PatternLocation> {
+fn search(head: &[u8], is_ended: bool) -> Option<Location> {
     let (segments, is_page) = (segments(head), is_markup(head));
     let location = |segment: &Range<usize>, format, start, is_guess| {
         let start = segment.start + start;
-        PatternLocation {
-            format,
-            segment: segment.clone(),
-            start,
-            is_guess,
-            is_rle_without_header: false,
-        }
+        Location { format, segment: segment.clone(), start, is_guess, lacks_header: false }
     };
     // Every second segment is inside a fence. Outside them, a web page has scripts and styles.
     let is_code = |index: usize| index % 2 == 1 || !is_page;
@@ -126,12 +108,8 @@ fn search(head: &[u8], is_ended: bool) -> Option<PatternLocation> {
     let identified = |least: Evidence| {
         let (segment, found) = strongest.filter(|(_, found)| found.evidence >= least)?;
         let is_guess = matches!(found.evidence, Evidence::OneRow | Evidence::BodyAfterWord);
-        let is_rle_without_header =
-            found.format == Format::Rle && found.evidence < Evidence::Header;
-        Some(PatternLocation {
-            is_rle_without_header,
-            ..location(segment, found.format, found.start, is_guess)
-        })
+        let lacks_header = found.format == Format::Rle && found.evidence < Evidence::Header;
+        Some(Location { lacks_header, ..location(segment, found.format, found.start, is_guess) })
     };
     let guessed = || {
         let has_text = |segment: &&Range<usize>| !head[(*segment).clone()].trim_ascii().is_empty();

@@ -28,14 +28,14 @@ pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     match &rows {
         Rows::Dense(rows) if document.rule.states() == 2 => {
             let mut words = Vec::new();
-            for y in 0..rows.height() {
+            for y in 0..rows.height {
                 rows.copy_row(0, y, &mut words);
                 encoder.bits(y as u64, &words)?;
             }
         }
         Rows::Dense(rows) => {
             let mut planes = Vec::new();
-            for y in 0..rows.height() {
+            for y in 0..rows.height {
                 rows.copy_planes(y, &mut planes);
                 encoder.states(y as u64, &planes, &letters)?;
             }
@@ -84,9 +84,9 @@ pub(in crate::format) fn write_header(
 }
 
 /// One or two letters, the second being 0 if there is only one.
-type StateLetters = [u8; 2];
+type Spelling = [u8; 2];
 
-fn letters(states: u16) -> [StateLetters; 256] {
+fn letters(states: u16) -> [Spelling; 256] {
     std::array::from_fn(|state| match state as u8 {
         0 if states == 2 => [b'b', 0],
         _ if states == 2 => [b'o', 0],
@@ -167,7 +167,7 @@ impl<'a> Encoder<'a> {
 
     /// Writes nothing for a count of 0.
     #[inline(always)]
-    fn run(&mut self, count: u64, letters: StateLetters) -> io::Result<()> {
+    fn run(&mut self, count: u64, letters: Spelling) -> io::Result<()> {
         let room = &mut self.text[self.length..][..32];
         let digits = match SHORT_RUNS[0].get(usize::try_from(count).unwrap_or(usize::MAX)) {
             Some(&run) => {
@@ -189,12 +189,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes a whole row of any states.
-    fn states(
-        &mut self,
-        y: u64,
-        planes: &[Vec<u64>],
-        letters: &[StateLetters; 256],
-    ) -> io::Result<()> {
+    fn states(&mut self, y: u64, planes: &[Vec<u64>], letters: &[Spelling; 256]) -> io::Result<()> {
         if planes.iter().flatten().all(|&word| word == 0) {
             return Ok(());
         }
