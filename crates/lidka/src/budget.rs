@@ -213,7 +213,7 @@ impl Lease {
         self.grow(bytes)?;
         items.try_reserve_exact(items.capacity() - items.len() + growth).map_err(|_| {
             self.shrink(bytes);
-            Error::new(ErrorKind::Memory, "the system has no more memory to give")
+            Error::out_of_memory()
         })
     }
 

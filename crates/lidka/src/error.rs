@@ -59,6 +59,11 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "interrupted")
     }
 
+    /// The system refused an allocation that the memory limit allows.
+    pub(crate) fn out_of_memory() -> Self {
+        Self::new(ErrorKind::Memory, "the system has no more memory to give")
+    }
+
     pub(crate) fn limit(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Limit, message)
     }

@@ -1,4 +1,7 @@
 //! Exact integers of any size, for generations, populations and coordinates.
+//!
+//! `BigInt`'s operations are large, and ask to be inlined. Those here are `#[inline(never)]`, or
+//! each of their hundreds of callers would compile a copy.
 
 use crate::{Error, Result};
 use num_bigint::{BigInt, Sign};
@@ -23,7 +26,7 @@ pub(crate) const MAX_FILE_DIGITS: usize = 2 * MAX_DIGITS - 1;
 /// assert!(u64::try_from(&far).is_err());
 /// # Ok::<(), lidka::Error>(())
 /// ```
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Int(BigInt);
 
 impl Int {
@@ -117,6 +120,7 @@ impl Int {
 macro_rules! primitives {
     ($($primitive:ty)*) => {$(
         impl From<$primitive> for Int {
+            #[inline(never)]
             fn from(value: $primitive) -> Self {
                 Self(value.into())
             }
@@ -135,6 +139,13 @@ macro_rules! primitives {
 }
 primitives!(i32 i64 i128 isize u8 u32 u64 u128 usize);
 
+impl Clone for Int {
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
 impl From<&Int> for Int {
     fn from(value: &Int) -> Self {
         value.clone()
@@ -143,11 +154,22 @@ impl From<&Int> for Int {
 
 macro_rules! operators {
     ($($Op:ident $op:ident $Assign:ident $assign:ident;)*) => {$(
+        #[inline(never)]
+        fn $op(left: &Int, right: Int) -> Int {
+            Int(ops::$Op::$op(&left.0, right.0))
+        }
+
+        #[inline(never)]
+        fn $assign(left: &mut Int, right: Int) {
+            ops::$Assign::$assign(&mut left.0, right.0);
+        }
+
         impl<T: Into<Int>> ops::$Op<T> for Int {
             type Output = Int;
 
-            fn $op(self, other: T) -> Int {
-                Int(ops::$Op::$op(self.0, other.into().0))
+            fn $op(mut self, other: T) -> Int {
+                $assign(&mut self, other.into());
+                self
             }
         }
 
@@ -155,13 +177,13 @@ macro_rules! operators {
             type Output = Int;
 
             fn $op(self, other: T) -> Int {
-                Int(ops::$Op::$op(&self.0, other.into().0))
+                $op(self, other.into())
             }
         }
 
         impl<T: Into<Int>> ops::$Assign<T> for Int {
             fn $assign(&mut self, other: T) {
-                ops::$Assign::$assign(&mut self.0, other.into().0);
+                $assign(self, other.into());
             }
         }
     )*};
@@ -173,6 +195,7 @@ macro_rules! unary_operators {
         impl ops::Neg for $Operand {
             type Output = Int;
 
+            #[inline(never)]
             fn neg(self) -> Int {
                 Int(-&self.0)
             }
@@ -181,6 +204,7 @@ macro_rules! unary_operators {
         impl ops::Shl<u32> for $Operand {
             type Output = Int;
 
+            #[inline(never)]
             fn shl(self, bits: u32) -> Int {
                 Int(&self.0 << bits)
             }
@@ -190,6 +214,7 @@ macro_rules! unary_operators {
         impl ops::Shr<u32> for $Operand {
             type Output = Int;
 
+            #[inline(never)]
             fn shr(self, bits: u32) -> Int {
                 Int(&self.0 >> bits)
             }

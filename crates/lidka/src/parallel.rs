@@ -30,30 +30,35 @@ pub(crate) fn together<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     work: impl Fn(T) -> R + Sync,
 ) -> Option<Vec<R>> {
-    let mut items = items.into_iter();
-    let Some(first) = items.next() else {
-        return Some(Vec::new());
-    };
-    let mut others = items.peekable();
-    if others.peek().is_none() {
-        return Some(vec![work(first)]);
+    let items: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
+    let results: Vec<_> = items.iter().map(|_| Mutex::new(None)).collect();
+    on_threads(items.len(), &|index| {
+        let item = lock(&items[index]).take();
+        *lock(&results[index]) = item.map(&work);
+    });
+    results.iter().map(|result| lock(result).take()).collect()
+}
+
+/// Calls `work` with every index below `count`, or with none if the system refuses a thread. It is
+/// not generic, so that the standard library's code for threads is compiled once.
+fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    if count <= 1 {
+        return (0..count).for_each(work);
     }
-    let all_started = std::sync::OnceLock::<bool>::new();
+    let all_started = &std::sync::OnceLock::<bool>::new();
     std::thread::scope(|scope| {
-        let (work, all_started) = (&work, &all_started);
-        let spawn = |item| {
-            let run = move || all_started.wait().then(|| work(item));
+        let spawn = |index| {
+            let run = move || all_started.wait().then(|| work(index));
             std::thread::Builder::new().spawn_scoped(scope, run).ok()
         };
-        let threads: Option<Vec<_>> = others.map(spawn).collect();
+        let threads: Option<Vec<_>> = (1..count).map(spawn).collect();
         all_started.get_or_init(|| threads.is_some());
-        let threads = threads?;
-        let mut results = vec![work(first)];
+        let Some(threads) = threads else { return };
+        work(0);
         for thread in threads {
-            results.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
-        Some(results)
-    })
+    });
 }
 
 /// Locks a mutex even if its last holder panicked, since that panic is raised again on joining.

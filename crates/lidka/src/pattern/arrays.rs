@@ -119,14 +119,6 @@ impl Bitmap {
     pub(crate) fn unpack_bytes(&self, states: &mut [u8], simd: InstructionSet) {
         simd.dispatch(Unpack(self, states));
     }
-
-    pub(crate) fn pack(&mut self, states: &[u8]) -> u8 {
-        InstructionSet::best().dispatch(Pack(self, states))
-    }
-
-    pub(crate) fn unpack(&self, states: &mut [u8]) {
-        InstructionSet::best().dispatch(Unpack(self, states));
-    }
 }
 
 struct Pack<'a>(&'a mut Bitmap, &'a [u8]);

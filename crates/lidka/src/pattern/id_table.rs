@@ -1,7 +1,7 @@
 //! Finding the id of an item that is stored elsewhere.
 
 use crate::budget::Lease;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use hashbrown::HashTable;
 
 /// Makes room for one more entry, and charges for it.
@@ -16,7 +16,7 @@ pub(super) fn make_room<T>(
     }
     let old_bytes = table.allocation_size();
     lease.grow(2 * old_bytes)?;
-    let refused = |_| Error::new(ErrorKind::Memory, "the system has no more memory to give");
+    let refused = |_| Error::out_of_memory();
     table.try_reserve(1, hash).map_err(refused)?;
     lease.shrink(old_bytes);
     Ok(())

@@ -75,7 +75,24 @@ impl CircuitJob for NewBoard<'_> {
     type Output = Result<Box<dyn DenseBoard>>;
 
     fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-        let Self { width, height, joins, ageing, setup, choose } = self;
+        self.build(operations_per_word::<W>(&circuits[0], self.ageing), &|is_transposed| {
+            let circuit = |parity: usize| match is_transposed {
+                true => circuits[parity].clone(),
+                false => circuits[parity].transposed(),
+            };
+            Box::new(SlabStepper::<W, C>([circuit(0), circuit(1)], SlabScratch::new()))
+        })
+    }
+}
+
+impl NewBoard<'_> {
+    /// `new_stepper` is told whether the layout is transposed.
+    fn build<W: Word>(
+        &self,
+        operations_per_word: u64,
+        new_stepper: &dyn Fn(bool) -> Box<dyn SlabPass<W>>,
+    ) -> Result<Box<dyn DenseBoard>> {
+        let &Self { width, height, joins, ageing, setup, choose } = self;
         let (border, mut wraps) = match joins {
             Joins::Straight(wraps) => (0, *wraps),
             Joins::Twisted(_) => (1, [false; 2]),
@@ -86,7 +103,7 @@ impl CircuitJob for NewBoard<'_> {
             lanes: W::LANES,
             planes: 1 + ageing.planes(),
             chunk_words: CHUNK_WORDS,
-            operations_per_word: operations_per_word::<W>(&circuits[0], ageing),
+            operations_per_word,
             max_depth: if border == 0 { usize::MAX } else { 1 },
             threads: if border == 0 { setup.threads } else { 1 },
         });
@@ -105,11 +122,7 @@ impl CircuitJob for NewBoard<'_> {
                     .map(|(target, source)| (locate(target), source.map(locate))),
             );
         }
-        let circuits =
-            if layout.transposed { circuits } else { circuits.each_ref().map(C::transposed) };
-        let steppers = (0..layout.slabs)
-            .map(|_| Box::new(SlabStepper::<W, C>(circuits.clone(), SlabScratch::new())) as _)
-            .collect();
+        let steppers = (0..layout.slabs).map(|_| new_stepper(layout.transposed)).collect();
         Ok(Box::new(BitBoard {
             cells,
             steppers,

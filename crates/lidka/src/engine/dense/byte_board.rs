@@ -9,6 +9,7 @@ use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::{Bitmap, block::planes_for};
+use crate::simd::InstructionSet;
 use crate::{Result, parallel};
 
 const WORK_PER_BATCH: f64 = 500_000.0;
@@ -245,7 +246,7 @@ impl DenseBoard for ByteBoard {
         for y in area.y..area.y + area.height {
             states.extend_from_slice(&self.row(y)[area.x..][..area.width]);
         }
-        bitmap.pack(&states);
+        bitmap.pack_bytes(&states, InstructionSet::best());
         Ok(bitmap)
     }
 
@@ -253,7 +254,7 @@ impl DenseBoard for ByteBoard {
         // Any pieces in the other buffer are out of date, but its dead border must stay dead.
         self.pieces_done = 0;
         let states = &mut self.next[..area.width * area.height];
-        cells.unpack(states);
+        cells.unpack_bytes(states, InstructionSet::best());
         for (y, row) in states.chunks_mut(area.width).enumerate() {
             let start = (area.y + y + self.reach) * self.stride + self.reach + area.x;
             self.cells[start..][..area.width].copy_from_slice(row);

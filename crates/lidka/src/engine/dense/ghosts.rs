@@ -1,7 +1,7 @@
 //! Filling the ghost rows of slabs from their neighbours, and the border of a twisted grid.
 
 use super::slab::{Patches, Slab};
-use crate::simd::Word;
+use crate::simd::{Line, Word};
 use std::cell::Cell;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -38,16 +38,18 @@ pub(super) fn fill_ghosts<W: Word>(
 }
 
 /// A thread's channels to the threads above and below it. It reuses the buffers it receives.
-pub(super) struct RowChannels<W> {
-    to: [Sender<Vec<W>>; 2],
-    from: [Receiver<Vec<W>>; 2],
-    buffers: [Vec<W>; 2],
+///
+/// They hold lines and not words, so that the channels are compiled once for all instruction sets.
+pub(super) struct RowChannels {
+    to: [Sender<Vec<Line>>; 2],
+    from: [Receiver<Vec<Line>>; 2],
+    buffers: [Vec<Line>; 2],
 }
 
 /// Waking a sleeping thread takes longer than the usual wait for a neighbour, so it polls first.
 const POLLS_BEFORE_SLEEP: usize = 2000;
 
-impl<W: Word> RowChannels<W> {
+impl RowChannels {
     pub(super) fn ring(count: usize) -> impl Iterator<Item = Self> {
         let (to_north, mut from_south): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
         let (to_south, mut from_north): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
@@ -62,17 +64,9 @@ impl<W: Word> RowChannels<W> {
         })
     }
 
-    pub(super) fn swap_ghosts(&mut self, slab: &mut Slab<W>, patches: &Patches<W>, depth: usize) {
-        let [mut top, mut bottom] = std::mem::take(&mut self.buffers);
-        top.clear();
-        bottom.clear();
-        (0..depth).for_each(|row| top.extend_from_slice(slab.row(row)));
-        // Short patches end one row sooner.
-        (0..slab.rows)
-            .rev()
-            .take(depth + 1)
-            .for_each(|row| bottom.extend_from_slice(slab.row(row)));
-        for (to, rows) in self.to.iter().zip([top, bottom]) {
+    /// Sends the buffers north and south, and puts those of the neighbours in their place.
+    fn exchange(&mut self) {
+        for (to, rows) in self.to.iter().zip(std::mem::take(&mut self.buffers)) {
             to.send(rows).expect("neighbours run as many passes");
         }
         self.buffers = self.from.each_ref().map(|from| {
@@ -82,9 +76,31 @@ impl<W: Word> RowChannels<W> {
                 .or_else(|| from.recv().ok())
                 .expect("neighbours run as many passes")
         });
-        let [north, south] =
-            self.buffers.each_mut().map(|rows| Cell::from_mut(&mut rows[..]).as_slice_of_cells());
-        let (ring, row_words) = (slab.ring(), patches.layout.row_words());
+    }
+
+    pub(super) fn swap_ghosts<W: Word>(
+        &mut self,
+        slab: &mut Slab<W>,
+        patches: &Patches<W>,
+        depth: usize,
+    ) {
+        let row_words = patches.layout.row_words();
+        // Short patches end one row sooner, so one more row goes south.
+        let rows_sent = [depth, slab.rows.min(depth + 1)];
+        for (side, (buffer, rows)) in self.buffers.iter_mut().zip(rows_sent).enumerate() {
+            let bytes = rows * row_words * size_of::<W>();
+            buffer.resize(bytes.div_ceil(size_of::<Line>()), Line::default());
+            let targets = bytemuck::cast_slice_mut::<_, W>(buffer).chunks_exact_mut(row_words);
+            for (row, target) in (0..rows).zip(targets) {
+                target.copy_from_slice(slab.row(if side == 0 { row } else { slab.rows - 1 - row }));
+            }
+        }
+        self.exchange();
+        let [north, south] = self
+            .buffers
+            .each_mut()
+            .map(|rows| Cell::from_mut(bytemuck::cast_slice_mut::<_, W>(rows)).as_slice_of_cells());
+        let ring = slab.ring();
         W::enabled(
             #[inline(always)]
             || {

@@ -12,7 +12,7 @@ use crate::budget::Lease;
 use crate::kernel::{Ageing, Circuit, MAX_PLANES, Row};
 use crate::simd::memory::{Pages, prefetch};
 use crate::simd::{Strip, Word};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use std::cell::Cell;
 
 const PREFETCH_FROM_BYTES: usize = 4 << 20;
@@ -105,9 +105,7 @@ pub(super) fn zeroed<W: Word>(len: usize, lease: &mut Lease) -> Result<Pages<W>>
     lease.grow(len.saturating_mul(size_of::<W>()))?;
     let mut words = Pages::new();
     // A first allocation comes zeroed.
-    words
-        .resize(len, 0)
-        .ok_or_else(|| Error::new(ErrorKind::Memory, "the system has no more memory to give"))?;
+    words.resize(len, 0).ok_or_else(Error::out_of_memory)?;
     Ok(words)
 }
 

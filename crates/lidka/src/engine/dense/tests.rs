@@ -128,11 +128,11 @@ fn every_layout_gives_the_same_cells() {
                     .unwrap();
             let mut bitmap =
                 Bitmap::new(width, height, plan.ageing.state_planes(), &setup.budget).unwrap();
-            bitmap.pack(&cells);
+            bitmap.pack_bytes(&cells, simd);
             board.write(area, &bitmap, &setup.budget).unwrap();
             board.step(generations, false, false);
             let mut result = vec![0; cells.len()];
-            board.read(area, &setup.budget).unwrap().unpack(&mut result);
+            board.read(area, &setup.budget).unwrap().unpack_bytes(&mut result, simd);
             assert!(result == expected, "case {case}: {rule} on {width}x{height}, {simd:?}");
         }
     }

@@ -23,13 +23,13 @@ const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 type Vectors<W> = Strip<W, 8>;
 
 pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
-    struct NewKernel(Ageing);
+    struct NewStepper(Ageing);
 
-    impl CircuitJob for NewKernel {
-        type Output = Box<dyn LeafKernel>;
+    impl CircuitJob for NewStepper {
+        type Output = Box<dyn StepLeaves>;
 
         fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-            Box::new(BitLeaves::<W, C> {
+            Box::new(LeafStepper::<W, C> {
                 circuits,
                 scratch: C::scratch(),
                 strip_scratch: C::scratch(),
@@ -38,10 +38,21 @@ pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel
             })
         }
     }
-    plan.dispatch(simd, NewKernel(plan.ageing))
+    let stepper = plan.dispatch(simd, NewStepper(plan.ageing));
+    Box::new(BitLeaves { ageing: plan.ageing, stepper })
 }
 
-struct BitLeaves<W: Word, C: Circuit> {
+struct BitLeaves {
+    ageing: Ageing,
+    stepper: Box<dyn StepLeaves>,
+}
+
+/// The one part of the kernel that is compiled for each instruction set and circuit.
+trait StepLeaves: Send {
+    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64;
+}
+
+struct LeafStepper<W: Word, C: Circuit> {
     circuits: [C; 2],
     scratch: C::Scratch<W>,
     strip_scratch: C::Scratch<Strip<W, 4>>,
@@ -97,7 +108,7 @@ fn shifted_up_left<W: Word>(squares: Vectors<W>) -> Vectors<W> {
     )
 }
 
-impl<W: Word, C: Circuit> BitLeaves<W, C> {
+impl<W: Word, C: Circuit> LeafStepper<W, C> {
     /// The circuit's result, one cell up and one left.
     #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
@@ -147,8 +158,8 @@ impl<W: Word, C: Circuit> BitLeaves<W, C> {
         step: LeafStep,
         leaves: &mut [u64],
     ) {
-        let leaf_words = if AGES { self.words() } else { PLANE_WORDS };
         let age_planes = if AGES { self.ages.len() } else { 0 };
+        let leaf_words = PLANE_WORDS * (1 + age_planes);
         let squares = W::LANES / 2;
         for (group, quads) in quads.chunks(squares).enumerate() {
             let leaves = &mut leaves[group * squares * leaf_words..];
@@ -164,7 +175,7 @@ impl<W: Word, C: Circuit> BitLeaves<W, C> {
                     shifted_up_left(live)
                 } else {
                     let wanted = self.next(live, (generation as usize + usize::from(step.odd)) % 2);
-                    if AGES {
+                    if age_planes > 0 {
                         self.ageing.step(shifted_up_left(live), wanted, &mut self.ages)
                     } else {
                         wanted
@@ -179,27 +190,10 @@ impl<W: Word, C: Circuit> BitLeaves<W, C> {
     }
 }
 
-/// Where row `y` of a block lies in a plane: the word, and the shift within it.
-fn block_row(block: usize, y: usize) -> (usize, usize) {
-    let row = 8 * (block / 2) + y;
-    (row % 4, 16 * (row / 4) + 8 * (block % 2))
-}
-
-impl<W: Word, C: Circuit> LeafKernel for BitLeaves<W, C> {
-    fn level(&self) -> u32 {
-        4
-    }
-
-    fn words(&self) -> usize {
-        PLANE_WORDS * (1 + self.ages.len())
-    }
-
-    fn state_planes(&self) -> usize {
-        self.ageing.state_planes()
-    }
-
+impl<W: Word, C: Circuit> StepLeaves for LeafStepper<W, C> {
     fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
-        if self.ages.is_empty() {
+        // A circuit that wants strips is too large and slow for a copy without ages to pay.
+        if const { !C::WANTS_STRIPS } && self.ages.is_empty() {
             W::enabled(
                 #[inline(always)]
                 || self.step_all::<false>(cells, quads, step, leaves),
@@ -212,6 +206,30 @@ impl<W: Word, C: Circuit> LeafKernel for BitLeaves<W, C> {
         }
         let operations = self.circuits[0].operations() + 8 * self.ages.len() as u64;
         quads.len().div_ceil(W::LANES / 2) as u64 * (20 + operations * u64::from(step.generations))
+    }
+}
+
+/// Where row `y` of a block lies in a plane: the word, and the shift within it.
+fn block_row(block: usize, y: usize) -> (usize, usize) {
+    let row = 8 * (block / 2) + y;
+    (row % 4, 16 * (row / 4) + 8 * (block % 2))
+}
+
+impl LeafKernel for BitLeaves {
+    fn level(&self) -> u32 {
+        4
+    }
+
+    fn words(&self) -> usize {
+        PLANE_WORDS * (1 + self.ageing.planes())
+    }
+
+    fn state_planes(&self) -> usize {
+        self.ageing.state_planes()
+    }
+
+    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
+        self.stepper.step(cells, quads, step, leaves)
     }
 
     fn population(&self, leaf: &[u64]) -> u32 {
@@ -227,7 +245,7 @@ impl<W: Word, C: Circuit> LeafKernel for BitLeaves<W, C> {
                 *bits |= (plane[word] >> shift & 0xff) << (8 * y);
             }
         }
-        self.ageing.join(&planes[..=self.ages.len()])
+        self.ageing.join(&planes[..=self.ageing.planes()])
     }
 
     fn write_block(&self, leaf: &mut [u64], block: usize, states: &[u64]) {

@@ -92,8 +92,7 @@ impl<T: Part> SquareTable<T> {
             self.rebuild_index();
         }
         self.lease.shrink(self.bytes() - self.capacity * self.item_bytes());
-        resized
-            .ok_or_else(|| Error::new(ErrorKind::Memory, "the system has no more memory to give"))
+        resized.ok_or_else(Error::out_of_memory)
     }
 
     pub(super) fn rebuild_index(&mut self) {

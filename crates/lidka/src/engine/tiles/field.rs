@@ -16,7 +16,7 @@ use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::simd::Line;
 use crate::simd::memory::Pages;
-use crate::{Control, Error, ErrorKind, Result};
+use crate::{Control, Error, Result};
 
 /// Empty tiles are not worth looking for among fewer than this.
 const FIRST_SWEEP_TILES: usize = 256;
@@ -262,10 +262,7 @@ impl Field {
                 self.lease.grow(bytes)?;
                 if cells.resize(lines, kept).is_none() {
                     self.lease.shrink(bytes);
-                    return Err(Error::new(
-                        ErrorKind::Memory,
-                        "the system has no more memory to give",
-                    ));
+                    return Err(Error::out_of_memory());
                 }
                 for start in (kept..lines).step_by(CLEARED_LINES) {
                     // A cancel gives the new memory back. If that fails, it must still be cleared.

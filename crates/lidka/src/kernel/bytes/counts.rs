@@ -100,13 +100,7 @@ fn sum_fours<const L: usize>(bytes: &[u8], value: impl Fn(u8) -> u8, step: usize
     let chunks = sums.len() / L;
     let views = shifted::<L, 4>(bytes, step, chunks);
     for (index, sums) in (0..chunks).zip(sums.as_chunks_mut::<L>().0) {
-        let mut live = [0_u8; L];
-        for view in views {
-            for lane in 0..L {
-                live[lane] = live[lane].wrapping_add(value(view[index][lane]));
-            }
-        }
-        *sums = live;
+        *sums = sum_views(views, index, &value);
     }
 }
 
@@ -114,17 +108,28 @@ fn sum_fours<const L: usize>(bytes: &[u8], value: impl Fn(u8) -> u8, step: usize
 fn accumulate<C: Count, const L: usize, const N: usize>(views: [&[[u8; L]]; N], totals: &mut [C]) {
     let mut running = [C::zeroed(); L];
     for (index, totals) in (0..totals.len() / L).zip(totals.as_chunks_mut::<L>().0) {
-        let mut live = [0_u8; L];
-        for view in views {
-            for lane in 0..L {
-                live[lane] = live[lane].wrapping_add(view[index][lane]);
-            }
-        }
+        let live = sum_views(views, index, |sum| sum);
         for lane in 0..L {
             running[lane] = running[lane] + C::new(live[lane] as i8 as u32);
         }
         *totals = running;
     }
+}
+
+/// The sum, lane by lane, of `value` over chunk `index` of each view.
+#[inline(always)]
+fn sum_views<const L: usize, const N: usize>(
+    views: [&[[u8; L]]; N],
+    index: usize,
+    value: impl Fn(u8) -> u8,
+) -> [u8; L] {
+    let mut sums = [0_u8; L];
+    for view in views {
+        for lane in 0..L {
+            sums[lane] = sums[lane].wrapping_add(value(view[index][lane]));
+        }
+    }
+    sums
 }
 
 /// `N` views of `bytes`, each `step` further along than the last.
