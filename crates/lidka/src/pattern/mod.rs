@@ -59,50 +59,50 @@ use std::sync::{Arc, OnceLock};
 pub struct Pattern(Arc<Shared>);
 
 struct Shared {
-    cells: Cells,
+    storage: Storage,
     population: OnceLock<Int>,
     bounds: OnceLock<Option<Rect>>,
 }
 
-enum Cells {
+enum Storage {
     Tree(Arc<Tree>),
     /// With the cells that it covers.
     Bitmap(Arc<Bitmap>, Rect),
 }
 
 impl Pattern {
-    fn new(cells: Cells) -> Self {
-        Self(Arc::new(Shared { cells, population: OnceLock::new(), bounds: OnceLock::new() }))
+    fn new(storage: Storage) -> Self {
+        Self(Arc::new(Shared { storage, population: OnceLock::new(), bounds: OnceLock::new() }))
     }
 
     fn from_tree(tree: Tree) -> Self {
-        Self::new(Cells::Tree(Arc::new(tree)))
+        Self::new(Storage::Tree(Arc::new(tree)))
     }
 
     fn from_shared_bitmap(bitmap: Arc<Bitmap>, region: &Rect) -> Self {
-        Self::new(Cells::Bitmap(bitmap, region.clone()))
+        Self::new(Storage::Bitmap(bitmap, region.clone()))
     }
 
     /// The cells of a bitmap whose corner is at (`x`, `y`).
     pub(crate) fn from_bitmap(bitmap: Bitmap, x: Int, y: Int) -> Self {
         let region = Rect::new(x, y, bitmap.width(), bitmap.height());
-        Self::new(Cells::Bitmap(Arc::new(bitmap), region))
+        Self::new(Storage::Bitmap(Arc::new(bitmap), region))
     }
 
     /// The number of cells in any state but 0.
     pub fn population(&self) -> Int {
-        let count = || match &self.0.cells {
-            Cells::Tree(tree) => tree.population(),
-            Cells::Bitmap(bitmap, _) => bitmap.population().into(),
+        let count = || match &self.0.storage {
+            Storage::Tree(tree) => tree.population(),
+            Storage::Bitmap(bitmap, _) => bitmap.population().into(),
         };
         self.0.population.get_or_init(count).clone()
     }
 
     /// The smallest rectangle that holds every live cell, if there is one.
     pub fn bounds(&self) -> Option<Rect> {
-        let measure = || match &self.0.cells {
-            Cells::Tree(tree) => tree.bounds(),
-            Cells::Bitmap(bitmap, at) => bitmap.bounds().map(|(columns, rows)| {
+        let measure = || match &self.0.storage {
+            Storage::Tree(tree) => tree.bounds(),
+            Storage::Bitmap(bitmap, at) => bitmap.bounds().map(|(columns, rows)| {
                 Rect::new(at.x() + columns.start, at.y() + rows.start, columns.len(), rows.len())
             }),
         };
@@ -111,18 +111,18 @@ impl Pattern {
 
     /// Whether no cell is live.
     pub fn is_empty(&self) -> bool {
-        match &self.0.cells {
-            Cells::Tree(tree) => tree.root() == 0,
-            Cells::Bitmap(..) => self.bounds().is_none(),
+        match &self.0.storage {
+            Storage::Tree(tree) => tree.root() == 0,
+            Storage::Bitmap(..) => self.bounds().is_none(),
         }
     }
 
     /// The state of one cell; 0 is dead.
     pub fn get(&self, x: impl Into<Int>, y: impl Into<Int>) -> u8 {
         let (x, y) = (x.into(), y.into());
-        match &self.0.cells {
-            Cells::Tree(tree) => tree.get(&x, &y),
-            Cells::Bitmap(bitmap, at) => {
+        match &self.0.storage {
+            Storage::Tree(tree) => tree.get(&x, &y),
+            Storage::Bitmap(bitmap, at) => {
                 let index = |offset: Int, len| {
                     usize::try_from(offset.saturating_u64())
                         .ok()
@@ -137,76 +137,76 @@ impl Pattern {
 
     /// The highest state of any cell.
     pub(crate) fn max_state(&self) -> u8 {
-        match &self.0.cells {
-            Cells::Tree(tree) if tree.planes() == 1 => (tree.root() != 0).into(),
-            Cells::Tree(tree) => {
+        match &self.0.storage {
+            Storage::Tree(tree) if tree.planes() == 1 => (tree.root() != 0).into(),
+            Storage::Tree(tree) => {
                 let of_leaf = |&leaf: &u32| block::max_state(tree.leaf(leaf));
                 SquaresByLevel::of(&**tree).lowest.iter().map(of_leaf).max().unwrap_or(0)
             }
-            Cells::Bitmap(bitmap, _) => bitmap.max_state(),
+            Storage::Bitmap(bitmap, _) => bitmap.max_state(),
         }
     }
 
     /// The planes stored: at least enough for the cells' states, but perhaps not for the rule's.
     pub(crate) fn planes(&self) -> usize {
-        match &self.0.cells {
-            Cells::Tree(tree) => tree.planes(),
-            Cells::Bitmap(bitmap, _) => bitmap.planes(),
+        match &self.0.storage {
+            Storage::Tree(tree) => tree.planes(),
+            Storage::Bitmap(bitmap, _) => bitmap.planes(),
         }
     }
 
     /// The memory that the cells take.
     pub(crate) fn size_bytes(&self) -> usize {
-        match &self.0.cells {
-            Cells::Tree(tree) => tree.lease.bytes(),
-            Cells::Bitmap(bitmap, _) => bitmap.planes() * size_of_val(bitmap.plane(0)),
+        match &self.0.storage {
+            Storage::Tree(tree) => tree.lease.bytes(),
+            Storage::Bitmap(bitmap, _) => bitmap.planes() * size_of_val(bitmap.plane(0)),
         }
     }
 
     /// The bitmap and its corner, if the pattern is held as one.
     pub(crate) fn as_bitmap(&self) -> Option<(&Bitmap, &Int, &Int)> {
-        match &self.0.cells {
-            Cells::Tree(_) => None,
-            Cells::Bitmap(bitmap, at) => Some((bitmap, at.x(), at.y())),
+        match &self.0.storage {
+            Storage::Tree(_) => None,
+            Storage::Bitmap(bitmap, at) => Some((bitmap, at.x(), at.y())),
         }
     }
 
     /// The cells of `region`, with this pattern's planes. Shared if the pattern is just that.
     pub(crate) fn bitmap(&self, region: &Rect, budget: &Budget) -> Result<Arc<Bitmap>> {
-        if let Cells::Bitmap(bitmap, at) = &self.0.cells
+        if let Storage::Bitmap(bitmap, at) = &self.0.storage
             && at == region
         {
             return Ok(bitmap.clone());
         }
         let mut result = Bitmap::sized_for(region, self.planes(), budget)?;
         let mut lease = budget.lease();
-        match &self.0.cells {
-            Cells::Tree(tree) => quadtree::for_each_block(&**tree, region, |x, y, planes| {
+        match &self.0.storage {
+            Storage::Tree(tree) => quadtree::for_each_block(&**tree, region, |x, y, planes| {
                 result.add_block(x, y, planes);
                 lease.count_item()
             })?,
-            Cells::Bitmap(bitmap, at) if at.intersection(region).is_some() => {
+            Storage::Bitmap(bitmap, at) if at.intersection(region).is_some() => {
                 let (x, y) = (region.x() - at.x(), region.y() - at.y());
                 result.copy_from(bitmap, i64::try_from(&x)?, i64::try_from(&y)?);
             }
-            Cells::Bitmap(..) => {}
+            Storage::Bitmap(..) => {}
         }
         Ok(Arc::new(result))
     }
 
     /// The cells as a tree. Shared if the pattern is one.
     pub(crate) fn tree(&self, budget: &Budget) -> Result<Arc<Tree>> {
-        match &self.0.cells {
-            Cells::Tree(tree) => Ok(tree.clone()),
-            Cells::Bitmap(bitmap, at) => TreeBuilder::convert(bitmap, at, budget)?.tree(budget),
+        match &self.0.storage {
+            Storage::Tree(tree) => Ok(tree.clone()),
+            Storage::Bitmap(bitmap, at) => TreeBuilder::convert(bitmap, at, budget)?.tree(budget),
         }
     }
 
     /// The number of non-empty 8x8 blocks, saturating. For a large bitmap it is an estimate.
     pub(crate) fn block_count(&self) -> u64 {
-        match &self.0.cells {
-            Cells::Tree(tree) => SquaresByLevel::of(&**tree).sum(|_| 1).saturating_u64(),
-            Cells::Bitmap(bitmap, _) => bitmap.block_count(),
+        match &self.0.storage {
+            Storage::Tree(tree) => SquaresByLevel::of(&**tree).sum(|_| 1).saturating_u64(),
+            Storage::Bitmap(bitmap, _) => bitmap.block_count(),
         }
     }
 
@@ -229,11 +229,11 @@ impl Pattern {
         else {
             return Err(Error::limit("the pattern reaches past what 64-bit coordinates hold"));
         };
-        match &self.0.cells {
-            Cells::Tree(tree) => quadtree::for_each_block(&**tree, &bounds, |dx, dy, planes| {
+        match &self.0.storage {
+            Storage::Tree(tree) => quadtree::for_each_block(&**tree, &bounds, |dx, dy, planes| {
                 visit(x.wrapping_add(dx), y.wrapping_add(dy), planes)
             }),
-            Cells::Bitmap(bitmap, at) => {
+            Storage::Bitmap(bitmap, at) => {
                 // Blocks at multiples of 8 from the origin suit every caller best.
                 let span = |inset: Int, len: &Int, offset: i64| -> Result<_> {
                     let start = i64::try_from(&inset)?;

@@ -5,7 +5,7 @@
 
 use super::levels::SquaresByLevel;
 use super::quadtree::{self, blocks_of};
-use super::{Bitmap, Cells, Pattern, Quadtree, block};
+use super::{Bitmap, Pattern, Quadtree, Storage, block};
 use crate::budget::{Budget, Lease};
 use crate::simd::InstructionSet;
 use crate::{Int, Rect, Result};
@@ -145,9 +145,9 @@ impl Raster {
     }
 
     pub(crate) fn add_pattern(&mut self, pattern: &Pattern) -> Result<()> {
-        match &pattern.0.cells {
-            Cells::Tree(tree) => self.add_tree(&**tree),
-            Cells::Bitmap(bitmap, at) => self.add_bitmap(bitmap, at.x(), at.y()),
+        match &pattern.0.storage {
+            Storage::Tree(tree) => self.add_tree(&**tree),
+            Storage::Bitmap(bitmap, at) => self.add_bitmap(bitmap, at.x(), at.y()),
         }
     }
 

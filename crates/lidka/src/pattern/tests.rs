@@ -120,7 +120,7 @@ fn holds_the_cells_it_was_given() {
     for_each_sample(1, |rng, model, pattern| {
         assert_holds(pattern, model);
         assert_eq!(*pattern, tree_of(model));
-        assert_holds(&Pattern::new(Cells::Tree(pattern.tree(&budget()).unwrap())), model);
+        assert_holds(&Pattern::new(Storage::Tree(pattern.tree(&budget()).unwrap())), model);
         let probes = (0..20).map(|_| (rng.i64(-300..300), rng.i64(-300..300)));
         for (x, y) in probes.chain(model.keys().copied().take(20)) {
             assert_eq!(pattern.get(x, y), model.get(&(x, y)).copied().unwrap_or(0));
@@ -166,7 +166,7 @@ fn crops_and_writes_any_region() {
 fn wide_leaves_give_the_same_answers() {
     for_each_sample(3, |rng, _, pattern| {
         let wide = with_wide_leaves(pattern, rng);
-        let pattern = Pattern::new(Cells::Tree(wide.0.clone()));
+        let pattern = Pattern::new(Storage::Tree(wide.0.clone()));
         assert_eq!((wide.population(), wide.bounds()), (pattern.population(), pattern.bounds()));
         assert_holds(&wide.copy(None, &budget()).unwrap(), &model_of(&pattern));
         let (left, top, width, height) = random_rect(rng);
@@ -363,7 +363,7 @@ fn a_seed_gives_the_same_soup_for_good() {
 fn rasters_count_every_cell_once() {
     for_each_sample(8, |rng, _, pattern| {
         let wide = with_wide_leaves(pattern, rng);
-        let tree = Pattern::new(Cells::Tree(wide.0.clone()));
+        let tree = Pattern::new(Storage::Tree(wide.0.clone()));
         for scale in [0, 1, 2, 3, 4, 5, 7, 12, 40, 70] {
             let mut corner = || Int::from(rng.i64(-140..9)) - Int::power_of_two(scale);
             let (x, y) = (corner(), corner());

@@ -4,7 +4,7 @@ use super::block::{self, Block};
 use super::combine::PaddedSquare;
 use super::tree::LEAF_LEVEL;
 use super::tree_builder::Subtree;
-use super::{Cells, Pattern, Quadtree, Tree, TreeBuilder, quadtree};
+use super::{Pattern, Quadtree, Storage, Tree, TreeBuilder, quadtree};
 use crate::budget::Budget;
 use crate::{Int, Rect, Result};
 use std::sync::Arc;
@@ -134,15 +134,15 @@ impl Pattern {
     }
 
     pub(crate) fn moved(&self, dx: &Int, dy: &Int, budget: &Budget) -> Result<Self> {
-        match (&self.0.cells, self.bounds()) {
+        match (&self.0.storage, self.bounds()) {
             _ if dx.is_zero() && dy.is_zero() => Ok(self.clone()),
-            (Cells::Bitmap(bitmap, at), _) => {
+            (Storage::Bitmap(bitmap, at), _) => {
                 let region = Rect::new(at.x() + dx, at.y() + dy, at.width(), at.height());
                 quadtree::level_for(&region)?;
                 Ok(Self::from_shared_bitmap(bitmap.clone(), &region))
             }
-            (Cells::Tree(tree), Some(bounds)) => translate_tree(tree, &bounds, (dx, dy), budget),
-            (Cells::Tree(_), None) => Ok(self.clone()),
+            (Storage::Tree(tree), Some(bounds)) => translate_tree(tree, &bounds, (dx, dy), budget),
+            (Storage::Tree(_), None) => Ok(self.clone()),
         }
     }
 
@@ -152,9 +152,9 @@ impl Pattern {
     /// If memory runs out.
     pub fn transform(&self, transform: Transform) -> Result<Self> {
         let budget = &Budget::default();
-        match &self.0.cells {
+        match &self.0.storage {
             _ if transform == Transform::Identity => Ok(self.clone()),
-            Cells::Bitmap(bitmap, region) => {
+            Storage::Bitmap(bitmap, region) => {
                 let (swap, flip_x, flip_y) = transform.steps();
                 let mut bitmap = bitmap.clone();
                 if swap {
@@ -165,7 +165,7 @@ impl Pattern {
                 }
                 Ok(Self::from_shared_bitmap(bitmap, &transform.of_rect(region)))
             }
-            Cells::Tree(tree) => {
+            Storage::Tree(tree) => {
                 let root = quadtree::root_square(tree.level());
                 let image = transform.of_rect(&root);
                 let (dx, dy) = (image.x() - root.x(), image.y() - root.y());

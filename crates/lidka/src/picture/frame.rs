@@ -4,12 +4,12 @@
 //! pixel in view. So a sparse pattern is as readable as a soup, and any live cell shows.
 
 use super::Palette;
-use super::palette::{self, BACKGROUND, BEYOND_GRID, GRID_LINE, Ink};
+use super::palette::{self, BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
 use crate::pattern::Raster;
 use std::ops::Range;
 
 /// A raster whose elements are each drawn `cell_pixels` wide.
-pub(super) struct Frame {
+pub(super) struct RasterFrame {
     pub(super) raster: Raster,
     pub(super) width: usize,
     pub(super) height: usize,
@@ -21,10 +21,10 @@ pub(super) struct Frame {
     pub(super) grid_rows: Range<usize>,
 }
 
-impl Frame {
+impl RasterFrame {
     /// Visits the live elements in a row of the raster.
     #[inline(always)]
-    pub(super) fn for_each_live(&self, row: usize, mut visit: impl FnMut(usize, Ink)) {
+    pub(super) fn for_each_live(&self, row: usize, mut visit: impl FnMut(usize, ColorId)) {
         const SKIP: usize = 16;
         let (densities, states) = self.raster.row(row);
         let densest = self.raster.densest();
@@ -35,7 +35,7 @@ impl Frame {
             for (column, &state) in (start..).zip(chunk).filter(|(_, state)| **state != 0) {
                 let density = densities[column];
                 let strength = if density < densest { (density / densest).sqrt() } else { 1.0 };
-                visit(column, palette::ink(state, strength));
+                visit(column, palette::shade_id(state, strength));
             }
         }
     }
@@ -45,20 +45,20 @@ impl Frame {
         (self.hidden.1 + self.height).div_ceil(self.cell_pixels)
     }
 
-    /// For each ink, whether painting may use it.
+    /// For each colour, whether painting may use it.
     #[cfg(feature = "pictures")]
-    pub(super) fn used_inks(&self, palette: &Palette) -> Vec<bool> {
-        let mut is_used = vec![false; palette.rgba().len()];
+    pub(super) fn used_colors(&self, palette: &Palette) -> Vec<bool> {
+        let mut is_used = vec![false; palette.rgba.len()];
         is_used[..=usize::from(BEYOND_GRID)].fill(true);
         for row in 0..self.raster_rows() {
-            self.for_each_live(row, |_, ink| is_used[usize::from(ink)] = true);
+            self.for_each_live(row, |_, id| is_used[usize::from(id)] = true);
         }
         is_used
     }
 
-    /// Sets each of `pixels` to its ink's entry in `inks`.
-    pub(super) fn paint<T: Copy>(&self, palette: &Palette, inks: &[T], pixels: &mut [T]) {
-        let color = |ink: Ink| inks[usize::from(ink)];
+    /// Sets each of `pixels` to the entry of `values` for its colour.
+    pub(super) fn paint<T: Copy>(&self, palette: &Palette, values: &[T], pixels: &mut [T]) {
+        let color = |id: ColorId| values[usize::from(id)];
         let (side, has_lines) = (self.cell_pixels, palette.has_lines_at(self.cell_pixels));
         let mut painted_row = None;
         for y in 0..self.height {
@@ -76,11 +76,11 @@ impl Frame {
             }
             pixels.fill(color(if is_line { GRID_LINE } else { BACKGROUND }));
             if side == 1 {
-                self.for_each_live(row, |x, ink| pixels[x] = color(ink));
+                self.for_each_live(row, |x, id| pixels[x] = color(id));
             } else if !is_line {
-                self.for_each_live(row, |column, ink| {
+                self.for_each_live(row, |column, id| {
                     let edge = |column| usize::saturating_sub(column * side, self.hidden.0);
-                    pixels[edge(column)..edge(column + 1).min(self.width)].fill(color(ink));
+                    pixels[edge(column)..edge(column + 1).min(self.width)].fill(color(id));
                 });
             }
             if has_lines {

@@ -1,6 +1,6 @@
 //! The colours of a picture.
 //!
-//! Painting picks an *ink* for each pixel: an index into the palette. Three inks are for the
+//! Painting picks a [`ColorId`] for each pixel: an index into the palette. Three are for the
 //! background, grid lines and what lies beyond a bounded grid. Each live state then has a ramp of
 //! shades, from the faintest that is still easy to see up to its full colour.
 
@@ -9,17 +9,17 @@ use std::{fmt, str::FromStr};
 
 type Rgb = [u8; 3];
 
-pub(super) type Ink = u16;
-pub(super) const BACKGROUND: Ink = 0;
-pub(super) const GRID_LINE: Ink = 1;
-pub(super) const BEYOND_GRID: Ink = 2;
-const FIRST_SHADE: Ink = 3;
-const SHADES: Ink = 16;
+pub(super) type ColorId = u16;
+pub(super) const BACKGROUND: ColorId = 0;
+pub(super) const GRID_LINE: ColorId = 1;
+pub(super) const BEYOND_GRID: ColorId = 2;
+const FIRST_SHADE: ColorId = 3;
+const SHADES: ColorId = 16;
 
 /// How much of its colour the faintest shade has.
 const FAINTEST: f32 = 0.42;
 
-/// Smaller cells would drown in their grid lines.
+/// Grid lines would hide most of a smaller cell.
 const MIN_LINED_CELL_PIXELS: usize = 4;
 
 /// A set of colours.
@@ -49,7 +49,7 @@ impl Theme {
     }
 
     /// The colours that a dying cell passes through.
-    fn embers(self) -> [Rgb; 4] {
+    fn dying_colors(self) -> [Rgb; 4] {
         match self {
             Self::Dark => [[255, 150, 64], [226, 72, 94], [138, 56, 148], [52, 48, 116]],
             Self::Light => [[41, 104, 196], [58, 166, 196], [138, 208, 190], [214, 234, 200]],
@@ -80,7 +80,8 @@ impl FromStr for Theme {
 /// The colours for one rule, and whether to draw grid lines.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Palette {
-    rgba: Vec<[u8; 4]>,
+    /// By [`ColorId`].
+    pub(super) rgba: Vec<[u8; 4]>,
     grid_lines: bool,
 }
 
@@ -90,7 +91,7 @@ fn blend(from: Rgb, to: Rgb, share: f32) -> Rgb {
 }
 
 /// A point from 0 to 1 along a gradient.
-fn along(stops: &[Rgb], position: f32) -> Rgb {
+fn gradient_at(stops: &[Rgb], position: f32) -> Rgb {
     let scaled = position.min(1.0) * (stops.len() - 1) as f32;
     let index = (scaled as usize).min(stops.len() - 2);
     blend(stops[index], stops[index + 1], scaled - index as f32)
@@ -112,8 +113,8 @@ fn default_color(rule: &Rule, theme: Theme, state: u8) -> Rgb {
     let rank = f32::from(state - 2);
     match rule.table_rule() {
         // A table's states have no order, so neighbours get hues that are far apart.
-        Some(_) => along(&HUES, (rank * GOLDEN_RATIO).fract()),
-        None => along(&theme.embers(), rank / f32::from(rule.states().max(5) - 3)),
+        Some(_) => gradient_at(&HUES, (rank * GOLDEN_RATIO).fract()),
+        None => gradient_at(&theme.dying_colors(), rank / f32::from(rule.states().max(5) - 3)),
     }
 }
 
@@ -149,23 +150,18 @@ impl Palette {
 
     /// The red, green and blue of a state. State 0 is the background.
     pub fn color(&self, state: u8) -> [u8; 3] {
-        self.rgb(if state == 0 { BACKGROUND } else { ink(state, 1.0) })
+        self.rgb(if state == 0 { BACKGROUND } else { shade_id(state, 1.0) })
     }
 
-    pub(super) fn rgb(&self, ink: Ink) -> Rgb {
-        let [red, green, blue, _] = self.rgba[usize::from(ink)];
+    pub(super) fn rgb(&self, id: ColorId) -> Rgb {
+        let [red, green, blue, _] = self.rgba[usize::from(id)];
         [red, green, blue]
     }
 
-    /// Whether an ink is anything but a fainter shade.
+    /// Whether a colour is anything but a fainter shade.
     #[cfg(feature = "pictures")]
-    pub(super) fn is_pure(ink: Ink) -> bool {
-        ink < FIRST_SHADE || (ink - FIRST_SHADE) % SHADES == SHADES - 1
-    }
-
-    /// The colour of every ink.
-    pub(super) fn rgba(&self) -> &[[u8; 4]] {
-        &self.rgba
+    pub(super) fn is_full_strength(id: ColorId) -> bool {
+        id < FIRST_SHADE || (id - FIRST_SHADE) % SHADES == SHADES - 1
     }
 
     pub(super) fn has_lines_at(&self, cell_pixels: usize) -> bool {
@@ -173,9 +169,9 @@ impl Palette {
     }
 }
 
-/// The ink of a live state at a strength from 0 to 1.
+/// The colour of a live state at a strength from 0 to 1.
 #[inline(always)]
-pub(super) fn ink(state: u8, strength: f32) -> Ink {
-    let shade = ((strength * f32::from(SHADES - 1) + 0.5) as Ink).min(SHADES - 1);
-    FIRST_SHADE + Ink::from(state - 1) * SHADES + shade
+pub(super) fn shade_id(state: u8, strength: f32) -> ColorId {
+    let shade = ((strength * f32::from(SHADES - 1) + 0.5) as ColorId).min(SHADES - 1);
+    FIRST_SHADE + ColorId::from(state - 1) * SHADES + shade
 }

@@ -5,7 +5,7 @@
 //! and rounded only to draw, so zooming far out and in again comes back to the same place.
 
 use super::Palette;
-use super::frame::Frame;
+use super::frame::RasterFrame;
 use crate::budget::Budget;
 use crate::pattern::{MAX_LEVEL, Raster};
 use crate::{Error, Int, Pattern, Rect, Result, Topology, Universe};
@@ -199,7 +199,7 @@ impl Viewport {
     pub fn draw(&self, universe: &Universe, palette: &Palette, rgba: &mut [u8]) -> Result<()> {
         self.check_length(rgba)?;
         let frame = self.frame(universe.topology(), |raster| universe.draw_raster(raster))?;
-        frame.paint(palette, palette.rgba(), rgba.as_chunks_mut().0);
+        frame.paint(palette, &palette.rgba, rgba.as_chunks_mut().0);
         Ok(())
     }
 
@@ -216,7 +216,7 @@ impl Viewport {
     ) -> Result<()> {
         self.check_length(rgba)?;
         let frame = self.frame(topology, |raster| raster.add_pattern(pattern))?;
-        frame.paint(palette, palette.rgba(), rgba.as_chunks_mut().0);
+        frame.paint(palette, &palette.rgba, rgba.as_chunks_mut().0);
         Ok(())
     }
 
@@ -232,7 +232,7 @@ impl Viewport {
         &self,
         topology: &Topology,
         add_cells: impl FnOnce(&mut Raster) -> Result<()>,
-    ) -> Result<Frame> {
+    ) -> Result<RasterFrame> {
         let region = self.region();
         let count = |cells: &Int| usize::try_from(&(cells >> self.scale));
         let size = (count(region.width())?, count(region.height())?);
@@ -252,7 +252,7 @@ impl Viewport {
             };
             clamp(first)..clamp(end)
         };
-        Ok(Frame {
+        Ok(RasterFrame {
             raster,
             width: self.width() as usize,
             height: self.height() as usize,

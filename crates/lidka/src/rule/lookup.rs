@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
-use super::table::{Colors, RuleFile};
+use super::table::{RuleColors, RuleFile};
 use super::{RangeRule, Rule, TableSource, names};
 use crate::text::Peeked;
 use crate::{Error, Result};
@@ -25,7 +25,7 @@ pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule
     };
     // Golly 4 spells LifeHistory so.
     let name = if name.eq_ignore_ascii_case("B3/S23History") { "LifeHistory" } else { name };
-    let mut search = Search { name, colors: Colors::default(), file_without_rule: None };
+    let mut search = FileSearch { name, colors: RuleColors::default(), file_without_rule: None };
     let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
     let rule_dirs = rule_dirs.unwrap_or_default();
     let found = match search.in_dirs(rule_dirs)? {
@@ -81,15 +81,15 @@ fn golly_dirs() -> Vec<PathBuf> {
         .collect()
 }
 
-struct Search<'a> {
+struct FileSearch<'a> {
     name: &'a str,
     /// From the first file of this name that defines no rule.
-    colors: Colors,
+    colors: RuleColors,
     /// That file.
     file_without_rule: Option<PathBuf>,
 }
 
-impl Search<'_> {
+impl FileSearch<'_> {
     fn in_dirs(&mut self, dirs: &[PathBuf]) -> Result<Option<Rule>> {
         for dir in dirs.iter().filter(|_| is_file_name(self.name)) {
             let path = dir.join(format!("{}.rule", self.name));

@@ -26,11 +26,11 @@ use cursor::Cursor;
 use family::Family;
 pub(crate) use family::WindowTable;
 pub(crate) use lookup::MAX_RULE_FILE_BYTES;
-pub(crate) use range::{RangeRule, Shape};
+pub(crate) use range::{Neighbourhood, RangeRule};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
-use table::{Colors, RuleFile};
 pub(crate) use table::{Graph, Matcher, Place, TableRule};
+use table::{RuleColors, RuleFile};
 pub use topology::{Edges, Topology};
 
 use crate::{Error, Result};
@@ -51,7 +51,7 @@ struct Definition {
     family: Family,
     /// Golly raises shorter sides of a grid to this. It is 0 except for Larger than Life.
     min_grid_side: u64,
-    colors: Colors,
+    colors: RuleColors,
     table: Option<(String, TableSource)>,
 }
 
@@ -66,7 +66,7 @@ enum TableSource {
 
 impl Definition {
     fn new(name: String, family: Family) -> Self {
-        Self { name, family, min_grid_side: 0, colors: Colors::default(), table: None }
+        Self { name, family, min_grid_side: 0, colors: RuleColors::default(), table: None }
     }
 }
 
@@ -118,7 +118,7 @@ impl Rule {
         Ok(Self(Arc::new(Definition { colors, table, ..Definition::new(file.name, family) })))
     }
 
-    fn with_colors(mut self, colors: Colors) -> Self {
+    fn with_colors(mut self, colors: RuleColors) -> Self {
         Arc::make_mut(&mut self.0).colors = colors;
         self
     }
@@ -220,8 +220,8 @@ impl Rule {
             .is_some_and(|table| table.get(0) && (generation_is_odd || table.get(511)))
     }
 
-    /// Whether empty space comes alive with no background to hide it. Such a rule holds true
-    /// states, and every cell of its grid must be computed.
+    /// Whether a dead cell with no live neighbours is born, and Golly's convention for B0 does not
+    /// apply. Such a rule holds true states, and every cell of its grid must be computed.
     pub(crate) fn fills_empty_space(&self) -> bool {
         match self.family() {
             Family::Window { .. } => false,

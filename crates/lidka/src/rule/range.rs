@@ -15,41 +15,41 @@ const RANGES: RangeInclusive<u32> = 1..=500;
 
 /// Which cells within the range are neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum Neighbourhood {
     Moore,
     VonNeumann,
     Circular,
 }
 
-const SHAPES: [(&str, Shape); 3] =
-    [("M", Shape::Moore), ("N", Shape::VonNeumann), ("C", Shape::Circular)];
+const NEIGHBOURHOODS: [(&str, Neighbourhood); 3] =
+    [("M", Neighbourhood::Moore), ("N", Neighbourhood::VonNeumann), ("C", Neighbourhood::Circular)];
 
 /// Counts, as ascending intervals with gaps between them.
-pub(crate) type Counts = Vec<RangeInclusive<u32>>;
+pub(crate) type CountRanges = Vec<RangeInclusive<u32>>;
 
 /// A Larger than Life rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct RangeRule {
     pub(crate) range: usize,
     pub(crate) states: u16,
-    pub(crate) shape: Shape,
-    pub(crate) birth: Counts,
-    pub(crate) survival: Counts,
+    pub(crate) neighbourhood: Neighbourhood,
+    pub(crate) birth: CountRanges,
+    pub(crate) survival: CountRanges,
 }
 
-/// A list of counts as written, with the place of its largest for an error.
-struct Written<'a> {
-    counts: Counts,
+/// A list of counts as written. The largest keeps its position in the text, for an error.
+struct ParsedCounts<'a> {
+    counts: CountRanges,
     largest: (u32, Cursor<'a>),
 }
 
-impl<'a> Written<'a> {
-    /// Reads `low`, or `low` and `high` with one of `links` between them, and adds the interval.
-    fn add(&mut self, cursor: &mut Cursor<'a>, links: &[&str]) -> Result<()> {
+impl<'a> ParsedCounts<'a> {
+    /// Reads `low`, or `low` and `high` with one of `separators` between them, and adds the interval.
+    fn add(&mut self, cursor: &mut Cursor<'a>, separators: &[&str]) -> Result<()> {
         let mut place = cursor.clone();
         let low = cursor.number("a count", 0..=u32::MAX)?;
         let mut high = low;
-        if links.iter().any(|link| cursor.eat(link)) {
+        if separators.iter().any(|separator| cursor.eat(separator)) {
             place = cursor.clone();
             high = cursor.number("a count", 0..=u32::MAX)?;
         }
@@ -63,35 +63,40 @@ impl<'a> Written<'a> {
         Ok(())
     }
 
-    fn interval(cursor: &mut Cursor<'a>, link: &str) -> Result<Self> {
-        let mut written = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+    fn interval(cursor: &mut Cursor<'a>, separator: &str) -> Result<Self> {
+        let mut parsed = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
         let mut ahead = cursor.clone();
         ahead.any_number("a count")?;
-        ahead.expect(link)?;
-        written.add(cursor, &[link])?;
-        Ok(written)
+        ahead.expect(separator)?;
+        parsed.add(cursor, &[separator])?;
+        Ok(parsed)
     }
 
     fn list(cursor: &mut Cursor<'a>) -> Result<Self> {
-        let mut written = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        let mut parsed = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
         while cursor.at_digit() {
-            written.add(cursor, &["..", "-"])?;
+            parsed.add(cursor, &["..", "-"])?;
             let mut ahead = cursor.clone();
             if !(ahead.eat(",") && ahead.at_digit()) {
                 break;
             }
             *cursor = ahead;
         }
-        Ok(written)
+        Ok(parsed)
     }
 
     /// Adds `offset` to each count, keeps those that are `possible`, and merges the intervals.
-    fn finish(mut self, size: u32, offset: u32, possible: RangeInclusive<u32>) -> Result<Counts> {
+    fn finish(
+        mut self,
+        size: u32,
+        offset: u32,
+        possible: RangeInclusive<u32>,
+    ) -> Result<CountRanges> {
         if self.largest.0 > size {
             return Err(self.largest.1.error(format!("the neighbourhood has only {size} cells")));
         }
         self.counts.sort_by_key(|counts| *counts.start());
-        let mut merged = Counts::new();
+        let mut merged = CountRanges::new();
         for counts in self.counts {
             let low = (counts.start() + offset).max(*possible.start());
             let high = (counts.end() + offset).min(*possible.end());
@@ -124,17 +129,17 @@ impl RangeRule {
         let mut states = if cursor.eat("g") { parse_states(cursor)? } else { 2 };
         let is_evans = !cursor.eat("r");
         let range = cursor.number("the range", RANGES)? as usize;
-        let (mut shape, mut counts_middle) = (Shape::Moore, true);
+        let (mut neighbourhood, mut counts_middle) = (Neighbourhood::Moore, true);
         let (birth, survival);
         if is_evans {
             cursor.expect(",")?;
-            birth = Written::interval(cursor, ",")?;
+            birth = ParsedCounts::interval(cursor, ",")?;
             cursor.expect(",")?;
-            survival = Written::interval(cursor, ",")?;
+            survival = ParsedCounts::interval(cursor, ",")?;
         } else if cursor.eat("b") {
-            birth = Written::interval(cursor, "t")?;
+            birth = ParsedCounts::interval(cursor, "t")?;
             cursor.expect("s")?;
-            survival = Written::interval(cursor, "t")?;
+            survival = ParsedCounts::interval(cursor, "t")?;
         } else {
             expect_field(cursor, "C")?;
             states = cursor.number("the number of states", 0..=256)?.max(2) as u16;
@@ -145,18 +150,19 @@ impl RangeRule {
                 cursor.expect(",")?;
             }
             cursor.expect("S")?;
-            survival = Written::list(cursor)?;
+            survival = ParsedCounts::list(cursor)?;
             expect_field(cursor, "B")?;
-            birth = Written::list(cursor)?;
+            birth = ParsedCounts::list(cursor)?;
             if cursor.eat(",") {
                 cursor.expect("N")?;
-                let known = SHAPES.into_iter().find(|(letter, _)| cursor.eat(letter));
-                shape =
+                let known = NEIGHBOURHOODS.into_iter().find(|(letter, _)| cursor.eat(letter));
+                neighbourhood =
                     known.ok_or_else(|| cursor.error("the neighbourhood must be NM, NN or NC"))?.1;
             }
         }
         cursor.expect_end()?;
-        let mut rule = Self { range, states, shape, birth: Vec::new(), survival: Vec::new() };
+        let mut rule =
+            Self { range, states, neighbourhood, birth: Vec::new(), survival: Vec::new() };
         let size = rule.size();
         rule.birth = birth.finish(size, 0, 0..=size - 1)?;
         rule.survival = survival.finish(size, u32::from(!counts_middle), 1..=size)?;
@@ -165,11 +171,13 @@ impl RangeRule {
 
     /// How far the neighbourhood extends to each side in the row `rows_away` from its centre.
     pub(crate) fn half_width(&self, rows_away: usize) -> usize {
-        match self.shape {
-            Shape::Moore => self.range,
-            Shape::VonNeumann => self.range - rows_away,
+        match self.neighbourhood {
+            Neighbourhood::Moore => self.range,
+            Neighbourhood::VonNeumann => self.range - rows_away,
             // x² + y² < (range + ½)², in integers.
-            Shape::Circular => (self.range * (self.range + 1) - rows_away * rows_away).isqrt(),
+            Neighbourhood::Circular => {
+                (self.range * (self.range + 1) - rows_away * rows_away).isqrt()
+            }
         }
     }
 
@@ -183,11 +191,12 @@ impl RangeRule {
         self.birth.first().is_some_and(|counts| counts.contains(&0))
     }
 
-    /// The same rule for the much faster 3×3 kernels. B0 has another meaning there.
+    /// The same rule for the much faster 3×3 kernels. Not with B0, which those emulate by inverting
+    /// the cells.
     pub(super) fn as_window(&self) -> Option<WindowTable> {
-        let neighbours = match self.shape {
-            Shape::VonNeumann => WindowTable::VON_NEUMANN,
-            Shape::Moore | Shape::Circular => WindowTable::MOORE,
+        let neighbours = match self.neighbourhood {
+            Neighbourhood::VonNeumann => WindowTable::VON_NEUMANN,
+            Neighbourhood::Moore | Neighbourhood::Circular => WindowTable::MOORE,
         };
         (self.range == 1 && !self.has_b0()).then(|| {
             WindowTable::totalistic(neighbours | WindowTable::CENTRE, |is_live, count| {
@@ -206,8 +215,10 @@ fn expect_field(cursor: &mut Cursor, letter: &str) -> Result<()> {
 impl fmt::Display for RangeRule {
     /// The spelling that every Golly reads, or else HROT's, which Golly has since version 4.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shape =
-            SHAPES.iter().find(|(_, shape)| *shape == self.shape).map_or("", |entry| entry.0);
+        let neighbourhood = NEIGHBOURHOODS
+            .iter()
+            .find(|(_, neighbourhood)| *neighbourhood == self.neighbourhood)
+            .map_or("", |entry| entry.0);
         let (range, states) = (self.range, self.states);
         if let ([survival], ..=1) = (&self.survival[..], self.birth.len()) {
             let survival = survival.clone().into_inner();
@@ -215,9 +226,13 @@ impl fmt::Display for RangeRule {
             let birth =
                 self.birth.first().cloned().unwrap_or(self.size()..=self.size()).into_inner();
             write!(f, "R{range},C{},M1,", if states == 2 { 0 } else { states })?;
-            return write!(f, "S{}..{},B{}..{},N{shape}", survival.0, survival.1, birth.0, birth.1);
+            return write!(
+                f,
+                "S{}..{},B{}..{},N{neighbourhood}",
+                survival.0, survival.1, birth.0, birth.1
+            );
         }
-        let list = |list: &Counts, offset: u32| {
+        let list = |list: &CountRanges, offset: u32| {
             let spell = |counts: &RangeInclusive<u32>| match (
                 counts.start() - offset,
                 counts.end() - offset,
@@ -228,6 +243,10 @@ impl fmt::Display for RangeRule {
             list.iter().map(spell).collect::<Vec<_>>().join(",")
         };
         write!(f, "R{range},C{states},S{},B{}", list(&self.survival, 1), list(&self.birth, 0))?;
-        if self.shape == Shape::Moore { Ok(()) } else { write!(f, ",N{shape}") }
+        if self.neighbourhood == Neighbourhood::Moore {
+            Ok(())
+        } else {
+            write!(f, ",N{neighbourhood}")
+        }
     }
 }

@@ -91,19 +91,19 @@ impl Side {
         Ok(Self { length: (length > 0).then_some(length), twisted, shift })
     }
 
-    /// How many whole sides lie between `offset` and the grid.
-    fn laps(&self, offset: i64) -> i64 {
+    /// How many times `offset` wraps around this axis; negative before the grid.
+    fn wraps(&self, offset: i64) -> i64 {
         self.length.map_or(0, |length| offset.div_euclid(length as i64))
     }
 
-    /// Where `offset` leads after `laps` of the other axis.
-    fn join(&self, offset: i64, laps: i64) -> i64 {
+    /// Where `offset` leads when the other axis has wrapped `wraps` times.
+    fn join(&self, offset: i64, wraps: i64) -> i64 {
         let Some(length) = self.length.map(|length| length as i64) else { return offset };
-        let offset = match (self.twisted, laps % 2 != 0) {
+        let offset = match (self.twisted, wraps % 2 != 0) {
             // Golly's Help draws the shift the other way, but this is what Golly computes.
             (true, true) => length - 1 - offset - self.shift,
             (true, false) => offset,
-            (false, _) => offset + laps * self.shift,
+            (false, _) => offset + wraps * self.shift,
         };
         offset.rem_euclid(length)
     }
@@ -276,19 +276,19 @@ impl Topology {
         }
         let (left, top) = self.corner();
         let (column, row) = (x - left, y - top);
-        let (laps_x, laps_y) = (self.x.laps(column), self.y.laps(row));
-        if (laps_x, laps_y) == (0, 0) {
+        let (wraps_x, wraps_y) = (self.x.wraps(column), self.y.wraps(row));
+        if (wraps_x, wraps_y) == (0, 0) {
             return Some((x, y));
         }
         let (column, row) = match self.surface {
             Surface::Plane => return None,
             Surface::Torus | Surface::Klein => {
-                (self.x.join(column, laps_y), self.y.join(row, laps_x))
+                (self.x.join(column, wraps_y), self.y.join(row, wraps_x))
             }
             Surface::Cross | Surface::Sphere => {
                 let (last_column, last_row) = (self.width()? as i64 - 1, self.height()? as i64 - 1);
                 let (column, row) = (column.clamp(0, last_column), row.clamp(0, last_row));
-                if laps_x != 0 && laps_y != 0 {
+                if wraps_x != 0 && wraps_y != 0 {
                     (column, row)
                 } else if self.surface == Surface::Cross {
                     (last_column - column, last_row - row)

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 
 use super::counts::{BAND_CELLS, Count, Interval, aligned, mask, next_state, sum_prefixes};
 use super::{Block, chunk, chunk_mut, grown};
-use crate::rule::{RangeRule, Shape};
+use crate::rule::{Neighbourhood, RangeRule};
 use crate::simd::Line;
 
 #[derive(Default)]
@@ -39,7 +39,8 @@ fn chunk_start<const L: usize>(index: usize, length: usize) -> usize {
 
 impl SquareKernel {
     pub(super) fn new(rule: &RangeRule) -> Option<Self> {
-        let (Shape::Moore, [birth], [survival]) = (rule.shape, &rule.birth[..], &rule.survival[..])
+        let (Neighbourhood::Moore, [birth], [survival]) =
+            (rule.neighbourhood, &rule.birth[..], &rule.survival[..])
         else {
             return None;
         };

@@ -1,7 +1,7 @@
-//! Animated GIFs that loop without a seam wherever the pattern allows it.
+//! Animated GIFs that loop without a jump wherever the pattern allows it.
 //!
-//! The pattern is run twice: first to learn how much room it needs, then to draw it. The camera
-//! glides with a spaceship, and after whole periods has moved exactly as far as the ship.
+//! The pattern is run twice: first to learn its bounds, then to draw it. The camera
+//! follows a spaceship, and after whole periods has moved exactly as far as the ship.
 
 use super::indexed::GifWriter;
 use super::{Picture, framing};
@@ -14,22 +14,22 @@ const DEFAULT_FRAMES: u64 = 100;
 /// A longer loop is made only on request.
 const MAX_LOOP_FRAMES: u64 = 10_000;
 
-/// A second or two.
+/// The work allowed for finding the period: a second or two.
 const SEARCH_WORK: u64 = 2_000_000_000;
 
 /// A pattern's period, and how far it moves in that time.
-struct Cycle {
+struct PeriodicMotion {
     period: Int,
     shift: [Int; 2],
 }
 
-impl Cycle {
-    fn standing() -> Self {
+impl PeriodicMotion {
+    fn stationary() -> Self {
         Self { period: 1.into(), shift: [Int::ZERO, Int::ZERO] }
     }
 
     /// How far the camera has moved, in `units` a cell, rounded down.
-    fn travel(&self, generations: &Int, units: u32) -> [Int; 2] {
+    fn offset_after(&self, generations: &Int, units: u32) -> [Int; 2] {
         self.shift
             .each_ref()
             .map(|shift| (shift * generations * units).div_mod_floor(&self.period).0)
@@ -50,17 +50,18 @@ fn find_cycle(
     document: &Document,
     options: &Options,
     control: &mut Control,
-) -> Result<Option<Cycle>> {
+) -> Result<Option<PeriodicMotion>> {
     let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);
     let report =
         control.capped(SEARCH_WORK, |control| identify(document, &limits, options, control))?;
     Ok(report.and_then(|report| {
         let (dx, dy) = report.displacement()?;
-        Some(Cycle { period: report.period()?.into(), shift: [dx.into(), dy.into()] })
+        Some(PeriodicMotion { period: report.period()?.into(), shift: [dx.into(), dy.into()] })
     }))
 }
 
-/// Runs a document, and shows `visit` each frame with the generations since the first.
+/// Runs a document, and calls `visit` with each frame and the generations since the first.
+/// That returns the work it did.
 fn for_each_frame(
     (document, options): (&Document, &Options),
     (frames, step): (u64, &Int),
@@ -108,13 +109,13 @@ impl Picture {
         };
         let (frames, warning) = self.frame_count(cycle.as_ref(), &step);
         let delay = self.delay_centiseconds(frames)?;
-        let camera = cycle.unwrap_or_else(Cycle::standing);
+        let camera = cycle.unwrap_or_else(PeriodicMotion::stationary);
 
         let mut bounds: Option<Rect> = None;
         if self.fixed_region(topology).is_none() {
             for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
                 if let Some(now) = universe.bounds() {
-                    let [x, y] = camera.travel(elapsed, 1);
+                    let [x, y] = camera.offset_after(elapsed, 1);
                     let seen = Rect::new(now.x() - x, now.y() - y, now.width(), now.height());
                     bounds = Some(bounds.as_ref().map_or(seen.clone(), |all| all.union(&seen)));
                 }
@@ -126,7 +127,7 @@ impl Picture {
         let (width, height) = (start.width(), start.height());
         let mut gif = GifWriter::new(output, width as u16, height as u16, delay)?;
         for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
-            let [x, y] = camera.travel(elapsed, start.cell_pixels());
+            let [x, y] = camera.offset_after(elapsed, start.cell_pixels());
             let mut viewport = start.clone();
             let frame = if start.scale() > 0 && !(x.is_zero() && y.is_zero()) {
                 // The camera cannot move by less than a pixel, so the cells move instead.
@@ -143,7 +144,7 @@ impl Picture {
         Ok(warning.into_iter().collect())
     }
 
-    fn frame_count(&self, cycle: Option<&Cycle>, step: &Int) -> (u64, Option<String>) {
+    fn frame_count(&self, cycle: Option<&PeriodicMotion>, step: &Int) -> (u64, Option<String>) {
         let reason = match (self.frames, cycle.map(|cycle| cycle.steps_per_loop(step))) {
             (Some(frames), _) => return (frames, None),
             (None, Some(steps)) if steps <= MAX_LOOP_FRAMES.into() => {

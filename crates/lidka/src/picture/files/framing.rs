@@ -10,7 +10,7 @@ const MAX_PIXELS: u64 = 1 << 28;
 /// The side of the cells of a small pattern.
 const LARGE_CELL_PIXELS: u32 = 24;
 
-/// A long, thin pattern still gets a picture with some body.
+/// The shorter side of the picture of a long, thin pattern.
 const MIN_SIDE_PIXELS: u32 = 64;
 
 /// A bounded grid is shown whole unless it is both larger than this and nearly all empty.
@@ -18,15 +18,15 @@ const SMALL_GRID_SIDE: u32 = 1024;
 
 /// The sizes that a picture keeps to when none is given.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct DefaultSize {
     /// Cells are enlarged to fill this.
     usual: (u32, u32),
     /// Cells share pixels only to stay within this side.
     largest_side: u32,
 }
 
-pub(super) const STILL: Room = Room { usual: (960, 720), largest_side: 1600 };
-pub(super) const MOVING: Room = Room { usual: (640, 480), largest_side: 1024 };
+pub(super) const STILL: DefaultSize = DefaultSize { usual: (960, 720), largest_side: 1600 };
+pub(super) const MOVING: DefaultSize = DefaultSize { usual: (640, 480), largest_side: 1024 };
 
 fn checked_size(width: Int, height: Int) -> Result<(u32, u32)> {
     if width.is_zero() || height.is_zero() {
@@ -47,7 +47,7 @@ fn longer_side(region: &Rect) -> &Int {
 }
 
 impl Picture {
-    /// The cells to show, if where the live ones go has no say in it.
+    /// The cells to show, if they do not depend on where the live ones are.
     pub(super) fn fixed_region(&self, topology: &Topology) -> Option<Rect> {
         let is_small = |grid: &Rect| *longer_side(grid) <= SMALL_GRID_SIDE.into();
         self.region.clone().or(topology.area().filter(|grid| is_small(grid) && !grid.is_empty()))
@@ -58,7 +58,7 @@ impl Picture {
         &self,
         bounds: Option<Rect>,
         topology: &Topology,
-        room: Room,
+        default: DefaultSize,
     ) -> Result<Viewport> {
         let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 1, 1));
         let is_well_used =
@@ -72,7 +72,7 @@ impl Picture {
         let size = self.size.map(|(width, height)| checked_size(width.into(), height.into()));
         let size = size.transpose()?;
 
-        let (width, height) = size.unwrap_or(room.usual);
+        let (width, height) = size.unwrap_or(default.usual);
         let mut viewport = Viewport::new(width, height);
         match (self.cell_pixels, size) {
             (Some(pixels @ 1..=Viewport::MAX_CELL_PIXELS), _) => viewport.set_cell_pixels(pixels),
@@ -84,14 +84,14 @@ impl Picture {
             (None, None) => {
                 viewport.fit(&region, LARGE_CELL_PIXELS);
                 if viewport.cell_pixels() == 1 {
-                    viewport.resize(room.largest_side, room.largest_side);
+                    viewport.resize(default.largest_side, default.largest_side);
                     viewport.fit(&region, 2);
                 }
             }
         }
         if size.is_none() {
-            let is_free = has_margin && viewport.cell_pixels() == 1 && self.cell_pixels.is_none();
-            let least = Int::from(if is_free { MIN_SIDE_PIXELS } else { 1 });
+            let is_padded = has_margin && viewport.cell_pixels() == 1 && self.cell_pixels.is_none();
+            let least = Int::from(if is_padded { MIN_SIDE_PIXELS } else { 1 });
             let [width, height] = viewport.pixels_for(&region).map(|side| side.max(least.clone()));
             let (width, height) = checked_size(width, height)?;
             viewport.resize(width, height);

@@ -1,31 +1,32 @@
 //! PNG and GIF, which both store a byte a pixel and a table of up to 256 colours.
 
 use crate::picture::Palette;
-use crate::picture::frame::Frame;
-use crate::picture::palette::Ink;
+use crate::picture::frame::RasterFrame;
+use crate::picture::palette::ColorId;
 use crate::{Error, Result};
 use std::io::{self, Write};
 use std::ops::Range;
 
-/// The colours that some inks need, as red, green and blue bytes, and each ink's index among them.
-/// Past 256, which takes a rule with very many states, an ink gets the nearest of those.
+/// The colours in use, as red, green and blue bytes, and the index of each [`ColorId`] among them.
+/// Past 256, which takes a rule with very many states, a fainter shade gets the nearest of those.
 fn color_table(palette: &Palette, is_used: &[bool]) -> (Vec<u8>, Vec<u8>) {
-    let mut used: Vec<Ink> = (0..).zip(is_used).filter(|(_, used)| **used).map(|u| u.0).collect();
-    used.sort_by_key(|&ink| !Palette::is_pure(ink));
-    let colors: Vec<[u8; 3]> = used.iter().take(256).map(|&ink| palette.rgb(ink)).collect();
+    let mut used: Vec<ColorId> =
+        (0..).zip(is_used).filter(|(_, used)| **used).map(|u| u.0).collect();
+    used.sort_by_key(|&id| !Palette::is_full_strength(id));
+    let colors: Vec<[u8; 3]> = used.iter().take(256).map(|&id| palette.rgb(id)).collect();
     let mut indices = vec![0; is_used.len()];
-    for ink in used {
+    for id in used {
         let distance = |&index: &usize| -> u32 {
-            let channels = colors[index].into_iter().zip(palette.rgb(ink));
+            let channels = colors[index].into_iter().zip(palette.rgb(id));
             channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
         };
-        indices[usize::from(ink)] = (0..colors.len()).min_by_key(distance).unwrap_or(0) as u8;
+        indices[usize::from(id)] = (0..colors.len()).min_by_key(distance).unwrap_or(0) as u8;
     }
     (colors.into_flattened(), indices)
 }
 
-pub(super) fn write_png(frame: &Frame, palette: &Palette, output: impl Write) -> Result<()> {
-    let (colors, indices) = color_table(palette, &frame.used_inks(palette));
+pub(super) fn write_png(frame: &RasterFrame, palette: &Palette, output: impl Write) -> Result<()> {
+    let (colors, indices) = color_table(palette, &frame.used_colors(palette));
     let mut pixels = vec![0; frame.width * frame.height];
     frame.paint(palette, &indices, &mut pixels);
 
@@ -48,7 +49,7 @@ pub(super) fn write_png(frame: &Frame, palette: &Palette, output: impl Write) ->
 pub(super) struct GifWriter<W: Write> {
     encoder: gif::Encoder<W>,
     delay_centiseconds: u16,
-    shown: Vec<Ink>,
+    shown: Vec<ColorId>,
 }
 
 fn gif_error(error: gif::EncodingError) -> Error {
@@ -62,16 +63,16 @@ impl<W: Write> GifWriter<W> {
     pub(super) fn new(output: W, width: u16, height: u16, delay_centiseconds: u16) -> Result<Self> {
         let mut encoder = gif::Encoder::new(output, width, height, &[]).map_err(gif_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
-        let shown = vec![Ink::MAX; usize::from(width) * usize::from(height)];
+        let shown = vec![ColorId::MAX; usize::from(width) * usize::from(height)];
         Ok(Self { encoder, delay_centiseconds, shown })
     }
 
-    pub(super) fn add(&mut self, frame: &Frame, palette: &Palette) -> Result<()> {
-        let mut inks = vec![0; self.shown.len()];
-        frame.paint(palette, &(0..palette.rgba().len() as Ink).collect::<Vec<_>>(), &mut inks);
-        let (columns, rows) = changes(&self.shown, &inks, frame.width).unwrap_or((0..1, 0..1));
-        let (colors, indices) = color_table(palette, &frame.used_inks(palette));
-        let changed = rows.clone().flat_map(|y| &inks[y * frame.width..][columns.clone()]);
+    pub(super) fn add(&mut self, frame: &RasterFrame, palette: &Palette) -> Result<()> {
+        let mut ids = vec![0; self.shown.len()];
+        frame.paint(palette, &(0..palette.rgba.len() as ColorId).collect::<Vec<_>>(), &mut ids);
+        let (columns, rows) = changes(&self.shown, &ids, frame.width).unwrap_or((0..1, 0..1));
+        let (colors, indices) = color_table(palette, &frame.used_colors(palette));
+        let changed = rows.clone().flat_map(|y| &ids[y * frame.width..][columns.clone()]);
         let image = gif::Frame {
             left: columns.start as u16,
             top: rows.start as u16,
@@ -80,10 +81,10 @@ impl<W: Write> GifWriter<W> {
             delay: self.delay_centiseconds,
             dispose: gif::DisposalMethod::Keep,
             palette: Some(colors),
-            buffer: changed.map(|&ink| indices[usize::from(ink)]).collect(),
+            buffer: changed.map(|&id| indices[usize::from(id)]).collect(),
             ..gif::Frame::default()
         };
-        self.shown = inks;
+        self.shown = ids;
         self.encoder.write_frame(&image).map_err(gif_error)
     }
 
@@ -93,7 +94,7 @@ impl<W: Write> GifWriter<W> {
 }
 
 /// The columns and rows in which two images differ.
-fn changes(old: &[Ink], new: &[Ink], width: usize) -> Option<(Range<usize>, Range<usize>)> {
+fn changes(old: &[ColorId], new: &[ColorId], width: usize) -> Option<(Range<usize>, Range<usize>)> {
     let rows = old.chunks(width).zip(new.chunks(width)).enumerate();
     let spans = rows.filter(|(_, (old, new))| old != new).filter_map(|(y, (old, new))| {
         let differs = |&x: &usize| old[x] != new[x];

@@ -5,7 +5,7 @@ mod framing;
 mod indexed;
 mod svg;
 
-use super::frame::Frame;
+use super::frame::RasterFrame;
 use super::{Palette, Theme, Viewport};
 use crate::{Document, Int, Rect, Result};
 use std::io::Write;
@@ -117,7 +117,7 @@ impl Picture {
         Ok(svg::write(&frame, &palette, document.name(), output)?)
     }
 
-    fn still(&self, document: &Document) -> Result<(Frame, Palette)> {
+    fn still(&self, document: &Document) -> Result<(RasterFrame, Palette)> {
         let (pattern, topology) = (document.pattern(), document.topology());
         let viewport = self.viewport(pattern.bounds(), topology, framing::STILL)?;
         let frame = viewport.frame(topology, |raster| raster.add_pattern(pattern))?;

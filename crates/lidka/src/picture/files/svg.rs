@@ -1,24 +1,24 @@
 //! SVG: a path for each colour, made of runs of cells. It shows just what the PNG does.
 
 use crate::picture::Palette;
-use crate::picture::frame::Frame;
-use crate::picture::palette::{BACKGROUND, BEYOND_GRID, GRID_LINE, Ink};
+use crate::picture::frame::RasterFrame;
+use crate::picture::palette::{BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 /// A row, a first column and a length.
-type Run = (usize, usize, usize);
+type CellRun = (usize, usize, usize);
 
 pub(super) fn write(
-    frame: &Frame,
+    frame: &RasterFrame,
     palette: &Palette,
     title: Option<&str>,
     output: impl Write,
 ) -> io::Result<()> {
     let mut svg = BufWriter::new(output);
-    let Frame { width, height, cell_pixels: side, hidden: (hidden_x, hidden_y), .. } = *frame;
-    let fill = |ink: Ink| {
-        let [red, green, blue] = palette.rgb(ink);
+    let RasterFrame { width, height, cell_pixels: side, hidden: (hidden_x, hidden_y), .. } = *frame;
+    let fill = |id: ColorId| {
+        let [red, green, blue] = palette.rgb(id);
         format!(r##"fill="#{red:02x}{green:02x}{blue:02x}""##)
     };
     write!(svg, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
@@ -29,10 +29,10 @@ pub(super) fn write(
     writeln!(svg, r#"<path {} d="M0 0h{width}v{height}H0z"/>"#, fill(BACKGROUND))?;
 
     writeln!(svg, r#"<g transform="translate(-{hidden_x} -{hidden_y}) scale({side})">"#)?;
-    for (ink, runs) in runs_by_ink(frame) {
+    for (id, runs) in runs_by_color(frame) {
         // XML parsers refuse an attribute of many megabytes.
         for runs in runs.chunks(10_000) {
-            write!(svg, r#"<path {} d=""#, fill(ink))?;
+            write!(svg, r#"<path {} d=""#, fill(id))?;
             runs.iter().try_for_each(|(y, x, len)| write!(svg, "M{x} {y}h{len}v1h-{len}z"))?;
             writeln!(svg, r#""/>"#)?;
         }
@@ -56,11 +56,11 @@ pub(super) fn write(
     svg.flush()
 }
 
-fn runs_by_ink(frame: &Frame) -> BTreeMap<Ink, Vec<Run>> {
-    let mut runs = BTreeMap::<Ink, Vec<Run>>::new();
+fn runs_by_color(frame: &RasterFrame) -> BTreeMap<ColorId, Vec<CellRun>> {
+    let mut runs = BTreeMap::<ColorId, Vec<CellRun>>::new();
     for y in 0..frame.raster_rows() {
-        frame.for_each_live(y, |x, ink| {
-            let runs = runs.entry(ink).or_default();
+        frame.for_each_live(y, |x, id| {
+            let runs = runs.entry(id).or_default();
             match runs.last_mut() {
                 Some((row, start, len)) if (*row, *start + *len) == (y, x) => *len += 1,
                 _ => runs.push((y, x, 1)),

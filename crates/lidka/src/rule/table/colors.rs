@@ -4,7 +4,7 @@
 use super::Section;
 
 #[derive(Clone, Copy)]
-enum Entry {
+enum ColorEntry {
     State(u8, [u8; 3]),
     /// From state 1 to the last state.
     Gradient([u8; 3], [u8; 3]),
@@ -12,17 +12,17 @@ enum Entry {
 
 /// The section's entries, of which later ones win.
 #[derive(Clone, Default)]
-pub(in crate::rule) struct Colors(Vec<Entry>);
+pub(in crate::rule) struct RuleColors(Vec<ColorEntry>);
 
-impl Colors {
+impl RuleColors {
     pub(super) fn parse(section: &Section) -> Self {
         let entries = section.lines.iter().filter_map(|line| {
             let words = line.text.split([' ', '\t', ',']).filter(|word| !word.is_empty());
             match words.map_while(|word| word.parse().ok()).take(6).collect::<Vec<u8>>()[..] {
                 [r, g, b, last_r, last_g, last_b] => {
-                    Some(Entry::Gradient([r, g, b], [last_r, last_g, last_b]))
+                    Some(ColorEntry::Gradient([r, g, b], [last_r, last_g, last_b]))
                 }
-                [state, r, g, b, ..] => Some(Entry::State(state, [r, g, b])),
+                [state, r, g, b, ..] => Some(ColorEntry::State(state, [r, g, b])),
                 _ => None,
             }
         });
@@ -35,8 +35,8 @@ impl Colors {
 
     pub(in crate::rule) fn get(&self, state: u8, states: u16) -> Option<[u8; 3]> {
         self.0.iter().rev().filter(|_| u16::from(state) < states).find_map(|&entry| match entry {
-            Entry::State(coloured, color) => (coloured == state).then_some(color),
-            Entry::Gradient(first, last) => {
+            ColorEntry::State(coloured, color) => (coloured == state).then_some(color),
+            ColorEntry::Gradient(first, last) => {
                 let (step, steps) = (u16::from(state.checked_sub(1)?), (states - 2).max(1));
                 let mix = |first: u8, last: u8| {
                     u16::from(first) * (steps - step) + u16::from(last) * step

@@ -5,18 +5,18 @@
 
 use super::CENTRE;
 use super::state_set::StateSet;
-use super::transitions::{SetId, Table};
+use super::transitions::{SetId, TransitionTable};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Matcher {
-    table: Table,
+    table: TransitionTable,
     words_per_row: usize,
     /// The row for `state` in `column` of a transition is number `column * states + state`.
     rows: Vec<u64>,
 }
 
 impl Matcher {
-    pub(super) fn new(table: Table) -> Self {
+    pub(super) fn new(table: TransitionTable) -> Self {
         let (words_per_row, neighbours) = (table.transitions.len().div_ceil(64), table.ring.len());
         let mut rows = vec![0; (neighbours + 1) * table.states * words_per_row];
         for (index, transition) in table.transitions.iter().enumerate() {
@@ -75,11 +75,11 @@ impl Matcher {
     /// Whether each of `states` can be given a set of its own that holds it.
     fn fits_in_some_order(&self, states: &[u8], sets: &[SetId; 8]) -> bool {
         let mut owners = [None; 8];
-        states.iter().all(|&state| self.seat(state, &sets[..states.len()], &mut owners, &mut 0))
+        states.iter().all(|&state| self.assign(state, &sets[..states.len()], &mut owners, &mut 0))
     }
 
     /// Finds a set for `state`, moving earlier states to other sets if need be.
-    fn seat(
+    fn assign(
         &self,
         state: u8,
         sets: &[SetId],
@@ -89,7 +89,7 @@ impl Matcher {
         for (index, &set) in sets.iter().enumerate() {
             if *tried >> index & 1 == 0 && self.table.sets[set as usize].contains(state) {
                 *tried |= 1 << index;
-                if owners[index].is_none_or(|owner| self.seat(owner, sets, owners, tried)) {
+                if owners[index].is_none_or(|owner| self.assign(owner, sets, owners, tried)) {
                     owners[index] = Some(state);
                     return true;
                 }

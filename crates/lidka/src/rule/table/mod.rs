@@ -15,7 +15,7 @@ mod tree;
 
 use std::sync::Arc;
 
-pub(super) use colors::Colors;
+pub(super) use colors::RuleColors;
 pub(crate) use graph::Graph;
 pub(crate) use matcher::Matcher;
 
@@ -59,8 +59,8 @@ impl TableRule {
         }
     }
 
-    /// Hands a two-state or Generations rule in disguise to the much faster bit kernels. B0 has
-    /// another meaning there.
+    /// Gives a table that amounts to a two-state or Generations rule to the much faster bit
+    /// kernels. Not with B0, which those emulate by inverting the cells.
     fn into_family(self) -> Family {
         let states = self.states();
         let is_window =
@@ -78,12 +78,12 @@ impl TableRule {
 
 /// A line of a section, with neither comment nor surrounding blanks. It is never empty.
 #[derive(Clone, Copy)]
-struct Line<'a> {
+struct SectionLine<'a> {
     number: u64,
     text: &'a str,
 }
 
-impl Line<'_> {
+impl SectionLine<'_> {
     fn error(&self, cause: impl Into<String>) -> Error {
         Error::invalid(cause).at_line(self.number)
     }
@@ -104,15 +104,15 @@ impl Line<'_> {
 
 /// A section's heading and its lines.
 struct Section<'a> {
-    heading: Line<'a>,
-    lines: Vec<Line<'a>>,
+    heading: SectionLine<'a>,
+    lines: Vec<SectionLine<'a>>,
 }
 
 fn sections(text: &str) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = Vec::new();
     let text = text.trim_start_matches('\u{feff}');
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
-        let line = Line { number, text: line.split('#').next().unwrap_or("").trim() };
+        let line = SectionLine { number, text: line.split('#').next().unwrap_or("").trim() };
         if line.text.starts_with('@') {
             sections.push(Section { heading: line, lines: Vec::new() });
         } else if let Some(section) = sections.last_mut().filter(|_| !line.text.is_empty()) {
@@ -127,7 +127,7 @@ pub(super) struct RuleFile {
     pub(super) name: String,
     /// `None` if the file only has colours or icons.
     pub(super) family: Option<Family>,
-    pub(super) colors: Colors,
+    pub(super) colors: RuleColors,
 }
 
 impl RuleFile {
@@ -159,7 +159,7 @@ impl RuleFile {
             }
             None => None,
         };
-        let colors = find(&["@COLORS"]).map(Colors::parse).unwrap_or_default();
+        let colors = find(&["@COLORS"]).map(RuleColors::parse).unwrap_or_default();
         Ok(Self { name: name.to_owned(), family: rule.map(TableRule::into_family), colors })
     }
 }

@@ -1,68 +1,68 @@
 //! The neighbourhoods of a `@TABLE`, and the symmetries that each allows.
 
-use super::{E, Line, N, NE, NW, Place, S, SE, SW, W};
+use super::{E, N, NE, NW, Place, S, SE, SW, SectionLine, W};
 use crate::Result;
 use crate::rule::cursor::excerpt;
 
 /// How one written transition stands for several.
 #[derive(Clone, Copy)]
-pub(super) enum Symmetry {
+pub(super) enum TableSymmetry {
     /// This many rotations of the ring of neighbours, each also mirrored if `true`.
-    Turns(usize, bool),
+    Rotations(usize, bool),
     /// The neighbours in any order.
     Permute,
 }
 
-pub(super) struct Neighbourhood {
+pub(super) struct TableNeighbourhood {
     name: &'static str,
     /// The neighbours in the order that a transition lists them, which is clockwise.
     pub(super) ring: &'static [Place],
-    symmetries: &'static [(&'static str, Symmetry)],
+    symmetries: &'static [(&'static str, TableSymmetry)],
 }
 
-const NEIGHBOURHOODS: [Neighbourhood; 4] = {
-    use Symmetry::Turns;
+const NEIGHBOURHOODS: [TableNeighbourhood; 4] = {
+    use TableSymmetry::Rotations;
     [
-        Neighbourhood {
+        TableNeighbourhood {
             name: "Moore",
             ring: &[N, NE, E, SE, S, SW, W, NW],
             symmetries: &[
-                ("rotate4", Turns(4, false)),
-                ("rotate8", Turns(8, false)),
-                ("rotate4reflect", Turns(4, true)),
-                ("rotate8reflect", Turns(8, true)),
-                ("reflect_horizontal", Turns(1, true)),
+                ("rotate4", Rotations(4, false)),
+                ("rotate8", Rotations(8, false)),
+                ("rotate4reflect", Rotations(4, true)),
+                ("rotate8reflect", Rotations(8, true)),
+                ("reflect_horizontal", Rotations(1, true)),
             ],
         },
-        Neighbourhood {
+        TableNeighbourhood {
             name: "vonNeumann",
             ring: &[N, E, S, W],
             symmetries: &[
-                ("rotate4", Turns(4, false)),
-                ("rotate4reflect", Turns(4, true)),
-                ("reflect_horizontal", Turns(1, true)),
+                ("rotate4", Rotations(4, false)),
+                ("rotate4reflect", Rotations(4, true)),
+                ("reflect_horizontal", Rotations(1, true)),
             ],
         },
-        Neighbourhood {
+        TableNeighbourhood {
             name: "hexagonal",
             ring: &[N, E, SE, S, W, NW],
             symmetries: &[
-                ("rotate2", Turns(2, false)),
-                ("rotate3", Turns(3, false)),
-                ("rotate6", Turns(6, false)),
-                ("rotate6reflect", Turns(6, true)),
+                ("rotate2", Rotations(2, false)),
+                ("rotate3", Rotations(3, false)),
+                ("rotate6", Rotations(6, false)),
+                ("rotate6reflect", Rotations(6, true)),
             ],
         },
-        Neighbourhood {
+        TableNeighbourhood {
             name: "oneDimensional",
             ring: &[W, E],
-            symmetries: &[("reflect", Turns(2, false))],
+            symmetries: &[("reflect", Rotations(2, false))],
         },
     ]
 };
 
-impl Neighbourhood {
-    pub(super) fn named(name: &str, line: &Line) -> Result<&'static Self> {
+impl TableNeighbourhood {
+    pub(super) fn named(name: &str, line: &SectionLine) -> Result<&'static Self> {
         choose(
             NEIGHBOURHOODS.iter().map(|entry| (entry.name, entry)).collect(),
             name,
@@ -71,13 +71,19 @@ impl Neighbourhood {
         )
     }
 
-    pub(super) fn symmetry(&self, name: &str, line: &Line) -> Result<Symmetry> {
-        let universal = [("none", Symmetry::Turns(1, false)), ("permute", Symmetry::Permute)];
+    pub(super) fn symmetry(&self, name: &str, line: &SectionLine) -> Result<TableSymmetry> {
+        let universal =
+            [("none", TableSymmetry::Rotations(1, false)), ("permute", TableSymmetry::Permute)];
         choose([&universal, self.symmetries].concat(), name, "symmetries", line)
     }
 }
 
-fn choose<T: Copy>(choices: Vec<(&str, T)>, name: &str, what: &str, line: &Line) -> Result<T> {
+fn choose<T: Copy>(
+    choices: Vec<(&str, T)>,
+    name: &str,
+    what: &str,
+    line: &SectionLine,
+) -> Result<T> {
     let found = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|&(_, choice)| choice).ok_or_else(|| {
         let known = choices.iter().map(|&(known, _)| known).collect::<Vec<_>>().join(", ");
@@ -85,17 +91,21 @@ fn choose<T: Copy>(choices: Vec<(&str, T)>, name: &str, what: &str, line: &Line)
     })
 }
 
-impl Symmetry {
-    /// The rearrangements of a ring of `length` neighbours that must be written out, each giving
-    /// the written position for every place in the ring.
+impl TableSymmetry {
+    /// The rotations and reflections of `length` neighbours. Each lists, for every neighbour, the
+    /// one in the written transition that it takes its states from.
     pub(super) fn images(self, length: usize) -> Vec<Vec<usize>> {
-        let Self::Turns(turns, is_mirrored) = self else { return vec![(0..length).collect()] };
+        let Self::Rotations(count, is_mirrored) = self else { return vec![(0..length).collect()] };
         let directions = if is_mirrored { vec![1, length - 1] } else { vec![1] };
-        let image = |turn: usize, direction: usize| {
-            (0..length).map(|place| (place * direction + turn * length / turns) % length).collect()
+        let image = |rotation: usize, direction: usize| {
+            (0..length)
+                .map(|place| (place * direction + rotation * length / count) % length)
+                .collect()
         };
-        (0..turns)
-            .flat_map(|turn| directions.iter().map(move |&direction| image(turn, direction)))
+        (0..count)
+            .flat_map(|rotation| {
+                directions.iter().map(move |&direction| image(rotation, direction))
+            })
             .collect()
     }
 }

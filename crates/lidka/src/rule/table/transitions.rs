@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::state_set::StateSet;
-use super::symmetry::{Neighbourhood, Symmetry};
-use super::{Line, Place, Section};
+use super::symmetry::{TableNeighbourhood, TableSymmetry};
+use super::{Place, Section, SectionLine};
 use crate::rule::cursor::excerpt;
 use crate::{Error, Result};
 
@@ -18,7 +18,7 @@ const MAX_TRANSITIONS: usize = 1 << 20;
 /// The most transitions times states. A matcher takes nine bits for each.
 const MAX_TRANSITION_STATES: usize = 1 << 26;
 
-/// An index into [`Table::sets`].
+/// An index into [`TransitionTable::sets`].
 pub(super) type SetId = u32;
 /// The set of all the rule's states.
 pub(super) const ANY: SetId = 0;
@@ -31,7 +31,7 @@ pub(super) fn only(state: u8) -> SetId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Transition {
     pub(super) centre: SetId,
-    /// What each place of [`Table::ring`] must hold, followed by [`ANY`].
+    /// What each place of [`TransitionTable::ring`] must hold, followed by [`ANY`].
     pub(super) neighbours: [SetId; 8],
     /// Whether the neighbours may come in any order.
     pub(super) permutes: bool,
@@ -39,7 +39,7 @@ pub(super) struct Transition {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Table {
+pub(super) struct TransitionTable {
     pub(super) states: usize,
     pub(super) ring: &'static [Place],
     /// No two are equal.
@@ -47,7 +47,7 @@ pub(super) struct Table {
     pub(super) transitions: Vec<Transition>,
 }
 
-pub(super) fn parse(section: &Section) -> Result<Table> {
+pub(super) fn parse(section: &Section) -> Result<TransitionTable> {
     let (mut states, mut neighbourhood, mut symmetry_line) = (None, None, None);
     let mut lines = section.lines.iter().peekable();
     while let Some((line, (key, value))) =
@@ -55,7 +55,7 @@ pub(super) fn parse(section: &Section) -> Result<Table> {
     {
         match key.as_str() {
             "n_states" => states = Some(line.number(value, "n_states", 2..=256)?),
-            "neighborhood" => neighbourhood = Some(Neighbourhood::named(value, line)?),
+            "neighborhood" => neighbourhood = Some(TableNeighbourhood::named(value, line)?),
             "symmetries" => symmetry_line = Some((line, value)),
             _ => return Err(line.error(format!("unknown descriptor '{}'", excerpt(&key)))),
         }
@@ -67,21 +67,21 @@ pub(super) fn parse(section: &Section) -> Result<Table> {
         let line = lines.next().unwrap_or(&section.heading);
         return Err(line.error("a table starts with n_states, neighborhood and symmetries"));
     };
-    let mut reader =
-        Reader::new(states, neighbourhood.ring, neighbourhood.symmetry(symmetry, line)?);
+    let mut parser =
+        TableParser::new(states, neighbourhood.ring, neighbourhood.symmetry(symmetry, line)?);
     for line in lines {
         match descriptor(line) {
             Some((key, value)) if key == "symmetries" => {
-                reader.set_symmetry(neighbourhood.symmetry(value, line)?)
+                parser.set_symmetry(neighbourhood.symmetry(value, line)?)
             }
             Some(_) => return Err(line.error("only symmetries can change within a table")),
-            None => reader.read(line)?,
+            None => parser.read(line)?,
         }
     }
-    Ok(reader.table)
+    Ok(parser.table)
 }
 
-fn descriptor<'a>(line: &Line<'a>) -> Option<(String, &'a str)> {
+fn descriptor<'a>(line: &SectionLine<'a>) -> Option<(String, &'a str)> {
     let (key, value) = line.text.split_once(':')?;
     Some((key.trim().to_ascii_lowercase(), value.split_whitespace().next().unwrap_or("")))
 }
@@ -94,41 +94,41 @@ struct Variable {
 
 /// One column of a written transition.
 #[derive(Clone, Copy)]
-enum Term {
+enum Column {
     State(u8),
     Free(SetId),
     /// An index among the transition's bound variables.
     Bound(usize),
 }
 
-struct Reader<'a> {
-    table: Table,
+struct TableParser<'a> {
+    table: TransitionTable,
     set_ids: HashMap<StateSet, SetId>,
     variables: HashMap<&'a str, Variable>,
     images: Vec<Vec<usize>>,
     permutes: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn new(states: usize, ring: &'static [Place], symmetry: Symmetry) -> Self {
-        let mut reader = Self {
-            table: Table { states, ring, sets: Vec::new(), transitions: Vec::new() },
+impl<'a> TableParser<'a> {
+    fn new(states: usize, ring: &'static [Place], symmetry: TableSymmetry) -> Self {
+        let mut parser = Self {
+            table: TransitionTable { states, ring, sets: Vec::new(), transitions: Vec::new() },
             set_ids: HashMap::new(),
             variables: HashMap::new(),
             images: Vec::new(),
             permutes: false,
         };
-        reader.set_symmetry(symmetry);
-        reader.intern((0..states).map(|state| state as u8).collect());
+        parser.set_symmetry(symmetry);
+        parser.intern((0..states).map(|state| state as u8).collect());
         for state in 0..states {
-            reader.intern([state as u8].into_iter().collect());
+            parser.intern([state as u8].into_iter().collect());
         }
-        reader
+        parser
     }
 
-    fn set_symmetry(&mut self, symmetry: Symmetry) {
+    fn set_symmetry(&mut self, symmetry: TableSymmetry) {
         self.images = symmetry.images(self.table.ring.len());
-        self.permutes = matches!(symmetry, Symmetry::Permute);
+        self.permutes = matches!(symmetry, TableSymmetry::Permute);
     }
 
     fn intern(&mut self, set: StateSet) -> SetId {
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn read(&mut self, line: &Line<'a>) -> Result<()> {
+    fn read(&mut self, line: &SectionLine<'a>) -> Result<()> {
         let (text, columns) = (line.text, self.table.ring.len() + 2);
         let is_variable =
             text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("var"));
@@ -165,14 +165,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn state(&self, word: &str, line: &Line) -> Result<u8> {
+    fn state(&self, word: &str, line: &SectionLine) -> Result<u8> {
         if !word.starts_with(|first: char| first.is_ascii_digit()) {
             return Err(line.error(format!("unknown variable '{}'", excerpt(word))));
         }
         Ok(line.number(word, "a state", 0..=self.table.states - 1)? as u8)
     }
 
-    fn read_variable(&mut self, words: &[&'a str], line: &Line) -> Result<()> {
+    fn read_variable(&mut self, words: &[&'a str], line: &SectionLine) -> Result<()> {
         let Some((name, members)) = words.split_first().filter(|(_, members)| !members.is_empty())
         else {
             return Err(line.error("a variable is written as in var a={0,1}"));
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn read_transition(&mut self, words: &[&str], line: &Line) -> Result<()> {
+    fn read_transition(&mut self, words: &[&str], line: &SectionLine) -> Result<()> {
         // Golly runs through bindings with the alphabetically first variable changing fastest.
         let is_repeated = |word: &&str| words.iter().filter(|&other| other == word).count() > 1;
         let bound: BTreeMap<&str, &[u8]> = words
@@ -203,18 +203,18 @@ impl<'a> Reader<'a> {
                 Some((*word, &self.variables.get(word).filter(|_| is_repeated(word))?.states[..]))
             })
             .collect();
-        let term = |word: &&str| match (
+        let column_of = |word: &&str| match (
             bound.keys().position(|name| name == word),
             self.variables.get(word),
         ) {
-            (Some(index), _) => Ok(Term::Bound(index)),
+            (Some(index), _) => Ok(Column::Bound(index)),
             (None, Some(Variable { states, .. })) if states.len() == 1 => {
-                Ok(Term::State(states[0]))
+                Ok(Column::State(states[0]))
             }
-            (None, Some(variable)) => Ok(Term::Free(variable.set)),
-            (None, None) => self.state(word, line).map(Term::State),
+            (None, Some(variable)) => Ok(Column::Free(variable.set)),
+            (None, None) => self.state(word, line).map(Column::State),
         };
-        let terms = words.iter().map(term).collect::<Result<Vec<Term>>>()?;
+        let columns = words.iter().map(column_of).collect::<Result<Vec<Column>>>()?;
 
         let bindings =
             bound.values().fold(1_usize, |count, states| count.saturating_mul(states.len()));
@@ -226,15 +226,15 @@ impl<'a> Reader<'a> {
                 *value = states[binding % states.len()];
                 binding /= states.len();
             }
-            let set = |column: usize| match terms[column] {
-                Term::State(state) => only(state),
-                Term::Bound(index) => only(values[index]),
-                Term::Free(set) => set,
+            let set = |column: usize| match columns[column] {
+                Column::State(state) => only(state),
+                Column::Bound(index) => only(values[index]),
+                Column::Free(set) => set,
             };
-            let output = match terms[terms.len() - 1] {
-                Term::State(state) => state,
-                Term::Bound(index) => values[index],
-                Term::Free(_) => {
+            let output = match columns[columns.len() - 1] {
+                Column::State(state) => state,
+                Column::Bound(index) => values[index],
+                Column::Free(_) => {
                     return Err(line.error("a variable in the result must also be an input"));
                 }
             };
