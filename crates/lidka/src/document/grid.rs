@@ -64,7 +64,7 @@ impl Document {
 
     /// What a rule's grid suffix does to a document. See [`Document::with_rule`].
     pub(crate) fn move_to_grid(&mut self, mut grid: Topology, budget: &Budget) -> Result<()> {
-        if let Some(board) = self.topology.area().filter(|_| self.topology.is_board()) {
+        if let Some(board) = self.topology.board_area() {
             if let (Some(width), Some(height), Some(edges)) =
                 (grid.width(), grid.height(), grid.edges())
             {
@@ -78,7 +78,7 @@ impl Document {
             } else {
                 self.centre_board(&board, budget)?;
             }
-        } else if let Some(board) = grid.area().filter(|_| grid.is_board()) {
+        } else if let Some(board) = grid.board_area() {
             let (left, top) = self.topology.corner();
             self.pattern = self.pattern.translate(-left, -top)?;
             self.topology = grid.clone();
@@ -89,53 +89,7 @@ impl Document {
         self.clip()
     }
 
-    /// This document as a pattern file holds it: a board becomes the matching Golly grid.
-    pub(crate) fn in_golly_terms(
-        &self,
-        warnings: &mut Vec<String>,
-        budget: &Budget,
-    ) -> Result<Self> {
-        let mut document = self.clone();
-        let Some(board) = self.topology.area().filter(|_| self.topology.is_board()) else {
-            return Ok(document);
-        };
-        if board.is_empty() {
-            warnings.push("a grid cannot have a side of 0, so the board's size is lost".into());
-            document.topology = Topology::PLANE;
-            return Ok(document);
-        }
-        warnings.extend(self.warnings_about_edges()?);
-        document.centre_board(&board, budget)?;
-        document.topology = self.topology.as_golly_grid();
-        Ok(document)
-    }
-
-    /// What a board loses by becoming a Golly grid. Fails if that would be cells.
-    pub(crate) fn warnings_about_edges(&self) -> Result<Vec<String>> {
-        let mut warnings = Vec::from_iter(self.warning_about_suffix()?);
-        if self.rule.background_is_live(true) && self.topology.edges() == Some(Edges::Dead) {
-            warnings.push(format!(
-                "under {}, a pattern file has the background beyond its edges where this board \
-                 has dead cells, so it will run differently; a matrix format keeps the board",
-                self.rule
-            ));
-        }
-        Ok(warnings)
-    }
-
-    /// Says so if a finite grid would be read back larger from a suffix. Fails if smaller.
-    pub(crate) fn warning_about_suffix(&self) -> Result<Option<String>> {
-        self.topology.check_suffix()?;
-        Ok(self.rule.enlarges(&self.topology).then(|| {
-            format!(
-                "the grid {} will be read back larger: under {}, a side in a file is at least \
-                 twice the range",
-                self.topology, self.rule
-            )
-        }))
-    }
-
-    fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {
+    pub(crate) fn centre_board(&mut self, board: &Rect, budget: &Budget) -> Result<()> {
         self.switch_convention(board, budget)?;
         self.pattern = self.pattern.translate(-(board.width() >> 1), -(board.height() >> 1))?;
         Ok(())

@@ -15,13 +15,12 @@ mod atomic;
 pub(crate) mod bands;
 mod builder;
 mod builtin;
-#[cfg(feature = "internal")]
-mod checkpoint;
 mod embedded;
 mod gzip;
 mod input;
 mod life;
 mod limits;
+mod losses;
 mod macrocell;
 mod matrix;
 mod mcell;
@@ -44,8 +43,8 @@ pub use reader::Reader;
 pub use writer::Writer;
 #[cfg(feature = "internal")]
 pub use {
-    checkpoint::{board_as_grid, lost_in_checkpoint},
     gzip::{is_gzip_path, with_gzip},
+    losses::{board_as_grid, lost_in_checkpoint},
 };
 
 use crate::{Document, Error, Format, Result};

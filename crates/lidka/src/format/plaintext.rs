@@ -254,10 +254,8 @@ fn read_counted_row(line: &Line, buffer: &mut RowBuffer) -> Result<()> {
 pub(super) fn write(job: &mut WriteJob) -> Result<()> {
     // A huge grid would be nearly all dots, so only a board is drawn whole.
     let document = job.document;
-    let region = match document.topology.is_board() {
-        true => Some(document.extent()).filter(|board| !board.is_empty()),
-        false => document.pattern.bounds(),
-    };
+    let board = document.topology.board_area().filter(|board| !board.is_empty());
+    let region = board.or_else(|| document.pattern.bounds());
     let region = region.unwrap_or_else(|| crate::Rect::new(0, 0, 1, 1));
     let cells = MatrixCells::new(&document.pattern, &region, job)?;
     document.notes.write(job.output, &PLAINTEXT_PREFIXES)?;

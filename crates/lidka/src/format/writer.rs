@@ -2,7 +2,7 @@
 
 use super::{Document, Format, WRITABLE_NAMES, gzip, life, macrocell, matrix, plaintext, rle};
 use crate::budget::Budget;
-use crate::{Edges, Error, Options, Result, Rule, Topology};
+use crate::{Error, Options, Result};
 use std::io::{BufWriter, Write};
 #[cfg(not(target_family = "wasm"))]
 use std::path::Path;
@@ -156,47 +156,6 @@ impl Document {
         let holds_notes =
             !matches!(format, Format::Life106 | Format::Json | Format::Csv | Format::Text);
         if holds_notes { self.notes.check_size() } else { Ok(()) }
-    }
-
-    pub(super) fn lost_table(&self, format: Format) -> Option<String> {
-        (self.rule.embedded_table().is_some() && format != Format::Rle).then(|| {
-            format!(
-                "the {format} format does not hold the table of the rule {}; rle does",
-                self.rule
-            )
-        })
-    }
-
-    /// Warns if a B0 pattern would run differently when it is read back.
-    pub(super) fn lost_background(&self, format: Format) -> Option<String> {
-        let is_lost = match format {
-            Format::Rle | Format::Macrocell => false,
-            Format::Plaintext | Format::Life106 => true,
-            _ => !self.topology.is_board() && self.topology.edges() != Some(Edges::Wrap),
-        };
-        (is_lost && self.rule.background_is_live(true)).then(|| {
-            format!(
-                "the {format} format does not record the background that {} brings to life, so \
-                 the pattern will run differently from this file",
-                self.rule
-            )
-        })
-    }
-
-    /// Warns if reading the output back would give another rule or grid.
-    fn lost_rule(&self, format: Format) -> Option<String> {
-        let holds_rule = |format| matches!(format, Format::Rle | Format::Macrocell | Format::Pbm);
-        // A matrix that came without a rule loses nothing by leaving without one.
-        let came_without =
-            self.format.is_some_and(|source| source.is_matrix() && !holds_rule(source));
-        let keeps_grid = self.topology == Topology::PLANE
-            || (format.is_matrix() && self.topology.edges() == Some(Edges::Dead));
-        let is_lost = !(holds_rule(format)
-            || (came_without && format.is_matrix())
-            || (keeps_grid && self.rule == Rule::default()));
-        is_lost.then(|| {
-            format!("the {format} format does not record the rule {}{}", self.rule, self.topology)
-        })
     }
 }
 

@@ -218,6 +218,11 @@ impl Topology {
         Some(Rect::new(x, y, self.width()?, self.height()?))
     }
 
+    /// All the cells, if this is a board.
+    pub(crate) fn board_area(&self) -> Option<Rect> {
+        self.area().filter(|_| self.is_board)
+    }
+
     /// The grid, with the position and length of `rectangle` along each infinite side.
     pub(crate) fn fit(&self, rectangle: &Rect) -> Rect {
         let (left, top) = self.corner();

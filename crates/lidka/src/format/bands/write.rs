@@ -22,13 +22,13 @@ pub fn write_rle_in_bands(
     if document.rule.states() > 2 {
         return Err(Error::unsupported("only two-state rules can be written in bands"));
     }
-    let board = document.topology.area().filter(|_| document.topology.is_board());
+    let board = document.topology.board_area();
     // On a live background it is the dead cells that are written, and they may lie anywhere.
     let frame = board.clone().filter(|_| document.background_is_live()).or(bounds);
     let frame = frame.unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let (mut placed, mut warnings) = (frame.clone(), Vec::new());
     if let Some(board) = &board {
-        warnings.extend(document.warnings_about_edges()?);
+        warnings.extend(document.lost_edges()?);
         if !frame.is_empty() {
             let (x, y) = (frame.x() - (board.width() >> 1), frame.y() - (board.height() >> 1));
             placed = Rect::new(x, y, frame.width(), frame.height());

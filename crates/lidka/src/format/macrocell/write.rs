@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use std::io::{self, Write};
 
 pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
-    let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
+    let document = job.document.on_golly_grid(&mut job.warnings, &job.budget)?;
     let rule = &document.rule;
     if rule.is_larger_than_life() || rule.background_is_live(false) != rule.background_is_live(true)
     {

@@ -190,7 +190,7 @@ pub(in crate::format) fn write_pbm_header(
 /// Writes raw PBM.
 pub(super) fn write(job: &mut WriteJob, matrix: &MatrixCells) -> Result<()> {
     if has_suffix(job.document) {
-        job.warnings.extend(job.document.warning_about_suffix()?);
+        job.warnings.extend(job.document.lost_grid_size()?);
     }
     let output = &mut *job.output;
     write_pbm_header(job.document, output)?;

@@ -18,7 +18,7 @@ const BATCH_BYTES: usize = 128 << 10;
 const ROOM_BYTES: usize = 256 + 8;
 
 pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
-    let document = job.document.in_golly_terms(&mut job.warnings, &job.budget)?;
+    let document = job.document.on_golly_grid(&mut job.warnings, &job.budget)?;
     let bounds = document.pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
     let rows = Rows::new(&document.pattern, &bounds, &job.budget)?;
     job.warnings.extend(write_header(&document, &bounds, job.output)?);
