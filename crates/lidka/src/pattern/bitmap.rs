@@ -70,10 +70,12 @@ impl Bitmap {
     }
 
     /// All the rows of one plane.
+    #[inline]
     pub(crate) fn plane(&self, plane: usize) -> &[u64] {
         &self.words[self.span(plane, 0..self.height)]
     }
 
+    #[inline]
     pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
         let span = self.span(plane, 0..self.height);
         &mut self.words[span]

@@ -15,8 +15,20 @@ pub(crate) type Block = [u64; MAX_PLANES];
 pub(crate) const FIRST_COLUMN: u64 = crate::packing::LOW_BITS;
 
 /// How many planes hold the states up to `max_state`: at least one.
+#[inline]
 pub(crate) fn planes_for(max_state: u8) -> usize {
     (max_state | 1).ilog2() as usize + 1
+}
+
+/// The block with these first planes.
+#[inline(always)]
+pub(super) fn padded(planes: &[u64]) -> Block {
+    let mut block = Block::default();
+    match *planes {
+        [only] => block[0] = only,
+        _ => block[..planes.len()].copy_from_slice(planes),
+    }
+    block
 }
 
 /// The cells that are in any state but 0.
@@ -31,6 +43,7 @@ pub(crate) fn state_at(planes: &[u64], bit: u32) -> u8 {
     planes.iter().rev().fold(0, |state, plane| state << 1 | (plane >> bit & 1) as u8)
 }
 
+#[inline]
 pub(crate) fn max_state(planes: &[u64]) -> u8 {
     let mut highest = u64::MAX;
     for plane in planes.iter().rev() {
@@ -73,6 +86,7 @@ pub(crate) fn shifted(plane: u64, dx: i64, dy: i64) -> u64 {
 }
 
 /// Swaps rows with columns.
+#[inline]
 pub(crate) fn transposed(mut plane: u64) -> u64 {
     for (distance, mask) in
         [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)]

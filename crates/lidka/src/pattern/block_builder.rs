@@ -3,7 +3,7 @@
 //! Cells gather in chunks of 32x32 that lie on the tree's grid, and the chunks become a tree at
 //! the end.
 
-use super::block::{self, Block, MAX_PLANES};
+use super::block;
 use super::id_table::{IdTable, next_id};
 use super::{Pattern, TreeBuilder, quadtree};
 use crate::budget::{Budget, Lease};
@@ -120,11 +120,8 @@ impl BlockBuilder {
         self.lease.reserve(&mut squares, self.positions.len())?;
         for (index, &(y, x)) in self.positions.iter().enumerate() {
             let id = builder.small_square(CHUNK_LEVEL, |x, y| {
-                let mut block: Block = [0; MAX_PLANES];
-                for (word, chunks) in block.iter_mut().zip(&self.planes) {
-                    *word = chunks.get(index).map_or(0, |chunk| chunk[4 * y + x]);
-                }
-                block
+                let word = |chunks: &Vec<[u64; 16]>| Some(chunks.get(index)?[4 * y + x]);
+                std::array::from_fn(|plane| self.planes.get(plane).and_then(word).unwrap_or(0))
             })?;
             squares.extend((id != 0).then_some((y, x, id)));
         }

@@ -75,29 +75,26 @@ pub(super) fn crop(
     };
     let (dropped, inversion) = if keep == Keep::Inside { (None, 0) } else { (Some(0), u64::MAX) };
     let root = (tree.root(), Some(CropEdges::ALL));
-    TreeBuilder::new(tree.planes(), budget).top_down(
-        root,
-        tree.level(),
-        |builder, (id, cuts), level| {
-            if id == 0 || cuts == dropped {
-                return Ok(Subtree::Built(0));
-            }
-            if level > tree.leaf_level() {
-                let children = tree.children(id);
-                let cuts = cuts.map_or([None; 4], |cuts| edges.quarters(cuts, level));
-                return Ok(Subtree::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
-            }
-            let id = builder.small_square(level, |x, y| {
-                let inside = match cuts {
-                    None => 0,
-                    Some(0) => u64::MAX,
-                    Some(cuts) => edges.mask(cuts, level, x, y),
-                };
-                tree.block(id, x, y).map(|plane| plane & (inside ^ inversion))
-            })?;
-            Ok(Subtree::Built(id))
-        },
-    )
+    let builder = TreeBuilder::new(tree.planes(), budget);
+    builder.top_down(root, tree.level(), |builder, (id, cuts), level| {
+        if id == 0 || cuts == dropped {
+            return Ok(Subtree::Built(0));
+        }
+        if level > tree.leaf_level() {
+            let children = tree.children(id);
+            let cuts = cuts.map_or([None; 4], |cuts| edges.quarters(cuts, level));
+            return Ok(Subtree::Quarters(std::array::from_fn(|i| (children[i], cuts[i]))));
+        }
+        let id = builder.small_square(level, |x, y| {
+            let inside = match cuts {
+                None => 0,
+                Some(0) => u64::MAX,
+                Some(cuts) => edges.mask(cuts, level, x, y),
+            };
+            tree.block(id, x, y).map(|plane| plane & (inside ^ inversion))
+        })?;
+        Ok(Subtree::Built(id))
+    })
 }
 
 impl Pattern {

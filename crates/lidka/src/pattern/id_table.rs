@@ -22,6 +22,7 @@ pub(super) fn make_room<T>(
     Ok(())
 }
 
+#[inline]
 pub(super) fn next_id(count: usize) -> Result<u32> {
     u32::try_from(count)
         .map_err(|_| Error::limit("a pattern may have at most 2^32 distinct squares"))

@@ -70,6 +70,8 @@ enum Storage {
     Bitmap(Arc<Bitmap>, Rect),
 }
 
+type BatchFn<'a> = dyn FnMut(&[(i64, i64, Block)]) -> Result<()> + 'a;
+
 impl Pattern {
     fn new(storage: Storage) -> Self {
         Self(Arc::new(Shared { storage, population: OnceLock::new(), bounds: OnceLock::new() }))
@@ -123,14 +125,13 @@ impl Pattern {
         match &self.0.storage {
             Storage::Tree(tree) => tree.get(&x, &y),
             Storage::Bitmap(bitmap, at) => {
-                let index = |offset: Int, len| {
-                    usize::try_from(offset.saturating_u64())
-                        .ok()
-                        .filter(|&index| index < len && !offset.is_negative())
-                };
-                let cell =
-                    index(x - at.x(), bitmap.width()).zip(index(y - at.y(), bitmap.height()));
-                cell.map_or(0, |(x, y)| bitmap.get(x, y))
+                let index = |offset: Int| usize::try_from(offset.to_i64()?).ok();
+                match (index(x - at.x()), index(y - at.y())) {
+                    (Some(x), Some(y)) if x < bitmap.width() && y < bitmap.height() => {
+                        bitmap.get(x, y)
+                    }
+                    _ => 0,
+                }
             }
         }
     }
@@ -220,6 +221,14 @@ impl Pattern {
         origin_y: &Int,
         mut visit: impl FnMut(i64, i64, &[u64]) -> Result<()>,
     ) -> Result<()> {
+        let planes = self.planes();
+        self.for_each_batch(origin_x, origin_y, &mut |batch| {
+            batch.iter().try_for_each(|(x, y, block)| visit(*x, *y, &block[..planes]))
+        })
+    }
+
+    /// Hands over several blocks a call, so that the walk is compiled once for all callers.
+    fn for_each_batch(&self, origin_x: &Int, origin_y: &Int, visit: &mut BatchFn) -> Result<()> {
         let Some(bounds) = self.bounds() else {
             return Ok(());
         };
@@ -229,33 +238,38 @@ impl Pattern {
         else {
             return Err(Error::limit("the pattern reaches past what 64-bit coordinates hold"));
         };
+        let (mut batch, mut len) = ([(0, 0, Block::default()); 32], 0);
+        let mut add = |x, y, planes: &[u64]| {
+            batch[len] = (x, y, block::padded(planes));
+            len = (len + 1) % batch.len();
+            if len == 0 { visit(&batch) } else { Ok(()) }
+        };
         match &self.0.storage {
             Storage::Tree(tree) => quadtree::for_each_block(&**tree, &bounds, |dx, dy, planes| {
-                visit(x.wrapping_add(dx), y.wrapping_add(dy), planes)
-            }),
+                add(x.wrapping_add(dx), y.wrapping_add(dy), planes)
+            })?,
             Storage::Bitmap(bitmap, at) => {
                 // Blocks at multiples of 8 from the origin suit every caller best.
                 let span = |inset: Int, len: &Int, offset: i64| -> Result<_> {
                     let start = i64::try_from(&inset)?;
-                    Ok((
-                        start - (offset & 7)..start + i64::try_from(len)?,
-                        offset.wrapping_sub(start),
-                    ))
+                    let range = start - (offset & 7)..start + i64::try_from(len)?;
+                    Ok((range, offset.wrapping_sub(start)))
                 };
                 let (columns, x) = span(bounds.x() - at.x(), bounds.width(), x)?;
                 let (rows, y) = span(bounds.y() - at.y(), bounds.height(), y)?;
                 bitmap.for_each_block(columns, rows, |dx, dy, planes| {
-                    visit(x.wrapping_add(dx), y.wrapping_add(dy), planes)
-                })
+                    add(x.wrapping_add(dx), y.wrapping_add(dy), planes)
+                })?;
             }
         }
+        visit(&batch[..len])
     }
 }
 
 /// The pattern with no live cell.
 impl Default for Pattern {
     fn default() -> Self {
-        Self::from_tree(TreeBuilder::empty_tree(&Budget::new(0)))
+        Self::from_tree(TreeBuilder::new(1, &Budget::new(0)).tree)
     }
 }
 

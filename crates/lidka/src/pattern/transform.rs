@@ -64,19 +64,16 @@ impl Transform {
         };
         let flips = usize::from(flip_x) + 2 * usize::from(flip_y);
         let order = if swap { [0, 2, 1, 3] } else { [0, 1, 2, 3] };
-        TreeBuilder::new(tree.planes(), budget).top_down(
-            tree.root(),
-            tree.level(),
-            |builder, id, level| {
-                Ok(if id == 0 {
-                    Subtree::Built(0)
-                } else if level == LEAF_LEVEL {
-                    Subtree::Built(builder.leaf(&tree.block(id, 0, 0).map(of_plane))?)
-                } else {
-                    Subtree::Quarters(std::array::from_fn(|i| tree.children(id)[order[i ^ flips]]))
-                })
-            },
-        )
+        let builder = TreeBuilder::new(tree.planes(), budget);
+        builder.top_down(tree.root(), tree.level(), |builder, id, level| {
+            Ok(if id == 0 {
+                Subtree::Built(0)
+            } else if level == LEAF_LEVEL {
+                Subtree::Built(builder.leaf(&tree.block(id, 0, 0).map(of_plane))?)
+            } else {
+                Subtree::Quarters(std::array::from_fn(|i| tree.children(id)[order[i ^ flips]]))
+            })
+        })
     }
 }
 

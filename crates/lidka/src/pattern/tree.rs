@@ -5,7 +5,7 @@
 //! has a live cell. The root is the smallest square about the centre that holds every cell, and is
 //! always a branch.
 
-use super::block::Block;
+use super::block::{self, Block};
 use super::{Quadtree, quadtree};
 use crate::budget::Lease;
 use crate::{Error, Int, Result};
@@ -53,7 +53,7 @@ impl Tree {
             .rev()
             .fold(self.root, |id, bit| self.children(id)[quarter(bit)]);
         let bit = 8 * quadtree::low_word(&y, 3) + quadtree::low_word(&x, 3);
-        super::block::state_at(self.leaf(leaf), bit as u32)
+        block::state_at(self.leaf(leaf), bit as u32)
     }
 }
 
@@ -90,11 +90,6 @@ impl Quadtree for Tree {
 
     #[inline(always)]
     fn block(&self, leaf: u32, _: usize, _: usize) -> Block {
-        let mut block = Block::default();
-        match *self.leaf(leaf) {
-            [only] => block[0] = only,
-            ref planes => block[..planes.len()].copy_from_slice(planes),
-        }
-        block
+        block::padded(self.leaf(leaf))
     }
 }

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, Hash};
 
 /// Gives equal squares equal ids.
 pub(crate) struct TreeBuilder {
-    tree: Tree,
+    pub(super) tree: Tree,
     leaf_ids: IdTable,
     /// A table for each level: leaves and branches are numbered separately, so the same four ids
     /// can stand for squares of different sizes.
@@ -258,9 +258,5 @@ impl TreeBuilder {
             root = self.branch(level, std::array::from_fn(|i| quarters[i][3 - i]))?;
         }
         Ok(Pattern::from_tree(Tree { root, level, ..self.tree }))
-    }
-
-    pub(super) fn empty_tree(budget: &Budget) -> Tree {
-        Self::new(1, budget).tree
     }
 }
