@@ -15,6 +15,8 @@ const FRACTION_BITS: u32 = 16;
 /// The row at the tree's centre.
 const CENTRE_ROW: i32 = 1;
 
+type AddCells<'a> = &'a dyn Fn(&mut Raster) -> Result<()>;
+
 /// Which cells a picture shows, and how large.
 ///
 /// Zoomed in, a cell is a square of [`cell_pixels`](Self::cell_pixels). Zoomed out, a pixel covers
@@ -197,10 +199,7 @@ impl Viewport {
     /// # Errors
     /// If `rgba` has not four bytes for each pixel, or memory runs out.
     pub fn draw(&self, universe: &Universe, palette: &Palette, rgba: &mut [u8]) -> Result<()> {
-        self.check_length(rgba)?;
-        let frame = self.frame(universe.topology(), |raster| universe.draw_raster(raster))?;
-        frame.paint(palette, &palette.rgba, rgba.as_chunks_mut().0);
-        Ok(())
+        self.paint(universe.topology(), &|raster| universe.draw_raster(raster), palette, rgba)
     }
 
     /// Draws a pattern that lies on `topology`, as [`draw`](Self::draw) does a universe.
@@ -214,25 +213,26 @@ impl Viewport {
         palette: &Palette,
         rgba: &mut [u8],
     ) -> Result<()> {
-        self.check_length(rgba)?;
-        let frame = self.frame(topology, |raster| raster.add_pattern(pattern))?;
-        frame.paint(palette, &palette.rgba, rgba.as_chunks_mut().0);
+        self.paint(topology, &|raster| raster.add_pattern(pattern), palette, rgba)
+    }
+
+    fn paint(
+        &self,
+        grid: &Topology,
+        add: AddCells,
+        palette: &Palette,
+        rgba: &mut [u8],
+    ) -> Result<()> {
+        let ([width, height], len) = (self.size, rgba.len());
+        if 4 * u128::from(width) * u128::from(height) != len as u128 {
+            let message = format!("{width} x {height} pixels of 4 bytes do not make {len} bytes");
+            return Err(Error::invalid(message));
+        }
+        self.frame(grid, add)?.paint(palette, &palette.rgba, rgba.as_chunks_mut().0);
         Ok(())
     }
 
-    fn check_length(&self, rgba: &[u8]) -> Result<()> {
-        let ([width, height], len) = (self.size, rgba.len());
-        if 4 * u128::from(width) * u128::from(height) == len as u128 {
-            return Ok(());
-        }
-        Err(Error::invalid(format!("{width} x {height} pixels of 4 bytes do not make {len} bytes")))
-    }
-
-    pub(super) fn frame(
-        &self,
-        topology: &Topology,
-        add_cells: impl FnOnce(&mut Raster) -> Result<()>,
-    ) -> Result<RasterFrame> {
+    pub(super) fn frame(&self, topology: &Topology, add_cells: AddCells) -> Result<RasterFrame> {
         let region = self.region();
         let count = |cells: &Int| usize::try_from(&(cells >> self.scale));
         let size = (count(region.width())?, count(region.height())?);

@@ -1,7 +1,7 @@
 //! Animated GIFs that loop without a jump wherever the pattern allows it.
 //!
-//! The pattern is run twice: first to learn its bounds, then to draw it. The camera
-//! follows a spaceship, and after whole periods has moved exactly as far as the ship.
+//! The pattern is run twice: first to learn its bounds, then to draw it. The camera follows a
+//! spaceship, and after whole periods has moved exactly as far as the ship.
 
 use super::indexed::GifWriter;
 use super::{Picture, framing};
@@ -60,24 +60,6 @@ fn find_cycle(
     }))
 }
 
-/// Runs a document, and calls `visit` with each frame and the generations since the first.
-/// That returns the work it did.
-fn for_each_frame(
-    (document, options): (&Document, &Options),
-    (frames, step): (u64, &Int),
-    control: &mut Control,
-    mut visit: impl FnMut(&Universe, &Int) -> Result<u64>,
-) -> Result<()> {
-    let mut universe = Universe::new(document.clone(), options)?;
-    for index in 0..frames {
-        let elapsed = step * index;
-        universe.advance_to(document.generation() + &elapsed, control)?;
-        let work = visit(&universe, &elapsed)?;
-        control.spend(work, || universe.generation())?;
-    }
-    Ok(())
-}
-
 impl Picture {
     /// Writes an animated GIF that starts at the document's generation, and returns warnings.
     ///
@@ -92,7 +74,17 @@ impl Picture {
         document: &Document,
         options: &Options,
         control: &mut Control,
-        output: impl Write,
+        mut output: impl Write,
+    ) -> Result<Vec<String>> {
+        self.animate(document, options, control, &mut output)
+    }
+
+    fn animate(
+        &self,
+        document: &Document,
+        options: &Options,
+        control: &mut Control,
+        output: &mut dyn Write,
     ) -> Result<Vec<String>> {
         let step = self.step.clone().unwrap_or_else(|| 1.into());
         if self.frames == Some(0) || step <= Int::ZERO {
@@ -111,9 +103,19 @@ impl Picture {
         let delay = self.delay_centiseconds(frames)?;
         let camera = cycle.unwrap_or_else(PeriodicMotion::stationary);
 
+        // `visit` gets each frame and the generations since the first, and returns the work it did.
+        let mut for_each_frame = |visit: &mut dyn FnMut(&Universe, &Int) -> Result<u64>| {
+            let mut universe = Universe::new(document.clone(), options)?;
+            (0..frames).try_for_each(|index| {
+                let elapsed = &step * index;
+                universe.advance_to(document.generation() + &elapsed, control)?;
+                let work = visit(&universe, &elapsed)?;
+                control.spend(work, || universe.generation())
+            })
+        };
         let mut bounds: Option<Rect> = None;
         if self.fixed_region(topology).is_none() {
-            for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
+            for_each_frame(&mut |universe, elapsed| {
                 if let Some(now) = universe.bounds() {
                     let [x, y] = camera.offset_after(elapsed, 1);
                     let seen = Rect::new(now.x() - x, now.y() - y, now.width(), now.height());
@@ -124,21 +126,20 @@ impl Picture {
         }
         let start = self.viewport(bounds, topology, framing::MOVING)?;
         let palette = self.palette(document, &start);
-        let (width, height) = (start.width(), start.height());
-        let mut gif = GifWriter::new(output, width as u16, height as u16, delay)?;
-        for_each_frame((document, options), (frames, &step), control, |universe, elapsed| {
+        let mut gif = GifWriter::new(output, &start, delay)?;
+        for_each_frame(&mut |universe, elapsed| {
             let [x, y] = camera.offset_after(elapsed, start.cell_pixels());
             let mut viewport = start.clone();
             let frame = if start.scale() > 0 && !(x.is_zero() && y.is_zero()) {
                 // The camera cannot move by less than a pixel, so the cells move instead.
                 let cells = universe.copy(None)?.moved(&-x, &-y, &options.budget())?;
-                viewport.frame(topology, |raster| raster.add_pattern(&cells))?
+                viewport.frame(topology, &|raster| raster.add_pattern(&cells))?
             } else {
                 viewport.pan(x, y);
-                viewport.frame(topology, |raster| universe.draw_raster(raster))?
+                viewport.frame(topology, &|raster| universe.draw_raster(raster))?
             };
             gif.add(&frame, &palette)?;
-            Ok(10 * u64::from(width) * u64::from(height))
+            Ok(10 * u64::from(start.width()) * u64::from(start.height()))
         })?;
         gif.finish()?;
         Ok(warning.into_iter().collect())
@@ -153,10 +154,8 @@ impl Picture {
             (None, Some(steps)) => format!("one loop would take {steps} frames"),
             (None, None) => "the pattern was not seen to repeat".into(),
         };
-        (
-            DEFAULT_FRAMES,
-            Some(format!("{reason}, so the animation stops after {DEFAULT_FRAMES} frames")),
-        )
+        let warning = format!("{reason}, so the animation stops after {DEFAULT_FRAMES} frames");
+        (DEFAULT_FRAMES, Some(warning))
     }
 
     fn delay_centiseconds(&self, frames: u64) -> Result<u16> {

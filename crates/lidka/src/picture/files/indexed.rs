@@ -1,8 +1,8 @@
 //! PNG and GIF, which both store a byte a pixel and a table of up to 256 colours.
 
-use crate::picture::Palette;
 use crate::picture::frame::RasterFrame;
 use crate::picture::palette::ColorId;
+use crate::picture::{Palette, Viewport};
 use crate::{Error, Result};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -10,9 +10,9 @@ use std::ops::Range;
 /// The colours in use, as red, green and blue bytes, and the index of each [`ColorId`] among them.
 /// Past 256, which takes a rule with very many states, a fainter shade gets the nearest of those.
 fn color_table(palette: &Palette, is_used: &[bool]) -> (Vec<u8>, Vec<u8>) {
-    let mut used: Vec<ColorId> =
-        (0..).zip(is_used).filter(|(_, used)| **used).map(|u| u.0).collect();
-    used.sort_by_key(|&id| !Palette::is_full_strength(id));
+    let ids = (0..is_used.len() as ColorId).filter(|&id| is_used[usize::from(id)]);
+    let (mut used, faint): (Vec<_>, Vec<_>) = ids.partition(|&id| Palette::is_full_strength(id));
+    used.extend(faint);
     let colors: Vec<[u8; 3]> = used.iter().take(256).map(|&id| palette.rgb(id)).collect();
     let mut indices = vec![0; is_used.len()];
     for id in used {
@@ -25,7 +25,11 @@ fn color_table(palette: &Palette, is_used: &[bool]) -> (Vec<u8>, Vec<u8>) {
     (colors.into_flattened(), indices)
 }
 
-pub(super) fn write_png(frame: &RasterFrame, palette: &Palette, output: impl Write) -> Result<()> {
+pub(super) fn write_png(
+    frame: &RasterFrame,
+    palette: &Palette,
+    output: &mut dyn Write,
+) -> Result<()> {
     let (colors, indices) = color_table(palette, &frame.used_colors(palette));
     let mut pixels = vec![0; frame.width * frame.height];
     frame.paint(palette, &indices, &mut pixels);
@@ -46,8 +50,8 @@ pub(super) fn write_png(frame: &RasterFrame, palette: &Palette, output: impl Wri
 }
 
 /// Writes a GIF that loops for ever. Each frame holds only the rectangle that changed.
-pub(super) struct GifWriter<W: Write> {
-    encoder: gif::Encoder<W>,
+pub(super) struct GifWriter<'a> {
+    encoder: gif::Encoder<&'a mut dyn Write>,
     delay_centiseconds: u16,
     shown: Vec<ColorId>,
 }
@@ -59,12 +63,13 @@ fn gif_error(error: gif::EncodingError) -> Error {
     }
 }
 
-impl<W: Write> GifWriter<W> {
-    pub(super) fn new(output: W, width: u16, height: u16, delay_centiseconds: u16) -> Result<Self> {
+impl<'a> GifWriter<'a> {
+    pub(super) fn new(output: &'a mut dyn Write, view: &Viewport, delay: u16) -> Result<Self> {
+        let (width, height) = (view.width() as u16, view.height() as u16);
         let mut encoder = gif::Encoder::new(output, width, height, &[]).map_err(gif_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
         let shown = vec![ColorId::MAX; usize::from(width) * usize::from(height)];
-        Ok(Self { encoder, delay_centiseconds, shown })
+        Ok(Self { encoder, delay_centiseconds: delay, shown })
     }
 
     pub(super) fn add(&mut self, frame: &RasterFrame, palette: &Palette) -> Result<()> {

@@ -62,7 +62,7 @@ impl Picture {
         self
     }
 
-    /// Whether to draw lines between cells of four pixels or more. By default those of six get them.
+    /// Whether to draw lines between cells of four pixels or more. The default is from six up.
     #[must_use]
     pub fn grid_lines(mut self, grid_lines: bool) -> Self {
         self.grid_lines = Some(grid_lines);
@@ -103,24 +103,24 @@ impl Picture {
     ///
     /// # Errors
     /// If a setting is out of range, the picture would be too large, or writing fails.
-    pub fn write_png(&self, document: &Document, output: impl Write) -> Result<()> {
+    pub fn write_png(&self, document: &Document, mut output: impl Write) -> Result<()> {
         let (frame, palette) = self.still(document)?;
-        indexed::write_png(&frame, &palette, output)
+        indexed::write_png(&frame, &palette, &mut output)
     }
 
     /// Writes the document's cells as an SVG.
     ///
     /// # Errors
     /// If a setting is out of range, the picture would be too large, or writing fails.
-    pub fn write_svg(&self, document: &Document, output: impl Write) -> Result<()> {
+    pub fn write_svg(&self, document: &Document, mut output: impl Write) -> Result<()> {
         let (frame, palette) = self.still(document)?;
-        Ok(svg::write(&frame, &palette, document.name(), output)?)
+        Ok(svg::write(&frame, &palette, document.name(), &mut output)?)
     }
 
     fn still(&self, document: &Document) -> Result<(RasterFrame, Palette)> {
         let (pattern, topology) = (document.pattern(), document.topology());
         let viewport = self.viewport(pattern.bounds(), topology, framing::STILL)?;
-        let frame = viewport.frame(topology, |raster| raster.add_pattern(pattern))?;
+        let frame = viewport.frame(topology, &|raster| raster.add_pattern(pattern))?;
         Ok((frame, self.palette(document, &viewport)))
     }
 

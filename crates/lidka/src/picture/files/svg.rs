@@ -3,7 +3,6 @@
 use crate::picture::Palette;
 use crate::picture::frame::RasterFrame;
 use crate::picture::palette::{BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
-use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 
 /// A row, a first column and a length.
@@ -13,7 +12,7 @@ pub(super) fn write(
     frame: &RasterFrame,
     palette: &Palette,
     title: Option<&str>,
-    output: impl Write,
+    output: &mut dyn Write,
 ) -> io::Result<()> {
     let mut svg = BufWriter::new(output);
     let RasterFrame { width, height, cell_pixels: side, hidden: (hidden_x, hidden_y), .. } = *frame;
@@ -29,7 +28,7 @@ pub(super) fn write(
     writeln!(svg, r#"<path {} d="M0 0h{width}v{height}H0z"/>"#, fill(BACKGROUND))?;
 
     writeln!(svg, r#"<g transform="translate(-{hidden_x} -{hidden_y}) scale({side})">"#)?;
-    for (id, runs) in runs_by_color(frame) {
+    for (id, runs) in (0..).zip(runs_by_color(frame, palette)) {
         // XML parsers refuse an attribute of many megabytes.
         for runs in runs.chunks(10_000) {
             write!(svg, r#"<path {} d=""#, fill(id))?;
@@ -56,11 +55,11 @@ pub(super) fn write(
     svg.flush()
 }
 
-fn runs_by_color(frame: &RasterFrame) -> BTreeMap<ColorId, Vec<CellRun>> {
-    let mut runs = BTreeMap::<ColorId, Vec<CellRun>>::new();
+fn runs_by_color(frame: &RasterFrame, palette: &Palette) -> Vec<Vec<CellRun>> {
+    let mut runs = vec![Vec::<CellRun>::new(); palette.rgba.len()];
     for y in 0..frame.raster_rows() {
         frame.for_each_live(y, |x, id| {
-            let runs = runs.entry(id).or_default();
+            let runs = &mut runs[usize::from(id)];
             match runs.last_mut() {
                 Some((row, start, len)) if (*row, *start + *len) == (y, x) => *len += 1,
                 _ => runs.push((y, x, 1)),
