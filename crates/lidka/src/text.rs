@@ -5,33 +5,41 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{self, Cursor, Read};
 
 /// How much of a stream is looked at to tell what it is.
-const HEAD_BYTES: usize = 32 << 10;
+pub(crate) const HEAD_BYTES: usize = 32 << 10;
 
-/// A stream whose first bytes have been read, and are still to come.
-pub(crate) struct Peeked<'a> {
-    pub(crate) head: Vec<u8>,
-    rest: Box<dyn Read + 'a>,
+type ReadFn<'a> = dyn FnMut(&mut [u8]) -> io::Result<usize> + 'a;
+
+/// Any reader. As a `dyn Read`, each kind would have all the methods of `Read` compiled for it.
+pub(crate) struct ByteStream<'a>(Box<ReadFn<'a>>);
+
+impl<'a> ByteStream<'a> {
+    pub(crate) fn new(mut bytes: impl Read + 'a) -> Self {
+        Self(Box::new(move |buffer| bytes.read(buffer)))
+    }
+
+    /// Up to `count` first bytes, and the whole stream with those still to come.
+    pub(crate) fn peek(mut self, count: usize) -> io::Result<(Vec<u8>, Self)> {
+        let mut head = Vec::new();
+        self.by_ref().take(count as u64).read_to_end(&mut head)?;
+        // A terminal reports the end only once, so it is not asked again.
+        let rest = self.take(if head.len() < count { 0 } else { u64::MAX });
+        Ok((head.clone(), Self::new(Cursor::new(head).chain(rest))))
+    }
+
+    /// The stream that starts with `head`, as UTF-8. A read into four bytes or more gives whole
+    /// characters.
+    pub(crate) fn text(self, head: &[u8]) -> io::Result<Self> {
+        DecodeReaderBytesBuilder::new()
+            .encoding(Some(unmarked_encoding(head)))
+            .bom_override(true)
+            .build_with_buffer(self, vec![0; HEAD_BYTES])
+            .map(Self::new)
+    }
 }
 
-impl<'a> Peeked<'a> {
-    pub(crate) fn new(mut bytes: impl Read + 'a) -> io::Result<Self> {
-        let mut head = Vec::new();
-        bytes.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
-        // A terminal reports the end only once, so it is not asked again.
-        let rest_bytes = if head.len() < HEAD_BYTES { 0 } else { u64::MAX };
-        Ok(Self { head, rest: Box::new(bytes.take(rest_bytes)) })
-    }
-
-    pub(crate) fn bytes(self) -> impl Read + 'a {
-        Cursor::new(self.head).chain(self.rest)
-    }
-
-    /// The stream as UTF-8. A read into four bytes or more gives whole characters.
-    pub(crate) fn text(self) -> io::Result<impl Read + 'a> {
-        DecodeReaderBytesBuilder::new()
-            .encoding(Some(unmarked_encoding(&self.head)))
-            .bom_override(true)
-            .build_with_buffer(self.bytes(), vec![0; HEAD_BYTES])
+impl Read for ByteStream<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0(buffer)
     }
 }
 

@@ -10,24 +10,21 @@ use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, Line, parse};
 use super::limits::MAX_APGCODE_BYTES;
 use crate::{Error, Pattern, Result, Rule};
-use std::collections::BTreeMap;
+use hashbrown::HashMap;
 
 /// Enough for the highest value of a Generations rule.
 const MAX_LAYERS: u32 = 10;
 
 /// Whether `text` is one word that starts like a code, with or without a shape.
 pub(super) fn is_code(text: &[u8]) -> bool {
-    let (prefix, is_cut) = match memchr::memchr(b'_', text) {
-        Some(end) => (&text[..end], false),
-        None => (text, true),
-    };
+    let Some(prefix) = memchr::memchr(b'_', text).map(|end| &text[..end]) else { return false };
     let is_prefix = match prefix {
         [b'x', b's' | b'p' | b'q', digits @ ..] | [b'y', b'l', digits @ ..] => {
             !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
         }
         _ => prefix == b"ov" || prefix == b"zz",
     };
-    is_prefix && !is_cut && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    is_prefix && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 
 pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<ParsedCells> {
@@ -68,8 +65,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
 }
 
 /// The value of each cell that some shape has.
-fn decode_shapes(line: &Line, shapes: &[u8]) -> Result<BTreeMap<(i64, i64), u16>> {
-    let mut values = BTreeMap::new();
+fn decode_shapes(line: &Line, shapes: &[u8]) -> Result<HashMap<(i64, i64), u16>> {
+    let mut values = HashMap::new();
     let (mut layer, mut x, mut y) = (0, 0, 0);
     let digit = |byte: u8| char::from(byte).to_digit(36).filter(|_| !byte.is_ascii_uppercase());
     let mut bytes = shapes.iter().copied().enumerate();

@@ -21,7 +21,14 @@ pub fn write_atomically<T>(
     path: impl AsRef<Path>,
     write: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
-    let path = path.as_ref();
+    let mut value = None;
+    replace_file(path.as_ref(), Box::new(|output| write(output).map(|ok| value = Some(ok))))?;
+    Ok(value.expect("the file has been written"))
+}
+
+type WriteOnce<'a> = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + 'a>;
+
+fn replace_file(path: &Path, write: WriteOnce) -> Result<()> {
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         metadata => Some(metadata?),
@@ -30,9 +37,9 @@ pub fn write_atomically<T>(
     if is_descriptor && (target == Path::new("/proc/self/fd/1") || target == Path::new("/dev/fd/1"))
     {
         // Opened afresh, a redirected output would not share its position with the shell.
-        return write_buffered(io::stdout(), write);
+        return write_buffered(&mut io::stdout(), write);
     } else if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
-        return write_buffered(File::options().append(true).open(path)?, write);
+        return write_buffered(&mut File::options().append(true).open(path)?, write);
     }
     if old.is_some() {
         // A rename would replace a file that the user may not write.
@@ -42,21 +49,20 @@ pub fn write_atomically<T>(
     let folder = target.parent().unwrap_or(Path::new(""));
     let mut names = tempfile::Builder::new();
     names.prefix(".lidka-");
-    let fill = |file: &File| {
+    let fill = |mut file: &File| {
         old.map_or(Ok(()), |old| copy_access(&old, file))?;
-        write_buffered(file, write)
+        write_buffered(&mut file, write)
     };
     #[cfg(target_os = "linux")]
     if let Some(unnamed) = UnnamedFile::create(folder) {
-        let value = fill(&unnamed.file)?;
+        fill(&unnamed.file)?;
         let temporary = names.make_in(folder, |path| unnamed.link(path))?;
-        temporary.persist(&target).map_err(io::Error::from)?;
-        return Ok(value);
+        return Ok(temporary.persist(&target).map_err(io::Error::from)?);
     }
     let temporary = names.make_in(folder, |path| File::create_new(path))?;
-    let value = fill(temporary.as_file())?;
+    fill(temporary.as_file())?;
     temporary.persist(&target).map_err(io::Error::from)?;
-    Ok(value)
+    Ok(())
 }
 
 /// Gives a new file the owner, group and permissions of the one that it is to replace.
@@ -96,14 +102,10 @@ impl UnnamedFile {
     }
 }
 
-fn write_buffered<T>(
-    file: impl Write,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
+fn write_buffered(file: &mut dyn Write, write: WriteOnce) -> Result<()> {
     let mut output = BufWriter::new(file);
-    let value = write(&mut output)?;
-    output.flush()?;
-    Ok(value)
+    write(&mut output)?;
+    Ok(output.flush()?)
 }
 
 /// Where `path` leads, whether or not a file is there yet, and whether that is an open descriptor.

@@ -2,26 +2,14 @@
 //! coordinates of one cell a line. Both give absolute positions, in any order.
 
 use super::builder::{DocumentBuilder, ParsedCells, integer};
-use super::input::{Input, Line, after_prefix, first_character, parse};
+use super::input::{Input, Line, after_prefix, coordinate_pair, first_character, parse};
 use super::limits::{MAX_EXTENT, MAX_LISTED_CELLS};
 use super::plaintext;
 use super::runs::{Rows, too_large};
 use super::writer::{WriteJob, push_decimal};
 use crate::budget::Budget;
 use crate::pattern::BlockBuilder;
-use crate::{Error, Int, Pattern, Result};
-
-/// The two integers that make up `text`.
-pub(super) fn coordinate_pair(text: &[u8]) -> Option<[&[u8]; 2]> {
-    let is_integer = |word: &&[u8]| match word {
-        [b'-' | b'+', digits @ ..] | &digits => {
-            !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
-        }
-    };
-    let mut words = text.split(|byte| b" \t,".contains(byte)).filter(|word| !word.is_empty());
-    let pair = [words.next().filter(is_integer)?, words.next().filter(is_integer)?];
-    words.next().is_none().then_some(pair)
-}
+use crate::{Error, Int, Result};
 
 pub(super) fn opens_block(line: &[u8]) -> bool {
     line.strip_prefix(b"#P").and_then(coordinate_pair).is_some()
@@ -123,10 +111,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             }
         }
     }
-    cells
-        .builder
-        .map_or_else(|| Ok(Pattern::default()), BlockBuilder::finish)
-        .map(ParsedCells::Placed)
+    let pattern = cells.builder.map(BlockBuilder::finish).transpose()?;
+    Ok(ParsedCells::Placed(pattern.unwrap_or_default()))
 }
 
 /// Writes Life 1.06.
@@ -137,15 +123,12 @@ pub(super) fn write(job: &mut WriteJob) -> Result<()> {
         return Err(too_large(&format!("has {} live cells", pattern.population())));
     }
     let rows = Rows::new(pattern, &bounds, &job.budget)?;
-    let push = |text: &mut Vec<u8>, origin: &Int, offset: u64| match origin
-        .to_i64()
-        .and_then(|origin| origin.checked_add_unsigned(offset))
-    {
-        Some(number) => {
-            text.extend((number < 0).then_some(b'-'));
-            push_decimal(text, number.unsigned_abs());
-        }
-        None => text.extend((origin + offset).to_string().bytes()),
+    let push = |text: &mut Vec<u8>, origin: &Int, offset: u64| {
+        let Some(number) = origin.to_i64().and_then(|at| at.checked_add_unsigned(offset)) else {
+            return text.extend((origin + offset).to_string().bytes());
+        };
+        text.extend((number < 0).then_some(b'-'));
+        push_decimal(text, number.unsigned_abs());
     };
     writeln!(job.output, "#Life 1.06")?;
     let mut text = Vec::new();

@@ -10,11 +10,11 @@ use std::io::{self, Write};
 const MAX_WRITTEN_LINE_BYTES: usize = 9_000;
 
 /// How a format starts the lines for name, author and comments.
-pub(super) struct NotePrefixes([&'static str; 3]);
+type NotePrefixes = [&'static str; 3];
 
-pub(super) const HASH_PREFIXES: NotePrefixes = NotePrefixes(["#N ", "#O ", "#C "]);
-pub(super) const PLAINTEXT_PREFIXES: NotePrefixes = NotePrefixes(["!Name: ", "!Author: ", "!"]);
-pub(super) const PBM_PREFIXES: NotePrefixes = NotePrefixes(["# Name: ", "# Author: ", "# "]);
+pub(super) const HASH_PREFIXES: NotePrefixes = ["#N ", "#O ", "#C "];
+pub(super) const PLAINTEXT_PREFIXES: NotePrefixes = ["!Name: ", "!Author: ", "!"];
+pub(super) const PBM_PREFIXES: NotePrefixes = ["# Name: ", "# Author: ", "# "];
 
 impl Notes {
     /// Takes a line that starts with `#` or `!`. A second name or author is a comment.
@@ -49,15 +49,12 @@ impl Notes {
 
     /// Whatever the notes hold, every line written starts with one of the prefixes.
     pub(super) fn write(&self, output: &mut dyn Write, prefixes: &NotePrefixes) -> io::Result<()> {
-        let NotePrefixes([name_prefix, author_prefix, comment_prefix]) = prefixes;
+        let [name_prefix, author_prefix, comment_prefix] = prefixes;
         for (prefix, text) in [(name_prefix, &self.name), (author_prefix, &self.author)] {
             if let Some(text) = text {
                 let text = printable(text);
-                writeln!(
-                    output,
-                    "{prefix}{}",
-                    &text[..text.floor_char_boundary(MAX_WRITTEN_LINE_BYTES)]
-                )?;
+                let end = text.floor_char_boundary(MAX_WRITTEN_LINE_BYTES);
+                writeln!(output, "{prefix}{}", &text[..end])?;
             }
         }
         for comment in self.comments.iter().flat_map(|comment| comment.split('\n')) {

@@ -6,15 +6,15 @@
 //! picture a board, as in programming exercises.
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Input, Line, after_prefix, is_mostly, lines};
+use super::input::{Input, Line, after_prefix, indent, is_mostly, lines, sample};
 use super::matrix::{MatrixCells, RowGaps, size_line};
 use super::notes::PLAINTEXT_PREFIXES;
-use super::recognise::is_comment;
 use super::row_buffer::RowBuffer;
 use super::writer::WriteJob;
 use crate::{Error, ErrorKind, Result};
 
 /// The state that a character draws.
+#[inline]
 pub(super) fn state_of(character: char) -> Option<u8> {
     match character {
         '.' | '_' | '-' | '·' | '⋅' | '□' | '░' | '○' | '⬜' | '◻' => Some(0),
@@ -44,6 +44,15 @@ pub(super) fn is_counted_row(line: &[u8]) -> bool {
 
 pub(super) fn is_mostly_cells(line: &[u8]) -> bool {
     is_mostly(line, |character| state_of(character).is_some())
+}
+
+/// `#` also draws live cells, so a line that is a row of a picture is not a comment.
+pub(super) fn is_comment(line: &[u8]) -> bool {
+    match line {
+        [b'#', b'#' | b'.', ..] => !is_mostly_cells(sample(line)),
+        [b'#', ..] => !is_row(sample(line)),
+        _ => line.starts_with(b"!"),
+    }
 }
 
 pub(super) fn has_live_cell(line: &[u8]) -> bool {
@@ -104,8 +113,7 @@ impl Spacing {
                 .take_while(move |(_, line)| !ends(line))
                 .filter(|(_, line)| !line.is_empty() && is_row(line))
         };
-        let indent =
-            |(start, _): (usize, _)| text[start..].len() - text[start..].trim_ascii_start().len();
+        let indent_of = |(start, _): (usize, _)| indent(&text[start..]);
         let draws_dead = rows().any(|(_, row)| characters(row).any(|c| state_of(c) == Some(0)));
         let alternates = |(_, row): (_, &[u8])| {
             characters(row)
@@ -113,7 +121,7 @@ impl Spacing {
                 .all(|(index, c)| c.is_ascii_whitespace() == (index % 2 == 1))
         };
         Self {
-            margin: if draws_dead { usize::MAX } else { rows().map(indent).min().unwrap_or(0) },
+            margin: if draws_dead { usize::MAX } else { rows().map(indent_of).min().unwrap_or(0) },
             is_spaced: draws_dead && rows().all(alternates),
         }
     }
@@ -208,11 +216,10 @@ fn read_row(
     symbols: &mut CellSymbols,
     buffer: &mut RowBuffer,
 ) -> Result<()> {
-    let indent = line.whole.len() - line.whole.trim_ascii_start().len();
     let is_usual =
         line.text.iter().fold(true, |all, &byte| all & ((byte == b'.') | (byte == b'O')));
     states.clear();
-    states.resize(indent.saturating_sub(spacing.margin), 0);
+    states.resize(indent(line.whole).saturating_sub(spacing.margin), 0);
     if is_usual {
         states.extend(line.text.iter().map(|&byte| u8::from(byte == b'O')));
         for symbol in ['.', 'O'].into_iter().filter(|&c| line.text.contains(&(c as u8))) {
@@ -259,7 +266,7 @@ pub(super) fn write(job: &mut WriteJob) -> Result<()> {
     let region = region.unwrap_or_else(|| crate::Rect::new(0, 0, 1, 1));
     let cells = MatrixCells::new(&document.pattern, &region, job)?;
     document.notes.write(job.output, &PLAINTEXT_PREFIXES)?;
-    for y in 0..cells.height() {
+    for y in 0..cells.bitmap.height() {
         cells.write_row(y, job.output, |states, text| {
             text.extend(states.iter().map(|&state| if state == 0 { b'.' } else { b'O' }));
         })?;

@@ -8,9 +8,10 @@ use super::limits::MAX_NOTE_BYTES;
 use super::recognise::{Location, recognise};
 use super::surroundings::{self, OuterText};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
+use crate::text::ByteStream;
 use crate::{Edges, Error, Options, Result, Rule, Topology};
 use std::fs::File;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 /// Reads patterns in any [`Format`], which it recognises from the content.
@@ -74,8 +75,8 @@ impl Reader {
     /// # Errors
     /// If it is not a pattern, is damaged or cut short, or exceeds a limit. The error has a line
     /// and a column where the fault has a place.
-    pub fn read(&self, mut bytes: impl BufRead) -> Result<Document> {
-        self.read_bytes(&mut bytes)
+    pub fn read(&self, bytes: impl BufRead) -> Result<Document> {
+        self.read_bytes(ByteStream::new(bytes))
     }
 
     /// Reads a file, and looks for its rule in its own folder first.
@@ -84,7 +85,7 @@ impl Reader {
     /// As for [`read`](Self::read), or if the file cannot be opened.
     pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Document> {
         let path = path.as_ref();
-        self.beside(path).read_bytes(&mut File::open(path)?)
+        self.beside(path).read_bytes(ByteStream::new(File::open(path)?))
     }
 
     /// A reader that looks for rules in the folder of `path` first.
@@ -113,7 +114,7 @@ impl Reader {
         }
     }
 
-    fn read_bytes(&self, bytes: &mut dyn Read) -> Result<Document> {
+    fn read_bytes(&self, bytes: ByteStream) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut builder = DocumentBuilder::new(self);
         if input.is_binary_pbm {

@@ -79,25 +79,23 @@ pub(super) struct DenseRows {
 }
 
 impl DenseRows {
-    pub(super) fn copy_planes(&self, y: usize, planes: &mut Vec<Vec<u64>>) {
-        planes.resize(self.bitmap.planes(), Vec::new());
-        planes.iter_mut().enumerate().for_each(|(plane, words)| self.copy_row(plane, y, words));
-    }
-
-    pub(super) fn copy_row(&self, plane: usize, y: usize, words: &mut Vec<u64>) {
-        let row = &self.bitmap.row(plane, self.top + y)[self.left / 64..];
+    /// Replaces `planes` with those of one row, from its first cell on.
+    pub(super) fn copy_row(&self, y: usize, planes: &mut Vec<Vec<u64>>) {
         let shift = self.left % 64;
-        words.clear();
-        words.extend(
-            row.iter().zip(&row[1..]).map(|(low, high)| low >> shift | high << 1 << (63 - shift)),
-        );
-        words.extend(row.last().map(|last| last >> shift));
+        let join = |(low, high): (&u64, &u64)| low >> shift | high << 1 << (63 - shift);
+        planes.resize(self.bitmap.planes(), Vec::new());
+        for (plane, words) in planes.iter_mut().enumerate() {
+            let row = &self.bitmap.row(plane, self.top + y)[self.left / 64..];
+            words.clear();
+            words.extend(row.iter().zip(&row[1..]).map(join));
+            words.extend(row.last().map(|last| last >> shift));
+        }
     }
 
     fn feed(&self, joiner: &mut RunJoiner<impl RunVisitor>) -> io::Result<()> {
         let (mut rows, mut words) = (Vec::new(), vec![0; self.bitmap.planes()]);
         for y in 0..self.height {
-            self.copy_planes(y, &mut rows);
+            self.copy_row(y, &mut rows);
             for index in 0..rows[0].len() {
                 words.iter_mut().zip(&rows).for_each(|(word, row)| *word = row[index]);
                 joiner.add(64 * index as i64, y as i64, &words)?;
@@ -179,10 +177,7 @@ impl<F: RunVisitor> RunJoiner<F> {
 
     #[inline]
     fn flush(&mut self) -> io::Result<()> {
-        if self.length == 0 {
-            Ok(())
-        } else {
-            (self.visit)(self.x, self.y, self.length, self.state)
-        }
+        let Self { x, y, length, state, .. } = *self;
+        if length == 0 { Ok(()) } else { (self.visit)(x, y, length, state) }
     }
 }

@@ -4,11 +4,12 @@
 //! reported, since it may be a misread row. A second pattern, a rule or other key that
 //! was not read, and a script that places cells are reported either way.
 
+use super::Format;
 use super::builder::DocumentBuilder;
 use super::embedded;
-use super::input::{after_prefix, lines, offset_in, quote, sample};
-use super::recognise::{Candidate, Evidence, candidates, find_picture, is_comment, segments};
-use super::{Format, plaintext};
+use super::input::{after_prefix, left_out_keys, lines, offset_in, quote, sample};
+use super::plaintext::{self, is_comment};
+use super::recognise::{Candidate, Evidence, candidates, find_picture, segments};
 use crate::Rule;
 
 /// The words of a LifeViewer script that put cells on the grid.
@@ -154,16 +155,6 @@ fn other_rule(line: &[u8]) -> Option<&[u8]> {
         _ if sets_rule(line) => Some(line),
         found => found.map(|(word, _)| word),
     }
-}
-
-/// The warning about keys that were not read, if there are any.
-pub(super) fn left_out_keys(keys: &[&[u8]], place: &str) -> Option<String> {
-    const MOST_NAMED: usize = 5;
-    let names: Vec<_> = keys.iter().take(MOST_NAMED).map(|key| quote(key)).collect();
-    let plural = if keys.len() > 1 { "s" } else { "" };
-    let more = if keys.len() > MOST_NAMED { " and more" } else { "" };
-    (!keys.is_empty())
-        .then(|| format!("did not read the key{plural} {}{more} {place}", names.join(", ")))
 }
 
 fn in_words(format: Format) -> &'static str {

@@ -63,14 +63,12 @@ impl Writer {
     /// If writing fails or memory runs out. Also, before anything is written, if the format is not
     /// [writable](Format::is_writable), lacks a state that is in use, or would be too large.
     pub fn write(&self, document: &Document, mut output: impl Write) -> Result<Vec<String>> {
-        let write = |output: &mut dyn Write| {
-            document.write_buffered(output, self.format, self.options.budget())
-        };
-        if self.gzip == Some(true) {
-            gzip::with_gzip(&mut output, write)
-        } else {
-            write(&mut output)
-        }
+        self.write_to(document, &mut output)
+    }
+
+    fn write_to(&self, document: &Document, output: &mut dyn Write) -> Result<Vec<String>> {
+        let write = |output: &mut dyn Write| document.write_buffered(output, self);
+        if self.gzip == Some(true) { gzip::with_gzip(output, write) } else { write(output) }
     }
 
     /// Writes a file [atomically](super::write_atomically), and returns warnings.
@@ -80,7 +78,7 @@ impl Writer {
     #[cfg(not(target_family = "wasm"))]
     pub fn save(&self, document: &Document, path: impl AsRef<Path>) -> Result<Vec<String>> {
         let writer = self.clone().gzip(self.gzip.unwrap_or(gzip::is_gzip_path(path.as_ref())));
-        super::write_atomically(path, |output| writer.write(document, output))
+        super::write_atomically(path, |output| writer.write_to(document, output))
     }
 }
 
@@ -102,12 +100,8 @@ impl Document {
         Writer::new(format).save(self, path)
     }
 
-    fn write_buffered(
-        &self,
-        output: &mut dyn Write,
-        format: Format,
-        budget: Budget,
-    ) -> Result<Vec<String>> {
+    fn write_buffered(&self, output: &mut dyn Write, writer: &Writer) -> Result<Vec<String>> {
+        let (format, budget) = (writer.format, writer.options.budget());
         let write = match format {
             Format::Rle => rle::write,
             Format::Macrocell => macrocell::write,
@@ -159,6 +153,7 @@ impl Document {
     }
 }
 
+#[inline]
 pub(super) fn push_decimal(text: &mut Vec<u8>, mut number: u64) {
     let start = text.len();
     loop {

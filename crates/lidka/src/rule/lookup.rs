@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
-use super::table::{RuleColors, RuleFile};
+use super::table::{RuleColors, RuleFile, is_file_name};
 use super::{RangeRule, Rule, TableSource, names};
-use crate::text::Peeked;
+use crate::text::{ByteStream, HEAD_BYTES};
 use crate::{Error, Result};
 
 pub(crate) const MAX_RULE_FILE_BYTES: usize = 64 << 20;
-const MAX_NAME_BYTES: usize = 200;
 const VON_NEUMANN_MACHINES: [&str; 3] = ["jvn29", "nobili32", "hutton32"];
 
 /// With no `rule_dirs`, no file is opened.
@@ -41,16 +40,6 @@ pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule
         None if looks_like_notation(cursor) => Err(notation_error),
         None => Err(search.unknown(rule_dirs.iter().chain(&golly_dirs))),
     }
-}
-
-/// Whether `name` can be the stem of a rule file. Names come from pattern files, so nothing that
-/// could lead out of a folder passes.
-pub(super) fn is_file_name(name: &str) -> bool {
-    let is_allowed =
-        |character: char| character.is_alphanumeric() || "-_.+'&()~!".contains(character);
-    (1..=MAX_NAME_BYTES).contains(&name.len())
-        && !name.starts_with('.')
-        && name.chars().all(is_allowed)
 }
 
 /// Whether a string that is no rule is better explained as a faulty notation than as a name.
@@ -151,5 +140,6 @@ fn read_text(path: &Path) -> Result<String> {
         let mebibytes = MAX_RULE_FILE_BYTES >> 20;
         return Err(Error::limit(format!("a rule file may have {mebibytes} MiB")));
     }
-    Ok(std::io::read_to_string(Peeked::new(file)?.text()?)?)
+    let (head, bytes) = ByteStream::new(file).peek(HEAD_BYTES)?;
+    Ok(std::io::read_to_string(bytes.text(&head)?)?)
 }

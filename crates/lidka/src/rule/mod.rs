@@ -145,6 +145,7 @@ impl Rule {
     }
 
     /// The number of states, from 2 to 256.
+    #[inline]
     pub fn states(&self) -> u16 {
         match self.family() {
             Family::Window { states, .. } => *states,

@@ -3,6 +3,7 @@
 //!
 //! Whatever the spelling, a count here includes the cell itself, so equal rules compare equal.
 
+use std::collections::BinaryHeap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -21,11 +22,12 @@ pub(crate) enum Neighbourhood {
     Circular,
 }
 
+/// In the order of the enum.
 const NEIGHBOURHOODS: [(&str, Neighbourhood); 3] =
     [("M", Neighbourhood::Moore), ("N", Neighbourhood::VonNeumann), ("C", Neighbourhood::Circular)];
 
 /// Counts, as ascending intervals with gaps between them.
-pub(crate) type CountRanges = Vec<RangeInclusive<u32>>;
+pub(crate) type Intervals = Vec<RangeInclusive<u32>>;
 
 /// A Larger than Life rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,18 +35,19 @@ pub(crate) struct RangeRule {
     pub(crate) range: usize,
     pub(crate) states: u16,
     pub(crate) neighbourhood: Neighbourhood,
-    pub(crate) birth: CountRanges,
-    pub(crate) survival: CountRanges,
+    pub(crate) birth: Intervals,
+    pub(crate) survival: Intervals,
 }
 
 /// A list of counts as written. The largest keeps its position in the text, for an error.
 struct ParsedCounts<'a> {
-    counts: CountRanges,
+    /// The ends of each interval. A heap sorts them with far less code than a slice's sort.
+    counts: BinaryHeap<(u32, u32)>,
     largest: (u32, Cursor<'a>),
 }
 
 impl<'a> ParsedCounts<'a> {
-    /// Reads `low`, or `low` and `high` with one of `separators` between them, and adds the interval.
+    /// Reads and adds an interval: one count, or two with one of `separators` between them.
     fn add(&mut self, cursor: &mut Cursor<'a>, separators: &[&str]) -> Result<()> {
         let mut place = cursor.clone();
         let low = cursor.number("a count", 0..=u32::MAX)?;
@@ -59,12 +62,12 @@ impl<'a> ParsedCounts<'a> {
         if high > self.largest.0 {
             self.largest = (high, place);
         }
-        self.counts.push(low..=high);
+        self.counts.push((low, high));
         Ok(())
     }
 
     fn interval(cursor: &mut Cursor<'a>, separator: &str) -> Result<Self> {
-        let mut parsed = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        let mut parsed = Self { counts: BinaryHeap::new(), largest: (0, cursor.clone()) };
         let mut ahead = cursor.clone();
         ahead.any_number("a count")?;
         ahead.expect(separator)?;
@@ -73,7 +76,7 @@ impl<'a> ParsedCounts<'a> {
     }
 
     fn list(cursor: &mut Cursor<'a>) -> Result<Self> {
-        let mut parsed = Self { counts: Vec::new(), largest: (0, cursor.clone()) };
+        let mut parsed = Self { counts: BinaryHeap::new(), largest: (0, cursor.clone()) };
         while cursor.at_digit() {
             parsed.add(cursor, &["..", "-"])?;
             let mut ahead = cursor.clone();
@@ -86,20 +89,14 @@ impl<'a> ParsedCounts<'a> {
     }
 
     /// Adds `offset` to each count, keeps those that are `possible`, and merges the intervals.
-    fn finish(
-        mut self,
-        size: u32,
-        offset: u32,
-        possible: RangeInclusive<u32>,
-    ) -> Result<CountRanges> {
+    fn finish(self, size: u32, offset: u32, possible: RangeInclusive<u32>) -> Result<Intervals> {
         if self.largest.0 > size {
             return Err(self.largest.1.error(format!("the neighbourhood has only {size} cells")));
         }
-        self.counts.sort_by_key(|counts| *counts.start());
-        let mut merged = CountRanges::new();
-        for counts in self.counts {
-            let low = (counts.start() + offset).max(*possible.start());
-            let high = (counts.end() + offset).min(*possible.end());
+        let mut merged = Intervals::new();
+        for (low, high) in self.counts.into_sorted_vec() {
+            let low = (low + offset).max(*possible.start());
+            let high = (high + offset).min(*possible.end());
             match merged.last_mut() {
                 _ if low > high => {}
                 Some(last) if low <= last.end() + 1 => {
@@ -171,13 +168,12 @@ impl RangeRule {
 
     /// How far the neighbourhood extends to each side in the row `rows_away` from its centre.
     pub(crate) fn half_width(&self, rows_away: usize) -> usize {
+        let range = self.range;
         match self.neighbourhood {
-            Neighbourhood::Moore => self.range,
-            Neighbourhood::VonNeumann => self.range - rows_away,
+            Neighbourhood::Moore => range,
+            Neighbourhood::VonNeumann => range - rows_away,
             // x² + y² < (range + ½)², in integers.
-            Neighbourhood::Circular => {
-                (self.range * (self.range + 1) - rows_away * rows_away).isqrt()
-            }
+            Neighbourhood::Circular => (range * (range + 1) - rows_away * rows_away).isqrt(),
         }
     }
 
@@ -215,38 +211,23 @@ fn expect_field(cursor: &mut Cursor, letter: &str) -> Result<()> {
 impl fmt::Display for RangeRule {
     /// The spelling that every Golly reads, or else HROT's, which Golly has since version 4.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let neighbourhood = NEIGHBOURHOODS
-            .iter()
-            .find(|(_, neighbourhood)| *neighbourhood == self.neighbourhood)
-            .map_or("", |entry| entry.0);
         let (range, states) = (self.range, self.states);
+        let (letter, _) = NEIGHBOURHOODS[self.neighbourhood as usize];
         if let ([survival], ..=1) = (&self.survival[..], self.birth.len()) {
-            let survival = survival.clone().into_inner();
             // No births are written as a count that cannot occur. Golly 5 takes none for survival.
-            let birth =
-                self.birth.first().cloned().unwrap_or(self.size()..=self.size()).into_inner();
+            let birth = self.birth.first().cloned().unwrap_or(self.size()..=self.size());
             write!(f, "R{range},C{},M1,", if states == 2 { 0 } else { states })?;
-            return write!(
-                f,
-                "S{}..{},B{}..{},N{neighbourhood}",
-                survival.0, survival.1, birth.0, birth.1
-            );
+            write!(f, "S{}..{},", survival.start(), survival.end())?;
+            return write!(f, "B{}..{},N{letter}", birth.start(), birth.end());
         }
-        let list = |list: &CountRanges, offset: u32| {
-            let spell = |counts: &RangeInclusive<u32>| match (
-                counts.start() - offset,
-                counts.end() - offset,
-            ) {
-                (low, high) if low == high => low.to_string(),
-                (low, high) => format!("{low}-{high}"),
+        let list = |list: &Intervals, offset: u32| {
+            let spell = |counts: &RangeInclusive<u32>| {
+                let (low, high) = (counts.start() - offset, counts.end() - offset);
+                if low == high { low.to_string() } else { format!("{low}-{high}") }
             };
             list.iter().map(spell).collect::<Vec<_>>().join(",")
         };
         write!(f, "R{range},C{states},S{},B{}", list(&self.survival, 1), list(&self.birth, 0))?;
-        if self.neighbourhood == Neighbourhood::Moore {
-            Ok(())
-        } else {
-            write!(f, ",N{neighbourhood}")
-        }
+        if self.neighbourhood == Neighbourhood::Moore { Ok(()) } else { write!(f, ",N{letter}") }
     }
 }

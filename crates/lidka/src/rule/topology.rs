@@ -25,10 +25,10 @@ impl FromStr for Edges {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let all = [Self::Dead, Self::Wrap, Self::Open];
-        all.into_iter().find(|edges| edges.to_string().eq_ignore_ascii_case(text)).ok_or_else(
-            || Error::invalid(format!("unknown edges '{}': use dead, wrap or open", excerpt(text))),
-        )
+        let is_named = |edges: &Self| edges.to_string().eq_ignore_ascii_case(text);
+        [Self::Dead, Self::Wrap, Self::Open].into_iter().find(is_named).ok_or_else(|| {
+            Error::invalid(format!("unknown edges '{}': use dead, wrap or open", excerpt(text)))
+        })
     }
 }
 

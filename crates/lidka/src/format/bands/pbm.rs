@@ -4,6 +4,7 @@ use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::Input;
 use crate::format::matrix;
 use crate::format::row_buffer::RowBuffer;
+use crate::text::ByteStream;
 use crate::{Document, Format, Reader, Result};
 use std::fs::File;
 use std::io::{Read, Write};
@@ -29,7 +30,7 @@ impl PbmHeader {
         let reader = reader.beside(path);
         let mut builder = DocumentBuilder::new(&reader);
         let mut file = File::open(path)?.take(u64::MAX);
-        let mut input = Input::open(&mut file)?;
+        let mut input = Input::open(ByteStream::new(&mut file))?;
         if !input.is_binary_pbm || input.is_compressed {
             return Ok(None);
         }

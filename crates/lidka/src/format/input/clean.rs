@@ -30,10 +30,9 @@ impl Cleaner {
         let mut text = &*String::from_utf8_lossy(chunk);
         while let Some(first) = text.chars().next() {
             self.push(first);
-            let (plain, rest) = {
-                let rest = &text[first.len_utf8()..];
-                rest.split_at(if self.follows_return { 0 } else { plain_length(rest.as_bytes()) })
-            };
+            let rest = &text[first.len_utf8()..];
+            let length = if self.follows_return { 0 } else { plain_length(rest.as_bytes()) };
+            let (plain, rest) = rest.split_at(length);
             self.track_line_start(plain.as_bytes());
             self.output.extend_from_slice(plain.as_bytes());
             text = rest;

@@ -1,41 +1,41 @@
 //! Undoing gzip, within the limit on how far it may expand.
 
 use crate::format::limits::{GZIP_ALLOWANCE_BYTES, MAX_GZIP_RATIO};
+use crate::text::ByteStream;
 use crate::{Error, Result};
 use flate2::bufread::GzDecoder;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 /// How much gzip data is tried against the limit before any of it is parsed.
-const TRIAL_BYTES: u64 = 1 << 20;
+const TRIAL_BYTES: usize = 1 << 20;
 /// Gzip data expands at most 1,032 times, so less than this cannot reach the limit.
 const MAX_UNCHECKED_BYTES: u64 = GZIP_ALLOWANCE_BYTES / 1032;
 const BUFFER_BYTES: usize = 32 << 10;
 
 /// Refuses at once data whose start already expands too far. Parsing is many times slower than
 /// expanding, and would take seconds to reach the limit.
-pub(super) fn gunzip(mut bytes: impl Read) -> Result<impl Read> {
-    let mut start = Vec::new();
-    bytes.by_ref().take(TRIAL_BYTES).read_to_end(&mut start)?;
+pub(super) fn gunzip(bytes: ByteStream) -> Result<ByteStream> {
+    let (start, bytes) = bytes.peek(TRIAL_BYTES)?;
     if start.len() as u64 > MAX_UNCHECKED_BYTES {
-        let (mut trial, mut buffer) = (Gunzip::new(&start[..]), vec![0; 64 << 10]);
+        let (mut trial, mut buffer) = (Gunzip::new(ByteStream::new(&start[..])), vec![0; 64 << 10]);
         // Ordinary data stays far below the ratio, so its trial ends early.
-        let is_near_limit = |trial: &Gunzip<_>| {
+        let is_near_limit = |trial: &Gunzip| {
             trial.packed_bytes <= MAX_UNCHECKED_BYTES + trial.expanded_bytes / MAX_GZIP_RATIO
         };
         while is_near_limit(&trial) && trial.read(&mut buffer).is_ok_and(|count| count > 0) {}
         trial.check_limit()?;
     }
-    Ok(Gunzip::new(Cursor::new(start).chain(bytes)))
+    Ok(ByteStream::new(Gunzip::new(bytes)))
 }
 
-struct CountingReader<R> {
-    bytes: R,
+struct CountingReader<'a> {
+    bytes: ByteStream<'a>,
     count: u64,
     /// Tells an error of the file from an error in the compressed data.
     has_failed: bool,
 }
 
-impl<R: Read> Read for CountingReader<R> {
+impl Read for CountingReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let outcome = self.bytes.read(buffer);
         self.has_failed = outcome.is_err();
@@ -43,15 +43,15 @@ impl<R: Read> Read for CountingReader<R> {
     }
 }
 
-struct Gunzip<R> {
+struct Gunzip<'a> {
     /// The member that is being read; `None` after the last.
-    member: Option<GzDecoder<BufReader<CountingReader<R>>>>,
+    member: Option<GzDecoder<BufReader<CountingReader<'a>>>>,
     packed_bytes: u64,
     expanded_bytes: u64,
 }
 
-impl<R: Read> Gunzip<R> {
-    fn new(bytes: R) -> Self {
+impl<'a> Gunzip<'a> {
+    fn new(bytes: ByteStream<'a>) -> Self {
         let counted = CountingReader { bytes, count: 0, has_failed: false };
         let member = Some(GzDecoder::new(BufReader::with_capacity(BUFFER_BYTES, counted)));
         Self { member, packed_bytes: 0, expanded_bytes: 0 }
@@ -80,7 +80,7 @@ fn skip_padding(bytes: &mut impl BufRead) -> io::Result<bool> {
     }
 }
 
-impl<R: Read> Read for Gunzip<R> {
+impl Read for Gunzip<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while let Some(member) = self.member.as_mut().filter(|_| !buffer.is_empty()) {
             let outcome = member.read(buffer);

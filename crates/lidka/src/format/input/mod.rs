@@ -10,7 +10,7 @@ mod gunzip;
 pub(super) use binary::is_binary;
 
 use super::limits::{MAX_LINE_BYTES, MAX_NOTE_BYTES};
-use crate::text::Peeked;
+use crate::text::{ByteStream, HEAD_BYTES};
 use crate::{Error, Result};
 use clean::Cleaner;
 use std::cell::Cell;
@@ -56,7 +56,7 @@ impl Position {
 
 pub(super) struct Input<'a> {
     /// The file's bytes, with gzip and any text encoding undone.
-    source: Box<dyn Read + 'a>,
+    source: ByteStream<'a>,
     pub(super) is_compressed: bool,
     pub(super) is_binary_pbm: bool,
     /// `None` for binary PBM.
@@ -75,18 +75,18 @@ pub(super) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn open(bytes: impl Read + 'a) -> Result<Self> {
-        let mut file = Peeked::new(bytes)?;
-        let is_compressed = file.head.starts_with(&[0x1F, 0x8B]);
+    pub(super) fn open(bytes: ByteStream<'a>) -> Result<Self> {
+        let (mut head, mut bytes) = bytes.peek(HEAD_BYTES)?;
+        let is_compressed = head.starts_with(&[0x1F, 0x8B]);
         if is_compressed {
-            file = Peeked::new(gunzip::gunzip(file.bytes())?)?;
+            (head, bytes) = gunzip::gunzip(bytes)?.peek(HEAD_BYTES)?;
         }
-        if let Some(what) = binary::known_format(&file.head) {
+        if let Some(what) = binary::known_format(&head) {
             return Err(Position::FIRST.invalid(format!("this is not a pattern: it is {what}")));
         }
-        let is_binary_pbm = binary::is_raw_pbm(&file.head);
+        let is_binary_pbm = binary::is_raw_pbm(&head);
         Ok(Self {
-            source: if is_binary_pbm { Box::new(file.bytes()) } else { Box::new(file.text()?) },
+            source: if is_binary_pbm { bytes } else { bytes.text(&head)? },
             is_compressed,
             is_binary_pbm,
             cleaner: (!is_binary_pbm).then(Cleaner::default),
@@ -250,9 +250,8 @@ impl<'a> Input<'a> {
         let prose = rest.peek().map(|line| quote(line)).unwrap_or_default();
         let mut later = rest.take_while(|line| !line.starts_with(b"@RULE")).skip(1);
         if later.any(|line| !line.is_empty() && is_row(sample(line))) {
-            let indent = self.window().len() - self.window().trim_ascii_start().len();
             let message = format!("{prose} is in the middle of the pattern");
-            return Err(self.position(indent).invalid(message));
+            return Err(self.position(indent(self.window())).invalid(message));
         }
         Ok(())
     }
@@ -310,6 +309,11 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     })
 }
 
+/// How many blanks `text` starts with.
+pub(super) fn indent(text: &[u8]) -> usize {
+    text.len() - text.trim_ascii_start().len()
+}
+
 /// As much of a line as tells what it is.
 pub(super) fn sample(line: &[u8]) -> &[u8] {
     &line[..line.len().min(SAMPLE_BYTES)]
@@ -360,4 +364,26 @@ pub(super) fn words(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub(super) fn parse<T: std::str::FromStr>(bytes: &[u8]) -> Option<T> {
     str::from_utf8(bytes).ok()?.parse().ok()
+}
+
+/// The two integers that make up `text`.
+pub(super) fn coordinate_pair(text: &[u8]) -> Option<[&[u8]; 2]> {
+    let is_integer = |word: &&[u8]| match word {
+        [b'-' | b'+', digits @ ..] | &digits => {
+            !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
+        }
+    };
+    let mut words = text.split(|byte| b" \t,".contains(byte)).filter(|word| !word.is_empty());
+    let pair = [words.next().filter(is_integer)?, words.next().filter(is_integer)?];
+    words.next().is_none().then_some(pair)
+}
+
+/// The warning about keys that were not read, if there are any.
+pub(super) fn left_out_keys(keys: &[&[u8]], place: &str) -> Option<String> {
+    const MOST_NAMED: usize = 5;
+    let names: Vec<_> = keys.iter().take(MOST_NAMED).map(|key| quote(key)).collect();
+    let plural = if keys.len() > 1 { "s" } else { "" };
+    let more = if keys.len() > MOST_NAMED { " and more" } else { "" };
+    (!keys.is_empty())
+        .then(|| format!("did not read the key{plural} {}{more} {place}", names.join(", ")))
 }

@@ -205,13 +205,11 @@ fn leaf_bits(line: &Line) -> Result<u64> {
         let (is_cell, is_break) = (byte | 4 == b'.', byte == b'$');
         if !(is_break | (is_cell & ((x | y) < 8))) {
             let rest = &line.text[index..];
-            return Err(line.invalid(
-                rest,
-                match is_cell {
-                    true => "a leaf has only 8 rows of 8 cells".into(),
-                    false => format!("`{}` cannot be part of a leaf", first_character(rest)),
-                },
-            ));
+            let message = match is_cell {
+                true => "a leaf has only 8 rows of 8 cells".into(),
+                false => format!("`{}` cannot be part of a leaf", first_character(rest)),
+            };
+            return Err(line.invalid(rest, message));
         }
         bits |= u64::from(byte == b'*').wrapping_shl(8 * y + x);
         x = (x + 1) * u32::from(is_cell);

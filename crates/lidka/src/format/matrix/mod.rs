@@ -13,8 +13,7 @@ pub(super) use table::{is_filler, is_table_row, read_table};
 pub(super) use write::{MatrixCells, write};
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Line, count_leading, parse, quote};
-use super::life::coordinate_pair;
+use super::input::{Line, coordinate_pair, count_leading, parse, quote};
 use super::limits::MAX_LINE_BYTES;
 use super::row_buffer::RowBuffer;
 use crate::document::missing_state;
@@ -84,12 +83,8 @@ struct MatrixBuilder {
 
 impl MatrixBuilder {
     fn new(builder: &mut DocumentBuilder) -> Result<Self> {
-        Ok(Self {
-            buffer: RowBuffer::new(&builder.budget),
-            rule: builder.rule()?,
-            row: Vec::new(),
-            width: None,
-        })
+        let buffer = RowBuffer::new(&builder.budget);
+        Ok(Self { buffer, rule: builder.rule()?, row: Vec::new(), width: None })
     }
 
     fn push(&mut self, field: &[u8]) -> Result<()> {
@@ -147,11 +142,8 @@ impl MatrixBuilder {
     }
 
     fn finish(self) -> ParsedCells {
-        ParsedCells::Board {
-            width: self.width.unwrap_or(0) as u64,
-            height: self.buffer.y(),
-            buffer: self.buffer,
-        }
+        let (width, height) = (self.width.unwrap_or(0) as u64, self.buffer.y());
+        ParsedCells::Board { buffer: self.buffer, width, height }
     }
 }
 

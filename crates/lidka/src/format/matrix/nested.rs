@@ -8,8 +8,7 @@
 use super::{MatrixBuilder, unquoted, value};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
 use crate::format::input::{Input, lines, offset_in, quote};
-use crate::format::plaintext::{self, CellSymbols};
-use crate::format::recognise::is_comment;
+use crate::format::plaintext::{self, CellSymbols, is_comment};
 use crate::{Error, ErrorKind, Result};
 
 /// What may stand before the bracket of a row.
@@ -252,17 +251,11 @@ impl ListParser<'_, '_> {
         let field = &self.input.window()[..length];
         let fail = |offset, error| self.input.position(offset).locate(error);
         if unquoted(field) == field {
-            let error = match field.starts_with(b"...") {
-                true => self.board.push(field).err(),
-                false => None,
-            };
+            if field.starts_with(b"...") {
+                self.board.push(field).map_err(|error| fail(0, error))?;
+            }
             let found = quote(&self.input.window()[..length.max(1)]);
-            return Err(fail(
-                0,
-                error.unwrap_or_else(|| {
-                    Error::invalid(format!("a row should start here, not {found}"))
-                }),
-            ));
+            return Err(self.input.invalid(format!("a row should start here, not {found}")));
         }
         for (offset, &byte) in unquoted(field).iter().enumerate() {
             self.symbols.state_of(char::from(byte));
@@ -301,14 +294,12 @@ impl ListParser<'_, '_> {
                     return Ok(());
                 }
                 b'[' | b'{' | b'(' => {
-                    return Err(self.input.invalid(
-                        "a cell should be here: a board has only two levels of brackets",
-                    ));
+                    let message = "a cell should be here: a board has only two levels of brackets";
+                    return Err(self.input.invalid(message));
                 }
                 b']' | b'}' | b')' | b';' => {
-                    return Err(self
-                        .input
-                        .invalid(format!("this row should end with `{}`", char::from(close))));
+                    let message = format!("this row should end with `{}`", char::from(close));
+                    return Err(self.input.invalid(message));
                 }
                 _ => needs_cell = self.next_cells()?,
             }

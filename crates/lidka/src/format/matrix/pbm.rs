@@ -5,7 +5,7 @@
 
 use super::{MatrixBuilder, MatrixCells};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
-use crate::format::input::{Input, Line, parse, words};
+use crate::format::input::{Input, Line, indent, parse, words};
 use crate::format::limits::MAX_EXTENT;
 use crate::format::notes::PBM_PREFIXES;
 use crate::format::row_buffer::RowBuffer;
@@ -42,7 +42,7 @@ pub(in crate::format) fn read_pbm_header(
     input: &mut Input,
     builder: &mut DocumentBuilder,
 ) -> Result<(u64, u64)> {
-    input.advance(input.window().len() - input.window().trim_ascii_start().len());
+    input.advance(indent(input.window()));
     input.fill(2)?;
     input.advance(2);
     let size = (read_side(input, builder)?, read_side(input, builder)?);
@@ -159,7 +159,7 @@ fn read_plain_rows(
         }
     }
     let rest = input.fill(64)?;
-    let blank_bytes = rest.len() - rest.trim_ascii_start().len();
+    let blank_bytes = indent(rest);
     if rest.get(blank_bytes).is_some_and(u8::is_ascii_digit) {
         let message = format!("there are more cells than the header's {width} by {height}");
         return Err(input.position(blank_bytes).invalid(message));
@@ -195,10 +195,10 @@ pub(super) fn write(job: &mut WriteJob, matrix: &MatrixCells) -> Result<()> {
     let output = &mut *job.output;
     write_pbm_header(job.document, output)?;
     let mut words = Vec::new();
-    for y in (0..matrix.height()).take_while(|_| matrix.width() > 0) {
+    for y in (0..matrix.bitmap.height()).take_while(|_| matrix.bitmap.width() > 0) {
         words.clear();
         words.extend(matrix.words(y).map(|word| mirror_bytes(word).to_le()));
-        output.write_all(&bytemuck::cast_slice(&words)[..matrix.width().div_ceil(8)])?;
+        output.write_all(&bytemuck::cast_slice(&words)[..matrix.bitmap.width().div_ceil(8)])?;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@
 
 use super::{MatrixBuilder, RowGaps, size_line, unquoted, value};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
-use crate::format::input::{Input, Line, Position, is_mostly, quote};
+use crate::format::input::{Input, Line, Position, first_character, indent, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
 use crate::format::plaintext;
 use crate::{Error, Result};
@@ -129,19 +129,17 @@ impl TableLayout {
         let mut names: Vec<_> = self.fields(title).map(unquoted).collect();
         let is_aligned = self.delimiter.is_some() && names.len() == self.fields(row).count();
         names.retain(|name| !name.is_empty());
-        names.sort_unstable();
         let could_be_cell =
             |name: &&[u8]| plaintext::is_row(name) || matches!(name, [b'l' | b'I' | b'y' | b'Y']);
         is_aligned
             && names.len() != 2
-            && names.windows(2).all(|two| two[0] != two[1])
+            && names.iter().collect::<hashbrown::HashSet<_>>().len() == names.len()
             && !names.iter().all(could_be_cell)
     }
 
     /// `line` without its margin. Where blanks separate fields, a title row that is indented
     /// further than the row below gets the empty field that it has over the index.
     fn title_text(&self, line: &[u8], below: &[u8]) -> Vec<u8> {
-        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
         match self.delimiter {
             Some(blank @ (b' ' | b'\t')) if indent(line) > indent(below) => {
                 let is_short = self.fields(line.trim_ascii()).count()
@@ -170,7 +168,7 @@ impl TableLayout {
         let Some(delimiter) = self.delimiter else {
             let digits = unquoted(line.text);
             let rest = &digits[board.push_digits(digits, b"")..];
-            let length = crate::format::input::first_character(rest).len_utf8();
+            let length = first_character(rest).len_utf8();
             return rest.chunks(length).try_for_each(|character| push(board, character));
         };
         let mut rest = line.text;

@@ -14,7 +14,7 @@ const PIECE_WORDS: usize = 64;
 
 /// The cells of a rectangle that is small enough for the job's format.
 pub(in crate::format) struct MatrixCells {
-    bitmap: Arc<Bitmap>,
+    pub(in crate::format) bitmap: Arc<Bitmap>,
     /// Whether the true states are the opposite of the stored ones.
     is_inverted: bool,
 }
@@ -35,14 +35,6 @@ impl MatrixCells {
         Ok(Self { bitmap: pattern.bitmap(region, &job.budget)?, is_inverted: false })
     }
 
-    pub(super) fn width(&self) -> usize {
-        self.bitmap.width()
-    }
-
-    pub(in crate::format) fn height(&self) -> usize {
-        self.bitmap.height()
-    }
-
     /// A two-state row.
     pub(super) fn words(&self, y: usize) -> impl Iterator<Item = u64> {
         let (flip, row) = (u64::from(self.is_inverted).wrapping_neg(), self.bitmap.row(0, y));
@@ -60,7 +52,7 @@ impl MatrixCells {
     ) -> io::Result<()> {
         let (mut states, mut text) = (Vec::new(), Vec::new());
         for start in (0..self.bitmap.words_per_row()).step_by(PIECE_WORDS) {
-            let cells = (self.width() - 64 * start).min(64 * PIECE_WORDS);
+            let cells = (self.bitmap.width() - 64 * start).min(64 * PIECE_WORDS);
             states.clear();
             states.resize(cells.next_multiple_of(64), u8::from(self.is_inverted));
             for plane in 0..self.bitmap.planes() {
@@ -96,15 +88,15 @@ pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let [start, row_start, between, row_end, end] = match job.format {
         Format::Json => ["[", "[", ",", "]", "]\n"],
         // Alone on its line, 12 would be read back as two cells.
-        _ if has_long_states && matrix.width() == 1 => ["", "", "", ".0\n", ""],
+        _ if has_long_states && matrix.bitmap.width() == 1 => ["", "", "", ".0\n", ""],
         _ => ["", "", "", "\n", ""],
     }
     .map(str::as_bytes);
     job.output.write_all(start)?;
-    for y in 0..matrix.height() {
+    for y in 0..matrix.bitmap.height() {
         job.output.write_all(if y == 0 { b"" } else { between })?;
         job.output.write_all(row_start)?;
-        let mut cells_left = matrix.width();
+        let mut cells_left = matrix.bitmap.width();
         matrix.write_row(y, job.output, |states, text| {
             spell(states, separator, has_long_states, text);
             cells_left -= states.len();

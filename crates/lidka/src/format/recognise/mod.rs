@@ -17,7 +17,8 @@ pub(super) use segments::{closes_block, segments};
 
 use super::input::{Input, after_prefix, first_character, is_binary, lines, quote, sample};
 use super::limits::MAX_NOTE_BYTES;
-use super::{Format, plaintext, rle};
+use super::plaintext::is_comment;
+use super::{Format, rle};
 use crate::{Error, Result};
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -77,15 +78,6 @@ fn without_partial_line(window: &[u8], is_ended: bool) -> &[u8] {
     match memchr::memrchr(b'\n', window) {
         Some(last) if !is_ended && sample(&window[last..]) == &window[last..] => &window[..=last],
         _ => window,
-    }
-}
-
-/// `#` also draws live cells, so a line that is a row of a picture is not a comment.
-pub(super) fn is_comment(line: &[u8]) -> bool {
-    match line {
-        [b'#', b'#' | b'.', ..] => !plaintext::is_mostly_cells(sample(line)),
-        [b'#', ..] => !plaintext::is_row(sample(line)),
-        _ => line.starts_with(b"!"),
     }
 }
 

@@ -3,8 +3,7 @@
 use super::is_body;
 use crate::Result;
 use crate::format::builder::DocumentBuilder;
-use crate::format::input::{Line, after_prefix, offset_in, parse, words};
-use crate::format::surroundings::left_out_keys;
+use crate::format::input::{Line, after_prefix, left_out_keys, offset_in, parse, words};
 
 /// No rule is this long, so the body has begun by then if it is on the header's line.
 const MAX_FIELD_BYTES: usize = 64 << 10;

@@ -43,6 +43,7 @@ pub(super) fn is_cells(text: &[u8]) -> bool {
         || text.iter().all(|&byte| is_body_character(char::from(byte)) || byte == b'\t')
 }
 
+#[inline]
 pub(super) fn is_body_character(character: char) -> bool {
     matches!(character, '0'..='9' | 'b' | 'o'..='z' | 'A'..='X' | '.' | '$')
 }

@@ -3,11 +3,11 @@
 use super::header::{after_key, keys};
 use super::{Body, BodyStop, Dialect, Header};
 use crate::format::builder::{DocumentBuilder, ParsedCells, integer};
-use crate::format::input::{Input, Line, after_prefix, lines, quote, words};
-use crate::format::life::coordinate_pair;
+use crate::format::input::{
+    Input, Line, after_prefix, coordinate_pair, left_out_keys, lines, quote, words,
+};
 use crate::format::limits::MAX_NOTE_BYTES;
 use crate::format::recognise::candidates;
-use crate::format::surroundings::left_out_keys;
 use crate::{Error, Format, Int, Result};
 
 pub(in crate::format) fn read(
@@ -94,11 +94,8 @@ impl RleParser {
         } else {
             builder.warnings.push("the pattern has no final `!`, so it may be cut short".into());
         }
-        Ok(ParsedCells::Rows {
-            buffer,
-            size: self.header_size.unwrap_or(size),
-            corner: self.corner,
-        })
+        let size = self.header_size.unwrap_or(size);
+        Ok(ParsedCells::Rows { buffer, size, corner: self.corner })
     }
 }
 

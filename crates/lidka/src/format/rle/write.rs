@@ -26,18 +26,14 @@ pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let mut encoder = Encoder::new(job.output);
     let letters = letters(document.rule.states());
     match &rows {
-        Rows::Dense(rows) if document.rule.states() == 2 => {
-            let mut words = Vec::new();
-            for y in 0..rows.height {
-                rows.copy_row(0, y, &mut words);
-                encoder.bits(y as u64, &words)?;
-            }
-        }
         Rows::Dense(rows) => {
             let mut planes = Vec::new();
             for y in 0..rows.height {
-                rows.copy_planes(y, &mut planes);
-                encoder.states(y as u64, &planes, &letters)?;
+                rows.copy_row(y, &mut planes);
+                match document.rule.states() {
+                    2 => encoder.bits(y as u64, &planes[0])?,
+                    _ => encoder.states(y as u64, &planes, &letters)?,
+                }
             }
         }
         Rows::Sparse(_) => {

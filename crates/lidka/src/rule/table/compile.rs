@@ -1,4 +1,4 @@
-//! Rotations a table's transitions into a decision graph.
+//! Turns a table's transitions into a decision graph.
 //!
 //! After some cells have been read, what is left to match of a transition is a *suffix*. A node of
 //! the graph is the list of suffixes that can still match, in the table's order. Equal suffixes
@@ -12,11 +12,11 @@ use hashbrown::HashMap;
 use super::CENTRE;
 use super::graph::{Graph, GraphLevel};
 use super::state_set::StateSet;
-use super::transitions::{ANY, SetId, TransitionTable, only};
+use super::transitions::{ANY, SetId, Transition, TransitionTable, only};
 
 /// Reading the centre last gives the smallest graphs for rules that count neighbours, but the
-/// product of the graphs for each centre when those have little in common. So it is tried
-/// first, with little work allowed.
+/// product of the graphs for each centre when those have little in common. So it is tried first,
+/// with little work allowed.
 const WORK_WITH_CENTRE_LAST: usize = 40_000;
 /// Bounds the time to some tenths of a second, and the graph to 64 MB.
 const WORK_WITH_CENTRE_FIRST: usize = 1 << 24;
@@ -29,15 +29,9 @@ pub(super) fn graph(table: &TransitionTable) -> Option<Graph> {
 
 type SuffixId = u32;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Suffix {
-    /// [`ANY`] once it has been read.
-    centre: SetId,
-    /// The sets not yet used, followed by [`ANY`]. If they permute, they are in descending order.
-    neighbours: [SetId; 8],
-    permutes: bool,
-    output: u8,
-}
+/// A transition without the cells that have been read: the centre is then [`ANY`], and the other
+/// sets move to the front. If they permute, they are in descending order.
+type Suffix = Transition;
 
 /// Everything that belongs to one level of the graph.
 #[derive(Default)]
@@ -87,24 +81,18 @@ impl<'a> Compiler<'a> {
         compiler.spend(table.transitions.len() * places.len())?;
 
         let mut list = Vec::new();
-        for transition in &table.transitions {
-            let (centre, permutes, output) =
-                (transition.centre, transition.permutes, transition.output);
-            let mut suffix = Suffix { centre, neighbours: transition.neighbours, permutes, output };
-            if permutes {
-                suffix.neighbours.sort_unstable_by(|a, b| b.cmp(a));
+        for mut suffix in table.transitions.iter().copied() {
+            if suffix.permutes {
+                suffix.neighbours.sort_unstable();
+                suffix.neighbours.reverse();
             }
             list.push(compiler.levels[0].intern(suffix));
         }
         // A cell that matches nothing keeps its state.
-        for state in 0..table.states {
-            let (centre, output) = (only(state as u8), state as u8);
-            list.push(compiler.levels[0].intern(Suffix {
-                centre,
-                neighbours: [ANY; 8],
-                permutes: false,
-                output,
-            }));
+        for output in (0..table.states).map(|state| state as u8) {
+            let keep =
+                Suffix { centre: only(output), neighbours: [ANY; 8], permutes: false, output };
+            list.push(compiler.levels[0].intern(keep));
         }
         compiler.node(0, &mut list)?;
         let levels = places.into_iter().zip(compiler.levels);
@@ -198,10 +186,8 @@ impl<'a> Compiler<'a> {
                     let mut neighbours = suffix.neighbours;
                     neighbours.copy_within(taken + 1.., taken);
                     neighbours[7] = ANY;
-                    level.moves.push((
-                        suffix.neighbours[taken],
-                        next_level.intern(Suffix { neighbours, ..suffix }),
-                    ));
+                    let next = next_level.intern(Suffix { neighbours, ..suffix });
+                    level.moves.push((suffix.neighbours[taken], next));
                 }
             }
         }

@@ -22,10 +22,9 @@ impl Matcher {
         for (index, transition) in table.transitions.iter().enumerate() {
             let mut sets = transition.neighbours.map(|set| table.sets[set as usize]);
             if transition.permutes {
-                sets = [sets[..neighbours]
-                    .iter()
-                    .fold(StateSet::default(), |all, set| all.union(set));
-                    8];
+                let all =
+                    sets[..neighbours].iter().fold(StateSet::default(), |all, set| all.union(set));
+                sets = [all; 8];
             }
             let centre = &table.sets[transition.centre as usize];
             for (column, set) in [centre].into_iter().chain(&sets[..neighbours]).enumerate() {

@@ -13,6 +13,7 @@ mod symmetry;
 mod transitions;
 mod tree;
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 pub(super) use colors::RuleColors;
@@ -22,6 +23,8 @@ pub(crate) use matcher::Matcher;
 use super::cursor::excerpt;
 use super::{Family, WindowTable};
 use crate::{Error, Result};
+
+const MAX_NAME_BYTES: usize = 200;
 
 /// A cell of the 3×3 window, numbered in reading order.
 pub(crate) type Place = usize;
@@ -89,12 +92,7 @@ impl SectionLine<'_> {
     }
 
     /// Reads `word`, which is part of this line, as a number in `allowed`.
-    fn number(
-        &self,
-        word: &str,
-        what: &str,
-        allowed: std::ops::RangeInclusive<usize>,
-    ) -> Result<usize> {
+    fn number(&self, word: &str, what: &str, allowed: RangeInclusive<usize>) -> Result<usize> {
         word.parse().ok().filter(|number| allowed.contains(number)).ok_or_else(|| {
             let (low, high) = allowed.into_inner();
             self.error(format!("{what} must be from {low} to {high}, not '{}'", excerpt(word)))
@@ -122,6 +120,16 @@ fn sections(text: &str) -> Vec<Section<'_>> {
     sections
 }
 
+/// Whether `name` can be the stem of a rule file. Names come from pattern files, so nothing that
+/// could lead out of a folder passes.
+pub(super) fn is_file_name(name: &str) -> bool {
+    let is_allowed =
+        |character: char| character.is_alphanumeric() || "-_.+'&()~!".contains(character);
+    (1..=MAX_NAME_BYTES).contains(&name.len())
+        && !name.starts_with('.')
+        && name.chars().all(is_allowed)
+}
+
 /// What a `.rule` file holds.
 pub(super) struct RuleFile {
     pub(super) name: String,
@@ -143,7 +151,7 @@ impl RuleFile {
             return Err(Error::invalid("a rule file starts with @RULE and a name").at_line(1));
         };
         let name = heading.text["@RULE".len()..].split_whitespace().next().unwrap_or("");
-        if !super::lookup::is_file_name(name) {
+        if !is_file_name(name) {
             return Err(heading.error("@RULE needs a name made of letters, digits, '-' and '_'"));
         }
         let rule = match find(&["@TABLE", "@TREE"]) {

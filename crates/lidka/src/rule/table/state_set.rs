@@ -5,6 +5,7 @@
 pub(super) struct StateSet([u64; 4]);
 
 impl StateSet {
+    #[inline]
     pub(super) fn contains(&self, state: u8) -> bool {
         self.0[usize::from(state / 64)] >> (state % 64) & 1 == 1
     }

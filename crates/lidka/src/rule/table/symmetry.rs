@@ -3,6 +3,7 @@
 use super::{E, N, NE, NW, Place, S, SE, SW, SectionLine, W};
 use crate::Result;
 use crate::rule::cursor::excerpt;
+use TableSymmetry::{Permute, Rotations};
 
 /// How one written transition stands for several.
 #[derive(Clone, Copy)]
@@ -20,70 +21,57 @@ pub(super) struct TableNeighbourhood {
     symmetries: &'static [(&'static str, TableSymmetry)],
 }
 
-const NEIGHBOURHOODS: [TableNeighbourhood; 4] = {
-    use TableSymmetry::Rotations;
-    [
-        TableNeighbourhood {
-            name: "Moore",
-            ring: &[N, NE, E, SE, S, SW, W, NW],
-            symmetries: &[
-                ("rotate4", Rotations(4, false)),
-                ("rotate8", Rotations(8, false)),
-                ("rotate4reflect", Rotations(4, true)),
-                ("rotate8reflect", Rotations(8, true)),
-                ("reflect_horizontal", Rotations(1, true)),
-            ],
-        },
-        TableNeighbourhood {
-            name: "vonNeumann",
-            ring: &[N, E, S, W],
-            symmetries: &[
-                ("rotate4", Rotations(4, false)),
-                ("rotate4reflect", Rotations(4, true)),
-                ("reflect_horizontal", Rotations(1, true)),
-            ],
-        },
-        TableNeighbourhood {
-            name: "hexagonal",
-            ring: &[N, E, SE, S, W, NW],
-            symmetries: &[
-                ("rotate2", Rotations(2, false)),
-                ("rotate3", Rotations(3, false)),
-                ("rotate6", Rotations(6, false)),
-                ("rotate6reflect", Rotations(6, true)),
-            ],
-        },
-        TableNeighbourhood {
-            name: "oneDimensional",
-            ring: &[W, E],
-            symmetries: &[("reflect", Rotations(2, false))],
-        },
-    ]
-};
+const NEIGHBOURHOODS: [TableNeighbourhood; 4] = [
+    TableNeighbourhood {
+        name: "Moore",
+        ring: &[N, NE, E, SE, S, SW, W, NW],
+        symmetries: &[
+            ("rotate4", Rotations(4, false)),
+            ("rotate8", Rotations(8, false)),
+            ("rotate4reflect", Rotations(4, true)),
+            ("rotate8reflect", Rotations(8, true)),
+            ("reflect_horizontal", Rotations(1, true)),
+        ],
+    },
+    TableNeighbourhood {
+        name: "vonNeumann",
+        ring: &[N, E, S, W],
+        symmetries: &[
+            ("rotate4", Rotations(4, false)),
+            ("rotate4reflect", Rotations(4, true)),
+            ("reflect_horizontal", Rotations(1, true)),
+        ],
+    },
+    TableNeighbourhood {
+        name: "hexagonal",
+        ring: &[N, E, SE, S, W, NW],
+        symmetries: &[
+            ("rotate2", Rotations(2, false)),
+            ("rotate3", Rotations(3, false)),
+            ("rotate6", Rotations(6, false)),
+            ("rotate6reflect", Rotations(6, true)),
+        ],
+    },
+    TableNeighbourhood {
+        name: "oneDimensional",
+        ring: &[W, E],
+        symmetries: &[("reflect", Rotations(2, false))],
+    },
+];
 
 impl TableNeighbourhood {
     pub(super) fn named(name: &str, line: &SectionLine) -> Result<&'static Self> {
-        choose(
-            NEIGHBOURHOODS.iter().map(|entry| (entry.name, entry)).collect(),
-            name,
-            "neighborhood",
-            line,
-        )
+        let choices = NEIGHBOURHOODS.iter().map(|entry| (entry.name, entry));
+        choose(&Vec::from_iter(choices), name, "neighborhood", line)
     }
 
     pub(super) fn symmetry(&self, name: &str, line: &SectionLine) -> Result<TableSymmetry> {
-        let universal =
-            [("none", TableSymmetry::Rotations(1, false)), ("permute", TableSymmetry::Permute)];
-        choose([&universal, self.symmetries].concat(), name, "symmetries", line)
+        let universal = [("none", Rotations(1, false)), ("permute", Permute)];
+        choose(&[&universal, self.symmetries].concat(), name, "symmetries", line)
     }
 }
 
-fn choose<T: Copy>(
-    choices: Vec<(&str, T)>,
-    name: &str,
-    what: &str,
-    line: &SectionLine,
-) -> Result<T> {
+fn choose<T: Copy>(choices: &[(&str, T)], name: &str, what: &str, line: &SectionLine) -> Result<T> {
     let found = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
     found.map(|&(_, choice)| choice).ok_or_else(|| {
         let known = choices.iter().map(|&(known, _)| known).collect::<Vec<_>>().join(", ");
@@ -95,17 +83,13 @@ impl TableSymmetry {
     /// The rotations and reflections of `length` neighbours. Each lists, for every neighbour, the
     /// one in the written transition that it takes its states from.
     pub(super) fn images(self, length: usize) -> Vec<Vec<usize>> {
-        let Self::Rotations(count, is_mirrored) = self else { return vec![(0..length).collect()] };
+        let Rotations(turns, is_mirrored) = self else { return vec![(0..length).collect()] };
         let directions = if is_mirrored { vec![1, length - 1] } else { vec![1] };
-        let image = |rotation: usize, direction: usize| {
-            (0..length)
-                .map(|place| (place * direction + rotation * length / count) % length)
-                .collect()
+        let image = |turn: usize, direction: usize| {
+            (0..length).map(|place| (place * direction + turn * length / turns) % length).collect()
         };
-        (0..count)
-            .flat_map(|rotation| {
-                directions.iter().map(move |&direction| image(rotation, direction))
-            })
+        (0..turns)
+            .flat_map(|turn| directions.iter().map(move |&direction| image(turn, direction)))
             .collect()
     }
 }

@@ -42,6 +42,14 @@ pub(crate) fn matcher_of(text: &str) -> Matcher {
     Matcher::new(transitions::parse(&sections(text)[1]).unwrap())
 }
 
+/// A table of one transition, in which `a` to `e` may each be any state.
+fn with_variables(states: usize, transition: &str) -> String {
+    let all = (0..states).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
+    let variables: String = "abcde".chars().map(|name| format!("var {name}={{{all}}}\n")).collect();
+    let start = format!("@RULE T\n@TABLE\nn_states:{states}\nneighborhood:Moore\nsymmetries:none");
+    format!("{start}\n{variables}{transition}")
+}
+
 #[test]
 fn graphs_decide_as_their_transitions_do() {
     let mut rng = Rng::with_seed(1);
@@ -60,11 +68,7 @@ fn graphs_decide_as_their_transitions_do() {
 #[test]
 fn a_table_too_large_for_a_graph_is_matched() {
     // Opposite neighbours must be equal, so a graph has to remember the first four.
-    let all = (0..24).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
-    let variables: String = "abcd".chars().map(|name| format!("var {name}={{{all}}}\n")).collect();
-    let text = format!(
-        "@RULE Big\n@TABLE\nn_states:24\nneighborhood:Moore\nsymmetries:none\n{variables}1,a,b,c,d,a,b,c,d,b\n"
-    );
+    let text = with_variables(24, "1,a,b,c,d,a,b,c,d,b");
     let rule = Rule::from_table(&text).unwrap();
     let Family::Table(table @ TableRule::Matcher(_)) = rule.family() else {
         panic!("it has a graph")
@@ -136,11 +140,7 @@ fn faults_in_a_file_name_their_line() {
 
 #[test]
 fn expansion_has_a_limit() {
-    let all = (0..256).map(|state| state.to_string()).collect::<Vec<_>>().join(",");
-    let variables: String = "abcde".chars().map(|name| format!("var {name}={{{all}}}\n")).collect();
-    let text = format!(
-        "@RULE T\n@TABLE\nn_states:256\nneighborhood:Moore\nsymmetries:none\n{variables}a,b,c,d,e,a,b,c,d,e"
-    );
+    let text = with_variables(256, "a,b,c,d,e,a,b,c,d,e");
     assert_eq!(Rule::from_table(&text).unwrap_err().kind(), ErrorKind::Limit);
 }
 

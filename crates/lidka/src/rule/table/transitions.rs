@@ -3,8 +3,6 @@
 //! Bound variables, rotations and reflections are written out. Permutations are not, since eight
 //! neighbours have 40,320 of them.
 
-use std::collections::BTreeMap;
-
 use hashbrown::HashMap;
 
 use super::state_set::StateSet;
@@ -28,7 +26,7 @@ pub(super) fn only(state: u8) -> SetId {
     1 + SetId::from(state)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Transition {
     pub(super) centre: SetId,
     /// What each place of [`TransitionTable::ring`] must hold, followed by [`ANY`].
@@ -156,13 +154,11 @@ impl<'a> TableParser<'a> {
             words = (0..digits.len()).map(|column| &digits[column..=column]).collect();
         }
         // Golly ignores whatever follows the last column, and published tables keep notes there.
-        match words.get(..columns) {
-            Some(words) => self.read_transition(words, line),
-            None => {
-                Err(line
-                    .error(format!("a transition needs {columns} entries, not {}", words.len())))
-            }
+        if words.len() < columns {
+            let message = format!("a transition needs {columns} entries, not {}", words.len());
+            return Err(line.error(message));
         }
+        self.read_transition(&words[..columns], line)
     }
 
     fn state(&self, word: &str, line: &SectionLine) -> Result<u8> {
@@ -196,33 +192,32 @@ impl<'a> TableParser<'a> {
 
     fn read_transition(&mut self, words: &[&str], line: &SectionLine) -> Result<()> {
         // Golly runs through bindings with the alphabetically first variable changing fastest.
-        let is_repeated = |word: &&str| words.iter().filter(|&other| other == word).count() > 1;
-        let bound: BTreeMap<&str, &[u8]> = words
-            .iter()
-            .filter_map(|word| {
-                Some((*word, &self.variables.get(word).filter(|_| is_repeated(word))?.states[..]))
-            })
-            .collect();
-        let column_of = |word: &&str| match (
-            bound.keys().position(|name| name == word),
-            self.variables.get(word),
-        ) {
-            (Some(index), _) => Ok(Column::Bound(index)),
-            (None, Some(Variable { states, .. })) if states.len() == 1 => {
-                Ok(Column::State(states[0]))
+        let mut bound: Vec<(&str, &[u8])> = Vec::new();
+        let find = |bound: &[(&str, &[u8])], word| {
+            bound.binary_search_by(|(name, _)| str::cmp(name, word))
+        };
+        for (index, &word) in words.iter().enumerate() {
+            if let (Some(variable), Err(at)) = (self.variables.get(word), find(&bound, word))
+                && words[..index].contains(&word)
+            {
+                bound.insert(at, (word, &variable.states));
             }
-            (None, Some(variable)) => Ok(Column::Free(variable.set)),
-            (None, None) => self.state(word, line).map(Column::State),
+        }
+        let column_of = |&word| match (find(&bound, word), self.variables.get(word)) {
+            (Ok(index), _) => Ok(Column::Bound(index)),
+            (_, Some(Variable { states, .. })) if states.len() == 1 => Ok(Column::State(states[0])),
+            (_, Some(variable)) => Ok(Column::Free(variable.set)),
+            (_, None) => self.state(word, line).map(Column::State),
         };
         let columns = words.iter().map(column_of).collect::<Result<Vec<Column>>>()?;
 
         let bindings =
-            bound.values().fold(1_usize, |count, states| count.saturating_mul(states.len()));
+            bound.iter().fold(1_usize, |count, (_, states)| count.saturating_mul(states.len()));
         let most = MAX_TRANSITIONS.min(MAX_TRANSITION_STATES / self.table.states);
         let transitions = &mut self.table.transitions;
         for mut binding in 0..bindings {
             let mut values = [0; 5];
-            for (value, states) in values.iter_mut().zip(bound.values()) {
+            for (value, (_, states)) in values.iter_mut().zip(&bound) {
                 *value = states[binding % states.len()];
                 binding /= states.len();
             }
@@ -251,8 +246,9 @@ impl<'a> TableParser<'a> {
             }
             if transitions.len() > most {
                 return Err(Error::limit(format!(
-                    "the table expands to more than {most} transitions; a variable that is repeated \
-                     in a line stands for one state at a time, so give free ones different names"
+                    "the table expands to more than {most} transitions; a variable that is \
+                     repeated in a line stands for one state at a time, so give free ones \
+                     different names"
                 ))
                 .at_line(line.number));
             }
