@@ -48,12 +48,7 @@ pub(crate) fn rect((x, y, width, height): Sides) -> Rect {
 }
 
 pub(crate) fn sides(rect: Rect) -> Sides {
-    (
-        Big(rect.x().into()),
-        Big(rect.y().into()),
-        Big(rect.width().into()),
-        Big(rect.height().into()),
-    )
+    [rect.x(), rect.y(), rect.width(), rect.height()].map(|side| Big(side.clone())).into()
 }
 
 pub(crate) trait OrRaise<T> {

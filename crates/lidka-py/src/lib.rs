@@ -13,7 +13,7 @@ use convert::OrRaise;
 use lidka::analysis::{Census, Search};
 use pyo3::prelude::*;
 
-/// The census of the soups from the first of `numbers` to before the second, as JSON and as a table.
+/// The census of the soups `numbers.0..numbers.1`, as JSON and as a table.
 #[pyfunction]
 fn search(
     py: Python,

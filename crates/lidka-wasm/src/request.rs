@@ -1,4 +1,4 @@
-//! What the page can ask. `web/src/engine.ts` has the same list. Integers of any size travel as text.
+//! What the page can ask. `web/src/engine.ts` has the same list. Large integers are sent as text.
 
 use crate::session::Session;
 use lidka::analysis::{Limits, identify};
@@ -84,7 +84,7 @@ impl Request {
             Self::SetRule { rule } => return session.set_rule(&rule),
             Self::SetEdges { edges } => return session.set_edges(edges.parse()?),
             Self::GoBy { generations } => {
-                session.go_to(session.goal() + generations.parse::<lidka::Int>()?)?
+                session.go_to(&session.goal + generations.parse::<lidka::Int>()?)?
             }
             Self::GoTo { generation } => session.go_to(generation.parse()?)?,
             Self::Stop => session.stop(),
@@ -98,7 +98,7 @@ impl Request {
             Self::ExtendStroke { x, y } => session.extend_stroke(x, y)?,
             Self::Draw => return draw(session, bytes),
             Self::Write { format } => {
-                let universe = session.universe();
+                let universe = &session.universe;
                 let (document, rule) = (universe.document()?, universe.rule());
                 if let Some(format) = format {
                     return Ok(document.write(bytes, format.parse()?)?.into());
@@ -112,12 +112,8 @@ impl Request {
                 bytes.extend(table.unwrap_or_default().bytes());
             }
             Self::Identify => {
-                let report = identify(
-                    &session.universe().document()?,
-                    &Limits::new(),
-                    &Options::new(),
-                    &mut Control::new(),
-                )?;
+                let (document, control) = (session.universe.document()?, &mut Control::new());
+                let report = identify(&document, &Limits::new(), &Options::new(), control)?;
                 return Ok(report.to_string().into());
             }
         }
@@ -126,12 +122,15 @@ impl Request {
 }
 
 fn builtins() -> Value {
-    let describe = |builtin: &lidka::Builtin| json!({ "name": builtin.name(), "title": builtin.title(), "description": builtin.description() });
+    let describe = |builtin: &lidka::Builtin| {
+        let (name, title, description) = (builtin.name(), builtin.title(), builtin.description());
+        json!({ "name": name, "title": title, "description": description })
+    };
     lidka::builtins().iter().map(describe).collect()
 }
 
 fn draw(session: &Session, rgba: &mut Vec<u8>) -> Result<Value> {
-    let (universe, viewport) = (session.universe(), &session.viewport);
+    let (universe, viewport) = (&session.universe, &session.viewport);
     let palette =
         Palette::new(universe.rule(), Theme::Dark).grid_lines(viewport.cell_pixels() >= 8);
     rgba.resize(4 * viewport.width() as usize * viewport.height() as usize, 0);
@@ -142,7 +141,7 @@ fn draw(session: &Session, rgba: &mut Vec<u8>) -> Result<Value> {
         "cellPixels": viewport.cell_pixels(),
         "scale": viewport.scale(),
         "generation": universe.generation().to_string(),
-        "goal": session.goal().to_string(),
+        "goal": session.goal.to_string(),
         "population": universe.population().to_string(),
     }))
 }

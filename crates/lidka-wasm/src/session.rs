@@ -1,4 +1,4 @@
-//! The pattern on the page: its universe, its past, its goal and the view of it.
+//! The pattern on the page: its universe, history and view, and the generation to go to.
 
 use lidka::picture::{History, Viewport};
 use lidka::{
@@ -13,18 +13,14 @@ const FITTED_CELL_PIXELS: u32 = 16;
 const SMALLEST_BOARD: u64 = 48;
 
 pub(crate) struct Session {
-    universe: Universe,
+    pub(crate) universe: Universe,
     history: History,
-    /// Cells have been drawn since the history last heard of it.
+    /// Cells have been drawn since the last record in the history.
     is_edited: bool,
-    goal: Int,
+    pub(crate) goal: Int,
     pub(crate) viewport: Viewport,
     /// The last pixel of a stroke, and the state that it paints.
     stroke: (i32, i32, u8),
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Invalid, message)
 }
 
 impl Session {
@@ -33,7 +29,7 @@ impl Session {
         Self {
             universe: empty
                 .and_then(|empty| Universe::new(empty, &Options::new()))
-                .expect("nothing always fits"),
+                .expect("an empty pattern is within every limit"),
             history: History::new(HISTORY_BYTES),
             is_edited: true,
             goal: Int::ZERO,
@@ -42,15 +38,7 @@ impl Session {
         }
     }
 
-    pub(crate) fn universe(&self) -> &Universe {
-        &self.universe
-    }
-
-    pub(crate) fn goal(&self) -> &Int {
-        &self.goal
-    }
-
-    /// Goes on from `document` with no way back, and describes it.
+    /// Goes on from `document` with an empty history, and describes it.
     fn restart(&mut self, document: Document) -> Result<Value> {
         let (rule, topology) = (document.rule(), document.topology());
         let description = json!({
@@ -132,12 +120,8 @@ impl Session {
     }
 
     pub(crate) fn fit(&mut self) {
-        let region = self
-            .universe
-            .topology()
-            .area()
-            .or_else(|| self.universe.bounds())
-            .unwrap_or(Rect::new(0, 0, 1, 1));
+        let region = self.universe.topology().area().or_else(|| self.universe.bounds());
+        let region = region.unwrap_or(Rect::new(0, 0, 1, 1));
         self.viewport.fit_with_margin(&region, FITTED_CELL_PIXELS);
         // Zooming goes by powers of two, and is smooth only if it starts from one.
         self.viewport.fit_with_margin(&region, 1 << self.viewport.cell_pixels().ilog2());
@@ -175,7 +159,8 @@ impl Session {
     /// The first cell decides: a stroke that starts on a live cell erases.
     pub(crate) fn start_stroke(&mut self, x: i32, y: i32) -> Result<()> {
         if self.viewport.scale() > 0 {
-            return Err(invalid("zoom in to draw: a pixel now covers many cells"));
+            let message = "zoom in to draw: a pixel now covers many cells";
+            return Err(Error::new(ErrorKind::Invalid, message));
         }
         self.stop();
         let (column, row) = self.viewport.cell_at(x, y);
