@@ -1,11 +1,11 @@
-//! What the suites share: the `lidka` command, input files, and contenders made of them.
+//! What the suites share: the `lidka` command, input files, and the cases that time them.
 
 use crate::Settings;
-use crate::peers::Peers;
 use crate::process::{Finished, Program};
-use crate::race::{Contender, Reading};
+use crate::timing::{Case, Reading};
 use anyhow::{Context, Result};
 use serde_json::Value;
+use std::cell::RefCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -13,7 +13,9 @@ use tempfile::TempDir;
 
 pub struct Bench {
     pub settings: Settings,
-    pub peers: Peers,
+    /// The peers whose installation has been tried, so that a failure is not repeated.
+    pub tried_installs: RefCell<Vec<&'static str>>,
+    pub peers_folder: PathBuf,
     lidka: PathBuf,
     this_program: PathBuf,
     scratch: TempDir,
@@ -28,27 +30,31 @@ pub fn cargo() -> Program {
     Program::new(env::var_os("CARGO").unwrap_or("cargo".into()))
 }
 
+/// The target folder that this program was built in.
+fn target_folder() -> Result<PathBuf> {
+    Ok(env::current_exe()?.ancestors().nth(2).context("no target folder")?.into())
+}
+
+/// Builds a package of the workspace for release, and gives the path of its `program`.
+pub fn build_release(package: &str, program: &str) -> Result<PathBuf> {
+    eprintln!("building {program}");
+    let target = target_folder()?;
+    let build = cargo().args(format!("build --release -p {package} --manifest-path"));
+    build.arg(workspace().join("Cargo.toml")).arg("--target-dir").arg(&target).run()?;
+    Ok(target.join("release").join(program))
+}
+
 impl Bench {
     pub fn new(settings: Settings) -> Result<Self> {
         if cfg!(debug_assertions) {
             eprintln!("warning: this is a debug build; add --release for figures that count");
         }
-        let this_program = env::current_exe()?;
-        let target = this_program.ancestors().nth(2).context("no target folder")?;
-        let lidka = match &settings.lidka {
-            Some(path) => path.clone(),
-            None => {
-                eprintln!("building lidka");
-                let build = cargo().args("build --release -p lidka-cli --manifest-path");
-                build.arg(workspace().join("Cargo.toml")).arg("--target-dir").arg(target).run()?;
-                target.join("release/lidka")
-            }
-        };
-        let peers = Peers::new(
-            settings.peers.clone().unwrap_or(target.join("peers")),
-            !settings.no_install,
-        );
-        Ok(Self { settings, peers, lidka, this_program, scratch: TempDir::new()? })
+        let lidka =
+            settings.lidka.clone().map_or_else(|| build_release("lidka-cli", "lidka"), Ok)?;
+        let peers_folder = settings.peers.clone().unwrap_or(target_folder()?.join("peers"));
+        let (this_program, scratch) = (env::current_exe()?, TempDir::new()?);
+        let tried_installs = RefCell::default();
+        Ok(Self { settings, tried_installs, peers_folder, lidka, this_program, scratch })
     }
 
     /// The build, the machine and the clock, in a sentence.
@@ -71,9 +77,9 @@ impl Bench {
     }
 
     /// `lidka info`, as a whole process.
-    pub fn info(&self, file: &Path, generations: u64, flags: &str) -> Contender {
+    pub fn info(&self, file: &Path, generations: u64, flags: &str) -> Case {
         let program = self.lidka(format!("info --json -g {generations} {flags}")).arg(file);
-        Contender::new([program], |run| Some(Reading::result(json(run)?.get("population")?)))
+        Case::new([program], read_population)
     }
 
     /// One of the jobs in `worker`.
@@ -81,7 +87,7 @@ impl Bench {
         Program::new(&self.this_program).args(arguments)
     }
 
-    /// A place for a file that goes when the benchmark ends.
+    /// A place for a file that is deleted when the benchmark ends.
     pub fn scratch(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
@@ -113,6 +119,11 @@ impl Bench {
         io::copy(&mut flate2::read::MultiGzDecoder::new(original), &mut File::create(&plain)?)?;
         Ok(plain)
     }
+}
+
+/// The population that `info --json` printed.
+pub fn read_population(run: &Finished) -> Option<Reading> {
+    Some(Reading::result(json(run)?.get("population")?))
 }
 
 /// The JSON object that a `lidka` command printed.

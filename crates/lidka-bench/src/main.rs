@@ -1,15 +1,15 @@
 //! Lidka's benchmark. It runs Lidka and its peers by turns, checks that their results agree, and
 //! prints Markdown tables of the ratios beside the targets.
 //!
-//! Every contender is a process of its own (`process`), timed in a `race`. A file in `suites/` says
-//! which races to run and what to put in its `report`.
+//! Every program runs as a `process` of its own, and `timing` runs several in turn on one job. A
+//! file in `suites/` says which to time and what to put in its `report`.
 
 mod bench;
 mod peers;
 mod process;
-mod race;
 mod report;
 mod suites;
+mod timing;
 mod worker;
 
 use anyhow::{Result, ensure};

@@ -1,26 +1,15 @@
 //! The other programs: finding or installing them, and reading what they print.
 //!
-//! Each is a separate process, built for this CPU. One that is missing gives a contender with no
-//! ways, and so "not measured".
+//! Each is a separate process, built for this CPU. One that is missing gives a case with no
+//! commands, and so "not measured".
 
 use crate::bench::{Bench, cargo};
 use crate::process::{Finished, Program};
-use crate::race::{Contender, Reading};
+use crate::timing::{Case, Reading};
 use anyhow::Result;
-use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 const LIFELIB_POPULATION_MODULUS: u128 = (1 << 30) + 3;
-
-/// The peers that the benchmark may install, each on first use.
-#[derive(Default)]
-pub struct Peers {
-    folder: PathBuf,
-    may_install: bool,
-    python: OnceCell<Option<PathBuf>>,
-    lifelib: OnceCell<Option<PathBuf>>,
-    gol_engines: OnceCell<Option<PathBuf>>,
-}
 
 /// A file in this crate's `peers` folder.
 pub fn source(name: &str) -> PathBuf {
@@ -33,18 +22,19 @@ pub fn compiler(name: &str, program: &Path) -> Program {
     compiler.arg(source(name)).arg("-o").arg(program)
 }
 
-impl Peers {
-    pub fn new(folder: PathBuf, may_install: bool) -> Self {
-        Self { folder, may_install, ..Self::default() }
-    }
-
+impl Bench {
+    /// The file `name` in the peers' folder. If it is missing, `install` is tried once.
     fn provide(
         &self,
-        name: &str,
+        name: &'static str,
         install: impl FnOnce(&Path) -> Result<Finished>,
     ) -> Option<PathBuf> {
-        let path = self.folder.join(name);
-        if !path.exists() && self.may_install {
+        let path = self.peers_folder.join(name);
+        if !path.exists()
+            && !self.settings.no_install
+            && !self.tried_installs.borrow().contains(&name)
+        {
+            self.tried_installs.borrow_mut().push(name);
             eprintln!("installing {}", path.display());
             install(&path).inspect_err(|error| eprintln!("warning: {error:#}")).ok()?;
         }
@@ -53,54 +43,45 @@ impl Peers {
 
     /// A Python that has NumPy.
     pub fn python(&self) -> Option<Program> {
-        let python = self.python.get_or_init(|| {
-            self.provide("venv/bin/python", |python| {
-                let environment = self.folder.join("venv");
-                Program::new("python3").args("-m venv").arg(&environment).run()?;
-                let pip = Program::new(python).args("-m pip install numpy python-lifelib==2.5.6");
-                // Half an installation must not pass for a whole one next time.
-                pip.run().inspect_err(|_| drop(std::fs::remove_dir_all(environment)))
-            })
-        });
-        python.as_ref().map(Program::new)
+        let python = self.provide("venv/bin/python", |python| {
+            let environment = self.peers_folder.join("venv");
+            Program::new("python3").args("-m venv").arg(&environment).run()?;
+            let pip = Program::new(python).args("-m pip install numpy python-lifelib==2.5.6");
+            // Half an installation must not pass for a whole one next time.
+            pip.run().inspect_err(|_| drop(std::fs::remove_dir_all(environment)))
+        })?;
+        // Unless the allocator keeps freed memory, most of NumPy's time goes to page faults.
+        let python = Program::new(python).env("MALLOC_TRIM_THRESHOLD_", "1000000000");
+        Some(python.env("MALLOC_MMAP_THRESHOLD_", "30000000"))
     }
 
     /// lifelib, with the best of the given engines of `lifelib_driver.cpp`.
-    pub fn lifelib(&self, engines: &[&str], file: &Path, generations: u64) -> Contender {
-        let driver = self.lifelib.get_or_init(|| {
-            self.provide("lifelib-driver", |driver| {
-                let prepare =
-                    "import lifelib; lifelib.set_rules('b3s23'); print(lifelib.lifelib_dir)";
-                let python = self.python().ok_or(anyhow::anyhow!("lifelib needs Python"))?;
-                let headers = python.arg("-c").arg(prepare).run()?;
-                compiler("lifelib_driver.cpp", driver).arg("-I").arg(headers.last_line()).run()
-            })
+    pub fn lifelib(&self, engines: &[&str], file: &Path, generations: u64) -> Case {
+        let driver = self.provide("lifelib-driver", |driver| {
+            let prepare = "import lifelib; lifelib.set_rules('b3s23'); print(lifelib.lifelib_dir)";
+            let python = self.python().ok_or(anyhow::anyhow!("lifelib needs Python"))?;
+            let headers = python.arg("-c").arg(prepare).run()?;
+            compiler("lifelib_driver.cpp", driver).arg("-I").arg(headers.last_line()).run()
         });
-        let way = |engine| {
+        let command = |engine| {
             Some(Program::new(driver.as_ref()?).arg(engine).arg(file).arg(generations.to_string()))
         };
-        Contender::new(engines.iter().filter_map(way), |run| Some(Reading::result(run.last_line())))
+        Case::new(engines.iter().filter_map(command), |run| Some(Reading::result(run.last_line())))
             .counting_modulo(LIFELIB_POPULATION_MODULUS)
     }
 
     /// gol_engines' HashLife. Its `seconds` leave out the clearing of its table, which cannot be
     /// made smaller than 800 MB, and the writing of `output`, which cannot be turned off.
-    pub fn gol_engines(&self, file: &Path, generations_log2: u32, output: &Path) -> Contender {
-        let program = self.gol_engines.get_or_init(|| {
-            self.provide("gol_engines/bin/gol_engines_cli", |_| {
-                let install = cargo().env("RUSTFLAGS", "-C target-cpu=native");
-                let install = install.args("install gol_engines@0.2.0 --features cli_deps");
-                install
-                    .args("--bin gol_engines_cli --root")
-                    .arg(self.folder.join("gol_engines"))
-                    .run()
-            })
+    pub fn gol_engines(&self, file: &Path, generations_log2: u32, output: &Path) -> Case {
+        let program = self.provide("gol_engines/bin/gol_engines_cli", |_| {
+            let install = cargo().env("RUSTFLAGS", "-C target-cpu=native");
+            let install = install.args("install gol_engines@0.2.0 --features cli_deps");
+            let root = self.peers_folder.join("gol_engines");
+            install.args("--bin gol_engines_cli --root").arg(root).run()
         });
-        let way = program.as_ref().map(|program| {
-            let flags = format!("update -e hashlife-st -m 1 -p -g {generations_log2} -o");
-            Program::new(program).args(flags).arg(output).arg(file)
-        });
-        Contender::new(way, |run| {
+        let flags = format!("update -e hashlife-st -m 1 -p -g {generations_log2} -o");
+        let command = program.map(|path| Program::new(path).args(flags).arg(output).arg(file));
+        Case::new(command, |run| {
             let ((table_ready, _), (counted, line)) = (run.lines.first()?, run.lines.last()?);
             Some(Reading {
                 seconds: Some((*counted - *table_ready).as_secs_f64()),
@@ -108,9 +89,7 @@ impl Peers {
             })
         })
     }
-}
 
-impl Bench {
     /// `bgolly` with no file yet, if it is installed.
     pub fn bgolly(&self, algorithm: &str) -> Option<Program> {
         let folders = std::env::var_os("PATH")?;
@@ -123,24 +102,18 @@ impl Bench {
 
     /// Golly with the best of `algorithms`, and of its own step size and `steps`. With those it
     /// runs silently, since it would otherwise count the cells after every step.
-    pub fn golly(
-        &self,
-        algorithms: &[&str],
-        steps: &[u64],
-        file: &Path,
-        generations: u64,
-    ) -> Contender {
+    pub fn golly(&self, algorithms: &[&str], steps: &[u64], file: &Path, generations: u64) -> Case {
         let silent = steps.iter().map(|step| {
             assert_eq!(generations % step, 0, "bgolly would overshoot");
             format!("-q -q -i {step}")
         });
         let step_flags: Vec<_> = [String::new()].into_iter().chain(silent).collect();
         let programs = algorithms.iter().filter_map(|algorithm| self.bgolly(algorithm));
-        let ways = programs.flat_map(|program| {
+        let commands = programs.flat_map(|program| {
             let program = program.args(format!("-m {generations}"));
             step_flags.iter().map(move |flags| program.clone().args(flags).arg(file))
         });
-        Contender::new(ways, read_bgolly)
+        Case::new(commands, read_bgolly)
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Program {
     environment: Vec<(&'static str, String)>,
 }
 
-/// A run that ended well.
+/// A run that succeeded.
 pub struct Finished {
     /// Standard output, each line with the time at which it arrived.
     pub lines: Vec<(Duration, String)>,
@@ -87,16 +87,12 @@ impl Program {
             peak_bytes: end.rusage.maxrss,
         };
 
-        let mut complaint = Vec::new();
+        let mut message = Vec::new();
         errors.rewind()?;
-        errors.read_to_end(&mut complaint)?;
-        let complaint = String::from_utf8_lossy(&complaint);
-        ensure!(
-            end.status.success(),
-            "`{self}`: {}\n{complaint}{}",
-            end.status,
-            finished.last_line()
-        );
+        errors.read_to_end(&mut message)?;
+        let message = String::from_utf8_lossy(&message);
+        let (status, last_line) = (end.status, finished.last_line());
+        ensure!(status.success(), "`{self}`: {status}\n{message}{last_line}");
         Ok(Some(finished))
     }
 }

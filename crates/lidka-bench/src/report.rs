@@ -1,6 +1,6 @@
 //! A suite's two Markdown tables: what was measured, and the ratios beside their targets.
 
-use crate::race::Sample;
+use crate::timing::Sample;
 use std::fmt::{self, Display};
 
 pub const MEGABYTE: f64 = (1 << 20) as f64;
@@ -14,6 +14,7 @@ pub enum Target {
     Unset,
 }
 
+#[derive(Default)]
 pub struct Report {
     suite: &'static str,
     /// A row is run if its name contains one of these.
@@ -34,12 +35,7 @@ impl Report {
         } else {
             names.iter().filter_map(filter).collect()
         };
-        (!filters.is_empty()).then(|| Self {
-            suite,
-            filters,
-            measurements: Vec::new(),
-            ratios: Vec::new(),
-        })
+        (!filters.is_empty()).then(|| Self { suite, filters, ..Self::default() })
     }
 
     /// Whether to run the row of this name. If so, says that it starts.
@@ -69,7 +65,7 @@ impl Report {
         self.measurements.push(line);
     }
 
-    pub fn ratio(&mut self, claim: impl Display, ratio: Option<f64>, target: Target) {
+    pub fn ratio(&mut self, comparison: impl Display, ratio: Option<f64>, target: Target) {
         if self.ratios.is_empty() {
             self.ratios.push(["comparison", "ratio", "target", "met"].map(Into::into).into());
         }
@@ -80,7 +76,7 @@ impl Report {
         };
         let verdict = is_met.map_or("", |is_met| if is_met { "yes" } else { "**no**" });
         let ratio = ratio.map_or(MISSING.into(), figure);
-        self.ratios.push(vec![claim.to_string(), ratio, target, verdict.into()]);
+        self.ratios.push(vec![comparison.to_string(), ratio, target, verdict.into()]);
     }
 }
 
@@ -88,12 +84,8 @@ impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for table in [&self.measurements, &self.ratios] {
             let Some((headings, rows)) = table.split_first() else { continue };
-            writeln!(
-                f,
-                "\n| {} |\n|---|{}",
-                headings.join(" | "),
-                "--:|".repeat(headings.len() - 1)
-            )?;
+            let alignments = "--:|".repeat(headings.len() - 1);
+            writeln!(f, "\n| {} |\n|---|{alignments}", headings.join(" | "))?;
             for row in rows {
                 writeln!(f, "| {} |{}", row.join(" | "), " |".repeat(headings.len() - row.len()))?;
             }

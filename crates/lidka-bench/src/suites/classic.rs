@@ -3,8 +3,8 @@
 use super::Suite;
 use crate::bench::Bench;
 use crate::peers::source;
-use crate::race::{Contender, Reading};
-use crate::report::{Report, Target, speed_up, time};
+use crate::report::{Report, Target::AtLeast, speed_up, time};
+use crate::timing::Case;
 use anyhow::Result;
 use lidka::{Options, Rect, Soup};
 
@@ -30,16 +30,11 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let file = bench.scratch("board.bytes");
     std::fs::write(&file, cells)?;
 
-    let numpy = bench.peers.python().map(|python| {
-        // Otherwise most of its time goes to page faults.
-        let python = python.env("MALLOC_TRIM_THRESHOLD_", "1000000000");
-        python.env("MALLOC_MMAP_THRESHOLD_", "30000000").arg(source("numpy_step.py"))
-    });
-    let [lidka, numpy] = bench.race([Some(bench.worker("in-place")), numpy].map(|program| {
-        let way = program.map(|program| program.arg(&file).args(format!("{SIDE} {STEPS}")));
-        Contender::new(way, Reading::self_timed)
+    let numpy = bench.python().map(|python| python.arg(source("numpy_step.py")));
+    let [lidka, numpy] = bench.time([Some(bench.worker("in-place")), numpy].map(|program| {
+        Case::self_timed(program.map(|program| program.arg(&file).args(format!("{SIDE} {STEPS}"))))
     }))?;
     report.measured(&row, [("Lidka", time(lidka)), ("NumPy", time(numpy))]);
-    report.ratio("Lidka / NumPy", speed_up(lidka, numpy), Target::AtLeast(10.0));
+    report.ratio("Lidka / NumPy", speed_up(lidka, numpy), AtLeast(10.0));
     Ok(())
 }

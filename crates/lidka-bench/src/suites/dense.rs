@@ -3,9 +3,9 @@
 use super::Suite;
 use crate::bench::Bench;
 use crate::process::{Finished, Program};
-use crate::race::{Contender, Reading, Sample};
 use crate::report::Target::{AtLeast, AtMost, Unset};
 use crate::report::{Report, figure, speed_up};
+use crate::timing::{Case, Reading, Sample};
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -19,9 +19,9 @@ pub const SUITE: Suite = Suite {
 
 /// The engine looks for a cycle only in a run of at least this many generations.
 const SHORTEST_CYCLE_SEARCH: u64 = 8192;
-const MOST_GENERATIONS: u64 = 1000;
-const MOST_UPDATES_A_REPEAT: u64 = 1 << 36;
-const UPDATES_A_PROCESS: u64 = 1 << 34;
+const MAX_GENERATIONS: u64 = 1000;
+const MAX_UPDATES_PER_REPEAT: u64 = 1 << 36;
+const UPDATES_PER_PROCESS: u64 = 1 << 34;
 
 #[derive(Clone, Copy)]
 struct Board {
@@ -29,7 +29,8 @@ struct Board {
     height: u64,
 }
 
-const YARDSTICK: Board = Board { width: 4096, height: 4096 };
+/// Other sizes, edges and rules are compared with B3/S23 on this board.
+const BASELINE: Board = Board { width: 4096, height: 4096 };
 
 impl Board {
     fn name(self) -> String {
@@ -37,7 +38,7 @@ impl Board {
     }
 
     fn generations(self) -> u64 {
-        MOST_GENERATIONS.min(MOST_UPDATES_A_REPEAT / (self.width * self.height))
+        MAX_GENERATIONS.min(MAX_UPDATES_PER_REPEAT / (self.width * self.height))
     }
 
     fn updates(self) -> u64 {
@@ -45,7 +46,7 @@ impl Board {
     }
 
     fn repeats(self) -> u64 {
-        UPDATES_A_PROCESS.div_ceil(self.updates())
+        UPDATES_PER_PROCESS.div_ceil(self.updates())
     }
 
     fn rate(self, sample: Option<Sample>) -> Option<f64> {
@@ -57,22 +58,22 @@ impl Board {
         bench.worker(format!("step {} {} {generations} {repeats} {flags}", self.width, self.height))
     }
 
-    fn lidka(self, bench: &Bench, flags: &str) -> Contender {
-        Contender::new([self.program(bench, flags)], Reading::self_timed)
+    fn lidka(self, bench: &Bench, flags: &str) -> Case {
+        Case::self_timed([self.program(bench, flags)])
     }
 
     /// lifealg keeps its first and last rows dead. It computes every cell whatever they hold, so
     /// for its repeats it simply goes on.
-    fn lifealg(self, bench: &Bench) -> Result<Contender> {
+    fn lifealg(self, bench: &Bench) -> Result<Case> {
         let Some(path) = &bench.settings.lifealg else {
-            return Ok(Contender::new([], read_lifealg));
+            return Ok(Case::new([], read_lifealg));
         };
         let (width, height, step) = (self.width, self.height + 2, self.generations());
         let flags =
             format!("-v -v -w {width} -h {height} -i {step} -m {} -f", step * self.repeats());
         let program =
             Program::new(path).args(flags).arg(bench.soup(width, self.height, "B3/S23")?);
-        Ok(Contender::new(["avx23", "avx22"].map(|name| program.clone().arg(name)), read_lifealg))
+        Ok(Case::new(["avx23", "avx22"].map(|name| program.clone().arg(name)), read_lifealg))
     }
 }
 
@@ -98,11 +99,11 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     }
     for (width, height) in [(1000, 1000), (4097, 4097), (100, 100_000)] {
         let board = Board { width, height };
-        against_yardstick(bench, report, &board.name(), board, "", 0.7)?;
+        against_baseline(bench, report, &board.name(), board, "", 0.7)?;
     }
-    against_yardstick(bench, report, "torus", YARDSTICK, "--edges wrap", 0.7)?;
+    against_baseline(bench, report, "torus", BASELINE, "--edges wrap", 0.7)?;
     for rule in ["B36/S23", "B3678/S34678", "B1357/S02468", "B0247/S1368"] {
-        against_yardstick(bench, report, rule, YARDSTICK, &format!("--rule {rule}"), 0.5)?;
+        against_baseline(bench, report, rule, BASELINE, &format!("--rule {rule}"), 0.5)?;
     }
     cost_of_cycle_search(bench, report)
 }
@@ -110,14 +111,14 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
 fn cost_of_cycle_search(bench: &Bench, report: &mut Report) -> Result<()> {
     let row = "looking for a cycle";
     if report.starts(row) {
-        let Board { width, height } = YARDSTICK;
+        let Board { width, height } = BASELINE;
         let runs = [SHORTEST_CYCLE_SEARCH, SHORTEST_CYCLE_SEARCH - 1];
-        let [with, without] = bench.race(runs.map(|generations| {
+        let [with, without] = bench.time(runs.map(|generations| {
             let program = bench.worker(format!("step {width} {height} {generations} 1"));
-            Contender::new([program], Reading::self_timed).on_another_job()
+            Case::self_timed([program]).on_another_job()
         }))?;
-        let claim = format!("{}: time with / without {row}", YARDSTICK.name());
-        report.ratio(claim, speed_up(without, with), AtMost(1.02));
+        let comparison = format!("{}: time with / without {row}", BASELINE.name());
+        report.ratio(comparison, speed_up(without, with), AtMost(1.02));
     }
     Ok(())
 }
@@ -135,9 +136,9 @@ fn against_lifealg(
     }
     let has_avx2 = lidka::instruction_sets().contains(&"avx2");
     let on_avx2 = has_avx2.then(|| board.program(bench, "").env("LIDKA_SIMD", "avx2"));
-    let [one, avx2, two, lifealg] = bench.race([
+    let [one, avx2, two, lifealg] = bench.time([
         board.lidka(bench, ""),
-        Contender::new(on_avx2, Reading::self_timed),
+        Case::self_timed(on_avx2),
         board.lidka(bench, "--threads 2"),
         board.lifealg(bench)?,
     ])?;
@@ -150,7 +151,7 @@ fn against_lifealg(
     Ok(())
 }
 
-fn against_yardstick(
+fn against_baseline(
     bench: &Bench,
     report: &mut Report,
     row: &str,
@@ -159,12 +160,12 @@ fn against_yardstick(
     target: f64,
 ) -> Result<()> {
     if report.starts(row) {
-        let [ours, yardstick] =
-            bench.race([board.lidka(bench, flags), YARDSTICK.lidka(bench, "").on_another_job()])?;
-        let (rate, usual_rate) = (board.rate(ours), YARDSTICK.rate(yardstick));
+        let [ours, baseline] =
+            bench.time([board.lidka(bench, flags), BASELINE.lidka(bench, "").on_another_job()])?;
+        let (rate, baseline_rate) = (board.rate(ours), BASELINE.rate(baseline));
         report.measured(row, [("Lidka", rate.map(figure))]);
-        let share = rate.zip(usual_rate).map(|(rate, usual_rate)| rate / usual_rate);
-        report.ratio(format!("{row} / B3/S23 on {}", YARDSTICK.name()), share, AtLeast(target));
+        let share = rate.zip(baseline_rate).map(|(rate, baseline_rate)| rate / baseline_rate);
+        report.ratio(format!("{row} / B3/S23 on {}", BASELINE.name()), share, AtLeast(target));
     }
     Ok(())
 }

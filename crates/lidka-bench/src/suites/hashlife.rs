@@ -2,9 +2,9 @@
 
 use super::{Suite, compare_engines, each_engine};
 use crate::bench::Bench;
-use crate::race::Sample;
 use crate::report::Target::{AtLeast, AtMost, Unset};
 use crate::report::{Report, fastest, geometric_mean, speed_up, time, time_and_memory};
+use crate::timing::Sample;
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -37,17 +37,13 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         }
         let file = bench.golly_pattern(&format!("HashLife/{name}"))?;
         let generations = 1 << exponent;
+        let steps = [2, 4, 7, 10].map(|shift| generations >> shift);
         let [auto, dense, tiles, hashlife] = each_engine(bench, &file, generations);
-        let [auto, net, lifelib, golly, forced @ ..] = bench.race([
+        let [auto, net, lifelib, golly, forced @ ..] = bench.time([
             auto,
-            bench.peers.gol_engines(&file, exponent, &bench.scratch("output.mc")),
-            bench.peers.lifelib(&["hashlife"], &file, generations),
-            bench.golly(
-                &["HashLife"],
-                &[2, 4, 7, 10].map(|shift| generations >> shift),
-                &file,
-                generations,
-            ),
+            bench.gol_engines(&file, exponent, &bench.scratch("output.mc")),
+            bench.lifelib(&["hashlife"], &file, generations),
+            bench.golly(&["HashLife"], &steps, &file, generations),
             dense,
             tiles,
             hashlife,

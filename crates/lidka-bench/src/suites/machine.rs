@@ -4,8 +4,8 @@ use super::Suite;
 use crate::bench::Bench;
 use crate::peers::compiler;
 use crate::process::Program;
-use crate::race::{Contender, Reading};
 use crate::report::{Report, Target, figure, speed_up};
+use crate::timing::Case;
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -31,16 +31,15 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             "avx2" => 256,
             _ => 128,
         };
-        let [one, two] = bench.race([1, 2].map(|threads| {
-            let way = is_built.then(|| Program::new(&program).args(format!("{bits} {threads}")));
-            Contender::new(way, Reading::self_timed)
+        let [one, two] = bench.time([1, 2].map(|threads| {
+            let command =
+                is_built.then(|| Program::new(&program).args(format!("{bits} {threads}")));
+            Case::self_timed(command)
         }))?;
         let billions = one.map(|sample| 1e-9 / sample.seconds);
         let cells = billions.map(|billions| billions * f64::from(bits) / OPERATIONS_PER_VECTOR);
-        report.measured(
-            set,
-            [("operations", billions.map(figure)), ("cells at 17", cells.map(figure))],
-        );
+        let columns = [("operations", billions), ("cells at 17", cells)];
+        report.measured(set, columns.map(|(heading, value)| (heading, value.map(figure))));
         report.ratio(format!("{set}: two threads / one"), speed_up(two, one), Target::Unset);
     }
     Ok(())

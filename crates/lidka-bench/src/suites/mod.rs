@@ -14,8 +14,8 @@ mod sparse;
 mod web;
 
 use crate::bench::Bench;
-use crate::race::{Contender, Sample};
-use crate::report::{Report, Target, fastest, speed_up, time};
+use crate::report::{Report, Target::AtMost, fastest, speed_up, time};
+use crate::timing::{Case, Sample};
 use std::path::Path;
 
 pub struct Suite {
@@ -44,9 +44,9 @@ pub const SUITES: &[Suite] = &[
 const ENGINES: [&str; 3] = ["dense", "tiles", "hashlife"];
 
 /// Lidka on one thread: with the automatic engine, then with each of `ENGINES`.
-fn each_engine(bench: &Bench, file: &Path, generations: u64) -> [Contender; 4] {
+fn each_engine(bench: &Bench, file: &Path, generations: u64) -> [Case; 4] {
     let [dense, tiles, hashlife] = ENGINES.map(|engine| {
-        bench.info(file, generations, &format!("--threads 1 --engine {engine}")).outsider()
+        bench.info(file, generations, &format!("--threads 1 --engine {engine}")).optional()
     });
     [bench.info(file, generations, "--threads 1"), dense, tiles, hashlife]
 }
@@ -59,11 +59,7 @@ fn compare_engines(
     forced: [Option<Sample>; 3],
 ) -> (&'static str, Option<String>) {
     let best = fastest(forced);
-    report.ratio(
-        format!("{row}: time of auto / best engine"),
-        speed_up(best, auto),
-        Target::AtMost(1.3),
-    );
+    report.ratio(format!("{row}: time of auto / best engine"), speed_up(best, auto), AtMost(1.3));
     let is_best = |sample: &Option<Sample>| speed_up(*sample, best) == Some(1.0);
     let cell = forced.iter().position(is_best).zip(time(best));
     ("best engine", cell.map(|(index, time)| format!("{time}, {}", ENGINES[index])))

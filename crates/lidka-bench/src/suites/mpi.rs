@@ -1,12 +1,12 @@
 //! Ranks against threads, on one machine.
 
 use super::Suite;
-use crate::bench::{Bench, cargo, json, workspace};
+use crate::bench::{Bench, build_release, read_population};
 use crate::process::Program;
-use crate::race::{Contender, Reading, Sample};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{MEGABYTE, Report, figure};
-use anyhow::{Context, Result};
+use crate::timing::{Case, Sample};
+use anyhow::Result;
 use std::path::{Path, PathBuf};
 
 pub const SUITE: Suite = Suite {
@@ -36,7 +36,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         let ranks = |generations| {
             info(program.as_deref(), 2, |job| job.args(format!("-g {generations}")).arg(&file))
         };
-        let [threads, ranks, threads_start, ranks_start] = bench.race([
+        let [threads, ranks, threads_start, ranks_start] = bench.time([
             threads(GENERATIONS),
             ranks(GENERATIONS),
             threads(0).on_another_job(),
@@ -50,17 +50,15 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     if report.starts(row) {
         let program = build(bench)?;
         let [tiny, samples @ ..] =
-            bench.race([(2, 64), (1, SIDE), (2, SIDE), (4, SIDE)].map(|(ranks, side)| {
+            bench.time([(2, 64), (1, SIDE), (2, SIDE), (4, SIDE)].map(|(ranks, side)| {
                 let soup = format!("--soup {side} --seed 1 --edges wrap -g 100");
                 let job = info(program.as_deref(), ranks, |job| job.args(soup));
                 if side == SIDE { job } else { job.on_another_job() }
             }))?;
         let [one, two, four] = samples.map(|sample| Some(sample?.peak_bytes - tiny?.peak_bytes));
         let cell = |bytes: Option<f64>| bytes.map(|bytes| format!("{:.0} MB", bytes / MEGABYTE));
-        report.measured(
-            row,
-            [("1 rank", cell(one)), ("2 ranks", cell(two)), ("4 ranks", cell(four))],
-        );
+        let columns = [("1 rank", one), ("2 ranks", two), ("4 ranks", four)];
+        report.measured(row, columns.map(|(heading, bytes)| (heading, cell(bytes))));
         let share = four.zip(one).map(|(four, one)| four / one);
         report.ratio("memory of a rank, with 4 ranks / with 1", share, AtMost(0.3));
     }
@@ -71,12 +69,12 @@ fn rate(long: Option<Sample>, start: Option<Sample>) -> Option<f64> {
     Some((SIDE * SIDE * GENERATIONS) as f64 / 1e9 / (long?.seconds - start?.seconds))
 }
 
-fn info(program: Option<&Path>, ranks: u32, finish: impl FnOnce(Program) -> Program) -> Contender {
+fn info(program: Option<&Path>, ranks: u32, finish: impl FnOnce(Program) -> Program) -> Case {
     let job = program.map(|program| {
         let launcher = Program::new("mpirun").args(LOOPBACK).args(format!("-np {ranks}"));
         finish(launcher.arg(program).args("info --json --threads 1"))
     });
-    Contender::new(job, |run| Some(Reading::result(json(run)?.get("population")?)))
+    Case::new(job, read_population)
 }
 
 /// `lidka-mpi`, from beside `--lidka` or else built, or `None` without Open MPI.
@@ -86,12 +84,8 @@ fn build(bench: &Bench) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let beside = bench.settings.lidka.as_ref().map(|lidka| lidka.with_file_name("lidka-mpi"));
-    if let Some(program) = beside.filter(|program| program.exists()) {
-        return Ok(Some(program));
+    match beside.filter(|program| program.exists()) {
+        None => build_release("lidka-mpi", "lidka-mpi").map(Some),
+        program => Ok(program),
     }
-    let this_program = std::env::current_exe()?;
-    let target = this_program.ancestors().nth(2).context("no target folder")?;
-    let build = cargo().args("build --release -p lidka-mpi --manifest-path");
-    build.arg(workspace().join("Cargo.toml")).arg("--target-dir").arg(target).run()?;
-    Ok(Some(target.join("release/lidka-mpi")))
 }

@@ -2,8 +2,8 @@
 
 use super::Suite;
 use crate::bench::Bench;
-use crate::race::{Contender, Reading};
-use crate::report::{Report, Target, speed_up, time};
+use crate::report::{Report, Target::AtMost, speed_up, time};
+use crate::timing::Case;
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -20,14 +20,9 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         let file = bench.golly_pattern("HashLife/gotts-dots.mc")?;
         let frame = bench.worker(format!("frame {generations}")).arg(&file);
         let reaching = bench.info(&file, generations, "--threads 1");
-        let [reaching, frame] =
-            bench.race([reaching, Contender::new([frame], Reading::self_timed)])?;
+        let [reaching, frame] = bench.time([reaching, Case::self_timed([frame])])?;
         report.measured(row, [("reaching it", time(reaching)), ("frame", time(frame))]);
-        report.ratio(
-            "time of a frame / of reaching it",
-            speed_up(reaching, frame),
-            Target::AtMost(0.1),
-        );
+        report.ratio("time of a frame / of reaching it", speed_up(reaching, frame), AtMost(0.1));
     }
     Ok(())
 }

@@ -4,8 +4,8 @@ use super::Suite;
 use crate::bench::{Bench, workspace};
 use crate::peers::source;
 use crate::process::Program;
-use crate::race::{Contender, Reading};
-use crate::report::{Report, Target, speed_up, time};
+use crate::report::{Report, Target::AtLeast, speed_up, time};
+use crate::timing::Case;
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -27,21 +27,14 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         if !report.starts(&row) {
             continue;
         }
-        let python = bench.peers.python().map(|python| with_package(bench, python)).transpose()?;
-        let [lidka, numpy] = bench.race(["lidka", "numpy"].map(|who| {
-            let way = python.clone().map(|python| {
-                python
-                    .arg(source("python_batch.py"))
-                    .args(format!("{who} {boards} {side} {generations}"))
-            });
-            Contender::new(way, Reading::self_timed)
+        let python = bench.python().map(|python| with_package(bench, python)).transpose()?;
+        let [lidka, numpy] = bench.time(["lidka", "numpy"].map(|library| {
+            let arguments = format!("{library} {boards} {side} {generations}");
+            let script = python.clone().map(|python| python.arg(source("python_batch.py")));
+            Case::self_timed(script.map(|script| script.args(arguments)))
         }))?;
         report.measured(&row, [("Lidka", time(lidka)), ("NumPy", time(numpy))]);
-        report.ratio(
-            format!("{row}: Lidka / NumPy"),
-            speed_up(lidka, numpy),
-            Target::AtLeast(target),
-        );
+        report.ratio(format!("{row}: Lidka / NumPy"), speed_up(lidka, numpy), AtLeast(target));
     }
     Ok(())
 }
@@ -54,6 +47,5 @@ fn with_package(bench: &Bench, python: Program) -> Result<Program> {
         let install = python.clone().args("-m pip install --no-deps --target").arg(&folder);
         install.arg(workspace()).run()?;
     }
-    let python = python.env("PYTHONPATH", &folder.to_string_lossy());
-    Ok(python.env("MALLOC_TRIM_THRESHOLD_", "1000000000").env("MALLOC_MMAP_THRESHOLD_", "30000000"))
+    Ok(python.env("PYTHONPATH", &folder.to_string_lossy()))
 }

@@ -2,7 +2,7 @@
 
 use super::Suite;
 use crate::bench::Bench;
-use crate::report::{Report, Target, speed_up, time};
+use crate::report::{Report, Target::AtLeast, speed_up, time};
 use Start::{Golly, Soup};
 use anyhow::Result;
 
@@ -100,20 +100,16 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             let file = match start {
                 Soup(rule, side) => bench.soup(side, side, rule)?,
                 Golly(path) => {
-                    // The likely winner goes first, and so cuts the other short.
+                    // The algorithm that is likely faster goes first, to limit the other's time.
                     algorithms.reverse();
                     bench.golly_pattern(path)?
                 }
             };
             let golly = bench.golly(&algorithms, steps, &file, generations);
             let [lidka, golly] =
-                bench.race([bench.info(&file, generations, "--threads 1"), golly])?;
+                bench.time([bench.info(&file, generations, "--threads 1"), golly])?;
             report.measured(&row, [("Lidka", time(lidka)), ("Golly", time(golly))]);
-            report.ratio(
-                format!("{row}: Lidka / Golly"),
-                speed_up(lidka, golly),
-                Target::AtLeast(target),
-            );
+            report.ratio(format!("{row}: Lidka / Golly"), speed_up(lidka, golly), AtLeast(target));
         }
     }
     Ok(())

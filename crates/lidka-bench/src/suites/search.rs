@@ -3,9 +3,9 @@
 use super::Suite;
 use crate::bench::{Bench, json};
 use crate::process::{Finished, Program};
-use crate::race::{Contender, Reading, Sample};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{MEGABYTE, Report, speed_up};
+use crate::timing::{Case, Reading, Sample};
 use anyhow::Result;
 use std::collections::BTreeMap;
 
@@ -25,17 +25,14 @@ const MANY_SOUPS: u64 = 1_000_000;
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let lidka = |soups, threads| {
         let flags = format!("search --json --seed {SEED} --soups {soups} --threads {threads}");
-        Contender::new([bench.lidka(flags)], read_lidka)
+        Case::new([bench.lidka(flags)], read_lidka)
     };
     let row = "20,000 soups";
     if report.starts(row) {
         let apgsearch = bench.settings.apgsearch.as_ref();
         let apgsearch = apgsearch.map(|path| Program::new(path).args(format!("{SEED} {SOUPS}")));
-        let [one, two, apgsearch] = bench.race([
-            lidka(SOUPS, 1),
-            lidka(SOUPS, 2),
-            Contender::new(apgsearch, read_apgsearch),
-        ])?;
+        let [one, two, apgsearch] =
+            bench.time([lidka(SOUPS, 1), lidka(SOUPS, 2), Case::new(apgsearch, read_apgsearch)])?;
         let columns = [("Lidka", one), ("two threads", two), ("apgsearch", apgsearch)];
         report.measured(row, columns.map(|(heading, sample)| (heading, cell(SOUPS, sample))));
         report.ratio("Lidka / apgsearch", speed_up(one, apgsearch), AtLeast(3.0));
@@ -44,7 +41,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let row = "1,000,000 soups";
     if report.starts(row) {
         let [many, fewer] =
-            bench.race([lidka(MANY_SOUPS, 2), lidka(MANY_SOUPS / 10, 2).on_another_job()])?;
+            bench.time([lidka(MANY_SOUPS, 2), lidka(MANY_SOUPS / 10, 2).on_another_job()])?;
         report.measured(row, [("two threads", cell(MANY_SOUPS, many))]);
         let growth = many.zip(fewer).map(|(many, fewer)| many.peak_bytes / fewer.peak_bytes);
         report.ratio("memory for 1,000,000 soups / for 100,000", growth, AtMost(1.5));
@@ -75,9 +72,10 @@ fn census<'a>(rows: impl Iterator<Item = Option<(&'a str, u64)>>) -> Option<Read
     let mut counts = BTreeMap::new();
     for row in rows {
         let (apgcode, count) = row?;
-        let is_confused = ["xs5_253", "xq4_153"].contains(&apgcode);
-        *counts.entry(if is_confused { "boats and gliders" } else { apgcode }).or_insert(0) +=
-            count;
+        let is_boat_or_glider = ["xs5_253", "xq4_153"].contains(&apgcode);
+        *counts
+            .entry(if is_boat_or_glider { "boats and gliders" } else { apgcode })
+            .or_insert(0) += count;
     }
     Some(Reading::result(format!("{counts:?}")))
 }

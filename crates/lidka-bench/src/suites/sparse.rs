@@ -2,9 +2,9 @@
 
 use super::{Suite, compare_engines, each_engine};
 use crate::bench::Bench;
-use crate::race::{Contender, Reading};
 use crate::report::Target::{AtLeast, Unset};
 use crate::report::{Report, fastest, geometric_mean, speed_up, time};
+use crate::timing::Case;
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -15,16 +15,16 @@ pub const SUITE: Suite = Suite {
     run,
 };
 
-enum Start {
+enum Workload {
     Builtin(&'static str),
     Soup { side: u64 },
 }
 
-const WORKLOADS: [(&str, Start, u64); 4] = [
-    ("acorn at 5,206", Start::Builtin("acorn"), 5206),
-    ("Lidka at 29,056", Start::Builtin("lidka"), 29_056),
-    ("1024x1024 soup at 10,000", Start::Soup { side: 1024 }, 10_000),
-    ("4096x4096 soup at 100", Start::Soup { side: 4096 }, 100),
+const WORKLOADS: [(&str, Workload, u64); 4] = [
+    ("acorn at 5,206", Workload::Builtin("acorn"), 5206),
+    ("Lidka at 29,056", Workload::Builtin("lidka"), 29_056),
+    ("1024x1024 soup at 10,000", Workload::Soup { side: 1024 }, 10_000),
+    ("4096x4096 soup at 100", Workload::Soup { side: 4096 }, 100),
 ];
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
@@ -34,29 +34,20 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             continue;
         }
         let file = match start {
-            Start::Builtin(name) => bench.builtin(name)?,
-            Start::Soup { side } => bench.soup(side, side, "B3/S23")?,
+            Workload::Builtin(name) => bench.builtin(name)?,
+            Workload::Soup { side } => bench.soup(side, side, "B3/S23")?,
         };
         let [auto, dense, tiles, hashlife] = each_engine(bench, &file, generations);
-        let lifelib = bench.peers.lifelib(&["tall-tiles", "tiles"], &file, generations);
+        let lifelib = bench.lifelib(&["tall-tiles", "tiles"], &file, generations);
         let golly = bench.golly(&["QuickLife"], &[generations], &file, generations);
         let [auto, lifelib, golly, forced @ ..] =
-            bench.race([auto, lifelib, golly, dense, tiles, hashlife])?;
-        report.ratio(
-            format!("{row}: Lidka / best peer"),
-            speed_up(auto, fastest([lifelib, golly])),
-            AtLeast(1.0),
-        );
+            bench.time([auto, lifelib, golly, dense, tiles, hashlife])?;
+        let best_peer = fastest([lifelib, golly]);
+        report.ratio(format!("{row}: Lidka / best peer"), speed_up(auto, best_peer), AtLeast(1.0));
         let best_engine = compare_engines(report, row, auto, forced);
-        report.measured(
-            row,
-            [
-                ("Lidka", time(auto)),
-                ("lifelib", time(lifelib)),
-                ("QuickLife", time(golly)),
-                best_engine,
-            ],
-        );
+        let columns = [("Lidka", auto), ("lifelib", lifelib), ("QuickLife", golly)];
+        let [ours, first, second] = columns.map(|(heading, sample)| (heading, time(sample)));
+        report.measured(row, [ours, first, second, best_engine]);
         over_lifelib.push(speed_up(auto, lifelib));
         over_golly.push(speed_up(auto, golly));
     }
@@ -66,7 +57,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let row = "R-pentomino at 10^12";
     if report.starts(row) {
         let [auto, forced @ ..] =
-            bench.race(each_engine(bench, &bench.builtin("r-pentomino")?, 10u64.pow(12)))?;
+            bench.time(each_engine(bench, &bench.builtin("r-pentomino")?, 10u64.pow(12)))?;
         let best_engine = compare_engines(report, row, auto, forced);
         report.measured(row, [("Lidka", time(auto)), best_engine]);
     }
@@ -81,13 +72,13 @@ fn two_threads(bench: &Bench, report: &mut Report) -> Result<()> {
             continue;
         }
         let file = bench.soup(4096, 4096, "B3/S23")?;
-        let [one, two] = bench.race([1, 2].map(|threads| {
+        let [one, two] = bench.time([1, 2].map(|threads| {
             let flags = format!("--engine tiles --threads {threads}");
             if is_whole {
                 return bench.info(&file, 100, &flags);
             }
             let program = bench.worker(format!("step 4096 4096 100 3 --edges open {flags}"));
-            Contender::new([program], Reading::self_timed)
+            Case::self_timed([program])
         }))?;
         report.measured(row, [("Lidka", time(one)), ("two threads", time(two))]);
         report.ratio(format!("{row}: two threads / one"), speed_up(two, one), AtLeast(1.7));

@@ -3,9 +3,9 @@
 use super::Suite;
 use crate::bench::{Bench, workspace};
 use crate::process::Program;
-use crate::race::{Contender, Reading, Sample};
 use crate::report::Target::{AtLeast, Unset};
 use crate::report::{Report, figure, speed_up};
+use crate::timing::{Case, Sample};
 use anyhow::Result;
 
 pub const SUITE: Suite = Suite {
@@ -34,15 +34,12 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let native = bench.worker(format!("step {SIDE} {SIDE} {GENERATIONS} 5 --edges wrap"));
     let has_avx2 = lidka::instruction_sets().contains(&"avx2");
     let on_avx2 = has_avx2.then(|| native.clone().env("LIDKA_SIMD", "avx2"));
-    let [native, avx2, page] = bench
-        .race([Some(native), on_avx2, page].map(|way| Contender::new(way, Reading::self_timed)))?;
+    let [native, avx2, page] = bench.time([Some(native), on_avx2, page].map(Case::self_timed))?;
     let rate = |sample: Option<Sample>| {
         sample.map(|sample| figure((SIDE * SIDE * GENERATIONS) as f64 / sample.seconds / 1e9))
     };
-    report.measured(
-        &row,
-        [("browser", rate(page)), ("native", rate(native)), ("on AVX2", rate(avx2))],
-    );
+    let columns = [("browser", page), ("native", native), ("on AVX2", avx2)];
+    report.measured(&row, columns.map(|(heading, sample)| (heading, rate(sample))));
     report.ratio("browser / native", speed_up(page, native), AtLeast(0.25));
     report.ratio("browser / native on AVX2", speed_up(page, avx2), Unset);
     Ok(())

@@ -1,30 +1,32 @@
 //! Timing several programs on one job.
 //!
-//! They take turns, so that a slow spell of the machine falls on all alike, and each keeps its best
-//! time. A contender may have several ways to do the job: the first round tries them all, and later
-//! rounds only the best. A result that differs from the others' ends the race with an error.
+//! Each is a [`Case`]. The cases run in turn, so that a busy machine slows all alike, and each
+//! keeps its best time. A case may have several commands, such as one for each of Golly's
+//! algorithms: the first round tries them all, and later rounds only the fastest. A result that
+//! differs from the others' is an error.
 
 use crate::bench::Bench;
 use crate::process::{Finished, Program};
 use anyhow::{Context, Result, ensure};
 use std::time::{Duration, Instant};
 
-const MOST_ROUNDS: usize = 30;
+const MAX_ROUNDS: usize = 30;
 
 /// A run that takes longer than this evens out its own noise, and gets no second round.
 const LONG_RUN: Duration = Duration::from_secs(5);
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// A command that runs longer than this is stopped, and gives no sample.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-/// A contender that is there only in case it is fast gets this many times the first one's time.
-const HOPELESS_FACTOR: u32 = 2;
+/// An [optional](Case::optional) case gets this many times the first case's time.
+const OPTIONAL_LIMIT_FACTOR: u32 = 2;
 
 /// What a program said about its run.
 #[derive(Default)]
 pub struct Reading {
     /// The time of the part that counts, if that is not the whole process.
     pub seconds: Option<f64>,
-    /// The population, or anything else on which the contenders must agree.
+    /// The population, or anything else on which the cases must agree.
     pub result: Option<String>,
 }
 
@@ -43,7 +45,7 @@ impl Reading {
 
 pub type Reader = fn(&Finished) -> Option<Reading>;
 
-/// A contender's best figures.
+/// A case's best figures.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub seconds: f64,
@@ -51,19 +53,25 @@ pub struct Sample {
     pub peak_bytes: f64,
 }
 
-pub struct Contender {
-    ways: Vec<Program>,
+/// One program to time on a job.
+pub struct Case {
+    commands: Vec<Program>,
     read: Reader,
     modulus: Option<u128>,
     is_compared: bool,
-    is_outsider: bool,
+    is_optional: bool,
 }
 
-impl Contender {
-    /// With no `ways`, as for a peer that is not installed, it gives no sample.
-    pub fn new(ways: impl IntoIterator<Item = Program>, read: Reader) -> Self {
-        let ways = ways.into_iter().collect();
-        Self { ways, read, modulus: None, is_compared: true, is_outsider: false }
+impl Case {
+    /// With no `commands`, as for a peer that is not installed, it gives no sample.
+    pub fn new(commands: impl IntoIterator<Item = Program>, read: Reader) -> Self {
+        let commands = commands.into_iter().collect();
+        Self { commands, read, modulus: None, is_compared: true, is_optional: false }
+    }
+
+    /// A program that prints its own time, as [`Reading::self_timed`] reads it.
+    pub fn self_timed(commands: impl IntoIterator<Item = Program>) -> Self {
+        Self::new(commands, Reading::self_timed)
     }
 
     /// It does another job, so its result is not compared.
@@ -76,9 +84,9 @@ impl Contender {
         Self { modulus: Some(modulus), ..self }
     }
 
-    /// It is stopped, and gives no sample, if it declines or is far behind the first contender.
-    pub fn outsider(self) -> Self {
-        Self { is_outsider: true, ..self }
+    /// It is stopped, and gives no sample, if it fails or is far behind the first case.
+    pub fn optional(self) -> Self {
+        Self { is_optional: true, ..self }
     }
 
     fn check(&self, result: Option<String>, agreed: &mut Option<String>) -> Result<()> {
@@ -88,47 +96,45 @@ impl Contender {
             Some(modulus) => (agreed.parse::<u128>()? % modulus).to_string(),
             None => agreed.clone(),
         };
-        ensure!(
-            result == expected,
-            "it gives {result}, where the first contender gives {expected}"
-        );
+        ensure!(result == expected, "it gives {result}, where the first case gives {expected}");
         Ok(())
     }
 }
 
-/// A contender's fastest way so far.
+/// A case's fastest command so far.
 struct Best {
-    way: usize,
+    command: usize,
     wall_time: Duration,
     sample: Sample,
 }
 
 impl Bench {
-    pub fn race<const N: usize>(&self, contenders: [Contender; N]) -> Result<[Option<Sample>; N]> {
+    /// Times the cases in turn, and gives the best sample of each.
+    pub fn time<const N: usize>(&self, cases: [Case; N]) -> Result<[Option<Sample>; N]> {
         let mut bests = [const { None::<Best> }; N];
         let mut agreed = None;
         let started = Instant::now();
-        for round in 0..MOST_ROUNDS {
+        for round in 0..MAX_ROUNDS {
             if round >= 2 && started.elapsed().as_secs_f64() > self.settings.row_seconds {
                 break;
             }
-            for (index, contender) in contenders.iter().enumerate() {
-                let ways = match &bests[index] {
-                    None if round == 0 => 0..contender.ways.len(),
-                    Some(best) if best.wall_time < LONG_RUN => best.way..best.way + 1,
+            for (index, case) in cases.iter().enumerate() {
+                let commands = match &bests[index] {
+                    None if round == 0 => 0..case.commands.len(),
+                    Some(best) if best.wall_time < LONG_RUN => best.command..best.command + 1,
                     _ => continue,
                 };
-                for way in ways {
+                for command in commands {
                     let limit = match (&bests[index], &bests[0]) {
                         (Some(own), _) if round == 0 => own.wall_time * 9 / 8,
-                        (None, Some(first)) if contender.is_outsider => {
-                            first.wall_time * HOPELESS_FACTOR
+                        (None, Some(first)) if case.is_optional => {
+                            first.wall_time * OPTIONAL_LIMIT_FACTOR
                         }
-                        _ => PATIENCE,
+                        _ => TIME_LIMIT,
                     };
-                    // The margin keeps one hiccup from ruling out a way that takes milliseconds.
+                    // The margin keeps one delay from ruling out a command of milliseconds.
                     let limit = limit + Duration::from_millis(50);
-                    if let Some(new) = self.attempt(contender, way, limit, &mut agreed)? {
+                    if let Some(new) = self.attempt(case, command, limit, &mut agreed)? {
                         keep_better(&mut bests[index], new);
                     }
                 }
@@ -139,31 +145,29 @@ impl Bench {
 
     fn attempt(
         &self,
-        contender: &Contender,
-        way: usize,
+        case: &Case,
+        command: usize,
         limit: Duration,
         agreed: &mut Option<String>,
     ) -> Result<Option<Best>> {
-        let program = &contender.ways[way];
+        let program = &case.commands[command];
         let run = match program.run_within(limit) {
-            Err(refusal) if contender.is_outsider => {
-                eprintln!("left out: {}", refusal.to_string().trim_end());
+            Err(error) if case.is_optional => {
+                eprintln!("left out: {}", error.to_string().trim_end());
                 None
             }
             run => run?,
         };
         let Some(run) = run else { return Ok(None) };
-        let reading = (contender.read)(&run).with_context(|| {
+        let reading = (case.read)(&run).with_context(|| {
             format!("`{program}` ends with the unexpected `{}`", run.last_line())
         })?;
-        contender
-            .check(reading.result, agreed)
-            .with_context(|| format!("`{program}` disagrees"))?;
+        case.check(reading.result, agreed).with_context(|| format!("`{program}` disagrees"))?;
         let process_time = if self.settings.cpu_time { run.cpu_time } else { run.wall_time };
         let process_seconds = process_time.as_secs_f64();
         let seconds = reading.seconds.unwrap_or(process_seconds);
         let sample = Sample { seconds, process_seconds, peak_bytes: run.peak_bytes as f64 };
-        Ok(Some(Best { way, wall_time: run.wall_time, sample }))
+        Ok(Some(Best { command, wall_time: run.wall_time, sample }))
     }
 }
 
@@ -181,13 +185,12 @@ fn keep_better(best: &mut Option<Best>, mut new: Best) {
 
 #[test]
 fn a_different_result_is_an_error() {
-    let contender = || Contender::new([], Reading::self_timed);
+    let case = || Case::self_timed([]);
     let mut agreed = None;
-    let mut check =
-        |contender: Contender, result: &str| contender.check(Some(result.into()), &mut agreed);
-    assert!(check(contender(), "1003").is_ok());
-    assert!(check(contender(), "1004").is_err());
-    assert!(check(contender().on_another_job(), "1004").is_ok());
-    assert!(check(contender().counting_modulo(1000), "3").is_ok());
-    assert!(check(contender().counting_modulo(1000), "4").is_err());
+    let mut check = |case: Case, result: &str| case.check(Some(result.into()), &mut agreed);
+    assert!(check(case(), "1003").is_ok());
+    assert!(check(case(), "1004").is_err());
+    assert!(check(case().on_another_job(), "1004").is_ok());
+    assert!(check(case().counting_modulo(1000), "3").is_ok());
+    assert!(check(case().counting_modulo(1000), "4").is_err());
 }
