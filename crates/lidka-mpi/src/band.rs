@@ -31,6 +31,7 @@ pub fn generations_per_exchange(grid: &Grid, wanted: Option<u64>) -> u64 {
 }
 
 pub struct Band {
+    /// The rows of this rank, without the ghosts.
     pub own: GridRect,
     /// `None` on a rank that has no rows.
     universe: Option<Universe>,
@@ -60,10 +61,9 @@ impl Band {
             band.frame = Rect::new(area.x(), area.y() - ghosts[0].unwrap_or(own).y, 0, 0);
             let mut document = Document::new(Pattern::default(), rule.clone(), topology)?;
             document.set_generation(grid.description.generation());
-            band.universe = Some(Universe::new(document, options).map_err(|error| {
-                Failure::from(error)
-                    .about(format_args!("a band of {} by {height} cells", own.width))
-            })?);
+            let what = format!("a band of {} by {height} cells", own.width);
+            let universe = Universe::new(document, options);
+            band.universe = Some(universe.map_err(|error| Failure::from(error).about(what))?);
         }
         Ok(band)
     }
@@ -84,8 +84,8 @@ impl Band {
         self.universe.as_mut().map_or(Ok(()), |universe| universe.paste(&region, &cells))
     }
 
-    /// Exchanges rows with the neighbours, even if it fails, and steps. Gives the generations done,
-    /// which are fewer only if a band with no neighbours is interrupted.
+    /// Exchanges rows with the neighbours, and steps. It sends its messages even after an error.
+    /// Gives the generations done, which are fewer only if the grid's only band is interrupted.
     pub fn advance(&mut self, world: &World, grid: &Grid, generations: u64) -> Outcome<u64> {
         if self.ghost_rows > 0 {
             let above = (world.rank + grid.band_count - 1) % grid.band_count;
@@ -119,7 +119,7 @@ impl Band {
             Ok(words) => (words, Ok(())),
             Err(error) => (rows.zeroed_words(), Err(error)),
         };
-        world.shift(&mut words, to, from);
+        world.send_receive(&mut words, to, from);
         outcome?;
         ghosts.map_or(Ok(()), |ghosts| self.write(ghosts, &ghosts.pattern(&words)?))
     }
@@ -130,10 +130,7 @@ impl Band {
             self.write(ghosts, &Pattern::default())?;
         }
         let Some(universe) = &self.universe else { return Ok((0, None)) };
-        let bounds = universe
-            .bounds()
-            .map(|bounds| GridRect::from_absolute(&bounds, &self.frame))
-            .transpose()?;
-        Ok(((&universe.population()).try_into()?, bounds))
+        let bounds = universe.bounds().map(|bounds| GridRect::from_absolute(&bounds, &self.frame));
+        Ok(((&universe.population()).try_into()?, bounds.transpose()?))
     }
 }

@@ -108,9 +108,8 @@ impl LoadArgs {
         }
         let mut document = Document::new(Pattern::default(), rule, topology)?;
         let (density, seed) = (self.density, self.seed());
-        document.set_comments(vec![format!(
-            "lidka soup {width}x{height} --density {density} --seed {seed}"
-        )]);
+        let command = format!("lidka soup {width}x{height} --density {density} --seed {seed}");
+        document.set_comments(vec![command]);
         Ok(document)
     }
 

@@ -1,8 +1,8 @@
 //! `lidka-mpi`: boards and soup searches shared out between the ranks of an MPI job.
 //!
-//! Every rank runs the same code. The library steps, reads and writes, and `lidka_cli_shared` supplies
-//! options and messages; this package only says which rank does what. [`world`] has the rule that
-//! keeps an error on one rank from leaving the others waiting.
+//! Every rank runs the same code. The library steps, reads and writes, and `lidka_cli_shared`
+//! supplies options and messages; this package only says which rank does what. [`world`] has the
+//! rule that keeps an error on one rank from leaving the others waiting.
 
 mod band;
 mod grid;
@@ -51,22 +51,22 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         // Help and the version need no MPI.
-        Err(answer) if !answer.use_stderr() => answer.exit(),
+        Err(help) if !help.use_stderr() => help.exit(),
         arguments => arguments,
     };
     let Some(world) = World::join() else {
         return exit_code(Err(Failure::input("MPI could not be started")));
     };
-    // The message is out before `world` is dropped, and no rank exits before that.
+    // Dropping `world` waits for every rank, so none exits before the message is printed.
     match arguments.map(|arguments| dispatch(&world, arguments.command)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(Stop::Here(failure))) => exit_code(Err(failure)),
         Ok(Err(Stop::Elsewhere { code })) => code.into(),
-        Err(misuse) => {
+        Err(usage_error) => {
             if world.is_root() {
-                let _ = misuse.print();
+                let _ = usage_error.print();
             }
-            Failure::usage(misuse).code().into()
+            Failure::usage(usage_error).code().into()
         }
     }
 }

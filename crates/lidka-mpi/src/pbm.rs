@@ -49,7 +49,7 @@ pub fn read_rows(
 /// A file that the ranks write together.
 pub struct SharedFile<'a> {
     path: &'a Path,
-    /// Where `path` leads, and the unfinished file beside that.
+    /// `path` with its links resolved, and the unfinished file beside that.
     target: PathBuf,
     partial: PathBuf,
 }
@@ -61,8 +61,8 @@ impl<'a> SharedFile<'a> {
         let mut partial = target.clone().into_os_string();
         partial.push(".partial");
         let file = Self { path, target, partial: partial.into() };
-        world.on_root(|| file.name_file(file.create().map(drop)))?;
-        let opened = world.agree(file.name_file(file.open().map(drop)));
+        world.on_root(|| file.with_path(file.create().map(drop)))?;
+        let opened = world.agree(file.with_path(file.open().map(drop)));
         file.discard(world);
         opened.map(|()| file)
     }
@@ -75,10 +75,10 @@ impl<'a> SharedFile<'a> {
             file.sync_all()?;
             Ok(file.stream_position()?)
         };
-        let saved = world.on_root(|| self.name_file(start())).and_then(|header_bytes| {
+        let saved = world.on_root(|| self.with_path(start())).and_then(|header_bytes| {
             let header_bytes = world.share(header_bytes.unwrap_or(0));
-            world.agree(self.name_file(self.write_rows(header_bytes, grid, band)))?;
-            world.on_root(|| self.name_file(self.publish()))
+            world.agree(self.with_path(self.write_rows(header_bytes, grid, band)))?;
+            world.on_root(|| self.with_path(self.rename_to_target()))
         });
         saved.map(drop).inspect_err(|_| self.discard(world))
     }
@@ -120,7 +120,7 @@ impl<'a> SharedFile<'a> {
         Ok(file.sync_all()?)
     }
 
-    fn publish(&self) -> lidka::Result<()> {
+    fn rename_to_target(&self) -> lidka::Result<()> {
         if let Ok(old) = fs::metadata(&self.target) {
             copy_access(&old, &self.open()?)?;
         }
@@ -133,7 +133,8 @@ impl<'a> SharedFile<'a> {
         }
     }
 
-    fn name_file<T>(&self, result: lidka::Result<T>) -> Outcome<T> {
+    /// Names the file in an error.
+    fn with_path<T>(&self, result: lidka::Result<T>) -> Outcome<T> {
         result.map_err(|error| {
             Failure::from(error).about(format_args!("cannot write {}", self.path.display()))
         })

@@ -1,7 +1,7 @@
 //! RLE and other streams, which pass through the root a piece at a time.
 //!
-//! In both directions the root leads, and the other ranks serve it until an empty message. A
-//! message from the root starts with a [`GridRect`]; on the way in, that rectangle's cells follow.
+//! In both directions the other ranks answer messages from the root until an empty one. Each
+//! message starts with a [`GridRect`]. When reading, the cells of that rectangle follow.
 
 use crate::band::Band;
 use crate::grid::{Grid, GridRect};

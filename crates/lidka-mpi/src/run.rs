@@ -47,7 +47,7 @@ impl RunArgs {
                 }
             }
         }
-        run.end(world, path)
+        run.fail_if_interrupted(world, path)
     }
 }
 
@@ -64,7 +64,7 @@ pub struct InfoArgs {
 impl InfoArgs {
     pub fn run(self, world: &World) -> Together {
         let mut run = self.advance.run(world, 0, false)?;
-        run.end(world, None)?;
+        run.fail_if_interrupted(world, None)?;
         let report = report(world, &mut run.board)?;
         world.on_root(|| report.print(self.json)).map(drop)
     }
@@ -85,16 +85,16 @@ struct AdvanceArgs {
 }
 
 /// A board that has been stepped to its end, or until a signal came.
-struct RunEnd {
+struct EndedRun {
     board: SharedBoard,
     signal_code: Option<u8>,
     checkpoints: CheckpointArgs,
     _interrupt: Option<DeferredInterrupt>,
 }
 
-impl RunEnd {
+impl EndedRun {
     /// After a signal, says what has been saved and fails.
-    fn end(&self, world: &World, output: Option<&Path>) -> Together {
+    fn fail_if_interrupted(&self, world: &World, output: Option<&Path>) -> Together {
         let Some(code) = self.signal_code else { return Ok(()) };
         if world.is_root() {
             let files: Vec<_> = self.checkpoints.path().into_iter().chain(output).collect();
@@ -113,7 +113,7 @@ impl AdvanceArgs {
         world: &World,
         default_generations: u64,
         has_output_file: bool,
-    ) -> Together<RunEnd> {
+    ) -> Together<EndedRun> {
         let Self { generations, checkpoints, start } = self;
         let path = checkpoints.path();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
@@ -124,10 +124,8 @@ impl AdvanceArgs {
         let mut remaining = until.or(generations).unwrap_or(default_generations);
         world.on_root(|| checkpoints.check(&grid.description, Format::Pbm, &reader))?;
         if world.is_root() && grid.band_count < world.size {
-            warn(format_args!(
-                "the grid has rows for only {} of {} ranks",
-                grid.band_count, world.size
-            ));
+            let (bands, ranks) = (grid.band_count, world.size);
+            warn(format_args!("the grid has rows for only {bands} of {ranks} ranks"));
         }
 
         let interrupt = (has_output_file || checkpoint.is_some()).then(|| {
@@ -136,16 +134,16 @@ impl AdvanceArgs {
             interrupt
         });
         // A single band with no checkpoints advances in one call, and so can skip cycles.
-        let is_uninterrupted = grid.band_count == 1 && checkpoint.is_none();
+        let is_one_call = grid.band_count == 1 && checkpoint.is_none();
         let (mut timer, mut signal_code) = (checkpoints.timer(), None);
         while remaining > 0 && signal_code.is_none() {
             let count =
-                if is_uninterrupted { remaining } else { remaining.min(*generations_per_exchange) };
+                if is_one_call { remaining } else { remaining.min(*generations_per_exchange) };
             let generation = grid.description.generation().clone();
-            let done = world
-                .agree(band.advance(world, grid, count).map_err(|failure| {
-                    failure.about(format_args!("at generation {generation}"))
-                }))?;
+            let done = band.advance(world, grid, count);
+            let with_time =
+                |error: Failure| error.about(format_args!("at generation {generation}"));
+            let done = world.agree(done.map_err(with_time))?;
             let done = if grid.band_count == 1 { world.share(done) } else { done };
             grid.description.set_generation(generation + done);
             remaining -= done;
@@ -157,17 +155,15 @@ impl AdvanceArgs {
                 timer = checkpoints.timer();
             }
         }
-        Ok(RunEnd { board, signal_code, checkpoints, _interrupt: interrupt })
+        Ok(EndedRun { board, signal_code, checkpoints, _interrupt: interrupt })
     }
 }
 
 fn distance(checkpoints: &CheckpointArgs, start: &Int) -> Outcome<Option<u64>> {
     let too_far =
         |_| Failure::input(format_args!("--until is 2^64 or more after generation {start}"));
-    checkpoints
-        .distance_from(start)?
-        .map(|count| u64::try_from(&count).map_err(too_far))
-        .transpose()
+    let distance = checkpoints.distance_from(start)?;
+    distance.map(|count| u64::try_from(&count).map_err(too_far)).transpose()
 }
 
 fn report(world: &World, SharedBoard { grid, band, .. }: &mut SharedBoard) -> Together<Report> {

@@ -81,13 +81,13 @@ impl World {
         self.agree(self.is_root().then(work).transpose())
     }
 
-    /// The root's value.
+    /// Broadcasts the root's value.
     pub fn share<T: Equivalence>(&self, mut value: T) -> T {
         self.process(ROOT).broadcast_into(&mut value);
         value
     }
 
-    /// The root's text.
+    /// Broadcasts the root's text.
     pub fn share_text(&self, text: Option<String>) -> String {
         let mut bytes = text.unwrap_or_default().into_bytes();
         bytes.resize(self.share(bytes.len() as u64) as usize, 0);
@@ -111,7 +111,7 @@ impl World {
     }
 
     /// Sends `words` to one rank, and replaces them by as many from another.
-    pub fn shift(&self, words: &mut [u64], to: usize, from: usize) {
+    pub fn send_receive(&self, words: &mut [u64], to: usize, from: usize) {
         let (to, from) = (self.process(to), self.process(from));
         mpi::point_to_point::send_receive_replace_into(words, &to, &from);
     }
@@ -123,8 +123,8 @@ impl World {
         let mut place = DefaultHasher::new();
         (mpi::environment::processor_name().ok(), cores).hash(&mut place);
         let place = [place.finish()];
-        let sharers = self.gather(place).iter().filter(|other| **other == place).count();
-        let share = std::thread::available_parallelism().map_or(1, usize::from) / sharers;
+        let ranks_here = self.gather(place).iter().filter(|other| **other == place).count();
+        let share = std::thread::available_parallelism().map_or(1, usize::from) / ranks_here;
         resources.options().threads(resources.threads.unwrap_or(share.max(1)))
     }
 
