@@ -118,6 +118,7 @@ impl SmallRect {
     pub(crate) const EMPTY: Self = Self { start: [1 << 59; 2], end: [-1 << 59; 2] };
     pub(crate) const ALL: Self = Self { start: Self::EMPTY.end, end: Self::EMPTY.start };
 
+    #[inline]
     pub(crate) fn square((x, y): (i64, i64), side: usize) -> Self {
         Self { start: [x, y], end: [x + side as i64, y + side as i64] }
     }
@@ -129,6 +130,12 @@ impl SmallRect {
     #[inline]
     pub(crate) fn moved(self, [dx, dy]: [i64; 2]) -> Self {
         let [start, end] = [self.start, self.end].map(|[x, y]| [x + dx, y + dy]);
+        Self { start, end }
+    }
+
+    #[inline]
+    pub(crate) fn scaled(self, factor: i64) -> Self {
+        let [start, end] = [self.start, self.end].map(|[x, y]| [x * factor, y * factor]);
         Self { start, end }
     }
 

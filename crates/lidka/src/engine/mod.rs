@@ -36,6 +36,7 @@ impl Setup {
     }
 }
 
+/// Cells at a generation. *Work* is counted, never timed: a unit takes roughly a nanosecond.
 pub(crate) trait Engine: Send {
     /// Goes on to `generation`, which is not in the past, and reports its work to `control` about
     /// every millisecond. After any error the engine stands at a whole generation and can go on.

@@ -38,7 +38,7 @@ impl Driver {
         // If the cancel stopped the copy that the search for repeats needs, that search would not
         // try again before the goal. So it starts afresh.
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
-            self.recurrence.take_if(|recurrence| !recurrence.has_pattern());
+            self.recurrence.take_if(|recurrence| recurrence.saved.is_none());
         }
         self.auto.drop_large_trial();
         outcome

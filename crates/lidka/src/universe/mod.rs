@@ -1,6 +1,7 @@
 //! A pattern that is being run, on one engine at a time.
 //!
-//! [`driver`] adds edges and skips repeats, around the engine that [`auto`] chooses.
+//! [`Universe::advance_to`] calls the [`driver`], which adds edges and skips repeats. That calls
+//! [`auto`], which chooses an [`Engine`] and runs it. The engine steps cells with a `kernel`.
 
 mod auto;
 mod bounded_grid;

@@ -22,7 +22,8 @@ fn save(engine: &dyn Engine) -> Option<SavedState> {
 }
 
 pub(super) struct Recurrence {
-    saved: Option<SavedState>,
+    /// The earlier generation that later ones are compared with.
+    pub(super) saved: Option<SavedState>,
     lifetime_exponent: u32,
     expiry: Int,
     pub(super) next_check: Int,
@@ -41,11 +42,6 @@ impl Recurrence {
             after_skip: None,
             skip_count: 0,
         }
-    }
-
-    /// Whether an earlier generation is held, to compare later ones with.
-    pub(super) fn has_pattern(&self) -> bool {
-        self.saved.is_some()
     }
 
     /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Lack of

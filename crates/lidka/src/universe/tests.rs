@@ -76,10 +76,8 @@ fn a_dense_window_follows_a_pattern_that_grows_at_the_speed_of_light() {
     let cells = placed(&[(0, 0), (1, 0)], 0, 0);
     let mut universe = universe(&cells, "B1/S1", &on(EngineKind::Dense));
     universe.advance(100).unwrap();
-    assert!(
-        copy(&universe)
-            == pattern(&reference::step_plane(&cells, &reference::Rule::parse("B1/S1"), 0, 100))
-    );
+    let expected = reference::step_plane(&cells, &reference::Rule::parse("B1/S1"), 0, 100);
+    assert!(copy(&universe) == pattern(&expected));
 }
 
 #[test]
@@ -88,10 +86,8 @@ fn a_glider_is_in_its_place_at_two_to_the_200_on_every_engine() {
     for engine in [EngineKind::Auto, EngineKind::Dense, EngineKind::Tiles, EngineKind::HashLife] {
         let mut universe = universe(&glider, "B3/S23", &on(engine));
         universe.advance(Int::power_of_two(200)).unwrap();
-        assert!(
-            copy(&universe) == pattern(&glider).translate(&distance, &distance).unwrap(),
-            "{engine}"
-        );
+        let expected = pattern(&glider).translate(&distance, &distance).unwrap();
+        assert!(copy(&universe) == expected, "{engine}");
     }
 }
 
@@ -150,10 +146,8 @@ fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
     let mut universe = Universe::new(gun, &Options::new()).unwrap();
     assert_eq!(universe.engine(), EngineKind::Tiles);
     universe.advance(30 * 10u64.pow(12)).unwrap();
-    assert_eq!(
-        (universe.engine(), universe.population()),
-        (EngineKind::HashLife, (36 + 5 * 10u64.pow(12)).into())
-    );
+    assert_eq!(universe.engine(), EngineKind::HashLife);
+    assert_eq!(universe.population(), (36 + 5 * 10u64.pow(12)).into());
 }
 
 #[test]
@@ -245,7 +239,7 @@ fn running_out_of_memory_beside_an_edge_leaves_no_cell_outside() {
 }
 
 #[test]
-fn a_glider_crosses_the_seam_of_a_tube_at_any_distance() {
+fn a_glider_wraps_round_a_tube_at_any_distance() {
     let mut tube = universe(&placed(&GLIDER, 0, 0), "B3/S23:T0,3000", &on(EngineKind::Tiles));
     let laps = Int::power_of_two(70) * 3000;
     tube.advance((&laps + 1490) * 4).unwrap();
@@ -294,10 +288,8 @@ fn cancelling_from_the_progress_callback_leaves_a_whole_generation() {
     for rule in ["B34/S34:T200,200", "B34/S34"] {
         let (mut stopped, flag) = (universe(&cells, rule, &Options::new()), CancelFlag::new());
         let mut control = Control::new().cancel_flag(&flag).on_progress(|_| flag.cancel());
-        assert_eq!(
-            stopped.advance_to(Int::power_of_two(60), &mut control).unwrap_err().kind(),
-            ErrorKind::Cancelled
-        );
+        let error = stopped.advance_to(Int::power_of_two(60), &mut control).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Cancelled);
         let mut plain = universe(&cells, rule, &on(EngineKind::Dense));
         plain.advance(stopped.generation()).unwrap();
         assert!(!stopped.generation().is_zero() && copy(&stopped) == copy(&plain));
@@ -321,16 +313,12 @@ fn misuse_is_an_error() {
     let mut life = universe(&placed(&GLIDER, 0, 0), "B3/S23", &Options::new());
     assert_eq!(life.advance(-1).unwrap_err().kind(), ErrorKind::Invalid);
     let state_two = Pattern::from_cells([(0, 0, 2)]).unwrap();
-    assert_eq!(
-        life.paste(&Rect::new(0, 0, 1, 1), &state_two).unwrap_err().kind(),
-        ErrorKind::Invalid
-    );
+    let error = life.paste(&Rect::new(0, 0, 1, 1), &state_two).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Invalid);
     let board = Reader::new().rule("B0/S").read(&b"[[0,0],[0,0]]"[..]).unwrap();
     for engine in [EngineKind::Tiles, EngineKind::HashLife] {
-        assert_eq!(
-            Universe::new(board.clone(), &on(engine)).unwrap_err().kind(),
-            ErrorKind::Unsupported
-        );
+        let error = Universe::new(board.clone(), &on(engine)).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unsupported);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A lane holds a row of one board or, side by side, the same row of as many narrow boards as fit.
 //! Wider boards are cut into *columns* of 64 cells. A column is stored from top to bottom, between
-//! two ghost rows that show what lies beyond the edges, and with a spare row if the height is odd.
+//! two ghost rows that hold what lies beyond the edges, and with a spare row if the height is odd.
 //! After the last column comes one that stays dead. Bits that belong to no board hold anything, and
 //! never reach one that does.
 //!

@@ -28,7 +28,7 @@ struct ByteBoards {
     kernel: ByteKernel,
     scratch: ByteScratch,
     stride: usize,
-    /// Each column of a border, with the column that it shows.
+    /// Each column of a border, with the column that it copies.
     border_columns: Vec<(usize, usize)>,
     cells: Vec<u8>,
     next: Vec<u8>,
@@ -44,14 +44,10 @@ pub(super) fn boxed(
     let (reach, mut lease) = (kernel.reach(), budget.lease());
     let pitch = shape.width + 2 * reach;
     let border = (0..reach).chain(reach + shape.width..pitch);
-    let border_columns = (0..boards).flat_map(|board| {
-        let with_source =
-            move |x| (board * pitch + x, board * pitch + wrapped(x, reach, shape.width));
+    let border_columns = (0..boards).map(|board| board * pitch).flat_map(|left| {
         // With dead edges, every border copies column 0, which is always dead.
-        border
-            .clone()
-            .map(with_source)
-            .map(move |(to, from)| (to, if shape.wraps { from } else { 0 }))
+        let source = move |x| if shape.wraps { left + wrapped(x, reach, shape.width) } else { 0 };
+        border.clone().map(move |x| (left + x, source(x)))
     });
     let length = boards * pitch * (shape.height + 2 * reach);
     Ok(Box::new(ByteBoards {
@@ -66,7 +62,7 @@ pub(super) fn boxed(
     }))
 }
 
-/// The position within a side that `position` shows on a torus. Both count from the border's start.
+/// Where in a side `position` wraps to on a torus. Both count from the border's start.
 fn wrapped(position: usize, reach: usize, side: usize) -> usize {
     reach + (position + side - reach % side) % side
 }

@@ -191,13 +191,8 @@ impl<W: Word> BitBoard<W> {
             if self.border > 0 && (compare || done == generations) {
                 clear_border(&mut slabs[0], patches, &self.border_cells);
             }
-            if compare
-                && self
-                    .copies
-                    .iter_mut()
-                    .zip(&*slabs)
-                    .all(|(copy, slab)| copy.equals(slab, patches))
-            {
+            let mut copies = self.copies.iter_mut().zip(&*slabs);
+            if compare && copies.all(|(copy, slab)| copy.equals(slab, patches)) {
                 return self.stepped(done, Some(done));
             }
         }
@@ -236,10 +231,8 @@ impl<W: Word> BitBoard<W> {
                 }
                 repeats
             })?;
-        let repeat_after = repeats[0]
-            .iter()
-            .copied()
-            .find(|done| repeats.iter().all(|others| others.contains(done)));
+        let is_common = |done: &u64| repeats.iter().all(|others| others.contains(done));
+        let repeat_after = repeats[0].iter().copied().find(is_common);
         Some(self.stepped(generations, repeat_after))
     }
 
@@ -276,10 +269,8 @@ impl<W: Word> DenseBoard for BitBoard<W> {
     fn save_copy(&mut self, budget: &Budget) -> Result<()> {
         let BitCells { patches, slabs } = &self.cells;
         if self.copies.is_empty() {
-            self.copies = slabs
-                .iter()
-                .map(|slab| SlabCopy::new(slab, patches, budget))
-                .collect::<Result<_>>()?;
+            let copies = slabs.iter().map(|slab| SlabCopy::new(slab, patches, budget));
+            self.copies = copies.collect::<Result<_>>()?;
         }
         self.copies.iter_mut().zip(slabs).for_each(|(copy, slab)| copy.take(slab));
         Ok(())

@@ -153,7 +153,8 @@ impl ByteBoard {
         };
         let next = &mut self.next[reach * stride..(reach + height) * stride];
         let bands = next.chunks_mut(band_rows * stride).enumerate().zip(&mut self.scratches);
-        if parallel::together(bands, step_band).is_none() {
+        // One band needs no threads, and a tiny board would notice their allocations.
+        if band_rows == height || parallel::together(bands, step_band).is_none() {
             let bands = next.chunks_mut(band_rows * stride).enumerate();
             bands.zip(&mut self.scratches).for_each(step_band);
         }

@@ -27,7 +27,7 @@ pub(super) struct FiniteGrid {
     /// `None` for a grid with no cells.
     board: Option<Box<dyn DenseBoard>>,
     pub(super) area: Rect,
-    generation: Int,
+    pub(super) generation: Int,
     cycle: CycleState,
     budget: Budget,
 }
@@ -40,14 +40,8 @@ impl FiniteGrid {
         joins: &Joins,
         setup: &Setup,
     ) -> Result<Self> {
-        let budget = setup.budget.clone();
-        let mut grid = Self {
-            board: None,
-            area,
-            generation: generation.clone(),
-            cycle: CycleState::Unknown,
-            budget,
-        };
+        let (generation, budget) = (generation.clone(), setup.budget.clone());
+        let mut grid = Self { board: None, area, generation, cycle: CycleState::Unknown, budget };
         if grid.area.is_empty() {
             return Ok(grid);
         }
@@ -85,15 +79,10 @@ impl FiniteGrid {
         }
     }
 
-    /// Sets the generation without stepping, which is right for a grid that stays empty.
-    pub(super) fn skip_to(&mut self, generation: &Int) {
-        self.generation = generation.clone();
-    }
-
     /// Steps one batch toward `generation`, and gives the work done.
     fn step_batch(&mut self, generation: &Int) -> u64 {
         let Some(board) = &mut self.board else {
-            self.skip_to(generation);
+            self.generation = generation.clone();
             return 0;
         };
         let mut remaining = generation - &self.generation;

@@ -59,11 +59,8 @@ fn check_board(random: &mut Rng, rule: &str, width: usize, height: usize, genera
         engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
         let case = format!("{rule} on {width}x{height}, wrap {wrap}, {simd:?}");
         assert!(bytes(&*engine, width, height) == expected, "{case}");
-        assert_eq!(
-            (engine.population(), engine.bounds()),
-            (pattern.population(), pattern.bounds()),
-            "{case}"
-        );
+        assert_eq!(engine.population(), pattern.population(), "{case}");
+        assert_eq!(engine.bounds(), pattern.bounds(), "{case}");
     }
 }
 
@@ -193,10 +190,8 @@ fn any_region_can_be_copied_and_replaced() {
             engine(&cells, width, height, true, &setup(rule, InstructionSet::best(), 1));
         let (x, y) = (random.usize(..width), random.usize(..height));
         let (right, bottom) = (random.usize(x..width + 9), random.usize(y..height + 9));
-        let (region, pasted) = (
-            Rect::new(x, y, right - x, bottom - y),
-            Pattern::from_bytes(&other, width, height).unwrap(),
-        );
+        let region = Rect::new(x, y, right - x, bottom - y);
+        let pasted = Pattern::from_bytes(&other, width, height).unwrap();
         engine.paste(&region, &pasted).unwrap();
         assert_eq!(engine.copy(Some(&region)).unwrap(), pasted.crop(&region).unwrap());
         for index in (0..cells.len()).filter(|index| {
@@ -205,10 +200,8 @@ fn any_region_can_be_copied_and_replaced() {
             cells[index] = other[index];
         }
         engine.advance_to(&1.into(), &mut Control::new()).unwrap();
-        assert!(
-            bytes(&*engine, width, height)
-                == reference::step_board(&cells, width, height, &plain_rule, true, 1)
-        );
+        let expected = reference::step_board(&cells, width, height, &plain_rule, true, 1);
+        assert!(bytes(&*engine, width, height) == expected);
     }
 }
 
@@ -216,13 +209,8 @@ fn any_region_can_be_copied_and_replaced() {
 fn a_board_beyond_the_memory_limit_is_refused() {
     let setup = Setup::new(&Rule::default(), true, &Options::new().memory(1 << 20));
     for side in [3000, 2_000_000_000] {
-        let error = boxed(
-            &Pattern::default(),
-            &Int::ZERO,
-            &Topology::board(side, side, Edges::Dead),
-            &setup,
-        )
-        .err();
+        let board = Topology::board(side, side, Edges::Dead);
+        let error = boxed(&Pattern::default(), &Int::ZERO, &board, &setup).err();
         assert_eq!(error.unwrap().kind(), ErrorKind::Memory);
     }
 }

@@ -73,7 +73,8 @@ impl Engine for MovingWindow {
         let reach = Int::from(self.setup.plan.reach());
         while self.generation() < *generation {
             let Some(bounds) = self.bounds() else {
-                self.grid.skip_to(generation);
+                // An empty grid stays empty.
+                self.grid.generation = generation.clone();
                 break;
             };
             let is_near_edge =

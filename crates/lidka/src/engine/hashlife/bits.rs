@@ -20,7 +20,7 @@ const FULL_GENERATIONS: u32 = 8;
 const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 
 /// One plane of one or more 32×32 squares.
-type Vectors<W> = Strip<W, 8>;
+type Squares<W> = Strip<W, 8>;
 
 pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
     struct NewStepper(Ageing);
@@ -57,12 +57,12 @@ struct LeafStepper<W: Word, C: Circuit> {
     scratch: C::Scratch<W>,
     strip_scratch: C::Scratch<Strip<W, 4>>,
     ageing: Ageing,
-    ages: Vec<Vectors<W>>,
+    ages: Vec<Squares<W>>,
 }
 
 /// Reads the plane that starts `offset` words into each leaf.
 #[inline(always)]
-fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Quad]) -> Vectors<W> {
+fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Quad]) -> Squares<W> {
     let mut sides = [[[0; MAX_LANES]; PLANE_WORDS]; 2];
     for square in 0..W::LANES / 2 {
         let quad = quads[square.min(quads.len() - 1)];
@@ -85,7 +85,7 @@ fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Qua
 
 /// Writes the north-west quarter of each square as a plane of a leaf.
 #[inline(always)]
-fn scatter<W: Word>(squares: Vectors<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
+fn scatter<W: Word>(squares: Squares<W>, leaf_words: usize, offset: usize, leaves: &mut [u64]) {
     for word in 0..PLANE_WORDS {
         let lanes = W::splat(LOW_FIELDS).select(squares.0[word], squares.0[word + 4].shl(16));
         let lanes = lanes.lanes();
@@ -99,7 +99,7 @@ fn scatter<W: Word>(squares: Vectors<W>, leaf_words: usize, offset: usize, leave
 
 /// The same cells, one up and one left.
 #[inline(always)]
-fn shifted_up_left<W: Word>(squares: Vectors<W>) -> Vectors<W> {
+fn shifted_up_left<W: Word>(squares: Squares<W>) -> Squares<W> {
     Strip::from_fn(
         #[inline(always)]
         |vector| {
@@ -112,7 +112,7 @@ impl<W: Word, C: Circuit> LeafStepper<W, C> {
     /// The circuit's result, one cell up and one left.
     #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
     #[inline(always)]
-    fn next(&mut self, live: Vectors<W>, parity: usize) -> Vectors<W> {
+    fn next(&mut self, live: Squares<W>, parity: usize) -> Squares<W> {
         let circuit = &self.circuits[parity];
         let mut rows: [Row<W>; 10] = [[W::zero(); 3]; 10];
         for vector in 0..8 {

@@ -91,7 +91,7 @@ impl Store {
 
     /// The share of the older half of the nodes that was used while the newest quarter was added.
     pub(super) fn reuse_of_old_nodes(&self) -> f32 {
-        let ticks = TICKS_PER_TABLE * self.nodes.len / self.nodes.capacity() / 4;
+        let ticks = TICKS_PER_TABLE * self.nodes.len / self.nodes.capacity / 4;
         let ages = self.sample_ages(self.nodes.len.div_ceil(2));
         let samples = ages.len();
         ages.flatten().filter(|&age| usize::from(age) <= ticks).count() as f32 / samples as f32

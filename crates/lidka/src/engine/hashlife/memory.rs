@@ -107,7 +107,7 @@ impl State {
             store.leaves.bytes()
         };
         full_table_bytes >= FIRST_COLLECTION_BYTES.max(store.bytes() / 4)
-            && pressure.dropped_nodes < MAX_TURNOVER * store.nodes.capacity() as u64
+            && pressure.dropped_nodes < MAX_TURNOVER * store.nodes.capacity as u64
             && store.reuse_of_old_nodes() < LEAST_REUSE
     }
 

@@ -128,7 +128,7 @@ impl Store {
 
     #[inline(always)]
     pub(super) fn tick(&mut self) {
-        if self.nodes.len > self.ticked_at + self.nodes.capacity() / TICKS_PER_TABLE {
+        if self.nodes.len > self.ticked_at + self.nodes.capacity / TICKS_PER_TABLE {
             (self.clock, self.ticked_at) = (self.clock.wrapping_add(1), self.nodes.len);
         }
     }
@@ -168,6 +168,7 @@ impl Store {
         }
     }
 
+    #[inline]
     pub(super) fn leaf(&self, id: u32) -> &[u64] {
         &self.leaves.parts[leaf_position(id) * self.leaf_words..][..self.leaf_words]
     }

@@ -22,7 +22,7 @@ pub(super) struct SquareTable<T> {
     /// Every item below this is in the index.
     pub(super) len: usize,
     parts_per_item: usize,
-    capacity: usize,
+    pub(super) capacity: usize,
     lease: Lease,
 }
 
@@ -35,10 +35,6 @@ impl<T: Part> SquareTable<T> {
         table.parts[..parts_per_item].fill(T::zeroed());
         table.rebuild_index();
         Ok(table)
-    }
-
-    pub(super) fn capacity(&self) -> usize {
-        self.capacity
     }
 
     /// How many more items fit.

@@ -253,7 +253,7 @@ fn a_collection_keeps_the_memos_that_were_used_last() {
 }
 
 #[test]
-fn a_leap_too_deep_for_the_memory_fails_rather_than_creeps() {
+fn a_leap_too_deep_for_the_memory_fails_rather_than_runs_for_ever() {
     let mut engine = engine(&pattern(&placed(&GLIDER, 0, 0)), &life_within(24 << 10));
     let error = engine.advance_to(&Int::power_of_two(200), &mut Control::new()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Memory);

@@ -10,6 +10,7 @@ pub(super) const MAX_OFFSET: i64 = 1 << 58;
 
 impl SmallRect {
     /// The bounds of `cells` of the block at (`x`, `y`). There must be some.
+    #[inline]
     pub(super) fn of_block(x: i64, y: i64, cells: u64) -> Self {
         let columns = cells.to_le_bytes().iter().fold(0, |any, row| any | row);
         let (left, right) = (columns.trailing_zeros(), 8 - columns.leading_zeros());
@@ -50,7 +51,8 @@ impl SmallRect {
 }
 
 /// `cells` and their neighbours in the block.
-pub(super) fn dilated(cells: u64) -> u64 {
+#[inline]
+pub(crate) fn dilated(cells: u64) -> u64 {
     let rows = cells | cells << 8 | cells >> 8;
     rows | (rows << 1 & !FIRST_COLUMN) | (rows & !FIRST_COLUMN) >> 1
 }

@@ -5,8 +5,8 @@
 //! chain of dependent operations, so the passes keep their loops short enough for the processor to
 //! overlap several tiles.
 
+use super::batch::{TileBatch, TileStepper};
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
-use super::kind::{TileBatch, TileStepper};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Row};
 use crate::simd::{InstructionSet, Line, Logic, Sheet, Strip, Word};
 

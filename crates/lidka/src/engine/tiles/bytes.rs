@@ -1,7 +1,7 @@
 //! Tiles of one byte a cell, in rows, for rule tables and Larger than Life. A step is one
 //! generation.
 
-use super::kind::{TileBatch, TileStepper};
+use super::batch::{TileBatch, TileStepper};
 use super::neighbours::{Change, change_at};
 use crate::kernel::{ByteKernel, ByteScratch};
 use crate::packing::{pack_eight, pack_nonzero, unpack_eight};

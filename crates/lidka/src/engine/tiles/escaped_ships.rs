@@ -36,7 +36,7 @@ pub(super) struct EscapedShips {
     /// Made at the first scan.
     kinds: Option<ShipKinds>,
     setup: Setup,
-    removed: Vec<Ship>,
+    pub(super) removed: Vec<Ship>,
     /// The last generation up to which the removed ships are known to be undisturbed.
     safe_until: u64,
     /// No ship is removed before this generation, so that an edit can be undone without memory.
@@ -72,10 +72,6 @@ impl EscapedShips {
                 Plan::Bytes(_) => u64::MAX,
             },
         }
-    }
-
-    pub(super) fn removed(&self) -> &[Ship] {
-        &self.removed
     }
 
     /// Whether the removed ships will never be disturbed, as long as nobody edits the field.

@@ -9,7 +9,8 @@
 //!   give it.
 //! - A missing tile has an empty window in both phases.
 
-use super::kind::{Shard, Sources, TileBatch, TileKind, TileStepper, is_empty};
+use super::batch::{Shard, Sources, TileBatch, TileStepper};
+use super::kind::{TileKind, is_empty};
 use super::neighbours::{Change, TileGraph};
 use super::work_list::WorkList;
 use crate::budget::{Budget, Lease};

@@ -5,12 +5,13 @@
 //! from one phase to the other, so a tile depends on four tiles instead of nine. A tile that comes
 //! out as it was two steps ago wakes no other, so still lifes and short periods sleep.
 //!
-//! - [`field`] steps the tiles on its [`work_list`], and [`neighbours`] links them.
+//! - [`field`] steps its [`work_list`], a [`batch`] of tiles at a time. [`neighbours`] links them.
 //! - [`kind`] hides the two kinds of cell, [`bits`] (stepped by [`bit_step`]) and [`bytes`].
 //! - [`escaped_ships`] takes each escaping [`ship`] out of the field.
 //! - [`threads`] steps a busy field on several threads.
 
 mod area;
+mod batch;
 mod bit_step;
 mod bits;
 mod blocks;
@@ -28,6 +29,7 @@ mod threads;
 mod view;
 mod work_list;
 
+pub(crate) use area::dilated;
 pub(crate) use field::Field;
 pub(crate) use view::{TileId, TileView};
 
@@ -40,7 +42,6 @@ use crate::{Control, Int, Pattern, Rect, Result};
 use escaped_ships::EscapedShips;
 use field::WORK_BETWEEN_REPORTS;
 use ship::{Cluster, PERIOD};
-use std::collections::BTreeMap;
 use threads::Threads;
 
 /// The most generations that the field is asked for at once, which keeps its counter small. It is a
@@ -105,15 +106,16 @@ impl Tiles {
     /// The first group has the field's origin, and is the only one unless ships have left its
     /// range.
     fn ship_groups(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
-        let mut ship_groups = BTreeMap::from([(None, Vec::new())]);
-        for ship in self.escaped.removed() {
-            ship_groups.entry(ship.offset()).or_default().push(ship.cells(self.field.generation));
+        let mut groups = vec![(None, Vec::new())];
+        for ship in &self.escaped.removed {
+            let (offset, cells) = (ship.offset(), ship.cells(self.field.generation));
+            match groups.iter_mut().find(|group| group.0 == offset) {
+                Some((_, ships)) => ships.push(cells),
+                None => groups.push((offset, vec![cells])),
+            }
         }
         let origin = |offset: [Int; 2]| [0, 1].map(|axis| &self.origin[axis] + &offset[axis]);
-        ship_groups
-            .into_iter()
-            .map(|(offset, ships)| (origin(offset.unwrap_or_default()), ships))
-            .collect()
+        groups.into_iter().map(|(by, ships)| (origin(by.unwrap_or_default()), ships)).collect()
     }
 
     /// Visits at least those blocks of `ships`, and of the field if asked, that meet `area`.
@@ -168,7 +170,7 @@ impl Engine for Tiles {
     }
 
     fn population(&self) -> Int {
-        let ships = self.escaped.removed().iter().map(|ship| ship.cells(self.field.generation));
+        let ships = self.escaped.removed.iter().map(|ship| ship.cells(self.field.generation));
         let ship_cells: u64 = ships.map(|cells| u64::from(live(&cells.planes).count_ones())).sum();
         Int::from(self.field.population() + ship_cells)
     }

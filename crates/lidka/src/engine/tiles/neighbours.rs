@@ -16,6 +16,7 @@ pub(super) const BORDERS: [[Change; 3]; 2] =
     [[0x44_4444, 0x77_0000, 0x44_0000], [0x11_1111, 0x00_0077, 0x00_0011]];
 
 /// A change in one region: inside or outside each border that faces the neighbours of `phase`.
+#[inline]
 pub(super) fn change_at(phase: usize, in_side_border: bool, in_end_border: bool) -> Change {
     let column = if in_side_border { [2, 0][phase] } else { 1 };
     let row = if in_end_border { [4, 0][phase] } else { 2 };

@@ -121,16 +121,10 @@ impl ShipKinds {
             after(PERIOD).filter(|last| last.planes == planes && (last.x, last.y) != (0, 0))?;
         let velocity = [last.x, last.y];
         let phases = (0..PERIOD).map(after).collect::<Option<Vec<_>>>()?;
-        let envelope =
-            phases.iter().zip(0..).fold(SmallRect::EMPTY, |envelope, (phase, generations)| {
-                let scaled = |edges: [i64; 2]| {
-                    [0, 1].map(|axis| edges[axis] * PERIOD as i64 - velocity[axis] * generations)
-                };
-                envelope.union(SmallRect {
-                    start: scaled(phase.area().start),
-                    end: scaled(phase.area().end),
-                })
-            });
+        let followed = phases.iter().zip(0..).map(|(phase, generations)| {
+            phase.area().scaled(PERIOD as i64).moved(velocity.map(|cells| -cells * generations))
+        });
+        let envelope = followed.fold(SmallRect::EMPTY, SmallRect::union);
         Some(ShipKind { phases, from_odd_generation, velocity, envelope })
     }
 }
@@ -177,11 +171,8 @@ impl Ship {
     /// Where the ship is heading from `generation` on.
     pub(super) fn trajectory(&self, generation: u64) -> Trajectory {
         let (age, velocity) = ((generation - self.start_generation) as i64, self.kind.velocity);
-        let moved = |edges: [i64; 2]| {
-            [0, 1].map(|axis| edges[axis] + self.start[axis] * PERIOD as i64 + velocity[axis] * age)
-        };
-        let SmallRect { start, end } = self.kind.envelope;
-        Trajectory { envelope: SmallRect { start: moved(start), end: moved(end) }, velocity }
+        let position = [0, 1].map(|axis| self.start[axis] * PERIOD as i64 + velocity[axis] * age);
+        Trajectory { envelope: self.kind.envelope.moved(position), velocity }
     }
 }
 
@@ -195,11 +186,7 @@ pub(super) struct Trajectory {
 impl Trajectory {
     /// Something that stays in `area`.
     pub(super) fn at_rest(area: SmallRect) -> Self {
-        let scaled = |edges: [i64; 2]| edges.map(|edge| edge * PERIOD as i64);
-        Self {
-            envelope: SmallRect { start: scaled(area.start), end: scaled(area.end) },
-            velocity: [0; 2],
-        }
+        Self { envelope: area.scaled(PERIOD as i64), velocity: [0; 2] }
     }
 
     /// The number of cells by which the two will always be too far apart to interact. It is

@@ -174,14 +174,8 @@ fn ships_cross_every_edge_and_corner_of_a_tile() {
 #[test]
 fn a_large_range_reaches_across_its_tiles() {
     let rule = "R17,C0,M1,S2..9,B3..3,NM";
-    let cells = Cells::from([
-        ((0, 0), 1),
-        ((30, 5), 1),
-        ((9, 28), 1),
-        ((130, 131), 1),
-        ((120, 120), 1),
-        ((111, 140), 1),
-    ]);
+    let cells = [(0, 0), (30, 5), (9, 28), (130, 131), (120, 120), (111, 140)];
+    let cells = placed(&cells, (0, 0), (1, 1));
     let mut tiles = load(&cells, &setup(rule));
     advance(&mut tiles, 2);
     assert_holds(&mut tiles, &step_plane(&cells, &reference(rule), 0, 2), rule);
@@ -205,13 +199,12 @@ fn empty_tiles_are_used_again() {
 
 #[test]
 fn sleeping_tiles_and_escaped_ships_skip_to_any_generation() {
-    let mut tiles = load(&placed(&R_PENTOMINO, (0, 0), (1, 1)), &setup(LIFE));
+    let cells = placed(&R_PENTOMINO, (0, 0), (1, 1));
+    let mut tiles = load(&cells, &setup(LIFE));
     advance(&mut tiles, 1_000_003);
     let near = snapshot(&mut tiles);
-    assert_eq!((near.len(), tiles.escaped.removed().len()), (116, 6));
-    assert!(
-        near == stepped_plainly(&placed(&R_PENTOMINO, (0, 0), (1, 1)), &setup(LIFE), 1_000_003)
-    );
+    assert_eq!((near.len(), tiles.escaped.removed.len()), (116, 6));
+    assert!(near == stepped_plainly(&cells, &setup(LIFE), 1_000_003));
 
     advance(&mut tiles, Int::power_of_two(200));
     let far = tiles.copy(None).unwrap();
@@ -255,7 +248,7 @@ fn removing_ships_changes_nothing_when_they_meet_or_are_overtaken() {
         let mut tiles = load(&cells, &setup);
         for _ in 0..4 {
             advance(&mut tiles, random.u64(..2500));
-            most_removed = most_removed.max(tiles.escaped.removed().len());
+            most_removed = most_removed.max(tiles.escaped.removed.len());
         }
         let expected = stepped_plainly(&cells, &setup, tiles.field.generation);
         assert_holds(&mut tiles, &expected, &format!("round {round}"));
@@ -279,7 +272,7 @@ fn a_removed_ship_comes_back_when_the_core_catches_up() {
     cells.append(&mut cells_of(schick.parse::<crate::Document>().unwrap().pattern()));
     let mut tiles = load(&cells, &setup(LIFE));
     advance(&mut tiles, 10_000);
-    assert_eq!(tiles.escaped.removed().len(), 1);
+    assert_eq!(tiles.escaped.removed.len(), 1);
     advance(&mut tiles, 34_000);
     let expected = stepped_plainly(&cells, &setup(LIFE), 44_000);
     assert!(!expected.contains_key(&(-21_001, 1000)));
@@ -342,14 +335,14 @@ fn running_out_of_memory_at_any_growth_leaves_a_whole_generation() {
         let starved = Setup { threads, ..setup(rule) };
         let mut tiles = load(&cells, &starved);
         tiles.threads.least_work = (1, 1);
-        let mut hoard = starved.budget.lease();
-        hoard.grow(starved.budget.available_bytes()).unwrap();
+        let mut other_user = starved.budget.lease();
+        other_user.grow(starved.budget.available_bytes()).unwrap();
         let mut failures = 0;
         while let Err(error) = tiles.advance_to(&Int::from(generations), &mut Control::new()) {
             assert_eq!(error.kind(), ErrorKind::Memory);
             let expected = stepped_plainly(&cells, &setup(rule), tiles.field.generation);
             assert!(snapshot(&mut tiles) == expected, "{rule}");
-            hoard.shrink(2000);
+            other_user.shrink(2000);
             failures += 1;
         }
         assert!(failures > 0, "{rule}");
@@ -415,10 +408,8 @@ fn declines_what_it_cannot_hold() {
     };
     let full = Pattern::filled(&Rect::new(0, 0, 1_u64 << 40, 1_u64 << 40), 1, &Budget::default());
     assert_eq!(declined(&full.unwrap()), Some(ErrorKind::Memory));
-    assert_eq!(
-        declined(&pattern(&Cells::from([((0, 0), 1), ((1 << 62, 0), 1)]))),
-        Some(ErrorKind::Limit)
-    );
+    let spread_out = Pattern::from_cells([(0, 0, 1), (1 << 62, 0, 1)]);
+    assert_eq!(declined(&spread_out.unwrap()), Some(ErrorKind::Limit));
 
     let far = Int::power_of_two(100);
     let glider = pattern(&placed(&GLIDER, (0, 0), (1, 1)));

@@ -38,6 +38,7 @@ impl Field {
     pub(crate) fn view(&self, TileId(id): TileId) -> TileView<'_> {
         TileView { field: self, id, place: self.graph.place(id).unwrap_or_default() }
     }
+
     /// Every tile, empty ones too, in no set order.
     #[inline]
     pub(crate) fn tiles(&self) -> impl Iterator<Item = TileView<'_>> {

@@ -7,8 +7,8 @@
 mod barrier;
 mod run;
 
+use super::batch::TileStepper;
 use super::field::Field;
-use super::kind::TileStepper;
 use super::work_list::WorkList;
 use crate::Result;
 
@@ -18,7 +18,7 @@ const LEAST_STEP_WORK: u64 = 10_000;
 /// With less work than this in a whole run, a thread is not worth starting.
 const LEAST_RUN_WORK: u64 = 300_000;
 
-/// After this much work a thread leaves the rest of its step to the next run, so a cancel is heard.
+/// After this much work a thread leaves the rest of its step to the next run, to notice a cancel.
 const MOST_STEP_WORK: u64 = 50_000_000;
 
 /// The most calls that are left to one thread after a run that was mostly waiting.

@@ -7,8 +7,8 @@
 
 use super::barrier::SpinBarrier;
 use super::{LEAST_STEP_WORK, TileWorker};
+use crate::engine::tiles::batch::{Shard, Sources, TileBatch};
 use crate::engine::tiles::field::{Field, NEW_TILE_WORK, this_and_other};
-use crate::engine::tiles::kind::{Shard, Sources, TileBatch};
 use crate::engine::tiles::neighbours::{Change, TileGraph};
 use crate::parallel;
 use crate::simd::Line;
