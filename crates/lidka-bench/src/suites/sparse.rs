@@ -15,16 +15,16 @@ pub const SUITE: Suite = Suite {
     run,
 };
 
-enum Workload {
+enum Input {
     Builtin(&'static str),
     Soup { side: u64 },
 }
 
-const WORKLOADS: [(&str, Workload, u64); 4] = [
-    ("acorn at 5,206", Workload::Builtin("acorn"), 5206),
-    ("Lidka at 29,056", Workload::Builtin("lidka"), 29_056),
-    ("1024x1024 soup at 10,000", Workload::Soup { side: 1024 }, 10_000),
-    ("4096x4096 soup at 100", Workload::Soup { side: 4096 }, 100),
+const WORKLOADS: [(&str, Input, u64); 4] = [
+    ("acorn at 5,206", Input::Builtin("acorn"), 5206),
+    ("Lidka at 29,056", Input::Builtin("lidka"), 29_056),
+    ("1024x1024 soup at 10,000", Input::Soup { side: 1024 }, 10_000),
+    ("4096x4096 soup at 100", Input::Soup { side: 4096 }, 100),
 ];
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
@@ -34,8 +34,8 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
             continue;
         }
         let file = match start {
-            Workload::Builtin(name) => bench.builtin(name)?,
-            Workload::Soup { side } => bench.soup(side, side, "B3/S23")?,
+            Input::Builtin(name) => bench.builtin(name)?,
+            Input::Soup { side } => bench.soup(side, side, "B3/S23")?,
         };
         let [auto, dense, tiles, hashlife] = each_engine(bench, &file, generations);
         let lifelib = bench.lifelib(&["tall-tiles", "tiles"], &file, generations);

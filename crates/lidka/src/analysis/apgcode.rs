@@ -1,7 +1,7 @@
 //! The apgcode of an object: the shortest encoding of any of its phases and orientations in
 //! extended Wechsler format, and of those the first in ASCII order.
 
-use super::cells::{Cell, Motion, bounds_of};
+use super::cells::{Cell, Motion, bounds_of, in_row_order};
 use super::orientation::{Orientation, turned};
 use super::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
@@ -39,7 +39,7 @@ pub(super) fn apgcode(
     if motion.period.saturating_mul(first.len() as u64) > MAX_CELLS_IN_ALL_PHASES {
         return Ok(oversized(motion, first.len()));
     }
-    let rule = stepper.rule();
+    let rule = &stepper.rule;
     let mut candidates: Vec<(Orientation, Option<String>)> =
         stepper.orientations().iter().map(|&orientation| (orientation, None)).collect();
     let is_symmetry_known = rule.window_table().is_some();
@@ -89,23 +89,21 @@ fn encode(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
     let used_layers = cells.iter().fold(1, |used, cell| used | layers(rule, cell.state));
     let encode_layer = |layer| {
         let in_layer = cells.iter().filter(|cell| layers(rule, cell.state) >> layer & 1 == 1);
-        let place = |cell: &Cell| {
-            let (x, y) = ((cell.x - left) as usize, (cell.y - top) as usize);
-            (y / STRIP_ROWS, x, 1 << (y % STRIP_ROWS))
-        };
-        wechsler(in_layer.map(place).collect())
+        wechsler(&in_row_order(in_layer.map(|cell| {
+            let (y, rows) = (cell.y - top, STRIP_ROWS as i64);
+            Cell { y: y / rows, x: cell.x - left, state: 1 << (y % rows) }
+        })))
     };
     let shape = (0..=used_layers.ilog2()).map(encode_layer).collect::<Vec<_>>().join("_");
     (shape.len() <= longest).then_some(shape)
 }
 
-/// Encodes cells that are given as strip, column and value.
-fn wechsler(mut cells: Vec<(usize, usize, usize)>) -> String {
-    cells.sort_unstable();
+/// Encodes cells whose `y` is their strip, and whose `state` is their bit in the strip's column.
+fn wechsler(cells: &[Cell]) -> String {
     let mut text = String::new();
     let (mut current_strip, mut next_x) = (0, 0);
-    for column in cells.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        let (strip, x, _) = column[0];
+    for column in cells.chunk_by(|a, b| (a.y, a.x) == (b.y, b.x)) {
+        let (strip, x) = (column[0].y as usize, column[0].x as usize);
         if strip != current_strip {
             text.extend(std::iter::repeat_n('z', strip - current_strip));
             (current_strip, next_x) = (strip, 0);
@@ -119,7 +117,7 @@ fn wechsler(mut cells: Vec<(usize, usize, usize)>) -> String {
             0..=3 => text.push_str(["", "0", "w", "x"][zeros]),
             _ => text.extend(['y', DIGITS[zeros - 4].into()]),
         }
-        text.push(DIGITS[column.iter().map(|cell| cell.2).sum::<usize>()].into());
+        text.push(DIGITS[column.iter().map(|cell| usize::from(cell.state)).sum::<usize>()].into());
         next_x = x + 1;
     }
     if text.is_empty() { "0".to_owned() } else { text }

@@ -5,7 +5,8 @@
 //! Objects of different velocities are close only for a bounded time, and each generation of that
 //! time is stepped and compared. So the pattern is the union of its objects for ever.
 
-use super::cells::{Cell, DisjointSets, Point, for_each_near, moved, shift_between, sum};
+use super::cells::{Cell, DisjointSets, Point};
+use super::cells::{for_each_near, in_row_order, moved, shift_between, sum};
 use super::object::{Object, ObjectCache};
 use super::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
@@ -119,7 +120,7 @@ impl Ash {
 
     /// The cells of all objects in any generation, as if they had always been there.
     pub(super) fn at(&self, time: i64) -> Vec<Cell> {
-        cells_at(&self.objects, time)
+        in_row_order(self.objects.iter().flat_map(|placed| placed.at(time)))
     }
 
     pub(super) fn census(
@@ -143,14 +144,14 @@ impl Ash {
         times: RangeInclusive<i64>,
         control: &mut Control,
     ) -> Result<Option<i64>> {
-        let velocity = |&index: &usize| self.objects[index].object.motion.velocity();
-        let mut order: Vec<usize> = (0..self.objects.len()).collect();
-        order.sort_by_cached_key(velocity);
+        let velocities = self.objects.iter().map(|placed| placed.object.motion.velocity());
+        let mut order: Vec<(_, usize)> = velocities.zip(0..).collect();
+        order.sort_unstable();
         let mut encounters = Vec::new();
         let mut seen = 0;
-        for alike in order.chunk_by(|a, b| velocity(a) == velocity(b)) {
-            for &a in alike {
-                for &b in &order[..seen] {
+        for alike in order.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, a) in alike {
+                for &(_, b) in &order[..seen] {
                     let (distance, other) = (stepper.contact_distance(), &self.objects[b]);
                     let close = self.objects[a].encounter(other, distance, times.clone());
                     encounters.extend(close.map(|close| (*close.end(), *close.start(), [a, b])));
@@ -176,8 +177,9 @@ impl Ash {
                 current.iter().flat_map(|encounter| encounter.2).collect();
             involved.sort_unstable();
             involved.dedup();
-            let together =
-                |time| cells_at(involved.iter().map(|&index| &self.objects[index]), time);
+            let together = |time| {
+                in_row_order(involved.iter().flat_map(|&index| self.objects[index].at(time)))
+            };
             let now = together(time);
             let overlaps = now.windows(2).any(|two| (two[0].x, two[0].y) == (two[1].x, two[1].y));
             if overlaps || stepper.step(&now, (time - self.time) % 2 != 0) != together(time + 1) {
@@ -186,12 +188,6 @@ impl Ash {
             stepper.report(0, control)?;
         }
     }
-}
-
-fn cells_at<'a>(objects: impl IntoIterator<Item = &'a PlacedObject>, time: i64) -> Vec<Cell> {
-    let mut cells: Vec<Cell> = objects.into_iter().flat_map(|placed| placed.at(time)).collect();
-    cells.sort_unstable();
-    cells
 }
 
 /// Finds each piece's object, and joins touching pieces of equal velocity until none are left.

@@ -1,8 +1,8 @@
 //! Small patterns as lists of cells in row order: their motion, and which cells lie close together.
 
+use crate::Result;
 use crate::geometry::SmallRect;
 use crate::pattern::block::{live, set_bits, state_at};
-use crate::{Pattern, Result};
 
 /// Roughly the nanoseconds that looking for one cell's neighbours in one row takes.
 const WORK_PER_ROW: u64 = 8;
@@ -28,6 +28,7 @@ impl Cell {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
+    #[inline]
     pub(super) fn is_in(self, area: SmallRect) -> bool {
         area.meets(SmallRect::square((self.x, self.y), 1))
     }
@@ -72,12 +73,10 @@ pub(super) fn negated([x, y]: Point) -> Point {
     [-x, -y]
 }
 
-pub(super) fn cells_of(pattern: &Pattern) -> Result<Vec<Cell>> {
-    Ok(pattern.cells()?.into_iter().map(|(x, y, state)| Cell { y, x, state }).collect())
-}
-
-pub(super) fn pattern_of(cells: &[Cell]) -> Result<Pattern> {
-    Pattern::from_cells(cells.iter().map(|cell| (cell.x, cell.y, cell.state)))
+pub(super) fn in_row_order(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+    let mut cells = Vec::from_iter(cells);
+    cells.sort_unstable();
+    cells
 }
 
 pub(super) fn moved(cells: &[Cell], by: Point) -> impl Iterator<Item = Cell> {
@@ -162,6 +161,7 @@ impl DisjointSets {
     }
 
     /// The least member of `member`'s group.
+    #[inline]
     pub(super) fn root(&mut self, mut member: usize) -> usize {
         while self.parents[member] != member {
             self.parents[member] = self.parents[self.parents[member]];
@@ -171,6 +171,7 @@ impl DisjointSets {
     }
 
     /// Merges the two groups, and says whether they were separate.
+    #[inline]
     pub(super) fn join(&mut self, a: usize, b: usize) -> bool {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b);
@@ -194,6 +195,7 @@ impl DisjointSets {
 }
 
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
+#[inline]
 pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = Cell> {
     set_bits(live(planes)).map(move |bit| {
         Cell { x: (bit % 8).into(), y: (bit / 8).into(), state: state_at(planes, bit) }
@@ -206,9 +208,8 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
         let (distance, height) = (random.i64(3..9), random.i64(1..40));
-        let mut cells: Vec<_> =
-            (0..30).map(|_| Cell::live(random.i64(0..100), random.i64(0..height))).collect();
-        cells.sort_unstable();
+        let random_cell = |_| Cell::live(random.i64(0..100), random.i64(0..height));
+        let mut cells = in_row_order((0..30).map(random_cell));
         cells.dedup();
         let mut expected = DisjointSets::new(cells.len());
         for (a, b) in (0..cells.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {

@@ -7,12 +7,12 @@
 
 use super::Limits;
 use super::ash::{Ash, Settling};
-use super::cells::{Motion, pattern_of};
+use super::cells::Motion;
 use super::growth::{self, GrowthVerdict};
 use super::object::ObjectCache;
 use super::run::{PatternRun, RunSnapshot};
 use crate::universe::SavedState;
-use crate::{Control, Document, Rect, Result, Topology};
+use crate::{Control, Document, Pattern, Rect, Result, Topology};
 
 const FIRST_ROUND_GENERATIONS: u64 = 32;
 /// Once a pattern has grown, a round watches this many cells in all for each generation of the
@@ -72,11 +72,11 @@ pub(super) fn find_fate(
         undecided: Undecided::default(),
         postponed: None,
     };
-    let mut most_seen = run.universe().population();
+    let mut most_seen = run.universe.population();
     loop {
         // Watching is useless if the cells are too many for a proof and still increasing, which
         // rules out a cycle.
-        let cells = run.universe().population();
+        let cells = run.universe.population();
         let is_too_large = !is_finite && cells > most_seen && cells > most_listed(limits).into();
         most_seen = most_seen.max(cells);
         let round = (run.time() / 2).max(FIRST_ROUND_GENERATIONS);
@@ -123,8 +123,7 @@ pub(super) fn find_fate(
 }
 
 struct Watcher {
-    /// The pattern as given is always compared too, so that an oscillator is known after one
-    /// period.
+    /// The pattern as given is compared too, so that an oscillator is known after one period.
     first: SavedState,
     background_period: u64,
     can_die: bool,
@@ -151,10 +150,8 @@ impl Watcher {
             if population == 0 && self.can_die {
                 return Ok(Some(Fate::Dies));
             } else if population > self.max_population {
-                return Ok(Some(Fate::Unknown(Undecided {
-                    is_too_populous: true,
-                    ..self.undecided
-                })));
+                self.undecided.is_too_populous = true;
+                return Ok(Some(Fate::Unknown(self.undecided)));
             }
             for saved in [&latest, &self.first] {
                 if saved.population.saturating_u64() == population
@@ -162,12 +159,7 @@ impl Watcher {
                     && period.is_multiple_of(self.background_period)
                     && let Some(shift) = run.shift_since(saved)?
                 {
-                    let motion = least_motion(
-                        run,
-                        Motion { period, shift },
-                        self.background_period,
-                        control,
-                    )?;
+                    let motion = self.least_motion(run, Motion { period, shift }, control)?;
                     return Ok(Some(Fate::Cycles(motion)));
                 }
             }
@@ -180,6 +172,27 @@ impl Watcher {
             run.set_stepwise(true)?;
             run.advance_to(run.time() + 1, control)?;
         }
+    }
+
+    /// The true period, of which `seen` may be a multiple if some generations went unwatched.
+    fn least_motion(
+        &self,
+        run: &PatternRun,
+        seen: Motion,
+        control: &mut Control,
+    ) -> Result<Motion> {
+        let (saved, start) = (run.save()?, run.time());
+        let mut run = run.snapshot()?.resume()?;
+        let small = (1..=seen.period.isqrt()).filter(|&period| seen.period.is_multiple_of(period));
+        let divisors = small.clone().chain(small.rev().map(|period| seen.period / period));
+        let shorter = divisors.filter(|&period| period < seen.period);
+        for period in shorter.filter(|period| period.is_multiple_of(self.background_period)) {
+            run.advance_to(start + period, control)?;
+            if let Some(shift) = run.shift_since(&saved)? {
+                return Ok(Motion { period, shift });
+            }
+        }
+        Ok(seen)
     }
 
     /// Tries whichever proof the populations suggest.
@@ -252,7 +265,7 @@ pub(super) fn is_listable(run: &PatternRun, limits: &Limits) -> bool {
             .iter()
             .all(|n| n.bits() <= MAX_SIDE_BITS)
     };
-    run.population() <= most_listed(limits) && run.universe().bounds().is_none_or(fits)
+    run.population() <= most_listed(limits) && run.universe.bounds().is_none_or(fits)
 }
 
 /// The shortest period at which the sampled populations are constant (order 1), linear (2) or
@@ -270,31 +283,6 @@ fn population_period(populations: &[i64]) -> Option<(u64, usize)> {
     })
 }
 
-/// The true period, of which `seen` may be a multiple if some generations went unwatched.
-fn least_motion(
-    run: &PatternRun,
-    seen: Motion,
-    background_period: u64,
-    control: &mut Control,
-) -> Result<Motion> {
-    let (saved, start) = (run.save()?, run.time());
-    let mut run = run.snapshot()?.resume()?;
-    let small = (1..=seen.period.isqrt()).filter(|&divisor| seen.period.is_multiple_of(divisor));
-    let mut divisors: Vec<u64> =
-        small.flat_map(|divisor| [divisor, seen.period / divisor]).collect();
-    divisors.sort_unstable();
-    for period in divisors
-        .into_iter()
-        .filter(|&period| period < seen.period && period.is_multiple_of(background_period))
-    {
-        run.advance_to(start + period, control)?;
-        if let Some(shift) = run.shift_since(&saved)? {
-            return Ok(Motion { period, shift });
-        }
-    }
-    Ok(seen)
-}
-
 /// The run at the first time from which the pattern that starts at `first` is just `ash`.
 pub(super) fn settling_point(
     first: &RunSnapshot,
@@ -309,6 +297,8 @@ pub(super) fn settling_point(
     run.advance_to(disturbance.map_or(0, |time| time as u64 + 1), control)?;
     run.snapshot()?.first_where(ash.time as u64, control, |run, _| {
         let expected = ash.at(run.time() as i64);
-        Ok(run.population() == expected.len() as u64 && run.pattern()? == pattern_of(&expected)?)
+        let cells = expected.iter().map(|cell| (cell.x, cell.y, cell.state));
+        Ok(run.population() == expected.len() as u64
+            && run.pattern()? == Pattern::from_cells(cells)?)
     })
 }

@@ -75,12 +75,12 @@ pub(super) fn examine(
 
     let parts: Vec<MovingPart> =
         shifts.iter().filter_map(|&shift| MovingPart::new(shift, &shifts, &samples)).collect();
+    // How far a change can spread in one period.
     let light_cells = (period * start.document.rule().reach() as u64) as i64;
     let periods_to_wait = periods_until_clear(&parts, 2 * light_cells);
     if periods_to_wait > 0 {
-        return Ok(Some(GrowthVerdict::Premature {
-            generations: periods_to_wait.saturating_mul(period),
-        }));
+        let generations = periods_to_wait.saturating_mul(period);
+        return Ok(Some(GrowthVerdict::Premature { generations }));
     }
     let cycle = longest_cycle(&parts);
     if cycle > MAX_CYCLE_PERIODS {
@@ -93,13 +93,11 @@ pub(super) fn examine(
             return Ok(None);
         }
     }
-    Ok(Some(if is_quadratic {
-        GrowthVerdict::Quadratic
-    } else {
-        GrowthVerdict::Linear {
-            period: source_period(start, period, &parts, light_cells, control)?,
-        }
-    }))
+    if is_quadratic {
+        return Ok(Some(GrowthVerdict::Quadratic));
+    }
+    let period = source_period(start, period, &parts, light_cells, control)?;
+    Ok(Some(GrowthVerdict::Linear { period }))
 }
 
 /// Takes samples in order, and removes the parts with the given shifts from them.

@@ -67,10 +67,9 @@ impl Classifier<'_> {
         let mut run = self.first.resume()?;
         match find_fate(&mut run, &self.first.document, &mut self.cache, self.limits, control)? {
             Fate::Dies => {
-                let end = self
-                    .first
-                    .clone()
-                    .first_where(run.time(), control, |run, _| Ok(run.population() == 0))?;
+                let first = self.first.clone();
+                let end =
+                    first.first_where(run.time(), control, |run, _| Ok(run.population() == 0))?;
                 self.record_end(Kind::Dies, &end);
             }
             Fate::Cycles(motion) => {
@@ -91,7 +90,7 @@ impl Classifier<'_> {
                 self.report.growth_period = period;
             }
             Fate::Unknown(undecided) => {
-                self.report.last_seen = Some((run.time(), run.universe().population(), undecided));
+                self.report.last_seen = Some((run.time(), run.universe.population(), undecided));
             }
         }
         Ok(())
@@ -99,7 +98,7 @@ impl Classifier<'_> {
 
     fn record_end(&mut self, kind: Kind, end: &PatternRun) {
         self.report.kind = kind;
-        self.report.end = Some((end.time(), end.universe().population()));
+        self.report.end = Some((end.time(), end.universe.population()));
     }
 
     /// The whole pattern repeats, from `latest` if not before.
@@ -120,8 +119,7 @@ impl Classifier<'_> {
             self.take_census(&start, motion, control)?;
         }
         if self.report.census.is_none() && *self.first.document.topology() == Topology::PLANE {
-            self.report
-                .set_census([(oversized(motion, start.universe().population()).as_str(), 1)]);
+            self.report.set_census([(oversized(motion, start.universe.population()).as_str(), 1)]);
         }
         Ok(())
     }
@@ -170,7 +168,7 @@ impl Classifier<'_> {
                 run.population() <= 4 * MAX_SHAPE_CELLS as u64 && is_listable(&run, self.limits);
             self.report.apgcode = Some(match may_fit {
                 true => apgcode(stepper, &run.cells()?, motion, control)?,
-                false => oversized(motion, run.universe().population()),
+                false => oversized(motion, run.universe.population()),
             });
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! An object's first phase always stands at an even generation, so B0 rules need no special case.
 
 use super::apgcode::apgcode;
-use super::cells::{Cell, Motion, Point, bounds_of, moved, negated, shift_between};
+use super::cells::{Cell, Motion, Point, bounds_of, in_row_order, moved, negated, shift_between};
 use super::split::split;
 use super::stepper::ListStepper;
 use crate::geometry::SmallRect;
@@ -57,8 +57,7 @@ impl Object {
         };
         let followed = |(time, phase)| moved(phase, negated(motion.drift(time)));
         let cells = (0..).zip(phases.iter().map(Vec::as_slice)).flat_map(followed);
-        let mut envelope: Vec<Cell> = cells.map(|cell| Cell::live(cell.x, cell.y)).collect();
-        envelope.sort_unstable();
+        let mut envelope = in_row_order(cells.map(|cell| Cell::live(cell.x, cell.y)));
         envelope.dedup();
         envelope.shrink_to_fit();
         let bounds = bounds_of(&envelope);

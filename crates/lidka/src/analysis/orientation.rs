@@ -1,6 +1,6 @@
 //! The rotations and reflections under which an object stays the same object.
 
-use super::cells::Cell;
+use super::cells::{Cell, in_row_order};
 use crate::Rule;
 use crate::rule::WindowTable;
 
@@ -40,7 +40,5 @@ pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
 
 pub(super) fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
     let turn = |&Cell { y, x, state }| Cell { x: a * x + b * y, y: c * x + d * y, state };
-    let mut cells: Vec<Cell> = cells.iter().map(turn).collect();
-    cells.sort_unstable();
-    cells
+    in_row_order(cells.iter().map(turn))
 }

@@ -1,18 +1,16 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use super::cells::{Cell, Point, cells_of};
+use super::cells::{Cell, Point};
 use crate::budget::Budget;
 use crate::universe::SavedState;
-use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
+use crate::{Control, Document, EngineKind, Options, Pattern, Result, Topology, Universe};
 
 /// Roughly what resuming a snapshot costs: compiling the rule, and moving each cell.
 const RESUMING_WORK: u64 = 100_000;
 const RESUMING_WORK_PER_CELL: u64 = 50;
 
 pub(super) struct PatternRun {
-    universe: Universe,
-    /// The document's generation at time 0.
-    start: Int,
+    pub(super) universe: Universe,
     time: u64,
     options: Options,
     is_stepwise: bool,
@@ -33,14 +31,8 @@ impl RunSnapshot {
 
     pub(super) fn resume(&self) -> Result<PatternRun> {
         let universe = Universe::new(self.document.clone(), &self.options)?;
-        let start = universe.generation() - self.time;
-        Ok(PatternRun {
-            universe,
-            start,
-            time: self.time,
-            options: self.options.clone(),
-            is_stepwise: false,
-        })
+        let (time, options) = (self.time, self.options.clone());
+        Ok(PatternRun { universe, time, options, is_stepwise: false })
     }
 
     /// Bisects for the first time, from this one to `latest`, at which `holds` is true. It must be
@@ -78,14 +70,10 @@ impl PatternRun {
         self.time
     }
 
-    pub(super) fn universe(&self) -> &Universe {
-        &self.universe
-    }
-
-    /// Does nothing if `time` has passed.
+    /// Does nothing if `time` has passed. After an error the run must not be used again.
     pub(super) fn advance_to(&mut self, time: u64, control: &mut Control) -> Result<()> {
         if time > self.time {
-            self.universe.advance_to(&self.start + time, control)?;
+            self.universe.advance_to(self.universe.generation() + (time - self.time), control)?;
             self.time = time;
             // A stop that comes with the last generation of a call is not reported by the universe.
             control.spend(0, || self.universe.generation())?;
@@ -125,7 +113,7 @@ impl PatternRun {
     }
 
     pub(super) fn cells(&self) -> Result<Vec<Cell>> {
-        cells_of(&self.pattern()?)
+        Ok(self.pattern()?.cells()?.into_iter().map(|(x, y, state)| Cell { y, x, state }).collect())
     }
 
     pub(super) fn save(&self) -> Result<SavedState> {

@@ -5,7 +5,7 @@
 //! groups that each evolve alone just as they do together. A bi-block splits. A snake does not, nor
 //! does a still life in which one island stabilises another.
 
-use super::cells::{Cell, DisjointSets, for_each_near};
+use super::cells::{Cell, DisjointSets, for_each_near, in_row_order};
 use super::stepper::ListStepper;
 use crate::{Control, Result};
 
@@ -31,10 +31,7 @@ pub(super) fn split(
         return Ok(Vec::new());
     }
     let cells_at = |members: &[usize], time: usize| {
-        let mut cells: Vec<Cell> =
-            members.iter().flat_map(|&i| &islands[i][time]).copied().collect();
-        cells.sort_unstable();
-        cells
+        in_row_order(members.iter().flat_map(|&i| &islands[i][time]).copied())
     };
     let mut stands_alone = |members: &[usize]| {
         let stands = (0..period).all(|time| {

@@ -22,7 +22,7 @@ pub(super) fn background_period(rule: &Rule) -> u64 {
 }
 
 pub(super) struct ListStepper {
-    rule: Rule,
+    pub(super) rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
     unreported_work: cell::Cell<u64>,
@@ -39,10 +39,6 @@ impl ListStepper {
             unreported_work: 0.into(),
             time: 0.into(),
         }
-    }
-
-    pub(super) fn rule(&self) -> &Rule {
-        &self.rule
     }
 
     pub(super) fn orientations(&self) -> &[Orientation] {

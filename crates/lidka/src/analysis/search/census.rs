@@ -49,6 +49,11 @@ impl Census {
         }
     }
 
+    /// A census that covers `soups`, with nothing counted yet.
+    pub(super) fn covering(search: &Search, soups: Range<u64>) -> Self {
+        Self { ranges: vec![soups], ..Self::new(search) }
+    }
+
     /// How many soups it covers.
     pub fn soups(&self) -> u64 {
         self.ranges.iter().map(|range| range.end - range.start).sum()
@@ -119,19 +124,18 @@ impl Census {
     }
 
     pub(super) fn check_is_new(&self, soups: &Range<u64>) -> Result<()> {
-        let common =
-            self.ranges.iter().map(|range| range.start.max(soups.start)..range.end.min(soups.end));
-        match common.into_iter().find(|range| !range.is_empty()) {
-            Some(range) => {
-                Err(Error::invalid(format!("soup {} is in the census already", range.start)))
+        let common = |own: &Range<u64>| own.start.max(soups.start)..own.end.min(soups.end);
+        match self.ranges.iter().map(common).find(|range| !range.is_empty()) {
+            Some(both) => {
+                Err(Error::invalid(format!("soup {} is in the census already", both.start)))
             }
             None => Ok(()),
         }
     }
 
     pub(super) fn add_soups(&mut self, soups: Range<u64>) {
-        self.ranges.push(soups);
-        self.ranges.sort_by_key(|range| range.start);
+        let place = self.ranges.partition_point(|range| range.start <= soups.start);
+        self.ranges.insert(place, soups);
         if self.soups() == 0 {
             return self.ranges.truncate(1);
         }

@@ -7,7 +7,7 @@
 
 use super::soup::slot_at;
 use crate::analysis::ash::PlacedObject;
-use crate::analysis::cells::{Cell, Motion, Point, cells_in_block, negated, sum};
+use crate::analysis::cells::{Cell, Motion, Point, cells_in_block, in_row_order, negated, sum};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::ListStepper;
 use crate::engine::tiles::{Field, TileId, TileView};
@@ -68,7 +68,7 @@ impl GliderRemover {
             let span = [places().min()?, places().max()?];
             Some(GliderPhase { object: Rc::new(object), cells, span })
         };
-        let has_limit = stepper.rule().is_two_state_3x3()
+        let has_limit = stepper.rule.is_two_state_3x3()
             && DIRECTIONS.iter().all(|&direction| has_speed_limit(stepper, direction));
         let phases = if has_limit { (0..512).map(phase).collect() } else { Vec::new() };
         Self { simd, phases, lone: Vec::new(), escaped: Vec::new(), gliders: Vec::new() }
@@ -107,11 +107,8 @@ impl GliderRemover {
             let GliderPhase { object, cells, .. } =
                 self.phases[phase].as_ref().expect("it was recognised");
             field.erase_block(origin[0], origin[1], *cells)?;
-            self.gliders.push(PlacedObject {
-                object: object.clone(),
-                origin,
-                epoch: field.generation() as i64,
-            });
+            let epoch = field.generation() as i64;
+            self.gliders.push(PlacedObject { object: object.clone(), origin, epoch });
         }
         Ok(())
     }
@@ -209,10 +206,8 @@ fn has_speed_limit(stepper: &ListStepper, direction: Point) -> bool {
         |cells: &[Cell]| cells.iter().all(|cell| progress(direction, [cell.x, cell.y]) <= 1);
     (0..1 << TRIANGLE.len()).all(|subset| {
         let places = TRIANGLE.iter().enumerate().filter(|(index, _)| subset >> index & 1 == 1);
-        let mut cells: Vec<Cell> =
-            places.map(|(_, [x, y])| Cell::live(x * direction[0], y * direction[1])).collect();
-        cells.sort_unstable();
-        let next = stepper.step(&cells, false);
+        let cells = places.map(|(_, [x, y])| Cell::live(x * direction[0], y * direction[1]));
+        let next = stepper.step(&in_row_order(cells), false);
         stays_behind(&next) && stays_behind(&stepper.step(&next, true))
     })
 }

@@ -10,6 +10,7 @@ use crate::Control;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::ListStepper;
+use crate::engine::tiles::dilated;
 use crate::pattern::block::FIRST_COLUMN;
 use hashbrown::HashMap;
 
@@ -33,6 +34,7 @@ struct Tally {
     first_soup: u64,
 }
 
+#[derive(Default)]
 pub(super) struct FastCensus {
     /// Empty between soups.
     grid: Vec<Phases>,
@@ -46,14 +48,7 @@ pub(super) struct FastCensus {
 
 impl FastCensus {
     pub(super) fn new() -> Self {
-        let grid = vec![[0; 2]; SIDE_BLOCKS * SIDE_BLOCKS];
-        Self {
-            grid,
-            occupied: Vec::new(),
-            shapes: HashMap::new(),
-            tallies: Vec::new(),
-            found: Vec::new(),
-        }
+        Self { grid: vec![[0; 2]; SIDE_BLOCKS * SIDE_BLOCKS], ..Self::default() }
     }
 
     /// Counts the objects of ash that has just these two phases. If an island is too large or no
@@ -122,11 +117,8 @@ impl FastCensus {
                     index / SIDE_BLOCKS * 8 + bit / 8,
                 )?;
                 let tally = *self.shapes.entry(shape).or_insert_with(|| {
-                    self.tallies.push(Tally {
-                        apgcodes: apgcodes(stepper, shape),
-                        count: 0,
-                        first_soup: u64::MAX,
-                    });
+                    let apgcodes = apgcodes(stepper, shape);
+                    self.tallies.push(Tally { apgcodes, count: 0, first_soup: u64::MAX });
                     self.tallies.len() - 1
                 });
                 if self.tallies[tally].apgcodes.is_empty() {
@@ -178,13 +170,6 @@ impl FastCensus {
         };
         [(1, 0), (0, 1), (1, 1)].into_iter().all(is_whole)
     }
-}
-
-/// The cells and their neighbours within the block.
-#[inline]
-fn dilated(cells: u64) -> u64 {
-    let row = cells | (cells & !LAST_COLUMN) << 1 | (cells & !FIRST_COLUMN) >> 1;
-    row | row << 8 | row >> 8
 }
 
 /// Any 8×8 cells of the grid, which lie across four of its blocks.

@@ -15,10 +15,9 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 const MAX_CANDIDATES: usize = 1 << 15;
-/// Measuring starts once this many likely candidates wait, since a cancel leaves little time for
-/// it.
+/// Measuring starts once this many likely candidates wait, as a cancel leaves it little time.
 const MAX_LIKELY_CANDIDATES: usize = 32;
-/// A tight bound exceeds the lifespan by up to about this many generations.
+/// The bounds from a batch are *tight*: each exceeds the lifespan by at most about this.
 const TIGHT_SLACK_GENERATIONS: u64 = 180;
 
 pub(super) struct Lifespans {
@@ -51,8 +50,15 @@ impl Lifespans {
         }
     }
 
-    pub(super) fn is_full(&self) -> bool {
-        self.candidates.len() >= MAX_CANDIDATES || self.likely_count >= MAX_LIKELY_CANDIDATES
+    /// Measures on this thread if many candidates wait.
+    pub(super) fn measure_if_due(
+        &mut self,
+        options: &Options,
+        control: &mut Control,
+    ) -> Result<()> {
+        let is_due =
+            self.candidates.len() >= MAX_CANDIDATES || self.likely_count >= MAX_LIKELY_CANDIDATES;
+        if is_due { self.measure(1, options, control) } else { Ok(()) }
     }
 
     pub(super) fn absorb(&mut self, other: Self) {

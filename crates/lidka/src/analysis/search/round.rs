@@ -58,7 +58,7 @@ impl Finished {
 
 impl<'a> Round<'a> {
     pub(super) fn new(earlier: &'a Census, first_soup: u64, soups: Range<u64>, work: u64) -> Self {
-        let censuses = vec![no_soups(earlier, soups.start)];
+        let censuses = vec![Census::covering(&earlier.search, soups.start..soups.start)];
         Self {
             earlier,
             first_soup,
@@ -80,7 +80,7 @@ impl<'a> Round<'a> {
         has_finished(control.without_pause(self.reached(), 0, |control| {
             self.soups.run(threads, control, &|threads, control| {
                 let mut worker = SearchWorker::new(self.earlier, options)?;
-                let outcome = self.run_chunks(&mut worker, threads, control);
+                let outcome = self.run_chunks(&mut worker, threads, options, control);
                 lock(&self.finished).lifespans.absorb(worker.lifespans);
                 outcome
             })
@@ -94,7 +94,8 @@ impl<'a> Round<'a> {
                 has_finished(lifespans.measure(threads, options, control))
             })?;
         census.absorb(&lifespans.census);
-        Ok(if is_exact { census } else { no_soups(self.earlier, census.first_soup()) })
+        let start = census.first_soup();
+        Ok(if is_exact { census } else { Census::covering(&self.earlier.search, start..start) })
     }
 
     fn reached(&self) -> Int {
@@ -105,6 +106,7 @@ impl<'a> Round<'a> {
         &self,
         worker: &mut SearchWorker,
         threads: usize,
+        options: &Options,
         control: &mut Control,
     ) -> Result<()> {
         let (mut count, work_before, mut has_work_left) = (1, control.work_done(), true);
@@ -116,7 +118,7 @@ impl<'a> Round<'a> {
                 let work = (control.work_done() - chunk_start).max(1);
                 count =
                     (count * WORK_PER_CHUNK / work).clamp(1, MAX_SOUPS_PER_CHUNK.min(2 * count));
-                worker.measure_if_due(control)
+                worker.lifespans.measure_if_due(options, control)
             })?;
             let is_due = has_work_left && control.work_done() - work_before > self.work;
             has_work_left &= !is_due;
@@ -133,12 +135,6 @@ fn take_front(soups: &mut Range<u64>, count: u64) -> Option<Range<u64>> {
     let front = soups.start..soups.start.saturating_add(count).min(soups.end);
     soups.start = front.end;
     (!front.is_empty()).then_some(front)
-}
-
-fn no_soups(earlier: &Census, first_soup: u64) -> Census {
-    let mut census = Census::new(&earlier.search);
-    census.add_soups(first_soup..first_soup);
-    census
 }
 
 /// Turns a cancel into `false`.

@@ -78,12 +78,10 @@ impl SingleSoup {
     /// Runs the tiles until they settle. The ash lacks the gliders that were removed.
     fn settle(&mut self, generations: u64, control: &mut Control) -> Result<Option<Ash>> {
         let is_long_range = self.cache.stepper.reach() > 1;
+        let interval = if is_long_range { LONG_RANGE_CHECK_GENERATIONS } else { CHECK_GENERATIONS };
         let (mut next_try, mut cell_steps_left) = (0, CELL_STEPS_FOR_TRIES);
         while self.field.generation() < generations {
-            self.field.advance(
-                if is_long_range { LONG_RANGE_CHECK_GENERATIONS } else { CHECK_GENERATIONS },
-                control,
-            )?;
+            self.field.advance(interval, control)?;
             let time = self.field.generation();
             if self.field.awake_tiles() == 0 {
                 return self.prove(SLEEPING_PERIOD, control);
@@ -99,8 +97,7 @@ impl SingleSoup {
                 if let Some(lag) = self.population_period().filter(|_| time >= next_try) {
                     let (period, cells) =
                         (lag as u64 * SAMPLE_GENERATIONS, self.field.population());
-                    // The first try is made at any cost, so that a large ash is not run to the
-                    // limit.
+                    // The first try has no budget, so that a large ash is not run to the limit.
                     let affordable = if next_try == 0 { SAMPLE_GENERATIONS } else { 0 };
                     let period = period.min(affordable.max(cell_steps_left / cells.max(1)));
                     cell_steps_left = cell_steps_left.saturating_sub(period * cells);

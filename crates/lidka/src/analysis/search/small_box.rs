@@ -40,13 +40,8 @@ impl SmallBox {
             *row = u64::from(cells) << inset;
         }
         if let (Plan::Bits(plan), 2) = (&setup.plan, setup.states) {
-            plan.dispatch(
-                setup.simd,
-                StepBox {
-                    small_box: &mut small_box,
-                    max_generation: max_generation.min(MAX_GENERATIONS),
-                },
-            );
+            let max_generation = max_generation.min(MAX_GENERATIONS);
+            plan.dispatch(setup.simd, StepBox { small_box: &mut small_box, max_generation });
         }
         small_box
     }

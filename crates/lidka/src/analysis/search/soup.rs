@@ -73,6 +73,7 @@ type SeedSquare = [u16; 16];
 pub(super) const SLOT_WIDTH_CELLS: i64 = 3 << 20;
 
 /// Which of the soups that run together owns the cells with this x.
+#[inline]
 pub(super) fn slot_at(x: i64) -> usize {
     (x + SLOT_WIDTH_CELLS / 2).div_euclid(SLOT_WIDTH_CELLS) as usize
 }

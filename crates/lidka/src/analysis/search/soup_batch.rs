@@ -60,7 +60,7 @@ pub(super) struct SoupBatch {
 impl SoupBatch {
     /// The rule has two states and a reach of 1.
     pub(super) fn new(stepper: &ListStepper, limits: Limits, options: &Options) -> Result<Self> {
-        let setup = Setup::new(stepper.rule(), false, options);
+        let setup = Setup::new(&stepper.rule, false, options);
         Ok(Self {
             field: Field::new(&setup)?,
             setup,

@@ -19,7 +19,6 @@ const CHUNKS_BETWEEN_FAILED_BATCHES: u32 = 8;
 
 pub(super) struct SearchWorker<'a> {
     search: &'a Search,
-    options: &'a Options,
     single: SingleSoup,
     /// The fast path, for two-state 3×3 rules. It gives the same counts as `single`.
     batch: Option<(SoupBatch, FastCensus)>,
@@ -28,7 +27,7 @@ pub(super) struct SearchWorker<'a> {
 }
 
 impl<'a> SearchWorker<'a> {
-    pub(super) fn new(earlier: &'a Census, options: &'a Options) -> Result<Self> {
+    pub(super) fn new(earlier: &'a Census, options: &Options) -> Result<Self> {
         let search = &earlier.search;
         let single = SingleSoup::new(&search.rule, search.limits, options)?;
         let can_batch = search.rule.is_two_state_3x3()
@@ -38,14 +37,13 @@ impl<'a> SearchWorker<'a> {
             .transpose()?;
         let batch = batch.map(|batch| (batch, FastCensus::new()));
         let lifespans = Lifespans::new(earlier);
-        Ok(Self { search, options, single, batch, chunks_until_batch: 0, lifespans })
+        Ok(Self { search, single, batch, chunks_until_batch: 0, lifespans })
     }
 
     /// The census of at most [`soup_batch::MAX_SOUPS`] soups, without their lifespans. After an
     /// error the worker must not be used again.
     pub(super) fn run(&mut self, soups: Range<u64>, control: &mut Control) -> Result<Census> {
-        let mut census = Census::new(self.search);
-        census.add_soups(soups.clone());
+        let mut census = Census::covering(self.search, soups.clone());
         for number in self.run_batch(soups, &mut census, control)? {
             match self.single.run(&self.search.symmetry.soup(&self.search.seed, number), control)? {
                 Some(ash) => {
@@ -57,14 +55,6 @@ impl<'a> SearchWorker<'a> {
         }
         control.spend(census.soups() * CENSUS_WORK, Int::default)?;
         Ok(census)
-    }
-
-    pub(super) fn measure_if_due(&mut self, control: &mut Control) -> Result<()> {
-        if self.lifespans.is_full() {
-            self.lifespans.measure(1, self.options, control)
-        } else {
-            Ok(())
-        }
     }
 
     /// Counts the soups that fall asleep in the batch, and returns the numbers of the others.
@@ -90,10 +80,9 @@ impl<'a> SearchWorker<'a> {
                 continue;
             };
             if !(slot.has_two_phases && fast_census.count(&slot.phases, &cache.stepper, number)) {
-                let blocks = slot.phases[0]
-                    .iter()
-                    .map(|(corner, cells)| (*corner, std::slice::from_ref(cells)));
-                let cells = blocks.flat_map(|(corner, planes)| cells_in_block(corner, planes));
+                let cells = (slot.phases[0].iter()).flat_map(|(corner, cells)| {
+                    cells_in_block(*corner, std::slice::from_ref(cells))
+                });
                 let Some(ash) = prove(cache, cells.collect(), time, SLEEPING_PERIOD, control)?
                 else {
                     count_unsettled(census, number);
