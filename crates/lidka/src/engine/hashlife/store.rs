@@ -9,7 +9,7 @@
 
 use super::index::{HashPlace, mix};
 use super::label::NO_MEMO;
-use super::table::{Part, SquareTable};
+use super::table::{Part, UniqueTable};
 use crate::Result;
 use crate::budget::Budget;
 use crate::simd::memory::{prefetch, prefetch_both_ends};
@@ -80,8 +80,8 @@ impl Part for u64 {
 }
 
 pub(super) struct Store {
-    pub(super) nodes: SquareTable<QuadNode>,
-    pub(super) leaves: SquareTable<u64>,
+    pub(super) nodes: UniqueTable<QuadNode>,
+    pub(super) leaves: UniqueTable<u64>,
     pub(super) leaf_words: usize,
     pub(super) budget: Budget,
     /// Stamps the nodes that are in use. It wraps around.
@@ -100,7 +100,7 @@ pub(super) struct SquareCounts {
 
 impl Store {
     pub(super) fn new(leaf_words: usize, budget: &Budget) -> Result<Self> {
-        let (nodes, leaves) = (SquareTable::new(1, budget)?, SquareTable::new(leaf_words, budget)?);
+        let (nodes, leaves) = (UniqueTable::new(1, budget)?, UniqueTable::new(leaf_words, budget)?);
         Ok(Self {
             nodes,
             leaves,

@@ -16,7 +16,7 @@ pub(super) trait Part: bytemuck::Pod {
     fn hash(item: &[Self]) -> u64;
 }
 
-pub(super) struct SquareTable<T> {
+pub(super) struct UniqueTable<T> {
     pub(super) parts: Pages<T>,
     pub(super) index: HashIndex,
     /// Every item below this is in the index.
@@ -26,7 +26,7 @@ pub(super) struct SquareTable<T> {
     lease: Lease,
 }
 
-impl<T: Part> SquareTable<T> {
+impl<T: Part> UniqueTable<T> {
     pub(super) fn new(parts_per_item: usize, budget: &Budget) -> Result<Self> {
         let (parts, index, lease) = (Pages::new(), HashIndex::new(), budget.lease());
         let mut table = Self { parts, index, len: 0, parts_per_item, capacity: 0, lease };
