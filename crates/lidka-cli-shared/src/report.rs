@@ -2,10 +2,8 @@
 
 use crate::text::grouped;
 use crate::{Outcome, print};
-use lidka::internal::printable;
+use lidka::internal::{json_integer, json_line, json_object, json_value, printable};
 use lidka::{Edges, Int, Rect, Rule, Topology};
-use serde::Serialize;
-use serde_json::value::RawValue;
 
 /// What `info` says about a pattern.
 #[derive(Debug)]
@@ -24,22 +22,6 @@ pub struct Report {
     pub bounds: Option<Rect>,
 }
 
-#[derive(Serialize)]
-struct ReportJson {
-    rule: String,
-    generation: Box<RawValue>,
-    population: Box<RawValue>,
-    bounds: Option<BoundsJson>,
-}
-
-#[derive(Serialize)]
-struct BoundsJson {
-    x: Box<RawValue>,
-    y: Box<RawValue>,
-    width: Box<RawValue>,
-    height: Box<RawValue>,
-}
-
 impl Report {
     /// Prints it for a person, or as one JSON object.
     ///
@@ -50,21 +32,16 @@ impl Report {
     }
 
     fn json(&self) -> String {
-        let exact = |number: &Int| {
-            RawValue::from_string(number.to_string()).expect("an integer is a JSON number")
-        };
-        let report = ReportJson {
-            rule: self.rule.to_string_with_grid(&self.topology),
-            generation: exact(&self.generation),
-            population: exact(&self.population),
-            bounds: self.bounds.as_ref().map(|bounds| BoundsJson {
-                x: exact(bounds.x()),
-                y: exact(bounds.y()),
-                width: exact(bounds.width()),
-                height: exact(bounds.height()),
-            }),
-        };
-        serde_json::to_string(&report).expect("all keys are strings")
+        let bounds = self.bounds.as_ref().map(|bounds| {
+            let numbers = [bounds.x(), bounds.y(), bounds.width(), bounds.height()];
+            json_object(["x", "y", "width", "height"].into_iter().zip(numbers.map(json_integer)))
+        });
+        json_line(&json_object([
+            ("rule", json_value(self.rule.to_string_with_grid(&self.topology))),
+            ("generation", json_integer(&self.generation)),
+            ("population", json_integer(&self.population)),
+            ("bounds", json_value(bounds)),
+        ]))
     }
 
     fn table(&self) -> String {

@@ -7,7 +7,7 @@
 use crate::world::{Together, World};
 use lidka::Control;
 use lidka::analysis::{Census, Search, search};
-use lidka::internal::{census_from_text, census_to_text};
+use lidka::internal::{decode_census, encode_census};
 use lidka_cli_shared::{Failure, SearchArgs};
 use std::ops::Range;
 use std::time::Instant;
@@ -58,11 +58,11 @@ fn merge_to_root(world: &World, plan: &Search, census: &mut Census) -> lidka::Re
         (0..usize::BITS).map(|bit| 1 << bit).take_while(|&distance| distance < world.size)
     {
         if world.rank & distance != 0 {
-            world.send(world.rank - distance, census_to_text(census).as_bytes());
+            world.send(world.rank - distance, encode_census(census).as_bytes());
             break;
         } else if world.rank + distance < world.size {
             let text = world.receive::<u8>(world.rank + distance);
-            let other = census_from_text(plan, &String::from_utf8_lossy(&text));
+            let other = decode_census(plan, &String::from_utf8_lossy(&text));
             outcome = outcome.and(other.and_then(|other| census.merge(&other)));
         }
     }

@@ -3,8 +3,9 @@
 //! Nothing here is public interface. It may change in any release, so those depend on an exact
 //! version of the library.
 
-pub use crate::analysis::{census_from_text, census_to_text};
+pub use crate::analysis::{decode_census, encode_census};
 pub use crate::error::printable;
+pub use crate::json::{json_integer, json_line, json_object, json_value};
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};
 #[cfg(not(target_family = "wasm"))]

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const ROWS: [&[&str]; 6] = [
-    &["error", "geometry", "int", "packing", "text"],
+    &["error", "geometry", "int", "json", "packing", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["document", "kernel", "pattern"],
     &["engine", "format"],

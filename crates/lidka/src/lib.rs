@@ -21,6 +21,7 @@
 mod error;
 mod geometry;
 mod int;
+mod json;
 mod packing;
 mod text;
 

@@ -10,7 +10,6 @@ mod fate;
 mod grid;
 mod growth;
 mod identify;
-mod json;
 mod names;
 mod object;
 mod orientation;
@@ -24,7 +23,7 @@ pub use identify::identify;
 pub use report::{Growth, Identification, Kind, Limit, Seen};
 pub use search::{Census, LongLived, Search, Symmetry, search};
 #[cfg(feature = "internal")]
-pub use search::{census_from_text, census_to_text};
+pub use search::{decode_census, encode_census};
 
 /// How far a pattern is followed before its fate counts as unknown.
 ///

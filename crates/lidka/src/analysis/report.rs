@@ -2,11 +2,9 @@
 
 use super::cells::Motion;
 use super::fate::Undecided;
-use super::json::{self, OrderedMap, json_integer};
 use super::names::object_name;
+use crate::json::{json_integer, json_line, json_object, json_value};
 use crate::{Document, Int, Rule, Topology};
-use serde::Serialize;
-use serde_json::value::RawValue;
 use std::cmp::Reverse;
 use std::fmt;
 
@@ -236,30 +234,33 @@ impl Identification {
 
     /// One JSON object on one line, with only the fields that apply.
     pub fn to_json(&self) -> String {
-        let seen = self.seen().map(|seen| SeenJson {
-            limit: seen.limit.to_string(),
-            generation: seen.generation,
-            population: json_integer(&seen.population),
-            text: seen.text,
+        let seen = self.seen().map(|seen| {
+            json_object([
+                ("limit", json_value(seen.limit.to_string())),
+                ("generation", json_value(seen.generation)),
+                ("population", json_integer(&seen.population)),
+                ("text", json_value(seen.text)),
+            ])
         });
         let (dx, dy) = self.displacement().unzip();
-        json::to_line(&IdentificationJson {
-            kind: self.kind.to_string(),
-            rule: self.rule.to_string_with_grid(&self.topology),
-            population: json_integer(&self.population),
-            growth: self.growth().map(|growth| growth.to_string()),
-            period: self.period(),
-            dx,
-            dy,
-            speed: self.speed(),
-            apgcode: self.apgcode(),
-            name: self.name(),
-            lifespan: self.lifespan(),
-            cycle_start: self.cycle_start(),
-            final_population: self.final_population().map(json_integer),
-            census: self.census().map(|counts| OrderedMap(counts.collect())),
-            seen,
-        })
+        let fields = [
+            ("kind", Some(json_value(self.kind.to_string()))),
+            ("rule", Some(json_value(self.rule.to_string_with_grid(&self.topology)))),
+            ("population", Some(json_integer(&self.population))),
+            ("growth", self.growth().map(|growth| json_value(growth.to_string()))),
+            ("period", self.period().map(json_value)),
+            ("dx", dx.map(json_value)),
+            ("dy", dy.map(json_value)),
+            ("speed", self.speed().map(json_value)),
+            ("apgcode", self.apgcode().map(json_value)),
+            ("name", self.name().map(json_value)),
+            ("lifespan", self.lifespan().map(json_value)),
+            ("cycle_start", self.cycle_start().map(json_value)),
+            ("final_population", self.final_population().map(json_integer)),
+            ("census", self.census().map(json_object)),
+            ("seen", seen),
+        ];
+        json_line(&json_object(fields.into_iter().filter(|(_, value)| value.is_some())))
     }
 
     fn headline(&self) -> String {
@@ -318,45 +319,6 @@ impl fmt::Display for Identification {
         }
         Ok(())
     }
-}
-
-#[derive(Serialize)]
-struct IdentificationJson<'a> {
-    kind: String,
-    rule: String,
-    population: Box<RawValue>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    growth: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    period: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    dx: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    dy: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    speed: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    apgcode: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    lifespan: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cycle_start: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    final_population: Option<Box<RawValue>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    census: Option<OrderedMap<'a, u64>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    seen: Option<SeenJson>,
-}
-
-#[derive(Serialize)]
-struct SeenJson {
-    limit: String,
-    generation: u64,
-    population: Box<RawValue>,
-    text: String,
 }
 
 /// `1 cell`, `2 cells`.

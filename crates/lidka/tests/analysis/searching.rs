@@ -206,19 +206,19 @@ fn a_census_of_no_soups_knows_where_its_search_started() {
 #[cfg(feature = "internal")]
 #[test]
 fn a_census_travels_as_text_and_damage_is_noticed() {
-    use lidka::internal::{census_from_text, census_to_text};
+    use lidka::internal::{decode_census, encode_census};
 
     let one = series("B3/S23", "any \"text\"\n", "C1").limits(Limits::new().max_generations(500));
     let census = run(&one, 0..40);
     assert!(census.unsettled() > 0);
-    let text = census_to_text(&census);
-    assert_eq!(census_from_text(&one, &text).unwrap(), census);
-    assert!(census_from_text(&series("B3/S23", "other", "C1"), &text).is_err());
-    assert!(census_from_text(&one, &text[..text.len() / 2]).is_err());
+    let text = encode_census(&census);
+    assert_eq!(decode_census(&one, &text).unwrap(), census);
+    assert!(decode_census(&series("B3/S23", "other", "C1"), &text).is_err());
+    assert!(decode_census(&one, &text[..text.len() / 2]).is_err());
     for (sound, damaged) in
         [("[[0,", "[[x,"), ("[[0,", "[[50,"), ("[[0,", "[[0,9],[0,"), ("xs4_33", "xs4 33")]
     {
-        assert!(census_from_text(&one, &text.replace(sound, damaged)).is_err(), "{damaged}");
+        assert!(decode_census(&one, &text.replace(sound, damaged)).is_err(), "{damaged}");
     }
 }
 

@@ -1,7 +1,7 @@
 //! A census as a JSON message, for sending to another process of the same version.
 
 use super::{Census, Search};
-use crate::analysis::json;
+use crate::json::json_value;
 use crate::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -18,24 +18,24 @@ struct CensusMessage {
     unsettled_count: u64,
 }
 
-/// All that a census holds, in the form that [`census_from_text`] reads.
-pub fn census_to_text(census: &Census) -> String {
+/// All that a census holds, in the form that [`decode_census`] reads.
+pub fn encode_census(census: &Census) -> String {
     let object = |(code, count): (&str, u64)| Some((code.to_owned(), count, census.sample(code)?));
-    json::to_line(&CensusMessage {
+    json_value(CensusMessage {
         search: describe(&census.search),
         soups: census.ranges.iter().map(|range| (range.start, range.end)).collect(),
         objects: census.iter().filter_map(object).collect(),
         lifespans: census.longest_lived().map(|long| (long.soup, long.lifespan)).collect(),
         unsettled_soups: census.unsettled_soups().collect(),
         unsettled_count: census.unsettled(),
-    })
+    }).to_string()
 }
 
-/// Reads what [`census_to_text`] wrote for a census of `search`.
+/// Reads what [`encode_census`] wrote for a census of `search`.
 ///
 /// # Errors
 /// If the text is damaged, or is for another search.
-pub fn census_from_text(search: &Search, text: &str) -> Result<Census> {
+pub fn decode_census(search: &Search, text: &str) -> Result<Census> {
     let damaged = || Error::invalid("the census is damaged or cut short");
     let message: CensusMessage = serde_json::from_str(text).map_err(|_| damaged())?;
     if message.search != describe(search) {

@@ -24,7 +24,7 @@ mod worker;
 
 pub use census::{Census, LongLived};
 #[cfg(feature = "internal")]
-pub use message::{census_from_text, census_to_text};
+pub use message::{decode_census, encode_census};
 pub use soup::Symmetry;
 
 use super::Limits;

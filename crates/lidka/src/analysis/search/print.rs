@@ -1,32 +1,9 @@
 //! A census for people and for scripts.
 
 use super::{Census, LongLived, Search};
-use crate::analysis::json::{self, OrderedMap};
 use crate::analysis::report::counted;
-use serde::Serialize;
+use crate::json::{json_line, json_object, json_value};
 use std::fmt;
-
-#[derive(Serialize)]
-struct CensusJson<'a> {
-    rule: String,
-    seed: &'a str,
-    symmetry: String,
-    soups: u64,
-    first_soup: u64,
-    next_soup: u64,
-    census: OrderedMap<'a, u64>,
-    names: OrderedMap<'a, &'a str>,
-    samples: OrderedMap<'a, u64>,
-    longest_lived: Vec<LongLivedJson>,
-    unsettled: u64,
-    unsettled_soups: Vec<u64>,
-}
-
-#[derive(Serialize)]
-struct LongLivedJson {
-    soup: u64,
-    lifespan: u64,
-}
 
 impl Census {
     /// One JSON object on one line.
@@ -34,21 +11,21 @@ impl Census {
         let Search { rule, seed, symmetry, .. } = &self.search;
         let names = self.iter().filter_map(|(code, _)| Some((code, self.name(code)?)));
         let samples = self.iter().filter_map(|(code, _)| Some((code, self.sample(code)?)));
-        let as_json = |LongLived { soup, lifespan }| LongLivedJson { soup, lifespan };
-        json::to_line(&CensusJson {
-            rule: rule.to_string(),
-            seed,
-            symmetry: symmetry.to_string(),
-            soups: self.soups(),
-            first_soup: self.first_soup(),
-            next_soup: self.next_soup(),
-            census: OrderedMap(self.iter().collect()),
-            names: OrderedMap(names.collect()),
-            samples: OrderedMap(samples.collect()),
-            longest_lived: self.longest_lived().map(as_json).collect(),
-            unsettled: self.unsettled(),
-            unsettled_soups: self.unsettled_soups().collect(),
-        })
+        let longest_lived = self.longest_lived().map(|LongLived { soup, lifespan }| json_object([("soup", soup), ("lifespan", lifespan)]));
+        json_line(&json_object([
+            ("rule", json_value(rule.to_string())),
+            ("seed", json_value(seed)),
+            ("symmetry", json_value(symmetry.to_string())),
+            ("soups", json_value(self.soups())),
+            ("first_soup", json_value(self.first_soup())),
+            ("next_soup", json_value(self.next_soup())),
+            ("census", json_object(self.iter())),
+            ("names", json_object(names)),
+            ("samples", json_object(samples)),
+            ("longest_lived", json_value(Vec::from_iter(longest_lived))),
+            ("unsettled", json_value(self.unsettled())),
+            ("unsettled_soups", json_value(Vec::from_iter(self.unsettled_soups()))),
+        ]))
     }
 }
 
