@@ -7,7 +7,7 @@
 use crate::control::CancelCheck;
 use crate::{Error, ErrorKind, Result};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// The tests' patterns are small, and must be cancelled part-way too.
 const ITEMS_BETWEEN_CHECKS: u32 = if cfg!(test) { 4 } else { 1 << 12 };
@@ -69,7 +69,7 @@ impl Budget {
 
     /// The check that is in force, to read or to replace.
     pub(crate) fn cancel_check(&self) -> MutexGuard<'_, Option<CancelCheck>> {
-        self.account.cancel_check.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::parallel::lock(&self.account.cancel_check)
     }
 
     #[cold]

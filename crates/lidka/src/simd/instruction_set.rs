@@ -38,12 +38,12 @@ pub(crate) trait Job {
 }
 
 impl InstructionSet {
-    /// Every level of this CPU, best first.
+    /// Every one that this CPU has, best first.
     pub(crate) fn all() -> Vec<Self> {
         Self::available().collect()
     }
 
-    /// The CPU's best level, found without allocating, and so without the environment.
+    /// The CPU's best one, found without allocating, and so without the environment.
     pub(crate) fn detected() -> Self {
         Self::available().next().expect("every target has a baseline")
     }
@@ -76,7 +76,7 @@ impl InstructionSet {
         sets.into_iter().filter_map(|(set, name, present)| present.then_some(Self { set, name }))
     }
 
-    /// The best level, or the one that the environment asks for.
+    /// The best one, or the one that the environment asks for.
     pub(crate) fn best() -> Self {
         Self::chosen().unwrap_or_else(|_| Self::detected())
     }
@@ -92,9 +92,9 @@ impl InstructionSet {
     pub(crate) fn named(name: &str) -> Result<Self> {
         let plain = name.trim().to_ascii_lowercase().replace('-', "");
         let plain = if plain == "sse" { "sse2" } else { &plain };
-        let levels = Self::all();
-        levels.iter().copied().find(|simd| simd.name == plain).ok_or_else(|| {
-            let names: Vec<_> = levels.iter().map(|simd| simd.name).collect();
+        let available = Self::all();
+        available.iter().copied().find(|simd| simd.name == plain).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|simd| simd.name).collect();
             Error::invalid(format!(
                 "`{name}` is not an instruction set of this CPU, which has {}",
                 names.join(", ")
@@ -120,7 +120,7 @@ impl InstructionSet {
         }
     }
 
-    /// Runs plain loops, in an `#[inline(always)]` closure, vectorised for this level.
+    /// Runs plain loops, in an `#[inline(always)]` closure, vectorised for this instruction set.
     #[inline(always)]
     pub(crate) fn enabled<R>(self, kernel: impl FnOnce() -> R) -> R {
         struct Plain<F>(F);

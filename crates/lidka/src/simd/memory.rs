@@ -51,15 +51,9 @@ pub(crate) fn matching_tags(tags: &[u8; 16], tag: u8) -> u32 {
 #[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline(always)]
 fn matching_tags_in_integers(tags: &[u8; 16], tag: u8) -> u32 {
-    const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
-    let matches = |tags: u64| {
-        let difference = tags ^ u64::from_le_bytes([tag; 8]);
-        let equal = !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);
-        // The product gathers the top bit of each byte in the top byte.
-        (equal.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
-    };
+    let differing = |tags: u64| crate::packing::pack_nonzero(tags ^ u64::from_le_bytes([tag; 8]));
     let tags = u128::from_le_bytes(*tags);
-    matches(tags as u64) | matches((tags >> 64) as u64) << 8
+    (differing(tags as u64) | differing((tags >> 64) as u64) << 8) as u32 ^ 0xffff
 }
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! Vector words, and the choice between them at run time.
 //!
 //! A kernel is written once, generic over [`Word`]. The word types are private to this module and
-//! reach a kernel only through [`InstructionSet::dispatch`], and a [`InstructionSet`] comes only from CPU detection.
-//! So holding a word *type* proves that the CPU has its instructions, and kernels are safe code.
+//! reach a kernel only through [`InstructionSet::dispatch`], and an [`InstructionSet`] comes only
+//! from CPU detection. So holding a word *type* proves that the CPU has its instructions, and
+//! kernels are safe code.
 //!
 //! Every operation is force-inlined, and is fast only once it is inlined into [`Word::enabled`].
 //! Mark every function and closure in between `#[inline(always)]`.
@@ -42,7 +43,11 @@ pub(crate) trait Word:
     const LANES: usize;
 
     /// Runs `kernel` in a function of its own that is compiled with this word's instructions.
-    fn enabled<R>(kernel: impl FnOnce() -> R) -> R;
+    /// The default suits a word whose instructions every CPU of its architecture has.
+    #[inline(never)]
+    fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
 
     /// Reads the first `LANES` values, at any alignment.
     #[inline(always)]

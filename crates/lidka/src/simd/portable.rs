@@ -39,11 +39,6 @@ impl Logic for Portable {
 impl Word for Portable {
     const LANES: usize = 2;
 
-    #[inline(never)]
-    fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-        kernel()
-    }
-
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
         Self(Lanes(self.0.0 << bits, self.0.1 << bits))

@@ -3,6 +3,7 @@
 //! A *group* is eight rows of 32 cells, two rows to a 64-bit lane, and a *sheet* is two groups.
 
 use super::{Logic, Strip, Word};
+use crate::packing::pack_nonzero;
 
 /// One cache line of a tile.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -56,13 +57,8 @@ pub(super) trait Narrow: Word {
     /// Bit `i` is set if byte `i` is not zero.
     #[inline(always)]
     fn nonzero_byte_mask(self) -> u32 {
-        const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
-        let mask = |lane: u64| {
-            let top_bits = (((lane & LOW_BITS) + LOW_BITS) | lane) & !LOW_BITS;
-            (top_bits.wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
-        };
         let lanes = self.lanes();
-        mask(lanes[0]) | mask(lanes[1]) << 8
+        (pack_nonzero(lanes[0]) | pack_nonzero(lanes[1]) << 8) as u32
     }
 }
 

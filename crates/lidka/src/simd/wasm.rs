@@ -20,11 +20,6 @@ impl Logic for Wasm128 {
 impl Word for Wasm128 {
     const LANES: usize = 2;
 
-    #[inline(never)]
-    fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-        kernel()
-    }
-
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
         Self(u64x2_shl(self.0, bits))

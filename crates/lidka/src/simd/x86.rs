@@ -21,11 +21,6 @@ impl Logic for Sse2 {
 impl Word for Sse2 {
     const LANES: usize = 2;
 
-    #[inline(never)]
-    fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
-        kernel()
-    }
-
     #[inline(always)]
     fn shl(self, bits: u32) -> Self {
         // SAFETY: the word type is reachable only on a CPU with its instructions.
