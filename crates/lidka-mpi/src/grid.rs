@@ -3,7 +3,7 @@
 //! Positions in this package count from the grid's top-left cell. Cells keep the grid's own
 //! meaning under B0: true states on a board, and relative to the background on a Golly grid.
 
-use crate::world::{Together, World};
+use crate::world::{Collective, World};
 use lidka::internal::{background_is_live, copy_notes};
 use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
 use lidka_cli_shared::{Failure, Outcome};
@@ -90,8 +90,8 @@ pub struct Grid {
 
 impl Grid {
     /// Gives every rank the grid of the root's document.
-    pub fn share(world: &World, document: Option<&Document>) -> Together<Self> {
-        let json = world.share_text(world.agree(document.map(to_json).transpose())?);
+    pub fn broadcast(world: &World, document: Option<&Document>) -> Collective<Self> {
+        let json = world.broadcast_text(world.agree(document.map(to_json).transpose())?);
         let mut grid = world.agree(Self::from_json(&json, world.size))?;
         document.inspect(|document| grid.take_notes(document));
         Ok(grid)

@@ -2,7 +2,7 @@
 
 use crate::band::{Band, generations_per_exchange};
 use crate::grid::Grid;
-use crate::world::{Together, World};
+use crate::world::{Collective, World};
 use crate::{pbm, rle};
 use lidka::{Document, Edges, EngineKind, Options, Pattern, Rule, Soup, Topology};
 use lidka_cli_shared::{
@@ -43,7 +43,7 @@ pub struct SharedBoard {
 
 impl LoadArgs {
     /// Loads the checkpoint if there is one, and otherwise what the options name.
-    pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Together<SharedBoard> {
+    pub fn load(mut self, world: &World, checkpoint: Option<&Path>) -> Collective<SharedBoard> {
         let mut reader = self.input.reader();
         if let Some(path) = checkpoint {
             reader = self.input.beside_pattern(&reader);
@@ -56,7 +56,7 @@ impl LoadArgs {
         let options = world.options(&self.input.resources).engine(engine);
         let exchange_every = self.exchange_every;
         let empty_board = |document: Option<&Document>| {
-            let grid = Grid::share(world, document)?;
+            let grid = Grid::broadcast(world, document)?;
             let generations_per_exchange = generations_per_exchange(&grid, exchange_every);
             let band =
                 world.agree(Band::new(&grid, world.rank, generations_per_exchange, &options))?;
@@ -71,10 +71,10 @@ impl LoadArgs {
 
         let path = self.input.pattern.as_deref().unwrap_or(Path::new(""));
         let header = world.on_root(|| pbm::header(path, &reader))?.flatten();
-        let header_bytes = world.share(header.as_ref().map_or(0, |header| header.length_bytes));
+        let header_bytes = world.broadcast(header.as_ref().map_or(0, |header| header.length_bytes));
         if header_bytes > 0 {
             let (width, height) = header.as_ref().map_or((0, 0), |header| header.size);
-            let size = (world.share(width), world.share(height));
+            let size = (world.broadcast(width), world.broadcast(height));
             let mut board = empty_board(header.as_ref().map(|header| &header.document))?;
             let read = board.grid.centred(size).and_then(|picture| {
                 Ok(pbm::read_rows(path, header_bytes, picture, &mut board.band)?)

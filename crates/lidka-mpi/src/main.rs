@@ -16,7 +16,7 @@ mod world;
 use clap::{Parser, Subcommand};
 use lidka_cli_shared::{Failure, SearchArgs, exit_code};
 use std::process::ExitCode;
-use world::{Stop, Together, World};
+use world::{Collective, Stop, World};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,7 +71,7 @@ fn main() -> ExitCode {
     }
 }
 
-fn dispatch(world: &World, command: Command) -> Together {
+fn dispatch(world: &World, command: Command) -> Collective {
     world.agree(lidka::check_instruction_set().map_err(Failure::usage))?;
     match command {
         Command::Run(command) => command.run(world),

@@ -5,7 +5,7 @@
 
 use crate::band::Band;
 use crate::grid::{Grid, GridRect};
-use crate::world::{Together, World};
+use crate::world::{Collective, World};
 use lidka::internal::{PbmHeader, copy_access, write_pbm_header};
 use lidka::{Document, Edges, Format, Reader, Rule, Topology};
 use lidka_cli_shared::{Failure, Outcome, warn};
@@ -56,7 +56,7 @@ pub struct SharedFile<'a> {
 
 impl<'a> SharedFile<'a> {
     /// Finds out before a long run, rather than after it, whether every rank can write there.
-    pub fn new(world: &World, path: &'a Path) -> Together<Self> {
+    pub fn new(world: &World, path: &'a Path) -> Collective<Self> {
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
         let mut partial = target.clone().into_os_string();
         partial.push(".partial");
@@ -68,7 +68,7 @@ impl<'a> SharedFile<'a> {
     }
 
     /// Replaces the file by the whole grid, or leaves it as it was.
-    pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Together {
+    pub fn save(&self, world: &World, grid: &Grid, band: &Band) -> Collective {
         let start = || {
             let mut file = self.create()?;
             write_pbm_header(&grid.description, &mut file)?.into_iter().for_each(warn);
@@ -76,7 +76,7 @@ impl<'a> SharedFile<'a> {
             Ok(file.stream_position()?)
         };
         let saved = world.on_root(|| self.with_path(start())).and_then(|header_bytes| {
-            let header_bytes = world.share(header_bytes.unwrap_or(0));
+            let header_bytes = world.broadcast(header_bytes.unwrap_or(0));
             world.agree(self.with_path(self.write_rows(header_bytes, grid, band)))?;
             world.on_root(|| self.with_path(self.rename_to_target()))
         });

@@ -5,7 +5,7 @@
 
 use crate::band::Band;
 use crate::grid::{Grid, GridRect};
-use crate::world::{ROOT, Together, World};
+use crate::world::{Collective, ROOT, World};
 use lidka::internal::{read_in_bands, write_rle_in_bands};
 use lidka::{Document, ErrorKind, Pattern, Reader, Rect};
 use lidka_cli_shared::{Failure, InputArgs, Outcome, OutputArgs, warn};
@@ -41,7 +41,7 @@ pub fn scatter(
     mut documents: impl Iterator<Item = Outcome<Document>>,
     grid: &mut Grid,
     band: &mut Band,
-) -> Together {
+) -> Collective {
     if !world.is_root() {
         return serve(world, |rect, words| band.write(rect, &rect.pattern(words)?));
     }
@@ -79,7 +79,7 @@ pub fn save(
     bounds: Option<Rect>,
     grid: &Grid,
     band: &Band,
-) -> Together {
+) -> Collective {
     if !world.is_root() {
         return serve(world, |rect, _| {
             let words = band.read(rect);
@@ -118,7 +118,10 @@ fn fetch(world: &World, region: &Rect, grid: &Grid, band: &Band) -> lidka::Resul
 }
 
 /// Answers every message from the root, and keeps the first error for the end.
-fn serve(world: &World, mut answer: impl FnMut(GridRect, &[u64]) -> lidka::Result<()>) -> Together {
+fn serve(
+    world: &World,
+    mut answer: impl FnMut(GridRect, &[u64]) -> lidka::Result<()>,
+) -> Collective {
     let mut outcome = Ok(());
     while let Some((rect, words)) = world.receive::<u64>(ROOT).split_first_chunk() {
         outcome = outcome.and(answer(GridRect::from_words(*rect), words));
@@ -126,7 +129,7 @@ fn serve(world: &World, mut answer: impl FnMut(GridRect, &[u64]) -> lidka::Resul
     world.agree(outcome.map_err(Failure::from))
 }
 
-fn end_serving(world: &World, outcome: Outcome) -> Together {
+fn end_serving(world: &World, outcome: Outcome) -> Collective {
     (1..world.size).for_each(|rank| world.send::<u64>(rank, &[]));
     world.agree(outcome)
 }

@@ -4,7 +4,7 @@ use crate::grid::GridRect;
 use crate::load::{LoadArgs, SharedBoard};
 use crate::pbm::SharedFile;
 use crate::rle;
-use crate::world::{Stop, Together, World};
+use crate::world::{Collective, Stop, World};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lidka::internal::is_gzip_path;
 use lidka::{Format, Int};
@@ -27,7 +27,7 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    pub fn run(self, world: &World) -> Together {
+    pub fn run(self, world: &World) -> Collective {
         let path = self.output.file();
         let picture = match (self.output.format(None), path) {
             (Format::Rle, _) => world.on_root(|| self.output.check()).map(|_| None)?,
@@ -62,7 +62,7 @@ pub struct InfoArgs {
 }
 
 impl InfoArgs {
-    pub fn run(self, world: &World) -> Together {
+    pub fn run(self, world: &World) -> Collective {
         let mut run = self.advance.run(world, 0, false)?;
         run.fail_if_interrupted(world, None)?;
         let report = report(world, &mut run.board)?;
@@ -94,7 +94,7 @@ struct EndedRun {
 
 impl EndedRun {
     /// After a signal, says what has been saved and fails.
-    fn fail_if_interrupted(&self, world: &World, output: Option<&Path>) -> Together {
+    fn fail_if_interrupted(&self, world: &World, output: Option<&Path>) -> Collective {
         let Some(code) = self.signal_code else { return Ok(()) };
         if world.is_root() {
             let files: Vec<_> = self.checkpoints.path().into_iter().chain(output).collect();
@@ -113,12 +113,13 @@ impl AdvanceArgs {
         world: &World,
         default_generations: u64,
         has_output_file: bool,
-    ) -> Together<EndedRun> {
+    ) -> Collective<EndedRun> {
         let Self { generations, checkpoints, start } = self;
         let path = checkpoints.path();
         let checkpoint = path.map(|path| SharedFile::new(world, path)).transpose()?;
         let reader = start.input.beside_pattern(&start.input.reader());
-        let mut board = start.load(world, path.filter(|_| world.share(checkpoints.resumes())))?;
+        let mut board =
+            start.load(world, path.filter(|_| world.broadcast(checkpoints.resumes())))?;
         let SharedBoard { grid, band, generations_per_exchange } = &mut board;
         let until = world.agree(distance(&checkpoints, grid.description.generation()))?;
         let mut remaining = until.or(generations).unwrap_or(default_generations);
@@ -144,12 +145,12 @@ impl AdvanceArgs {
             let with_time =
                 |error: Failure| error.about(format_args!("at generation {generation}"));
             let done = world.agree(done.map_err(with_time))?;
-            let done = if grid.band_count == 1 { world.share(done) } else { done };
+            let done = if grid.band_count == 1 { world.broadcast(done) } else { done };
             grid.description.set_generation(generation + done);
             remaining -= done;
             signal_code = interrupt.as_ref().and_then(|_| world.signal_code());
             if let Some(file) = &checkpoint
-                && (signal_code.is_some() || world.share(timer.is_due()))
+                && (signal_code.is_some() || world.broadcast(timer.is_due()))
             {
                 file.save(world, grid, band)?;
                 timer = checkpoints.timer();
@@ -166,7 +167,7 @@ fn distance(checkpoints: &CheckpointArgs, start: &Int) -> Outcome<Option<u64>> {
     distance.map(|count| u64::try_from(&count).map_err(too_far)).transpose()
 }
 
-fn report(world: &World, SharedBoard { grid, band, .. }: &mut SharedBoard) -> Together<Report> {
+fn report(world: &World, SharedBoard { grid, band, .. }: &mut SharedBoard) -> Collective<Report> {
     let (population, bounds) = world.agree(band.measure().map_err(Failure::from))?;
     let populations = world.gather([population]);
     let all_bounds = world.gather(bounds.map_or([0; 4], GridRect::to_words));

@@ -4,7 +4,7 @@
 //! unequal machines finish together. The censuses then merge up a binary tree to the root. A census
 //! does not depend on who ran which soup.
 
-use crate::world::{Together, World};
+use crate::world::{Collective, World};
 use lidka::Control;
 use lidka::analysis::{Census, Search, search};
 use lidka::internal::{decode_census, encode_census};
@@ -18,8 +18,8 @@ const FIRST_ROUND_SOUPS: u64 = 64;
 /// A short round says little about a rank's speed, so rounds grow by no more than this.
 const MAX_GROWTH: u64 = 16;
 
-pub fn run(world: &World, arguments: &SearchArgs) -> Together {
-    let seed = world.share_text(world.is_root().then(|| arguments.seed()));
+pub fn run(world: &World, arguments: &SearchArgs) -> Collective {
+    let seed = world.broadcast_text(world.is_root().then(|| arguments.seed()));
     let (plan, mut soups) = world.agree(arguments.plan(&seed))?;
     let options = world.options(&arguments.resources);
     let (mut total, mut wanted) = (Census::new(&plan), FIRST_ROUND_SOUPS);

@@ -3,7 +3,7 @@
 //! A rank that meets an error must not return early, since the others would wait for it for ever.
 //! It goes on sending the messages that they expect, and passes the error to the next
 //! [`World::agree`], where all stop together. The types enforce this: code that communicates
-//! returns [`Together`], and only `agree` turns a local [`Outcome`] into one.
+//! returns [`Collective`], and only `agree` turns a local [`Outcome`] into one.
 
 use lidka::Options;
 use lidka_cli_shared::{Failure, Outcome, ResourceArgs, signal_code};
@@ -18,7 +18,7 @@ pub const ROOT: usize = 0;
 const PANIC_CODE: i32 = 101;
 
 /// A result that is a success on every rank, or a failure on every rank.
-pub type Together<T = ()> = Result<T, Stop>;
+pub type Collective<T = ()> = Result<T, Stop>;
 
 /// Why the job ends. Exactly one rank has the message.
 pub enum Stop {
@@ -51,7 +51,7 @@ impl World {
     }
 
     /// Goes on if every rank has succeeded. Otherwise the lowest failing rank reports its error.
-    pub fn agree<T>(&self, outcome: Outcome<T>) -> Together<T> {
+    pub fn agree<T>(&self, outcome: Outcome<T>) -> Collective<T> {
         const NO_FAILURE: i64 = i64::MAX;
         let own = match &outcome {
             Ok(_) => NO_FAILURE,
@@ -77,20 +77,20 @@ impl World {
     }
 
     /// Does `work` on the root alone, which alone gets its value.
-    pub fn on_root<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Together<Option<T>> {
+    pub fn on_root<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Collective<Option<T>> {
         self.agree(self.is_root().then(work).transpose())
     }
 
     /// Broadcasts the root's value.
-    pub fn share<T: Equivalence>(&self, mut value: T) -> T {
+    pub fn broadcast<T: Equivalence>(&self, mut value: T) -> T {
         self.process(ROOT).broadcast_into(&mut value);
         value
     }
 
     /// Broadcasts the root's text.
-    pub fn share_text(&self, text: Option<String>) -> String {
+    pub fn broadcast_text(&self, text: Option<String>) -> String {
         let mut bytes = text.unwrap_or_default().into_bytes();
-        bytes.resize(self.share(bytes.len() as u64) as usize, 0);
+        bytes.resize(self.broadcast(bytes.len() as u64) as usize, 0);
         self.process(ROOT).broadcast_into(&mut bytes[..]);
         String::from_utf8_lossy(&bytes).into_owned()
     }

@@ -5,12 +5,12 @@
 
 pub use crate::analysis::{decode_census, encode_census};
 pub use crate::error::printable;
-pub use crate::json::{json_integer, json_line, json_object, json_value};
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};
 #[cfg(not(target_family = "wasm"))]
 pub use crate::format::copy_access;
 pub use crate::format::{board_as_grid, is_gzip_path, lost_in_checkpoint, with_gzip};
+pub use crate::json::{json_integer, json_line, json_object, json_value};
 
 use crate::{Document, Options, Reader, Result, Rule, Topology, Universe};
 

@@ -5,7 +5,7 @@
 //! serde's raw text.
 
 use crate::Int;
-use serde::{Serialize, Serializer};
+use serde_core::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 /// Any JSON value.
@@ -36,7 +36,8 @@ pub fn json_line(value: &Json) -> String {
         let part = short_forms.iter().fold(part.to_owned(), |part, (short, code)| {
             part.replace(short, &format!("\\u{code:04x}"))
         });
-        let spell = |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() };
+        let spell =
+            |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() };
         part.chars().map(spell).collect::<String>()
     };
     // Splitting at escaped backslashes keeps them from being read as the start of a short form.

@@ -84,7 +84,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             [b'#', ..] => builder.read_note(&line)?,
             prose if !is_row(prose) => {
                 let error = line.invalid(prose, "cells should be here");
-                input.stop_at_prose(|line| !line.starts_with(b"#") && is_row(line))?;
+                input.stop_at_prose(&|line| !line.starts_with(b"#") && is_row(line))?;
                 cells.builder.as_ref().ok_or(error)?;
                 break;
             }

@@ -45,7 +45,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             }
             key @ [b'#', ..] => header.read_line(key, value, &line)?,
             _ => {
-                input.stop_at_prose(|line| after_prefix(line, "#L ").is_some())?;
+                input.stop_at_prose(&|line| after_prefix(line, "#L ").is_some())?;
                 break;
             }
         }

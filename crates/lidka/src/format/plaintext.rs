@@ -179,7 +179,7 @@ pub(super) fn read(
                 return Err(error);
             }
             Err(_) => {
-                input.stop_at_prose(|line| !is_comment(line) && is_mostly_cells(line))?;
+                input.stop_at_prose(&|line| !is_comment(line) && is_mostly_cells(line))?;
                 break;
             }
         }

@@ -39,9 +39,9 @@ const fn image(ring: u8, symmetry: u32) -> u8 {
     ring.rotate_left(2 * symmetry)
 }
 
-/// The one to four neighbours that tell an image of a shape, with the last one repeated. `None` if
+/// The one to four neighbours that identify an image of a shape, with the last one repeated. `None` if
 /// an earlier symmetry gives the same image.
-const fn telltales(shape: usize, symmetry: u32) -> Option<[usize; 4]> {
+const fn deciding_cells(shape: usize, symmetry: u32) -> Option<[usize; 4]> {
     let (ring, mut earlier) = (image(SHAPES[shape], symmetry), 0);
     while earlier < symmetry {
         if image(SHAPES[shape], earlier) == ring {
@@ -84,7 +84,7 @@ const MAX_WORDS: usize = 4;
 
 /// What is known of one word's worth of windows.
 #[derive(Clone, Copy)]
-struct Cells<W> {
+struct WindowCounts<W> {
     ring: [W; 8],
     centre: W,
     /// The binary digits of the number of neighbours modulo 8, and whether it is at least 4.
@@ -143,7 +143,7 @@ impl Letters<u64> {
     }
 }
 
-impl<W: Logic> Cells<W> {
+impl<W: Logic> WindowCounts<W> {
     #[inline(always)]
     fn new([north, middle, south]: [Row<W>; 3]) -> Self {
         // A row of Life is a full adder.
@@ -190,8 +190,10 @@ impl<W: Logic> Cells<W> {
         let mut found = if by_live_cells { W::zero() } else { W::splat(!0) };
         macro_rules! try_images {
             ($($symmetry:literal)*) => {$(
-                if const { telltales(SHAPE, $symmetry).is_some() } {
-                    let [a, b, c, d] = const { match telltales(SHAPE, $symmetry) { Some(cells) => cells, None => [0; 4] } };
+                if const { deciding_cells(SHAPE, $symmetry).is_some() } {
+                    let [a, b, c, d] = const {
+                        if let Some(cells) = deciding_cells(SHAPE, $symmetry) { cells } else { [0; 4] }
+                    };
                     found = if const { SHAPES[SHAPE].count_ones() <= 4 } {
                         found | (ring[a] & ring[b] & ring[c] & ring[d])
                     } else {
@@ -207,7 +209,7 @@ impl<W: Logic> Cells<W> {
 
 fn operations_for(shape: usize) -> u64 {
     let cells = SHAPES[shape].count_ones().min(SHAPES[shape].count_zeros());
-    let images = (0..8).filter_map(|symmetry| telltales(shape, symmetry)).count() as u64;
+    let images = (0..8).filter_map(|symmetry| deciding_cells(shape, symmetry)).count() as u64;
     3 + images * u64::from(cells.div_ceil(2))
 }
 
@@ -233,14 +235,14 @@ impl<W: Logic> Circuit for Letters<W> {
         let words = size_of::<L>() / size_of::<W>();
         let rows = [a, b, c, d];
         let rows: &[W] = bytemuck::cast_slice(rows.as_flattened());
-        let mut windows = [Cells::new([[W::zero(); 3]; 3]); 2 * MAX_WORDS];
+        let mut windows = [WindowCounts::new([[W::zero(); 3]; 3]); 2 * MAX_WORDS];
         let windows = &mut windows[..2 * words];
         for (index, cells) in windows.iter_mut().enumerate() {
             let rows = &rows[index / words * 3 * words + index % words..];
             let row = |y: usize| {
                 [rows[3 * y * words], rows[(3 * y + 1) * words], rows[(3 * y + 2) * words]]
             };
-            *cells = Cells::new([row(0), row(1), row(2)]);
+            *cells = WindowCounts::new([row(0), row(1), row(2)]);
         }
         macro_rules! add_counts {
             ($($count:literal => $($($shape:literal)+),*;)*) => {$(

@@ -2,7 +2,7 @@
 
 use super::gates::Gates;
 use super::letters::Letters;
-use super::totalistic::{Counts, Totalistic};
+use super::totalistic::{LivingCounts, Totalistic};
 use super::{Ageing, ByteKernel, Circuit, Life};
 use crate::Rule;
 use crate::rule::WindowTable;
@@ -76,7 +76,7 @@ impl BitPlan {
         });
         let circuits = if tables == [life; 2] {
             Circuits::Life
-        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Counts::new) {
+        } else if let [Some(even), Some(odd)] = tables.each_ref().map(LivingCounts::new) {
             Circuits::Totalistic(Box::new([even, odd].map(Totalistic::new)))
         } else {
             let even = Gates::new(&tables[0]);

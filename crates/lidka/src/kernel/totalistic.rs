@@ -6,9 +6,9 @@ use crate::simd::{Logic, Strip};
 
 /// For a dead and for a live centre, bit `count` says whether the cell lives.
 #[derive(Clone, Copy)]
-pub(super) struct Counts([u16; 2]);
+pub(super) struct LivingCounts([u16; 2]);
 
-impl Counts {
+impl LivingCounts {
     /// `None` unless the rule depends only on the centre and the number of its eight neighbours.
     pub(super) fn new(table: &WindowTable) -> Option<Self> {
         let place =
@@ -47,7 +47,7 @@ fn count<L: Logic>(outer: Row<L>, b: Row<L>, c: Row<L>) -> [L; 4] {
 /// The rule as a polynomial in the centre and the count modulo 8, with masks for coefficients.
 #[derive(Clone, Copy)]
 pub(crate) struct Totalistic {
-    counts: Counts,
+    counts: LivingCounts,
     terms: [u64; 16],
     /// Whether count 8 with a dead centre, and count 9, differ from counts 0 and 1. In most rules
     /// neither does.
@@ -55,9 +55,9 @@ pub(crate) struct Totalistic {
 }
 
 impl Totalistic {
-    pub(super) fn new(counts: Counts) -> Self {
+    pub(super) fn new(counts: LivingCounts) -> Self {
         let mask = |bits: u16| u64::from(bits & 1).wrapping_neg();
-        let Counts([dead, live]) = counts;
+        let LivingCounts([dead, live]) = counts;
         // A live centre never has count 0, so that place is free for count 8.
         let mut terms = dead & 0xff | (live & 0xfe | live >> 8 & 1) << 8;
         for (distance, lower) in [(1, 0x5555), (2, 0x3333), (4, 0x0f0f), (8, 0x00ff)] {
@@ -72,7 +72,7 @@ impl Totalistic {
     }
 
     pub(super) fn with_jumps(&self) -> Jumps {
-        let Counts([dead, live]) = self.counts;
+        let LivingCounts([dead, live]) = self.counts;
         let by_half =
             |counts: u16| (0..5).map(|half| (counts >> (2 * half) & 1) << half).sum::<u16>() as u8;
         Jumps([dead, dead ^ dead >> 1, dead ^ live, dead ^ live ^ (dead ^ live) >> 1].map(by_half))

@@ -130,3 +130,10 @@ pub(crate) fn transpose_64(rows: &mut [u64; 64]) {
     swap_quarters(rows, 2, 2);
     swap_quarters(rows, 1, 1);
 }
+
+/// `cells` and their neighbours in the block.
+#[inline]
+pub(crate) fn dilated(cells: u64) -> u64 {
+    let rows = cells | cells << 8 | cells >> 8;
+    rows | (rows << 1 & !FIRST_COLUMN) | (rows & !FIRST_COLUMN) >> 1
+}

@@ -10,8 +10,7 @@ use crate::Control;
 use crate::analysis::cells::{Cell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::ListStepper;
-use crate::engine::tiles::dilated;
-use crate::pattern::block::FIRST_COLUMN;
+use crate::pattern::block::{FIRST_COLUMN, dilated};
 use hashbrown::HashMap;
 
 /// The side of the grid in blocks. It is odd so that rows do not share cache sets.

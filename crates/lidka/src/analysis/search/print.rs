@@ -11,7 +11,9 @@ impl Census {
         let Search { rule, seed, symmetry, .. } = &self.search;
         let names = self.iter().filter_map(|(code, _)| Some((code, self.name(code)?)));
         let samples = self.iter().filter_map(|(code, _)| Some((code, self.sample(code)?)));
-        let longest_lived = self.longest_lived().map(|LongLived { soup, lifespan }| json_object([("soup", soup), ("lifespan", lifespan)]));
+        let longest_lived = self.longest_lived().map(|LongLived { soup, lifespan }| {
+            json_object([("soup", soup), ("lifespan", lifespan)])
+        });
         json_line(&json_object([
             ("rule", json_value(rule.to_string())),
             ("seed", json_value(seed)),

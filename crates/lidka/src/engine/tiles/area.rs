@@ -1,7 +1,7 @@
 //! Rectangles in a field's own coordinates, and the cells of blocks that they hold.
 
 use crate::geometry::SmallRect;
-use crate::pattern::block::{self, FIRST_COLUMN};
+use crate::pattern::block;
 use crate::{Error, Int, Rect, Result};
 
 /// Cells are loaded only within this distance of the origin. To leave twice that distance they
@@ -48,11 +48,4 @@ impl SmallRect {
     pub(super) fn mask(self, x: i64, y: i64) -> u64 {
         block::mask(self.start[0] - x..self.end[0] - x, self.start[1] - y..self.end[1] - y)
     }
-}
-
-/// `cells` and their neighbours in the block.
-#[inline]
-pub(crate) fn dilated(cells: u64) -> u64 {
-    let rows = cells | cells << 8 | cells >> 8;
-    rows | (rows << 1 & !FIRST_COLUMN) | (rows & !FIRST_COLUMN) >> 1
 }

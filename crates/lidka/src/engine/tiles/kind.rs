@@ -77,7 +77,7 @@ impl TileKind {
     }
 
     /// The cells of a block that are not in state 0.
-    #[inline]
+    #[inline(always)]
     pub(super) fn occupied(&self, tile: &[Line], column: usize, row: usize) -> u64 {
         match &self.plan {
             Plan::Bits(_) => bits::occupied(tile, column, row),

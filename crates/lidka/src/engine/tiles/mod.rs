@@ -29,7 +29,6 @@ mod threads;
 mod view;
 mod work_list;
 
-pub(crate) use area::dilated;
 pub(crate) use field::Field;
 pub(crate) use view::{TileId, TileView};
 

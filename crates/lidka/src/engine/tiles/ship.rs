@@ -3,12 +3,12 @@
 //! A ship fits in a block and comes back moved after [`PERIOD`] generations, as gliders and most
 //! other natural ships do. Nothing about it is known in advance: it is stepped alone to find out.
 
-use super::area::{MAX_OFFSET, dilated};
+use super::area::MAX_OFFSET;
 use super::field::Field;
 use crate::budget::Budget;
 use crate::engine::Setup;
 use crate::geometry::SmallRect;
-use crate::pattern::block::{Block, live, shifted};
+use crate::pattern::block::{Block, dilated, live, shifted};
 use crate::{Int, Result};
 use std::sync::Arc;
 

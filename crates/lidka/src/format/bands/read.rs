@@ -30,7 +30,7 @@ impl BandSink {
         let mut template = builder.clone();
         template.warnings.clear();
         let placement = placement(&mut parser, &mut template);
-        while parser.read_row(input)? {
+        while parser.read_rows(input, 1)? {
             if let Some((whole, size)) = &placement
                 && parser.body.buffer.size_words() >= BAND_WORDS
             {

@@ -243,7 +243,7 @@ impl<'a> Input<'a> {
 
     /// Ends a pattern that has no end mark, by giving back the line of prose that has just been
     /// read. Prose may follow a pattern, but more of the pattern may not follow that.
-    pub(super) fn stop_at_prose(&mut self, is_row: impl Fn(&[u8]) -> bool) -> Result<()> {
+    pub(super) fn stop_at_prose(&mut self, is_row: &dyn Fn(&[u8]) -> bool) -> Result<()> {
         self.unread_line();
         self.fill(MAX_NOTE_BYTES)?;
         let mut rest = lines(self.window()).map(|(_, line)| line).peekable();

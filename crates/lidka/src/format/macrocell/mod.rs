@@ -65,7 +65,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
             }
             _ => {
                 let error = line.invalid(line.text, "a square should be here");
-                input.stop_at_prose(is_square)?;
+                input.stop_at_prose(&is_square)?;
                 if squares.is_none() && !input.window().trim_ascii_start().starts_with(b"@RULE") {
                     return Err(error);
                 }

@@ -257,7 +257,7 @@ pub(in crate::format) fn read_table(
             && !layout.is_meant_as_row(line.text)
             && !layout.has_row_shape(line.text, width)
         {
-            input.stop_at_prose(|line| !is_filler(line) && layout.is_meant_as_row(line))?;
+            input.stop_at_prose(&|line| !is_filler(line) && layout.is_meant_as_row(line))?;
             break;
         }
         outcome?;

@@ -42,6 +42,8 @@ pub(in crate::format) struct Body {
     pub(in crate::format) buffer: RowBuffer,
     /// The number of rows above the current one.
     pub(in crate::format) ended_rows: u64,
+    /// [`feed`](Self::feed) returns at the end of a row once this many have ended.
+    pub(super) wanted_rows: u64,
     dialect: Dialect,
     /// `None` while the rule is unknown.
     rule: Option<Rule>,
@@ -76,6 +78,7 @@ impl Body {
             upper_case: if allows_upper_case { UpperCase::Possible } else { UpperCase::No },
             width: 0,
             ended_rows: 0,
+            wanted_rows: u64::MAX,
         }
     }
 
@@ -134,8 +137,10 @@ impl Body {
                     let rows = self.count.take().unwrap_or(1).max(1);
                     self.buffer.move_down(rows)?;
                     self.ended_rows = self.ended_rows.saturating_add(rows);
-                    *used += 1;
-                    return Ok(BodyStop::RowEnd);
+                    if self.ended_rows >= self.wanted_rows {
+                        *used += 1;
+                        return Ok(BodyStop::RowEnd);
+                    }
                 }
                 (b' ' | b'\t' | b'\n', _) => {}
                 (b'!', _) => {

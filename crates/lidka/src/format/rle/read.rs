@@ -16,7 +16,7 @@ pub(in crate::format) fn read(
     builder: &mut DocumentBuilder,
 ) -> Result<ParsedCells> {
     let mut parser = RleParser::new(input, preamble_bytes, builder)?;
-    while parser.read_row(input)? {}
+    while parser.read_rows(input, u64::MAX)? {}
     parser.finish(input, builder)
 }
 
@@ -53,9 +53,9 @@ impl RleParser {
         Ok(Self { body, corner, header_size, rule_error: rule.err(), has_end_mark: false })
     }
 
-    /// Reads one row, and says whether the body goes on.
-    #[inline]
-    pub(in crate::format) fn read_row(&mut self, input: &mut Input) -> Result<bool> {
+    /// Reads this many rows, or all that are left, and says whether the body goes on.
+    pub(in crate::format) fn read_rows(&mut self, input: &mut Input, rows: u64) -> Result<bool> {
+        self.body.wanted_rows = self.body.ended_rows.saturating_add(rows);
         let mut read = || {
             while !input.fill(1)?.is_empty() {
                 let mut used = 0;

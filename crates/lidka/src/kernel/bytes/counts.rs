@@ -76,7 +76,7 @@ pub(super) fn aligned<T: Pod>(buffer: &mut Vec<Line>, length: usize) -> &mut [T]
 #[inline(always)]
 pub(super) fn sum_prefixes<C: Count, const L: usize>(
     band: &[u8],
-    value: impl Fn(u8) -> u8,
+    value: impl Fn(u8) -> u8 + Copy,
     room: &mut [u8],
     prefixes: &mut [C],
 ) {
@@ -96,11 +96,16 @@ pub(super) fn sum_prefixes<C: Count, const L: usize>(
 
 /// Each sum is of four values that lie `step` apart.
 #[inline(always)]
-fn sum_fours<const L: usize>(bytes: &[u8], value: impl Fn(u8) -> u8, step: usize, sums: &mut [u8]) {
+fn sum_fours<const L: usize>(
+    bytes: &[u8],
+    value: impl Fn(u8) -> u8 + Copy,
+    step: usize,
+    sums: &mut [u8],
+) {
     let chunks = sums.len() / L;
     let views = shifted::<L, 4>(bytes, step, chunks);
     for (index, sums) in (0..chunks).zip(sums.as_chunks_mut::<L>().0) {
-        *sums = sum_views(views, index, &value);
+        *sums = sum_views(views, index, value);
     }
 }
 

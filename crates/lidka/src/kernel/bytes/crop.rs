@@ -1,7 +1,7 @@
 //! Narrows a block to the cells that have something within reach. With a long reach, most of a
 //! block is often empty.
 
-use super::Block;
+use super::ByteBlock;
 
 /// Columns are examined in groups of this many.
 const GROUP: usize = 32;
@@ -11,7 +11,7 @@ fn is_occupied(cells: &[u8]) -> bool {
     cells.iter().fold(0, |any, cell| any | cell) != 0
 }
 
-impl Block<'_> {
+impl ByteBlock<'_> {
     /// The part of the block outside which a rule without B0 gives 0, or `None` if it does so
     /// everywhere. Those zeros are written here.
     #[inline(always)]

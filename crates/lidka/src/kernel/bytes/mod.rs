@@ -51,7 +51,7 @@ pub(crate) struct ByteScratch {
 }
 
 /// The arguments of [`ByteKernel::step`].
-struct Block<'a> {
+struct ByteBlock<'a> {
     source: &'a [u8],
     source_stride: usize,
     target: &'a mut [u8],
@@ -110,7 +110,7 @@ impl ByteKernel {
         if width == 0 || height == 0 {
             return;
         }
-        let block = Block { source, source_stride, target, target_stride, width, height };
+        let block = ByteBlock { source, source_stride, target, target_stride, width, height };
         match &self.method {
             Method::Range(kernel) => kernel.step(block, self.simd, &mut scratch.range),
             Method::Shuffles(shuffles) => {

@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use super::boundary::{Boundary, Direction};
 use super::counts::{BAND_CELLS, Count, Interval, LANES, aligned, next_state, sum_prefixes};
 use super::square::{SquareKernel, SquareScratch};
-use super::{Block, chunk, chunk_mut, copy_row, grown};
+use super::{ByteBlock, chunk, chunk_mut, copy_row, grown};
 use crate::rule::RangeRule;
 use crate::simd::{InstructionSet, Line};
 
@@ -59,7 +59,7 @@ impl RangeKernel {
         0.1 + 0.02 * (self.count_bytes * passes * (1 + self.rule.range / 50)) as f32
     }
 
-    pub(super) fn step(&self, block: Block, simd: InstructionSet, scratch: &mut RangeScratch) {
+    pub(super) fn step(&self, block: ByteBlock, simd: InstructionSet, scratch: &mut RangeScratch) {
         let can_crop = self.rule.range >= MIN_CROPPED_RANGE && !self.rule.has_b0();
         let block = if can_crop {
             simd.enabled(
@@ -77,7 +77,7 @@ impl RangeKernel {
         for left in (0..block.width).step_by(strip_width) {
             let (source, target) = (&block.source[left..], &mut block.target[left..]);
             let strip =
-                Block { source, target, width: strip_width.min(block.width - left), ..block };
+                ByteBlock { source, target, width: strip_width.min(block.width - left), ..block };
             match self.count_bytes {
                 1 => self.step_with::<Wrapping<u8>>(strip, simd, scratch),
                 2 => self.step_with::<Wrapping<u16>>(strip, simd, scratch),
@@ -86,7 +86,12 @@ impl RangeKernel {
         }
     }
 
-    fn step_with<C: Count>(&self, strip: Block, simd: InstructionSet, scratch: &mut RangeScratch) {
+    fn step_with<C: Count>(
+        &self,
+        strip: ByteBlock,
+        simd: InstructionSet,
+        scratch: &mut RangeScratch,
+    ) {
         match self.square.as_ref().filter(|_| strip.width >= LANES) {
             // Counts of one byte need twice the lanes to fill the widest vector.
             Some(square) if const { size_of::<C>() == 1 } && strip.width >= 2 * LANES => simd
@@ -106,8 +111,8 @@ impl RangeKernel {
     }
 
     #[inline(always)]
-    fn step_strip<C: Count>(&self, block: Block, scratch: &mut RangeScratch) {
-        let Block { source, source_stride, target, target_stride, width, height } = block;
+    fn step_strip<C: Count>(&self, block: ByteBlock, scratch: &mut RangeScratch) {
+        let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
         let (range, border) = (self.rule.range, 2 * self.rule.range);
         // A row has a spare column on the left and two on the right, for the ends of pieces.
         let pitch = (width + border + 3).next_multiple_of(LANES);

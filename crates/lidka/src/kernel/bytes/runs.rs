@@ -3,7 +3,7 @@
 //! A cell's neighbours are at fixed distances in memory, so a run of cells may go on past the end
 //! of a row. A narrow block is stepped as one long run, gaps included, which fills the vectors.
 
-use super::{Block, chunk, chunk_mut, copy_row, grown};
+use super::{ByteBlock, chunk, chunk_mut, copy_row, grown};
 use crate::rule::{Matcher, Place};
 
 pub(super) const CHUNK: usize = 64;
@@ -17,13 +17,13 @@ const ROWS_PER_RUN: usize = 64;
 
 /// The surroundings of a chunk. Bytes in the gaps between rows need not be states of the rule.
 #[derive(Clone, Copy)]
-pub(super) struct Windows<'a> {
+pub(super) struct ChunkWindows<'a> {
     /// Starts at the north-west neighbour of the first cell.
     cells: &'a [u8],
     offsets: &'a [usize; 9],
 }
 
-impl<'a> Windows<'a> {
+impl<'a> ChunkWindows<'a> {
     /// What each cell of the chunk has at `place`.
     #[inline(always)]
     pub(super) fn at(self, place: Place) -> &'a Chunk {
@@ -48,11 +48,11 @@ impl<'a> Windows<'a> {
 }
 
 pub(super) trait ChunkKernel {
-    fn next(&self, windows: Windows) -> Chunk;
+    fn next(&self, windows: ChunkWindows) -> Chunk;
 }
 
 impl ChunkKernel for Matcher {
-    fn next(&self, windows: Windows) -> Chunk {
+    fn next(&self, windows: ChunkWindows) -> Chunk {
         let last_state = (self.states() - 1) as u8;
         let mut previous = None;
         std::array::from_fn(|lane| {
@@ -73,10 +73,10 @@ pub(super) struct RunScratch {
 pub(super) fn step(
     kernel: &impl ChunkKernel,
     is_quiescent: bool,
-    block: Block,
+    block: ByteBlock,
     scratch: &mut RunScratch,
 ) {
-    let Block { source, source_stride, target, target_stride, width, height } = block;
+    let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
     if width >= WIDE || width % CHUNK == 0 {
         for y in 0..height {
             let row = &mut target[y * target_stride..][..width];
@@ -116,7 +116,7 @@ fn step_run(
     let offsets = &[0, 1, 2, middle, middle + 1, middle + 2, bottom, bottom + 1, bottom + 2];
     for index in 0..run.len().div_ceil(CHUNK) {
         let start = (index * CHUNK).min(run.len() - CHUNK);
-        let windows = Windows { cells: &cells[start..], offsets };
+        let windows = ChunkWindows { cells: &cells[start..], offsets };
         *chunk_mut(run, start) =
             if is_quiescent && windows.is_empty() { [0; CHUNK] } else { kernel.next(windows) };
     }

@@ -6,8 +6,8 @@
 
 use std::marker::PhantomData;
 
-use super::Block;
-use super::runs::{self, CHUNK, Chunk, ChunkKernel, RunScratch, Windows};
+use super::ByteBlock;
+use super::runs::{self, CHUNK, Chunk, ChunkKernel, ChunkWindows, RunScratch};
 use crate::rule::{Graph, Place};
 use crate::simd::{InstructionSet, Job, Word};
 
@@ -18,12 +18,12 @@ const WORK_PER_SHUFFLE: f32 = 0.55;
 
 /// A table in parts of 16 entries. Each part is stored XORed with the one before, so that the XOR
 /// of all the parts up to an index's own is its entry.
-struct Table {
+struct ShuffleTable {
     first: [u8; 16],
     others: Vec<[u8; 16]>,
 }
 
-impl Table {
+impl ShuffleTable {
     fn new(entries: &[u32]) -> Option<Self> {
         let entry = |index: usize| entries.get(index).map_or(0, |&entry| entry as u8);
         let difference = |start: usize| {
@@ -62,8 +62,8 @@ const fn vector_count<W>() -> usize {
 struct Step {
     place: Place,
     /// For each state, where its class starts in `children`.
-    class_starts: Table,
-    children: Table,
+    class_starts: ShuffleTable,
+    children: ShuffleTable,
 }
 
 pub(super) struct Shuffles {
@@ -91,7 +91,8 @@ impl Shuffles {
                     children.extend(column);
                 }
             }
-            let (class_starts, children) = (Table::new(&class_starts)?, Table::new(&children)?);
+            let (class_starts, children) =
+                (ShuffleTable::new(&class_starts)?, ShuffleTable::new(&children)?);
             steps.push(Step { place: level.place, class_starts, children });
         }
         let shuffles: usize = steps
@@ -111,7 +112,7 @@ impl Shuffles {
     pub(super) fn step(
         &self,
         is_quiescent: bool,
-        block: Block,
+        block: ByteBlock,
         simd: InstructionSet,
         scratch: &mut RunScratch,
     ) {
@@ -132,7 +133,7 @@ impl Job for CellsPerShuffle {
 struct StepBlock<'a> {
     shuffles: &'a Shuffles,
     is_quiescent: bool,
-    block: Block<'a>,
+    block: ByteBlock<'a>,
     scratch: &'a mut RunScratch,
 }
 
@@ -152,7 +153,7 @@ struct Walk<'a, W>(&'a [Step], PhantomData<W>);
 
 impl<W: Word> ChunkKernel for Walk<'_, W> {
     #[inline(always)]
-    fn next(&self, windows: Windows) -> Chunk {
+    fn next(&self, windows: ChunkWindows) -> Chunk {
         let mut nodes = [W::zero(); _];
         for step in self.0 {
             let mut states = [W::zero(); _];

@@ -11,7 +11,7 @@
 use std::ops::RangeInclusive;
 
 use super::counts::{BAND_CELLS, Count, Interval, aligned, mask, next_state, sum_prefixes};
-use super::{Block, chunk, chunk_mut, grown};
+use super::{ByteBlock, chunk, chunk_mut, grown};
 use crate::rule::{Neighbourhood, RangeRule};
 use crate::simd::Line;
 
@@ -50,8 +50,12 @@ impl SquareKernel {
 
     /// The block is at least `L` wide.
     #[inline(always)]
-    pub(super) fn step<C: Count, const L: usize>(&self, block: Block, scratch: &mut SquareScratch) {
-        let Block { source, source_stride, target, target_stride, width, height } = block;
+    pub(super) fn step<C: Count, const L: usize>(
+        &self,
+        block: ByteBlock,
+        scratch: &mut SquareScratch,
+    ) {
+        let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
         let (range, side) = (self.range, 2 * self.range + 1);
         let (span, chunks) = (width + side - 1, width.div_ceil(L));
         let pitch = (span + 1).next_multiple_of(L);

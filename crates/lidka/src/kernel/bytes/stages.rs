@@ -4,7 +4,7 @@
 //! the digits of a number. That index is vector arithmetic, so Langton's loops take one load a
 //! cell instead of five.
 
-use super::runs::{CHUNK, Chunk, ChunkKernel, Windows};
+use super::runs::{CHUNK, Chunk, ChunkKernel, ChunkWindows};
 use crate::rule::{Graph, Place};
 
 /// A merged table of this size is quick to build, and its used part stays in the cache.
@@ -53,7 +53,7 @@ impl Stages {
 
 impl ChunkKernel for Stages {
     #[inline(always)]
-    fn next(&self, windows: Windows) -> Chunk {
+    fn next(&self, windows: ChunkWindows) -> Chunk {
         let mut nodes = [0_u32; CHUNK];
         for stage in &self.stages {
             let mut digits = [0_u16; CHUNK];
