@@ -11,7 +11,7 @@ CONDA_RUST=1.94.0
 # The library's tests of everything that depends on the instruction set. The one left out tests
 # bookkeeping, and takes minutes under an emulator.
 # shellcheck disable=SC2034
-KERNEL_TESTS=(simd:: kernel:: engine:: --skip parking_changes_nothing)
+KERNEL_TESTS=(simd:: kernel:: engine:: --skip removing_ships_changes_nothing)
 # What lidka-mpi needs, also for a check of the whole workspace.
 # shellcheck disable=SC2034
 MPI_PACKAGES=(libopenmpi-dev openmpi-bin libclang-dev)

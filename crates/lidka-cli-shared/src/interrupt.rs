@@ -1,8 +1,8 @@
 //! Ctrl-C, SIGTERM and SIGHUP, which all mean the same but for the exit code.
 //!
-//! They end the process at once, unless a [`DeferredInterrupt`] is alive. Then the first only raises
-//! a flag, so that the command can tidy up or save its work. A second Ctrl-C gives up on that. Other
-//! signals do not, since `timeout` and a closing terminal each send theirs twice.
+//! They end the process at once, unless a [`DeferredInterrupt`] is alive. Then the first only
+//! raises a flag, so that the command can tidy up or save its work. A second Ctrl-C gives up on
+//! that. Other signals do not, since `timeout` and a closing terminal each send theirs twice.
 
 use lidka::CancelFlag;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};

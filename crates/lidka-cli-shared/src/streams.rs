@@ -49,7 +49,7 @@ fn write_file<T>(
     lidka::write_atomically(path, |file| write(&mut Abandonable { file, explain_from }))
 }
 
-/// Writes a result that took work, through gzip if its name says so, and gives the writer's warnings.
+/// Writes the result of a run, through gzip if its name says so, and gives the writer's warnings.
 pub fn save(
     document: &Document,
     path: &Path,

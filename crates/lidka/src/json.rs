@@ -32,14 +32,14 @@ pub fn json_object<'a>(fields: impl IntoIterator<Item = (&'a str, impl Serialize
 /// the C1 controls of a seed or a rule's name through to the terminal.
 pub fn json_line(value: &Json) -> String {
     let short_forms = [(r"\b", 8), (r"\t", 9), (r"\n", 10), (r"\f", 12), (r"\r", 13)];
-    let respell = |part: &str| {
+    let escape_part = |part: &str| {
         let part = short_forms.iter().fold(part.to_owned(), |part, (short, code)| {
             part.replace(short, &format!("\\u{code:04x}"))
         });
-        let spell =
+        let escape =
             |c: char| if c.is_control() { format!("\\u{:04x}", c as u32) } else { c.into() };
-        part.chars().map(spell).collect::<String>()
+        part.chars().map(escape).collect::<String>()
     };
     // Splitting at escaped backslashes keeps them from being read as the start of a short form.
-    value.get().split(r"\\").map(respell).collect::<Vec<_>>().join(r"\\")
+    value.get().split(r"\\").map(escape_part).collect::<Vec<_>>().join(r"\\")
 }

@@ -61,18 +61,18 @@ fn watch_signals() -> io::Result<()> {
     std::thread::Builder::new().spawn(answer).map(drop)
 }
 
-type Canvas = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
+type Screen = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 /// The terminal in raw mode on its alternate screen, until this is dropped.
 pub(super) struct Terminal {
     /// Its own clean-up prints, and so panics, when the terminal has hung up.
-    canvas: ManuallyDrop<Canvas>,
+    screen: ManuallyDrop<Screen>,
 }
 
 impl Terminal {
     pub(super) fn open() -> io::Result<Self> {
         let backend = CrosstermBackend::new(BufWriter::with_capacity(BUFFER_BYTES, stdout()));
-        let terminal = Self { canvas: ManuallyDrop::new(Canvas::new(backend)?) };
+        let terminal = Self { screen: ManuallyDrop::new(Screen::new(backend)?) };
         let report_panic = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             leave();
@@ -87,7 +87,7 @@ impl Terminal {
 
     pub(super) fn draw(&mut self, draw: impl FnOnce(&mut ratatui::Frame)) -> io::Result<()> {
         let _held = hold_signals();
-        self.canvas.draw(draw).map(drop)
+        self.screen.draw(draw).map(drop)
     }
 
     /// Whether the screen was lost since the last call, and must be drawn again.
@@ -95,7 +95,7 @@ impl Terminal {
         let was_disturbed = WAS_DISTURBED.swap(false, SeqCst);
         if was_disturbed {
             // Forgets the last frame, so that the next is sent whole.
-            self.canvas.swap_buffers();
+            self.screen.swap_buffers();
         }
         was_disturbed
     }

@@ -7,7 +7,7 @@
 //! state `s` has the value `4 * (n - s) - 2`.
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Input, Line, parse};
+use super::input::{Input, InputLine, parse};
 use super::limits::MAX_APGCODE_BYTES;
 use crate::{Error, Pattern, Result, Rule};
 use hashbrown::HashMap;
@@ -65,7 +65,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
 }
 
 /// The value of each cell that some shape has.
-fn decode_shapes(line: &Line, shapes: &[u8]) -> Result<HashMap<(i64, i64), u16>> {
+fn decode_shapes(line: &InputLine, shapes: &[u8]) -> Result<HashMap<(i64, i64), u16>> {
     let mut values = HashMap::new();
     let (mut layer, mut x, mut y) = (0, 0, 0);
     let digit = |byte: u8| char::from(byte).to_digit(36).filter(|_| !byte.is_ascii_uppercase());

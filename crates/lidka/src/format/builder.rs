@@ -1,7 +1,7 @@
 //! A document that is being read, and its placement on the grid once the rule is known.
 
 use super::embedded::EmbeddedTable;
-use super::input::{Line, Position};
+use super::input::{InputLine, Position};
 use super::notes;
 use super::row_buffer::RowBuffer;
 use super::{Document, Format, Reader};
@@ -60,7 +60,7 @@ impl<'a> DocumentBuilder<'a> {
     }
 
     /// Takes the rule from `text`, a part of `line`.
-    pub(super) fn read_rule(&mut self, line: &Line, text: &[u8]) {
+    pub(super) fn read_rule(&mut self, line: &InputLine, text: &[u8]) {
         let text = text.trim_ascii();
         if !text.is_empty() {
             self.set_rule(text, line.position(text));
@@ -68,7 +68,7 @@ impl<'a> DocumentBuilder<'a> {
     }
 
     /// Takes the generation from `text`, a part of `line`.
-    pub(super) fn read_generation(&mut self, line: &Line, text: &[u8]) -> Result<()> {
+    pub(super) fn read_generation(&mut self, line: &InputLine, text: &[u8]) -> Result<()> {
         self.generation = integer(line, text.trim_ascii())?;
         if self.generation.is_negative() {
             return Err(line.invalid(text, "a generation cannot be negative"));
@@ -76,7 +76,7 @@ impl<'a> DocumentBuilder<'a> {
         Ok(())
     }
 
-    pub(super) fn read_note(&mut self, line: &Line) -> Result<()> {
+    pub(super) fn read_note(&mut self, line: &InputLine) -> Result<()> {
         self.note_bytes += line.text.len();
         notes::check_size(self.note_bytes).map_err(|error| line.locate(line.text, error))?;
         self.notes.read_line(line.text);
@@ -183,6 +183,6 @@ impl<'a> DocumentBuilder<'a> {
 }
 
 /// Reads `text`, a part of `line`, as an integer of any size.
-pub(super) fn integer(line: &Line, text: &[u8]) -> Result<Int> {
+pub(super) fn integer(line: &InputLine, text: &[u8]) -> Result<Int> {
     Int::from_file(&String::from_utf8_lossy(text)).map_err(|error| line.locate(text, error))
 }

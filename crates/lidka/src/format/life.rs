@@ -2,7 +2,7 @@
 //! coordinates of one cell a line. Both give absolute positions, in any order.
 
 use super::builder::{DocumentBuilder, ParsedCells, integer};
-use super::input::{Input, Line, after_prefix, coordinate_pair, first_character, parse};
+use super::input::{Input, InputLine, after_prefix, coordinate_pair, first_character, parse};
 use super::limits::{MAX_EXTENT, MAX_LISTED_CELLS};
 use super::plaintext;
 use super::runs::{Rows, too_large};
@@ -24,7 +24,7 @@ struct CellList {
 }
 
 impl CellList {
-    fn offset(&mut self, line: &Line, pair: [&[u8]; 2]) -> Result<[i64; 2]> {
+    fn offset(&mut self, line: &InputLine, pair: [&[u8]; 2]) -> Result<[i64; 2]> {
         // The first cell may itself lie a whole extent from the origin.
         let reach = if self.builder.is_some() { 2 * MAX_EXTENT } else { MAX_EXTENT };
         let is_near = |offset: &i64| offset.unsigned_abs() <= reach;

@@ -2,7 +2,7 @@
 //! body much like that of RLE. A `#BOARD` makes a bounded grid with the pattern in its middle.
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Input, Line, Position, after_prefix, parse, quote, words};
+use super::input::{Input, InputLine, Position, after_prefix, parse, quote, words};
 use super::rle::{Body, BodyStop, Dialect};
 use crate::{Int, Result};
 
@@ -67,7 +67,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
 }
 
 impl McellHeader {
-    fn read_line(&mut self, key: &[u8], value: &[u8], line: &Line) -> Result<()> {
+    fn read_line(&mut self, key: &[u8], value: &[u8], line: &InputLine) -> Result<()> {
         match key {
             b"#GAME" if !GAMES.iter().any(|game| game.as_bytes().eq_ignore_ascii_case(value)) => {
                 self.unsupported_game = Some((quote(value), line.position(value)));

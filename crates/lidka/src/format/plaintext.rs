@@ -6,7 +6,7 @@
 //! picture a board, as in programming exercises.
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Input, Line, after_prefix, indent, is_mostly, lines, sample};
+use super::input::{Input, InputLine, after_prefix, indent, is_mostly, lines, sample};
 use super::matrix::{MatrixCells, RowGaps, size_line};
 use super::notes::PLAINTEXT_PREFIXES;
 use super::row_buffer::RowBuffer;
@@ -210,7 +210,7 @@ pub(super) fn read(
 }
 
 fn read_row(
-    line: &Line,
+    line: &InputLine,
     spacing: Spacing,
     states: &mut Vec<u8>,
     symbols: &mut CellSymbols,
@@ -248,7 +248,7 @@ fn read_row(
     buffer.cells(states)
 }
 
-fn read_counted_row(line: &Line, buffer: &mut RowBuffer) -> Result<()> {
+fn read_counted_row(line: &InputLine, buffer: &mut RowBuffer) -> Result<()> {
     for run in line.text.split_inclusive(|byte| !byte.is_ascii_digit()) {
         let (digits, letter) = run.split_at(run.len() - 1);
         let count =

@@ -39,8 +39,8 @@ const fn image(ring: u8, symmetry: u32) -> u8 {
     ring.rotate_left(2 * symmetry)
 }
 
-/// The one to four neighbours that identify an image of a shape, with the last one repeated. `None` if
-/// an earlier symmetry gives the same image.
+/// The one to four neighbours that identify an image of a shape, with the last one repeated. `None`
+/// if an earlier symmetry gives the same image.
 const fn deciding_cells(shape: usize, symmetry: u32) -> Option<[usize; 4]> {
     let (ring, mut earlier) = (image(SHAPES[shape], symmetry), 0);
     while earlier < symmetry {

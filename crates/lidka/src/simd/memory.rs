@@ -1,5 +1,6 @@
 //! Help for large hash tables: prefetching, tag matching and storage on huge pages.
 
+use super::Line;
 use bytemuck::Pod;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
@@ -52,13 +53,9 @@ pub(crate) fn matching_tags(tags: &[u8; 16], tag: u8) -> u32 {
 #[inline(always)]
 fn matching_tags_in_integers(tags: &[u8; 16], tag: u8) -> u32 {
     let differing = |tags: u64| crate::packing::pack_nonzero(tags ^ u64::from_le_bytes([tag; 8]));
-    let tags = u128::from_le_bytes(*tags);
-    (differing(tags as u64) | differing((tags >> 64) as u64) << 8) as u32 ^ 0xffff
+    let [low, high]: [u64; 2] = bytemuck::cast(*tags);
+    (differing(low) | differing(high) << 8) as u32 ^ 0xffff
 }
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct CacheLine(#[expect(dead_code, reason = "read through a pointer")] [u8; 64]);
 
 /// An array that starts on a cache line. A small one lives on the heap. A large one is mapped on
 /// huge pages where the system has them, and then takes memory only as it is written.
@@ -69,7 +66,7 @@ pub(crate) struct Pages<T> {
 }
 
 enum Backing {
-    Heap(Vec<CacheLine>),
+    Heap(Vec<Line>),
     #[cfg(not(any(target_family = "wasm", miri)))]
     Mapped(memmap2::MmapMut),
 }
@@ -79,7 +76,7 @@ unsafe impl<T: Send> Send for Pages<T> {}
 
 impl<T: Pod> Pages<T> {
     pub(crate) fn new() -> Self {
-        const { assert!(align_of::<T>() <= align_of::<CacheLine>()) };
+        const { assert!(align_of::<T>() <= align_of::<Line>()) };
         Self { start: NonNull::dangling(), len: 0, backing: Backing::Heap(Vec::new()) }
     }
 
@@ -90,7 +87,7 @@ impl<T: Pod> Pages<T> {
         if self.backing.resize_in_place(bytes).is_none() {
             let mut backing = Backing::new(bytes)?;
             let kept = &self[..kept.min(len)];
-            // SAFETY: the new backing is aligned for `T`, apart from the old, and holds `len` items.
+            // SAFETY: the new backing is separate, aligned for `T`, and holds `len` items.
             unsafe { backing.start().cast::<T>().as_ptr().copy_from(kept.as_ptr(), kept.len()) };
             self.backing = backing;
         }
@@ -116,9 +113,9 @@ impl Backing {
             let _ = map.advise(memmap2::Advice::HugePage);
             return Some(Self::Mapped(map));
         }
-        let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<CacheLine>()));
+        let (mut lines, count) = (Vec::new(), bytes.div_ceil(size_of::<Line>()));
         lines.try_reserve_exact(count).ok()?;
-        lines.resize(count, CacheLine([0; 64]));
+        lines.resize(count, Line::default());
         Some(Self::Heap(lines))
     }
 

@@ -126,7 +126,7 @@ impl<'a> Input<'a> {
     pub(super) fn read_preamble(
         &mut self,
         mut bytes: usize,
-        mut visit: impl FnMut(&Line) -> Result<()>,
+        mut visit: impl FnMut(&InputLine) -> Result<()>,
     ) -> Result<()> {
         while bytes > 0 {
             let line_end = memchr::memchr(b'\n', &self.window()[..bytes]);
@@ -214,7 +214,7 @@ impl<'a> Input<'a> {
     }
 
     /// The rest of the current line.
-    pub(super) fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+    pub(super) fn next_line(&mut self) -> Result<Option<InputLine<'_>>> {
         let mut searched = 0;
         let (length, is_complete) = loop {
             if let Some(found) = memchr::memchr(b'\n', &self.window()[searched..]) {
@@ -234,11 +234,11 @@ impl<'a> Input<'a> {
         Ok(Some(self.take_line(length, is_complete)))
     }
 
-    fn take_line(&mut self, length: usize, is_complete: bool) -> Line<'_> {
+    fn take_line(&mut self, length: usize, is_complete: bool) -> InputLine<'_> {
         self.line_start = self.start;
         self.advance(length + usize::from(is_complete));
         let whole = &self.buffer[self.line_start..][..length];
-        Line { text: whole.trim_ascii(), whole, is_complete, input: self }
+        InputLine { text: whole.trim_ascii(), whole, is_complete, input: self }
     }
 
     /// Ends a pattern that has no end mark, by giving back the line of prose that has just been
@@ -270,7 +270,7 @@ impl<'a> Input<'a> {
     }
 }
 
-pub(super) struct Line<'a> {
+pub(super) struct InputLine<'a> {
     /// The line without the blanks at its ends.
     pub(super) text: &'a [u8],
     pub(super) whole: &'a [u8],
@@ -279,7 +279,7 @@ pub(super) struct Line<'a> {
     input: &'a Input<'a>,
 }
 
-impl Line<'_> {
+impl InputLine<'_> {
     /// Where `part`, a slice of this line, starts.
     pub(super) fn position(&self, part: &[u8]) -> Position {
         let offset = part.as_ptr().addr().wrapping_sub(self.input.buffer.as_ptr().addr());

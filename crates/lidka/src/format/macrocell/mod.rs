@@ -9,7 +9,7 @@ mod write;
 pub(super) use write::write;
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Input, Line, first_character};
+use super::input::{Input, InputLine, first_character};
 use crate::budget::Lease;
 use crate::document::missing_state;
 use crate::packing::pack_plane;
@@ -105,7 +105,7 @@ impl SquareTable {
         })
     }
 
-    fn add(&mut self, line: &Line) -> Result<()> {
+    fn add(&mut self, line: &InputLine) -> Result<()> {
         let (level, id) = match line.text[0] {
             b'0'..=b'9' => self.add_branch(line)?,
             _ => (LEAF_LEVEL, self.builder.leaf(&[leaf_bits(line)?])?),
@@ -115,7 +115,7 @@ impl SquareTable {
         Ok(())
     }
 
-    fn add_branch(&mut self, line: &Line) -> Result<(u32, u32)> {
+    fn add_branch(&mut self, line: &InputLine) -> Result<(u32, u32)> {
         let [(level, _), quarters @ ..] = five_numbers(line)?;
         if level == 0 {
             return Err(line.invalid(line.text, "levels start at 1"));
@@ -193,7 +193,7 @@ fn quick_leaf_bits(text: &[u8]) -> Option<u64> {
     (is_valid && !is_too_wide && length as usize >= text.len()).then_some(bits)
 }
 
-fn leaf_bits(line: &Line) -> Result<u64> {
+fn leaf_bits(line: &InputLine) -> Result<u64> {
     if line.is_complete
         && let Some(bits) = quick_leaf_bits(line.text)
     {
@@ -224,7 +224,7 @@ fn leaf_bits(line: &Line) -> Result<u64> {
 }
 
 /// Each number of a branch's line, with its offset.
-fn five_numbers(line: &Line) -> Result<[(u32, usize); 5]> {
+fn five_numbers(line: &InputLine) -> Result<[(u32, usize); 5]> {
     let text = line.text;
     let fail =
         |offset: usize| line.invalid(&text[offset..], "a square is a level and four numbers");

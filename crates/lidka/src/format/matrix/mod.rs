@@ -13,7 +13,7 @@ pub(super) use table::{is_filler, is_table_row, read_table};
 pub(super) use write::{MatrixCells, write};
 
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::input::{Line, coordinate_pair, count_leading, parse, quote};
+use super::input::{InputLine, coordinate_pair, count_leading, parse, quote};
 use super::limits::MAX_LINE_BYTES;
 use super::row_buffer::RowBuffer;
 use crate::document::missing_state;
@@ -55,7 +55,7 @@ pub(super) struct RowGaps {
 }
 
 impl RowGaps {
-    pub(super) fn add_gap(&mut self, line: &Line) {
+    pub(super) fn add_gap(&mut self, line: &InputLine) {
         if self.rows > 0 && self.open.is_none() {
             self.open = self.first.or_else(|| Some(line.number()));
         }

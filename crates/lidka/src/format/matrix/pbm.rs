@@ -5,7 +5,7 @@
 
 use super::{MatrixBuilder, MatrixCells};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
-use crate::format::input::{Input, Line, indent, parse, words};
+use crate::format::input::{Input, InputLine, indent, parse, words};
 use crate::format::limits::MAX_EXTENT;
 use crate::format::notes::PBM_PREFIXES;
 use crate::format::row_buffer::RowBuffer;
@@ -72,7 +72,7 @@ fn read_side(input: &mut Input, builder: &mut DocumentBuilder) -> Result<u64> {
     Ok(side)
 }
 
-fn read_comment(line: &Line, builder: &mut DocumentBuilder) -> Result<()> {
+fn read_comment(line: &InputLine, builder: &mut DocumentBuilder) -> Result<()> {
     let is_fields = |text: &&[u8]| text.starts_with(b"rule=") || text.starts_with(b"generation=");
     let Some(fields) = line.text.strip_prefix(b"# lidka ").filter(is_fields) else {
         return builder.read_note(line);

@@ -7,7 +7,7 @@
 
 use super::{MatrixBuilder, RowGaps, size_line, unquoted, value};
 use crate::format::builder::{DocumentBuilder, ParsedCells};
-use crate::format::input::{Input, Line, Position, first_character, indent, is_mostly, quote};
+use crate::format::input::{Input, InputLine, Position, first_character, indent, is_mostly, quote};
 use crate::format::limits::MAX_LINE_BYTES;
 use crate::format::plaintext;
 use crate::{Error, Result};
@@ -161,7 +161,7 @@ impl TableLayout {
     }
 
     /// If a column was empty in the first row and is not here, the error is at that row's `start`.
-    fn read_row(&self, line: &Line, start: Position, board: &mut MatrixBuilder) -> Result<()> {
+    fn read_row(&self, line: &InputLine, start: Position, board: &mut MatrixBuilder) -> Result<()> {
         let push = |board: &mut MatrixBuilder, field| {
             board.push(field).map_err(|error| line.locate(field, error))
         };
@@ -191,7 +191,7 @@ impl TableLayout {
     }
 }
 
-fn empty_in_first_row(start: Position, later: &Line) -> Error {
+fn empty_in_first_row(start: Position, later: &InputLine) -> Error {
     start.invalid(format!(
         "a cell is empty here, in a column that has one on line {}: write 0 for a dead cell",
         later.number()

@@ -3,7 +3,7 @@
 use super::is_body;
 use crate::Result;
 use crate::format::builder::DocumentBuilder;
-use crate::format::input::{Line, after_prefix, left_out_keys, offset_in, parse, words};
+use crate::format::input::{InputLine, after_prefix, left_out_keys, offset_in, parse, words};
 
 /// No rule is this long, so the body has begun by then if it is on the header's line.
 const MAX_FIELD_BYTES: usize = 64 << 10;
@@ -82,7 +82,7 @@ impl<'a> Header<'a> {
     }
 
     /// Takes the rule, and reports any other key. The header is part of `line`.
-    pub(super) fn read(&self, line: &Line, builder: &mut DocumentBuilder) -> Result<()> {
+    pub(super) fn read(&self, line: &InputLine, builder: &mut DocumentBuilder) -> Result<()> {
         let (fields, keys) = (self.fields, keys(self.fields));
         let mut ends = keys.iter().map(|key| offset_in(fields, key)).chain([fields.len()]);
         if fields[..ends.next().unwrap_or(0)].iter().any(u8::is_ascii_alphanumeric) {

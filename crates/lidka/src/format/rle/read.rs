@@ -4,7 +4,7 @@ use super::header::{after_key, keys};
 use super::{Body, BodyStop, Dialect, Header};
 use crate::format::builder::{DocumentBuilder, ParsedCells, integer};
 use crate::format::input::{
-    Input, Line, after_prefix, coordinate_pair, left_out_keys, lines, quote, words,
+    Input, InputLine, after_prefix, coordinate_pair, left_out_keys, lines, quote, words,
 };
 use crate::format::limits::MAX_NOTE_BYTES;
 use crate::format::recognise::candidates;
@@ -132,7 +132,7 @@ fn read_preamble(
 
 /// Reads the position and generation from Golly's `#CXRLE` line.
 fn read_cxrle(
-    line: &Line,
+    line: &InputLine,
     fields: &[u8],
     corner: &mut Option<(Int, Int)>,
     builder: &mut DocumentBuilder,
