@@ -71,8 +71,8 @@ fn a_population_beyond_64_bits_is_exact() {
         writeln!(macrocell, "{level} {0} {0} {0} {0}", level - 3).unwrap();
     }
     for generations in [0, 1000] {
-        let report = piped(&macrocell, &format!("info --json -g {generations}")).text();
-        assert!(report.contains(&format!(r#""population":{},"#, 1u128 << 66)), "{report}");
+        let report = piped(&macrocell, &format!("info --json -g {generations}")).json();
+        assert_eq!(report["population"].to_string(), (1u128 << 66).to_string());
     }
 }
 

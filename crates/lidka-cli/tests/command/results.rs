@@ -22,10 +22,9 @@ fn info_is_one_exact_json_object() {
         piped(GLIDER, "info -g 4 --json").text(),
         r#"{"rule":"B3/S23","generation":4,"population":5,"bounds":{"x":1,"y":1,"width":3,"height":3}}"#.to_owned() + "\n"
     );
-    let far = piped(GLIDER, "info -g 2^200 --json").text();
-    let (generation, x) = (Int::from(1) << 200, Int::from(1) << 198);
-    let fields = format!(r#""generation":{generation},"population":5,"bounds":{{"x":{x},"#);
-    assert!(far.contains(&fields), "{far}");
+    let far = piped(GLIDER, "info -g 2^200 --json").json();
+    assert_eq!(far["generation"].to_string(), (Int::from(1) << 200).to_string());
+    assert_eq!(far["bounds"]["x"].to_string(), (Int::from(1) << 198).to_string());
     assert!(lidka("info diehard -g 130 --json").json()["bounds"].is_null());
     assert_eq!(lidka("info glider --rule b36s23:T8,8 --json").json()["rule"], "B36/S23:T8,8");
 }

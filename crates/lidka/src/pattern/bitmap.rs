@@ -23,7 +23,7 @@ pub(crate) struct Bitmap {
 impl Bitmap {
     /// Dead cells. A side may be 0.
     pub(crate) fn new(width: usize, height: usize, planes: usize, budget: &Budget) -> Result<Self> {
-        debug_assert!((1..=MAX_PLANES).contains(&planes));
+        assert!((1..=MAX_PLANES).contains(&planes));
         let mut lease = budget.lease();
         let len = width.div_ceil(64).saturating_mul(height).saturating_mul(planes);
         Ok(Self { width, height, planes, words: lease.filled(len, 0)?, _lease: lease })
@@ -64,7 +64,8 @@ impl Bitmap {
 
     #[inline(always)]
     fn span(&self, plane: usize, rows: Range<usize>) -> Range<usize> {
-        debug_assert!(plane < self.planes && rows.end <= self.height);
+        #[cfg(any(test, debug_assertions))]
+        assert!(plane < self.planes && rows.end <= self.height);
         let start = |y| (plane * self.height + y) * self.words_per_row();
         start(rows.start)..start(rows.end)
     }

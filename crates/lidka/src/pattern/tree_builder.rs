@@ -30,7 +30,7 @@ pub(super) enum Subtree<Key> {
 
 impl TreeBuilder {
     pub(crate) fn new(planes: usize, budget: &Budget) -> Self {
-        debug_assert!((1..=MAX_PLANES).contains(&planes));
+        assert!((1..=MAX_PLANES).contains(&planes));
         let (leaves, branches) = (vec![0; planes], vec![[0; 4]]);
         Self {
             tree: Tree { root: 0, level: 4, planes, leaves, branches, lease: budget.lease() },
@@ -46,7 +46,8 @@ impl TreeBuilder {
     #[inline]
     pub(crate) fn leaf(&mut self, planes: &[u64]) -> Result<u32> {
         let count = self.tree.planes;
-        debug_assert!(planes.iter().skip(count).all(|&plane| plane == 0));
+        #[cfg(any(test, debug_assertions))]
+        assert!(planes.iter().skip(count).all(|&plane| plane == 0));
         if count == 1 {
             return self.intern_leaf(&[planes[0]]);
         }
