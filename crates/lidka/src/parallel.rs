@@ -100,13 +100,15 @@ impl<T: Send> WorkQueue<T> {
             self.is_closed.store(true, Relaxed);
             outcome
         };
-        let outcome = (threads > 1).then(|| run_on_threads(threads, control, &job_then_close));
+        let outcome = (threads > 1).then(|| run_under_control(threads, control, &job_then_close));
         outcome.flatten().unwrap_or_else(|| job(1, control))
     }
 }
 
+/// Runs `job` on several threads while the calling one polls `control`.
+///
 /// Gives `None`, with no job started, if the system refuses a thread.
-fn run_on_threads(threads: usize, control: &mut Control, job: &ThreadJob) -> Option<Result<()>> {
+fn run_under_control(threads: usize, control: &mut Control, job: &ThreadJob) -> Option<Result<()>> {
     // Nothing is sent: the channel closes when the last of the other threads has finished.
     let (at_work, finished) = channel::<()>();
     let mut roles = vec![(Some((control, finished)), None)];

@@ -3,7 +3,7 @@
 
 use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, InputLine, Position, after_prefix, parse, quote, words};
-use super::rle::{Body, BodyStop, Dialect};
+use super::rle::{Body, Dialect};
 use crate::{Int, Result};
 
 /// The families whose rules are written as Golly writes them.
@@ -33,10 +33,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
                     }
                 };
                 let mut used = 0;
-                let mut feed = || {
-                    body.feed(value, &mut used).map_err(|error| line.locate(&value[used..], error))
-                };
-                while feed()? == BodyStop::RowEnd {}
+                body.feed(value, &mut used).map_err(|error| line.locate(&value[used..], error))?;
             }
             b"#D" | b"#N" => builder.read_note(&line)?,
             b"#MCELL" if body.is_some() => {

@@ -30,7 +30,6 @@ enum UpperCase {
 }
 
 /// Why [`Body::feed`] has returned.
-#[derive(PartialEq)]
 pub(in crate::format) enum BodyStop {
     TextEnd,
     RowEnd,

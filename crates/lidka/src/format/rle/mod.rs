@@ -11,7 +11,7 @@ mod header;
 mod read;
 mod write;
 
-pub(super) use body::{Body, BodyStop, Dialect};
+pub(super) use body::{Body, Dialect};
 pub(super) use header::Header;
 pub(super) use read::{RleParser, read};
 pub(super) use write::write;

@@ -1,7 +1,8 @@
 //! Reading an RLE file: the comments and the header, the body row by row, and what follows it.
 
+use super::Header;
+use super::body::{Body, BodyStop, Dialect};
 use super::header::{after_key, keys};
-use super::{Body, BodyStop, Dialect, Header};
 use crate::format::builder::{DocumentBuilder, ParsedCells, integer};
 use crate::format::input::{
     Input, InputLine, after_prefix, coordinate_pair, left_out_keys, lines, quote, words,
