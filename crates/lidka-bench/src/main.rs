@@ -70,7 +70,7 @@ struct Settings {
     row_seconds: f64,
 
     #[command(subcommand)]
-    worker: Option<worker::Job>,
+    worker: Option<worker::WorkerCommand>,
 }
 
 fn main() -> Result<()> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 #[derive(clap::Subcommand)]
-pub enum Job {
+pub enum WorkerCommand {
     /// Steps the soup of seed 1, afresh for each repeat, and gives the best time.
     #[command(hide = true)]
     Step {
@@ -33,7 +33,7 @@ pub enum Job {
     Frame { generations: u64, file: PathBuf },
 }
 
-impl Job {
+impl WorkerCommand {
     pub fn run(self) -> Result<()> {
         let mut best = f64::INFINITY;
         let population = match self {

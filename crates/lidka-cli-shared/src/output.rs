@@ -66,7 +66,12 @@ impl OutputArgs {
 
     /// Like `write`, for a result that took work. If the file's format cannot hold it, it goes to a
     /// new macrocell file beside that, which the failure names.
-    pub fn keep(&self, document: &Document, format: Format, options: &Options) -> Outcome {
+    pub fn write_or_save_as_macrocell(
+        &self,
+        document: &Document,
+        format: Format,
+        options: &Options,
+    ) -> Outcome {
         let Some(path) = self.file().filter(|path| path.is_file() || !path.exists()) else {
             return self.write(document, format, options);
         };

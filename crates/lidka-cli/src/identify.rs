@@ -1,6 +1,6 @@
 //! `lidka identify`: say what a pattern is, or what it turns into.
 
-use crate::progress::watched;
+use crate::progress::control_with_bar;
 use lidka::Int;
 use lidka::analysis::{Kind, Limits, identify};
 use lidka_cli_shared::{InputArgs, Outcome, parse_count, print};
@@ -39,8 +39,12 @@ impl IdentifyArgs {
             Limits::new().max_generations(self.max_generations).max_population(self.max_population);
         let start = document.generation();
         let span = start.clone()..start + Int::from(limits.generations());
-        let report =
-            identify(&document, &limits, &self.input.options(), &mut watched("generation", span))?;
+        let report = identify(
+            &document,
+            &limits,
+            &self.input.options(),
+            &mut control_with_bar("generation", span),
+        )?;
         if self.json {
             print(report.to_json())
         } else if report.kind() == Kind::Unknown {

@@ -41,7 +41,7 @@ impl Bar {
 }
 
 /// A control that an interrupt cancels, and that shows a [`Bar`] until it is dropped.
-pub(crate) fn watched(unit: &'static str, span: Range<Int>) -> Control<'static> {
+pub(crate) fn control_with_bar(unit: &'static str, span: Range<Int>) -> Control<'static> {
     let mut bar = Bar::new(unit, span);
     Control::new()
         .cancel_flag(interrupt_flag())
@@ -64,7 +64,8 @@ fn steps_done(reached: &Int, span: &Range<Int>) -> u64 {
 pub(crate) fn advance(universe: &mut Universe, generations: &Int) -> Outcome {
     let start = universe.generation();
     let end = &start + generations;
-    let outcome = universe.advance_to(&end, &mut watched("generation", start..end.clone()));
+    let outcome =
+        universe.advance_to(&end, &mut control_with_bar("generation", start..end.clone()));
     outcome.map_err(|error| stopped_at(universe, error))?;
     warn_if_outgrown(universe);
     Ok(())

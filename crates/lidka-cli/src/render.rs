@@ -1,6 +1,6 @@
 //! `lidka render`: draw a pattern as PNG, SVG or animated GIF.
 
-use crate::progress::{advance, watched};
+use crate::progress::{advance, control_with_bar};
 use lidka::picture::{Picture, Theme, Viewport};
 use lidka::{Document, Int, Rect, Universe};
 use lidka_cli_shared::{Failure, InputArgs, Outcome};
@@ -108,7 +108,7 @@ impl RenderArgs {
                 let start = document.generation();
                 let step = self.step.clone().unwrap_or_else(|| 1.into());
                 let end = start + step * self.frames.unwrap_or(100);
-                let mut control = watched("generation", start.clone()..end);
+                let mut control = control_with_bar("generation", start.clone()..end);
                 picture.write_gif(&document, &self.input.options(), &mut control, file)
             }
         })?;

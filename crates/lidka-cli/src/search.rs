@@ -1,6 +1,6 @@
 //! `lidka search`: run random soups and count the objects they leave.
 
-use crate::progress::watched;
+use crate::progress::control_with_bar;
 use lidka::analysis::{Census, search};
 use lidka::{ErrorKind, Int};
 use lidka_cli_shared::{DeferredInterrupt, Failure, Outcome, SearchArgs, quoted};
@@ -12,7 +12,7 @@ pub(crate) fn run(arguments: &SearchArgs) -> Outcome {
     let (options, span) =
         (arguments.resources.options(), Int::ZERO..(soups.end - soups.start).into());
     let _interrupt = DeferredInterrupt::until_saved();
-    let outcome = search(&mut census, soups.clone(), &options, &mut watched("soup", span));
+    let outcome = search(&mut census, soups.clone(), &options, &mut control_with_bar("soup", span));
     let is_interrupted = outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled);
     if !is_interrupted {
         outcome?;

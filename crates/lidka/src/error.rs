@@ -99,6 +99,12 @@ impl Error {
     }
 }
 
+/// `1 cell`, `2 cells`.
+pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
 /// `text` with the control characters that could steer a terminal written out. Line feeds stay.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());

@@ -41,10 +41,10 @@ pub(crate) struct RunArgs {
 }
 
 /// A run whose pattern has been read.
-struct Job<'a> {
+struct LoadedRun<'a> {
     arguments: &'a RunArgs,
     checkpoint: Option<CheckpointFile<'a>>,
-    /// That of the result.
+    /// The result's format.
     format: Format,
 }
 
@@ -72,11 +72,11 @@ impl RunArgs {
         } else if generations.is_zero() && checkpoint.is_none() {
             return self.output.write(&document, format, &self.input.options());
         }
-        Job { arguments: &self, checkpoint, format }.run(document, &generations)
+        LoadedRun { arguments: &self, checkpoint, format }.run(document, &generations)
     }
 }
 
-impl Job<'_> {
+impl LoadedRun<'_> {
     fn run(&self, document: Document, generations: &Int) -> Outcome {
         let RunArgs { output, input, .. } = self.arguments;
         let (start, options) = (document.generation().clone(), input.options());
@@ -105,9 +105,11 @@ impl Job<'_> {
         }
         match output.file() {
             Some(path) => {
-                output.keep(&result, self.format, &options).inspect_err(|failure| {
-                    stop.iter().filter(|_| !failure.is_interrupt()).for_each(warn);
-                })?;
+                output.write_or_save_as_macrocell(&result, self.format, &options).inspect_err(
+                    |failure| {
+                        stop.iter().filter(|_| !failure.is_interrupt()).for_each(warn);
+                    },
+                )?;
                 saved.push(path);
             }
             None if stop.is_none() => {
@@ -125,11 +127,12 @@ impl Job<'_> {
     fn advance(&self, universe: &mut Universe, end: &Int) -> lidka::Result<()> {
         let mut bar = Bar::new("generation", universe.generation()..end.clone());
         loop {
-            let (timer, saved) = (self.arguments.checkpoints.timer(), universe.generation());
+            let (timer, last_saved) = (self.arguments.checkpoints.timer(), universe.generation());
             let stop = CancelFlag::new();
             let mut control = Control::new().cancel_flag(&stop).on_progress(|progress| {
                 bar.show(progress.reached());
-                if interrupt_flag().is_cancelled() || timer.is_due() && *progress.reached() > saved
+                if interrupt_flag().is_cancelled()
+                    || timer.is_due() && *progress.reached() > last_saved
                 {
                     stop.cancel();
                 }
@@ -148,7 +151,7 @@ impl Job<'_> {
         }
     }
 
-    /// Says whether the checkpoint was saved. If not, the run still has its work, and so goes on.
+    /// Says whether the checkpoint was saved. A failure only warns, since the run can go on.
     fn save(&self, file: &CheckpointFile, document: &Document) -> bool {
         let RunArgs { output, input, .. } = self.arguments;
         let result_format = Some(self.format).filter(|_| !output.names_format());

@@ -2,7 +2,7 @@
 
 mod plot;
 
-use crate::progress::{warn_if_outgrown, watched};
+use crate::progress::{control_with_bar, warn_if_outgrown};
 use lidka::{Error, ErrorKind, Int, Universe};
 use lidka_cli_shared::{Failure, Outcome};
 use lidka_cli_shared::{check_writable, interrupt_flag, parse_step, to_file, to_standard_output};
@@ -107,7 +107,7 @@ fn sample(
 ) -> lidka::Result<()> {
     let mut generation = universe.generation();
     let end = &generation + generations;
-    let mut control = watched("generation", generation.clone()..end.clone());
+    let mut control = control_with_bar("generation", generation.clone()..end.clone());
     loop {
         visit((generation.clone(), universe.population()))?;
         if generation == end {

@@ -1,7 +1,7 @@
 //! The apgcode of an object: the shortest encoding of any of its phases and orientations in
 //! extended Wechsler format, and of those the first in ASCII order.
 
-use super::cells::{Cell, Motion, bounds_of, in_row_order};
+use super::cells::{LiveCell, Motion, bounds_of, in_row_order};
 use super::orientation::{Orientation, turned};
 use super::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
@@ -32,7 +32,7 @@ fn prefix(motion: Motion, population: impl std::fmt::Display) -> String {
 /// The code of the object whose phase at an even generation is `first`.
 pub(super) fn apgcode(
     stepper: &ListStepper,
-    first: &[Cell],
+    first: &[LiveCell],
     motion: Motion,
     control: &mut Control,
 ) -> Result<String> {
@@ -81,7 +81,7 @@ fn layers(rule: &Rule, state: u8) -> u16 {
 }
 
 /// The part of an apgcode after its prefix; `None` if it takes more than `longest` characters.
-fn encode(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
+fn encode(rule: &Rule, cells: &[LiveCell], longest: usize) -> Option<String> {
     let SmallRect { start: [left, top], end: [right, bottom] } = bounds_of(cells);
     if right - 1 - left > 20 * longest as i64 || bottom - 1 - top > (STRIP_ROWS * longest) as i64 {
         return None;
@@ -91,7 +91,7 @@ fn encode(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
         let in_layer = cells.iter().filter(|cell| layers(rule, cell.state) >> layer & 1 == 1);
         wechsler(&in_row_order(in_layer.map(|cell| {
             let (y, rows) = (cell.y - top, STRIP_ROWS as i64);
-            Cell { y: y / rows, x: cell.x - left, state: 1 << (y % rows) }
+            LiveCell { y: y / rows, x: cell.x - left, state: 1 << (y % rows) }
         })))
     };
     let shape = (0..=used_layers.ilog2()).map(encode_layer).collect::<Vec<_>>().join("_");
@@ -99,7 +99,7 @@ fn encode(rule: &Rule, cells: &[Cell], longest: usize) -> Option<String> {
 }
 
 /// Encodes cells whose `y` is their strip, and whose `state` is their bit in the strip's column.
-fn wechsler(cells: &[Cell]) -> String {
+fn wechsler(cells: &[LiveCell]) -> String {
     let mut text = String::new();
     let (mut current_strip, mut next_x) = (0, 0);
     for column in cells.chunk_by(|a, b| (a.y, a.x) == (b.y, b.x)) {

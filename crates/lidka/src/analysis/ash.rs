@@ -5,7 +5,7 @@
 //! Objects of different velocities are close only for a bounded time, and each generation of that
 //! time is stepped and compared. So the pattern is the union of its objects for ever.
 
-use super::cells::{Cell, DisjointSets, Point};
+use super::cells::{DisjointSets, LiveCell, Point};
 use super::cells::{for_each_near, in_row_order, moved, shift_between, sum};
 use super::object::{Object, ObjectCache};
 use super::stepper::{ListStepper, WORK_PER_CELL};
@@ -29,7 +29,7 @@ pub(super) struct PlacedObject {
 }
 
 impl PlacedObject {
-    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
+    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
         self.object.at(time - self.epoch).map(|cell| cell.moved(self.origin))
     }
 
@@ -93,7 +93,7 @@ impl Ash {
     /// `max_period`.
     pub(super) fn prove(
         cache: &mut ObjectCache,
-        cells: &[Cell],
+        cells: &[LiveCell],
         time: i64,
         max_period: u64,
         control: &mut Control,
@@ -119,7 +119,7 @@ impl Ash {
     }
 
     /// The cells of all objects in any generation, as if they had always been there.
-    pub(super) fn at(&self, time: i64) -> Vec<Cell> {
+    pub(super) fn at(&self, time: i64) -> Vec<LiveCell> {
         in_row_order(self.objects.iter().flat_map(|placed| placed.at(time)))
     }
 
@@ -194,7 +194,7 @@ impl Ash {
 /// Gives `None` if a piece does not repeat.
 fn place(
     cache: &mut ObjectCache,
-    mut pieces: Vec<Vec<Cell>>,
+    mut pieces: Vec<Vec<LiveCell>>,
     epoch: i64,
     max_period: u64,
     control: &mut Control,
@@ -214,7 +214,7 @@ fn place(
         let mut groups = DisjointSets::new(pieces.len());
         let mut has_joined = false;
         for alike in envelopes.chunk_by(|a, b| a.0 == b.0) {
-            let cells: Vec<Cell> = alike.iter().map(|entry| entry.1).collect();
+            let cells: Vec<LiveCell> = alike.iter().map(|entry| entry.1).collect();
             let report = |work| cache.stepper.report(work, control);
             let mut touching =
                 DisjointSets::by_distance(&cells, cache.stepper.contact_distance(), report)?;
@@ -236,10 +236,10 @@ fn place(
 /// have distant parts in some phase, as a pentadecathlon or a shuttle does.
 fn pieces_over_time(
     stepper: &ListStepper,
-    cells: &[Cell],
+    cells: &[LiveCell],
     generations: u64,
     control: &mut Control,
-) -> Result<Vec<Vec<Cell>>> {
+) -> Result<Vec<Vec<LiveCell>>> {
     let mut groups = DisjointSets::new(cells.len());
     let mut now = cells.to_vec();
     // For each cell of the present, a cell of the start from which it descends.

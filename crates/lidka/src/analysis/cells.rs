@@ -13,13 +13,13 @@ pub(super) type Point = [i64; 2];
 
 /// A cell that is not in state 0. The derived order is row order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Cell {
+pub(super) struct LiveCell {
     pub(super) y: i64,
     pub(super) x: i64,
     pub(super) state: u8,
 }
 
-impl Cell {
+impl LiveCell {
     pub(super) fn live(x: i64, y: i64) -> Self {
         Self { y, x, state: 1 }
     }
@@ -35,7 +35,7 @@ impl Cell {
 }
 
 /// The smallest rectangle that holds the cells.
-pub(super) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> SmallRect {
+pub(super) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a LiveCell>) -> SmallRect {
     let squares = cells.into_iter().map(|cell| SmallRect::square((cell.x, cell.y), 1));
     squares.reduce(SmallRect::union).unwrap_or(SmallRect::EMPTY)
 }
@@ -73,18 +73,18 @@ pub(super) fn negated([x, y]: Point) -> Point {
     [-x, -y]
 }
 
-pub(super) fn in_row_order(cells: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
+pub(super) fn in_row_order(cells: impl IntoIterator<Item = LiveCell>) -> Vec<LiveCell> {
     let mut cells = Vec::from_iter(cells);
     cells.sort_unstable();
     cells
 }
 
-pub(super) fn moved(cells: &[Cell], by: Point) -> impl Iterator<Item = Cell> {
+pub(super) fn moved(cells: &[LiveCell], by: Point) -> impl Iterator<Item = LiveCell> {
     cells.iter().map(move |cell| cell.moved(by))
 }
 
 /// The move that turns `before` into `after`, if one does.
-pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
+pub(super) fn shift_between(before: &[LiveCell], after: &[LiveCell]) -> Option<Point> {
     let (first, moved_first) = (before.first()?, after.first()?);
     let shift = [moved_first.x - first.x, moved_first.y - first.y];
     (before.len() == after.len() && moved(before, shift).eq(after.iter().copied())).then_some(shift)
@@ -99,8 +99,8 @@ pub(super) fn shift_between(before: &[Cell], after: &[Cell]) -> Option<Point> {
 ///
 /// A long distance can take seconds, so the work goes to `report` as it is done, which may stop it.
 pub(super) fn for_each_near(
-    these: &[Cell],
-    those: &[Cell],
+    these: &[LiveCell],
+    those: &[LiveCell],
     distance: i64,
     mut report: impl FnMut(u64) -> Result<()>,
     mut visit: impl FnMut(usize, usize),
@@ -147,7 +147,7 @@ impl DisjointSets {
 
     /// Groups the cells that are linked by steps of at most `distance`.
     pub(super) fn by_distance(
-        cells: &[Cell],
+        cells: &[LiveCell],
         distance: i64,
         report: impl FnMut(u64) -> Result<()>,
     ) -> Result<Self> {
@@ -196,9 +196,9 @@ impl DisjointSets {
 
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
 #[inline]
-pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = Cell> {
+pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = LiveCell> {
     set_bits(live(planes)).map(move |bit| {
-        Cell { x: (bit % 8).into(), y: (bit / 8).into(), state: state_at(planes, bit) }
+        LiveCell { x: (bit % 8).into(), y: (bit / 8).into(), state: state_at(planes, bit) }
             .moved(corner)
     })
 }
@@ -208,7 +208,7 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
         let (distance, height) = (random.i64(3..9), random.i64(1..40));
-        let random_cell = |_| Cell::live(random.i64(0..100), random.i64(0..height));
+        let random_cell = |_| LiveCell::live(random.i64(0..100), random.i64(0..height));
         let mut cells = in_row_order((0..30).map(random_cell));
         cells.dedup();
         let mut expected = DisjointSets::new(cells.len());
@@ -224,7 +224,7 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
 
 #[test]
 fn grouping_at_a_long_distance_can_be_stopped_early() {
-    let cells: Vec<_> = (0..10_000).map(|index| Cell::live(index % 100, index / 100)).collect();
+    let cells: Vec<_> = (0..10_000).map(|index| LiveCell::live(index % 100, index / 100)).collect();
     let mut visits = 0;
     let stop = |_| Err(crate::Error::cancelled());
     let outcome = for_each_near(&cells, &cells, 1000, stop, |_, _| visits += 1);

@@ -1,7 +1,7 @@
 //! Treating the cells of a bounded grid as cells of the plane, so that its objects can be counted.
 
 use super::ash::PlacedObject;
-use super::cells::Cell;
+use super::cells::LiveCell;
 use crate::{Edges, Topology};
 use std::ops::RangeInclusive;
 
@@ -23,7 +23,7 @@ impl Interior {
 
 /// Cuts a torus open along its widest empty bands, moving the cells to match. Other grids stay as
 /// they are.
-pub(super) fn unroll(cells: &mut [Cell], topology: &Topology, reach: i64) -> Interior {
+pub(super) fn unroll(cells: &mut [LiveCell], topology: &Topology, reach: i64) -> Interior {
     let corner = <[i64; 2]>::from(topology.corner());
     let sides = [topology.width(), topology.height()];
     let ranges = [0, 1].map(|axis| {

@@ -12,7 +12,7 @@
 //! two others. From then on the same few neighbourhoods recur, in a cycle that the shifts bound,
 //! and the law is checked through that cycle.
 
-use super::cells::{Cell, Point, bounds_of, moved, negated, sum};
+use super::cells::{LiveCell, Point, bounds_of, moved, negated, sum};
 use super::run::RunSnapshot;
 use super::stepper::background_period;
 use crate::geometry::SmallRect;
@@ -23,7 +23,7 @@ const MAX_PARTS: usize = 14;
 const MAX_CYCLE_PERIODS: u64 = 1024;
 
 /// Cells in row order, each with a coefficient that is not 0.
-type Polynomial = Vec<(Cell, i32)>;
+type Polynomial = Vec<(LiveCell, i32)>;
 
 pub(super) enum GrowthVerdict {
     /// The population rises steadily, and the slowest source repeats in this many generations.
@@ -167,7 +167,7 @@ impl MovingPart {
                 last[axis] -= shift[axis].max(other[axis]);
             }
         }
-        let bounds = bounds_of(&[first, last].map(|[x, y]| Cell::live(x, y)));
+        let bounds = bounds_of(&[first, last].map(|[x, y]| LiveCell::live(x, y)));
         (!alone.is_empty()).then_some(Self { shift, bounds })
     }
 
@@ -273,7 +273,7 @@ fn source_period(
         let count = open.len();
         open.retain(|part| {
             let scaled = part.shift.map(|cells| cells * time as i64);
-            let ring = |cell: &Cell| {
+            let ring = |cell: &LiveCell| {
                 cell.is_in(part.bounds.grown(2 * light_cells))
                     && !cell.is_in(part.bounds.grown(light_cells))
             };

@@ -3,7 +3,9 @@
 //! An object's first phase always stands at an even generation, so B0 rules need no special case.
 
 use super::apgcode::apgcode;
-use super::cells::{Cell, Motion, Point, bounds_of, in_row_order, moved, negated, shift_between};
+use super::cells::{
+    LiveCell, Motion, Point, bounds_of, in_row_order, moved, negated, shift_between,
+};
 use super::split::split;
 use super::stepper::ListStepper;
 use crate::geometry::SmallRect;
@@ -21,9 +23,9 @@ const MAX_CACHED_CELLS: usize = 1 << 17;
 pub(super) struct Object {
     pub(super) motion: Motion,
     /// One for each generation of the period.
-    pub(super) phases: Vec<Vec<Cell>>,
+    pub(super) phases: Vec<Vec<LiveCell>>,
     /// Every position that is occupied in some phase, after subtracting [`Motion::drift`].
-    pub(super) envelope: Vec<Cell>,
+    pub(super) envelope: Vec<LiveCell>,
     /// The bounds of the envelope.
     pub(super) bounds: SmallRect,
     parts: OnceCell<Vec<String>>,
@@ -33,7 +35,7 @@ impl Object {
     /// The object that starts with `first`, if these cells return within `max_period`.
     pub(super) fn find(
         stepper: &ListStepper,
-        first: Vec<Cell>,
+        first: Vec<LiveCell>,
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<Self>> {
@@ -57,7 +59,7 @@ impl Object {
         };
         let followed = |(time, phase)| moved(phase, negated(motion.drift(time)));
         let cells = (0..).zip(phases.iter().map(Vec::as_slice)).flat_map(followed);
-        let mut envelope = in_row_order(cells.map(|cell| Cell::live(cell.x, cell.y)));
+        let mut envelope = in_row_order(cells.map(|cell| LiveCell::live(cell.x, cell.y)));
         envelope.dedup();
         envelope.shrink_to_fit();
         let bounds = bounds_of(&envelope);
@@ -65,7 +67,7 @@ impl Object {
     }
 
     /// The cells `time` generations after the first phase, or before it.
-    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = Cell> {
+    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
         let period = self.motion.period as i64;
         let shift = self.motion.shift.map(|cells| cells * time.div_euclid(period));
         moved(&self.phases[time.rem_euclid(period) as usize], shift)
@@ -76,7 +78,7 @@ impl Object {
         if let Some(parts) = self.parts.get() {
             return Ok(parts);
         }
-        let phases: Vec<Vec<Cell>> =
+        let phases: Vec<Vec<LiveCell>> =
             (0..=self.motion.period as i64).map(|time| self.at(time).collect()).collect();
         let (pieces, mut parts) = (split(stepper, phases, control)?, Vec::new());
         if pieces.len() < 2 {
@@ -100,7 +102,7 @@ enum CacheEntry {
 /// Caches [`Object::find`] by shape. No answer depends on what it holds.
 pub(super) struct ObjectCache {
     pub(super) stepper: ListStepper,
-    entries: HashMap<Vec<Cell>, CacheEntry>,
+    entries: HashMap<Vec<LiveCell>, CacheEntry>,
     held_cells: usize,
 }
 
@@ -112,12 +114,12 @@ impl ObjectCache {
     /// The object that `cells` are, and where its origin lies, if they return within `max_period`.
     pub(super) fn find(
         &mut self,
-        cells: &[Cell],
+        cells: &[LiveCell],
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<(Rc<Object>, Point)>> {
         let corner = bounds_of(cells).start;
-        let shape: Vec<Cell> = moved(cells, negated(corner)).collect();
+        let shape: Vec<LiveCell> = moved(cells, negated(corner)).collect();
         match self.entries.get(&shape) {
             Some(CacheEntry::Repeats(object)) => {
                 return Ok((object.motion.period <= max_period).then(|| (object.clone(), corner)));

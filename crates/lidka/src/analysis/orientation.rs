@@ -1,6 +1,6 @@
 //! The rotations and reflections under which an object stays the same object.
 
-use super::cells::{Cell, in_row_order};
+use super::cells::{LiveCell, in_row_order};
 use crate::Rule;
 use crate::rule::WindowTable;
 
@@ -38,7 +38,7 @@ pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
     SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
 }
 
-pub(super) fn turned(cells: &[Cell], [a, b, c, d]: Orientation) -> Vec<Cell> {
-    let turn = |&Cell { y, x, state }| Cell { x: a * x + b * y, y: c * x + d * y, state };
+pub(super) fn turned(cells: &[LiveCell], [a, b, c, d]: Orientation) -> Vec<LiveCell> {
+    let turn = |&LiveCell { y, x, state }| LiveCell { x: a * x + b * y, y: c * x + d * y, state };
     in_row_order(cells.iter().map(turn))
 }

@@ -3,6 +3,7 @@
 use super::cells::Motion;
 use super::fate::Undecided;
 use super::names::object_name;
+use crate::error::counted;
 use crate::json::{json_integer, json_line, json_object, json_value};
 use crate::{Document, Int, Rule, Topology};
 use std::cmp::Reverse;
@@ -319,10 +320,4 @@ impl fmt::Display for Identification {
         }
         Ok(())
     }
-}
-
-/// `1 cell`, `2 cells`.
-pub(super) fn counted(count: impl fmt::Display, noun: &str) -> String {
-    let count = count.to_string();
-    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }

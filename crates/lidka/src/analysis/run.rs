@@ -1,6 +1,6 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use super::cells::{Cell, Point};
+use super::cells::{LiveCell, Point};
 use crate::budget::Budget;
 use crate::universe::SavedState;
 use crate::{Control, Document, EngineKind, Options, Pattern, Result, Topology, Universe};
@@ -112,8 +112,13 @@ impl PatternRun {
         self.universe.copy(None)
     }
 
-    pub(super) fn cells(&self) -> Result<Vec<Cell>> {
-        Ok(self.pattern()?.cells()?.into_iter().map(|(x, y, state)| Cell { y, x, state }).collect())
+    pub(super) fn cells(&self) -> Result<Vec<LiveCell>> {
+        Ok(self
+            .pattern()?
+            .cells()?
+            .into_iter()
+            .map(|(x, y, state)| LiveCell { y, x, state })
+            .collect())
     }
 
     pub(super) fn save(&self) -> Result<SavedState> {

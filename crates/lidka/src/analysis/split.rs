@@ -5,7 +5,7 @@
 //! groups that each evolve alone just as they do together. A bi-block splits. A snake does not, nor
 //! does a still life in which one island stabilises another.
 
-use super::cells::{Cell, DisjointSets, for_each_near, in_row_order};
+use super::cells::{DisjointSets, LiveCell, for_each_near, in_row_order};
 use super::stepper::ListStepper;
 use crate::{Control, Result};
 
@@ -14,15 +14,15 @@ const MAX_SEARCH_CELLS: usize = 1 << 25;
 const MAX_SEARCH_ISLANDS: usize = 16;
 
 /// An island's cells in each generation from the first phase to its return, both included.
-type Island = Vec<Vec<Cell>>;
+type Island = Vec<Vec<LiveCell>>;
 
 /// Splits the object that goes through `phases`, of which the last is the return of the first.
 /// Gives the first phases of two or more independent pieces, which may split further, or none.
 pub(super) fn split(
     stepper: &ListStepper,
-    phases: Vec<Vec<Cell>>,
+    phases: Vec<Vec<LiveCell>>,
     control: &mut Control,
-) -> Result<Vec<Vec<Cell>>> {
+) -> Result<Vec<Vec<LiveCell>>> {
     let period = phases.len() - 1;
     let object_cells: usize = phases[..period].iter().map(Vec::len).sum();
     let islands = islands(stepper, phases, control)?;
@@ -64,7 +64,7 @@ pub(super) fn split(
 /// The islands, with any two joined where one has a birth that only the other can prevent.
 fn islands(
     stepper: &ListStepper,
-    phases: Vec<Vec<Cell>>,
+    phases: Vec<Vec<LiveCell>>,
     control: &mut Control,
 ) -> Result<Vec<Island>> {
     let period = phases.len() - 1;
@@ -88,7 +88,7 @@ fn islands(
             let numbered =
                 (starts[time]..).zip(phase).map(|(number, &cell)| (number, (number, cell)));
             for island in groups.gather(numbered) {
-                let cells: Vec<Cell> = island.iter().map(|&(_, cell)| cell).collect();
+                let cells: Vec<LiveCell> = island.iter().map(|&(_, cell)| cell).collect();
                 let mut births = stepper.step(&cells, time % 2 == 1);
                 births.retain(|cell| phases[time + 1].binary_search(cell).is_err());
                 let own = groups.root(island[0].0);
@@ -111,7 +111,7 @@ fn islands(
     let timed = phases.iter().enumerate().flat_map(|(time, phase)| {
         (starts[time]..).zip(phase).map(move |(number, &cell)| (number, (time, cell)))
     });
-    let by_time = |cells: Vec<(usize, Cell)>| {
+    let by_time = |cells: Vec<(usize, LiveCell)>| {
         let mut island = vec![Vec::new(); period + 1];
         cells.into_iter().for_each(|(time, cell)| island[time].push(cell));
         island

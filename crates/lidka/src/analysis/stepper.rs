@@ -1,7 +1,7 @@
 //! One generation of a list of cells. Objects are tiny and short-lived, so setting up an engine
 //! for each would cost more than stepping it.
 
-use super::cells::{Cell, bounds_of};
+use super::cells::{LiveCell, bounds_of};
 use super::orientation::{Orientation, orientations};
 use crate::geometry::SmallRect;
 use crate::kernel::{ByteKernel, ByteScratch};
@@ -25,9 +25,9 @@ pub(super) struct ListStepper {
     pub(super) rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
-    unreported_work: cell::Cell<u64>,
+    unreported_work: cell::LiveCell<u64>,
     /// The generation that progress reports give.
-    pub(super) time: cell::Cell<i64>,
+    pub(super) time: cell::LiveCell<i64>,
 }
 
 impl ListStepper {
@@ -64,7 +64,7 @@ impl ListStepper {
     }
 
     /// The generation after `cells`, which stand at an odd or an even one.
-    pub(super) fn step(&self, cells: &[Cell], is_odd: bool) -> Vec<Cell> {
+    pub(super) fn step(&self, cells: &[LiveCell], is_odd: bool) -> Vec<LiveCell> {
         let work_per_cell = if self.kernel.is_some() { 4 * WORK_PER_CELL } else { WORK_PER_CELL };
         self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * work_per_cell);
         let mut next = Vec::with_capacity(cells.len() + 8);
@@ -80,12 +80,18 @@ impl ListStepper {
     }
 
     /// Slides a 3×3 window along each row that has cells in or beside it, jumping the gaps.
-    fn step_rows(&self, table: &WindowTable, cells: &[Cell], is_odd: bool, next: &mut Vec<Cell>) {
+    fn step_rows(
+        &self,
+        table: &WindowTable,
+        cells: &[LiveCell],
+        is_odd: bool,
+        next: &mut Vec<LiveCell>,
+    ) {
         let inversion = if self.rule.background_is_live(is_odd) { 511 } else { 0 };
         let next_background = self.rule.background_is_live(!is_odd);
         let states = self.rule.states();
         let mut unread = cells;
-        let mut rows: [&[Cell]; 3] = [&[]; 3];
+        let mut rows: [&[LiveCell]; 3] = [&[]; 3];
         let mut y = 0;
         while let Some(first) = rows[1].first().or(rows[2].first()).or(unread.first()) {
             y = if rows[1].is_empty() && rows[2].is_empty() { first.y - 1 } else { y + 1 };
@@ -115,9 +121,9 @@ impl ListStepper {
                     }
                 }
                 if state <= 1 && table.get(window ^ inversion) != next_background {
-                    next.push(Cell::live(x, y));
+                    next.push(LiveCell::live(x, y));
                 } else if state != 0 && u16::from(state) + 1 < states {
-                    next.push(Cell { y, x, state: state + 1 });
+                    next.push(LiveCell { y, x, state: state + 1 });
                 }
             }
         }
@@ -127,12 +133,13 @@ impl ListStepper {
     fn step_rectangle(
         &self,
         kernel: &ByteKernel,
-        cells: &[Cell],
+        cells: &[LiveCell],
         target: SmallRect,
-        next: &mut Vec<Cell>,
+        next: &mut Vec<LiveCell>,
     ) {
         let source = target.grown(self.reach());
-        let cells: Vec<Cell> = cells.iter().copied().filter(|cell| cell.is_in(source)).collect();
+        let cells: Vec<LiveCell> =
+            cells.iter().copied().filter(|cell| cell.is_in(source)).collect();
         if cells.is_empty() {
             return;
         }
@@ -156,7 +163,7 @@ impl ListStepper {
         let mut after = vec![0; width * height];
         kernel.step(&before, stride, &mut after, width, width, height, &mut ByteScratch::default());
         for (y, row) in (target.start[1]..).zip(after.chunks(width)) {
-            let cells = (target.start[0]..).zip(row).map(|(x, &state)| Cell { y, x, state });
+            let cells = (target.start[0]..).zip(row).map(|(x, &state)| LiveCell { y, x, state });
             next.extend(cells.filter(|cell| cell.state != 0));
         }
     }

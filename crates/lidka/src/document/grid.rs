@@ -6,6 +6,7 @@
 
 use super::{Document, MAX_EXTENT};
 use crate::budget::Budget;
+use crate::error::counted;
 use crate::pattern::Bitmap;
 use crate::{Edges, Error, Int, Pattern, Rect, Result, Topology};
 
@@ -30,9 +31,8 @@ impl Document {
             return Ok(());
         }
         let inside = self.pattern.crop(&grid)?;
-        let dropped = self.pattern.population() - inside.population();
-        let cells = if dropped == Int::from(1) { "cell" } else { "cells" };
-        self.warnings.push(format!("dropped {dropped} {cells} outside the grid {}", self.topology));
+        let dropped = counted(self.pattern.population() - inside.population(), "cell");
+        self.warnings.push(format!("dropped {dropped} outside the grid {}", self.topology));
         self.pattern = inside;
         Ok(())
     }

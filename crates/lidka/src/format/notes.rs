@@ -52,13 +52,13 @@ impl Notes {
         let [name_prefix, author_prefix, comment_prefix] = prefixes;
         for (prefix, text) in [(name_prefix, &self.name), (author_prefix, &self.author)] {
             if let Some(text) = text {
-                let text = printable(text);
+                let text = without_controls(text);
                 let end = text.floor_char_boundary(MAX_WRITTEN_LINE_BYTES);
                 writeln!(output, "{prefix}{}", &text[..end])?;
             }
         }
         for comment in self.comments.iter().flat_map(|comment| comment.split('\n')) {
-            let comment = printable(comment);
+            let comment = without_controls(comment);
             let mut rest = comment.trim_end();
             loop {
                 let line;
@@ -87,7 +87,7 @@ pub(super) fn check_size(bytes: usize) -> Result<()> {
 }
 
 /// `text` with a space for anything that could end a line or steer a terminal.
-fn printable(text: &str) -> String {
+fn without_controls(text: &str) -> String {
     let is_unsafe = |c: char| (c.is_control() && c != '\t') || matches!(c, '\u{2028}' | '\u{2029}');
     text.replace(is_unsafe, " ")
 }

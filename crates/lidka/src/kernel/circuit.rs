@@ -2,8 +2,9 @@
 
 use crate::simd::Logic;
 
-/// What one row of three cells gives to the three windows that hold it. Callers may move its words
-/// about (all in the same way), but not look into them.
+/// Three cells side by side, as the three windows that hold them need them. By default that is
+/// their two-bit sum and the middle cell. A circuit may choose another encoding, so callers may only
+/// move the three words about, all in the same way.
 pub(crate) type Row<L> = [L; 3];
 
 /// A rule as bitwise logic. Each bit position of `L` is a separate window.
@@ -11,10 +12,10 @@ pub(crate) trait Circuit: Clone + Send + Sync + 'static {
     /// Whether a call has a fixed cost, so that `L` should be a strip of at least two words.
     const WANTS_STRIPS: bool;
 
-    /// Whether strips are a loss all the same on a CPU with only sixteen vector registers.
+    /// Whether it needs so many registers that strips are slower on a CPU with only sixteen.
     const WANTS_REGISTERS: bool = false;
 
-    /// Roughly how many vector operations a word of output takes.
+    /// Roughly how many vector operations a word of output takes, as one figure for every CPU.
     fn operations(&self) -> u64;
 
     /// Working memory for [`pair`](Self::pair). Make it once, outside hot loops.
@@ -40,8 +41,10 @@ pub(crate) trait Circuit: Clone + Send + Sync + 'static {
 /// The low and high bit of the sum of three bits.
 #[inline(always)]
 pub(super) fn add<L: Logic>(a: L, b: L, c: L) -> (L, L) {
+    const XOR: i32 = 0x96;
+    const MAJORITY: i32 = 0xe8;
     if L::HAS_TERNARY {
-        (L::ternary::<0x96>(a, b, c), L::ternary::<0xe8>(a, b, c))
+        (L::ternary::<XOR>(a, b, c), L::ternary::<MAJORITY>(a, b, c))
     } else {
         let differ = a ^ c;
         (differ ^ b, (a & c) | (differ & b))

@@ -64,7 +64,6 @@ impl Bitmap {
 
     #[inline(always)]
     fn span(&self, plane: usize, rows: Range<usize>) -> Range<usize> {
-        #[cfg(any(test, debug_assertions))]
         assert!(plane < self.planes && rows.end <= self.height);
         let start = |y| (plane * self.height + y) * self.words_per_row();
         start(rows.start)..start(rows.end)

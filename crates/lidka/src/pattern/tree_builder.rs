@@ -46,7 +46,6 @@ impl TreeBuilder {
     #[inline]
     pub(crate) fn leaf(&mut self, planes: &[u64]) -> Result<u32> {
         let count = self.tree.planes;
-        #[cfg(any(test, debug_assertions))]
         assert!(planes.iter().skip(count).all(|&plane| plane == 0));
         if count == 1 {
             return self.intern_leaf(&[planes[0]]);

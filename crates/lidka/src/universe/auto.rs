@@ -253,7 +253,7 @@ impl AutoEngine {
                 self.setup.budget.fail_if_cancelled()?;
                 return Err(error);
             }
-            // With no earlier calls there may be no later one, so a change would not pay.
+            // The first call has reached its goal. No other may follow, so keep the engine.
             _ if is_finished && horizon <= distance => {}
             _ if !is_hashlife => self.finish_round(horizon - done, is_long_call, control),
             _ if self.costs.hashlife_work_left(distance - done) <= 0.0 => self.recheck_tiles(),
@@ -339,7 +339,8 @@ impl AutoEngine {
                 self.switch(EngineKind::Tiles).ok();
             }
         }
-        // On a bounded grid, only runs on tiles are cut short of the edges, as the trial needs.
+        // HashLife knows no edges. On a bounded grid only tiles stop before they reach one, so a
+        // trial is valid only beside them.
         let can_avoid_edges = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
         if is_long_call && self.may_use_hashlife && can_avoid_edges {
             self.extend_trial(horizon, move_work);

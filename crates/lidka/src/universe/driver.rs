@@ -35,8 +35,8 @@ impl Driver {
         let check = control.cancel_check().filter(|_| budget.cancel_check().is_none());
         let _override = check.map(|check| budget.override_cancel_check(Some(check)));
         let outcome = self.run_to(generation, control);
-        // If the cancel stopped the copy that the search for repeats needs, that search would not
-        // try again before the goal. So it starts afresh.
+        // A cancel may have kept `Recurrence` from saving the cells, and it would not try again
+        // before the goal. So it starts afresh.
         if outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             self.recurrence.take_if(|recurrence| recurrence.saved.is_none());
         }

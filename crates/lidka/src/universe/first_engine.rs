@@ -7,6 +7,9 @@ use crate::{Error, Pattern, Rect, Result, Rule, Topology};
 /// On a finite grid up to this many cells, the dense engine is fast however empty it is.
 const SMALL_GRID_CELLS: f64 = (1 << 18) as f64;
 
+/// How far a pattern is expected to grow on each side.
+const GROWTH_MARGIN_CELLS: i32 = 50;
+
 /// A pattern that occupies this share of the dense engine's window starts there.
 const CROWDED_SHARE: f64 = 0.6;
 
@@ -36,7 +39,7 @@ pub(super) fn candidates(pattern: &Pattern, topology: &Topology, setup: &Setup) 
         }
         occupied_cells > CROWDED_SHARE * dense::window(&bounds, topology, setup).area().to_f64()
     } else {
-        topology.fit(&bounds.grown(&50.into())).area().to_f64()
+        topology.fit(&bounds.grown(&GROWTH_MARGIN_CELLS.into())).area().to_f64()
             <= SMALL_GRID_CELLS.max(occupied_cells * 64.0)
     };
     if is_crowded { [Dense, Tiles, HashLife] } else { [Tiles, HashLife, Dense] }

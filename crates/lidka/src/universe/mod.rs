@@ -79,7 +79,7 @@ impl Universe {
             )));
         }
         match self.driver.advance_to(&generation, control) {
-            // A stop that comes with the last generation stops nothing.
+            // A cancel or a limit that is noticed once the goal is reached is no failure.
             Err(_) if self.generation() == generation => Ok(()),
             outcome => outcome,
         }

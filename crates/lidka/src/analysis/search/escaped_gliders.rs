@@ -7,7 +7,7 @@
 
 use super::soup::slot_at;
 use crate::analysis::ash::PlacedObject;
-use crate::analysis::cells::{Cell, Motion, Point, cells_in_block, in_row_order, negated, sum};
+use crate::analysis::cells::{LiveCell, Motion, Point, cells_in_block, in_row_order, negated, sum};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::ListStepper;
 use crate::engine::tiles::{Field, TileId, TileView};
@@ -203,10 +203,10 @@ fn max_progress(direction: Point, corner: Point, side: i64) -> i64 {
 fn has_speed_limit(stepper: &ListStepper, direction: Point) -> bool {
     const TRIANGLE: [Point; 6] = [[-1, -1], [0, -1], [1, -1], [-1, 0], [0, 0], [-1, 1]];
     let stays_behind =
-        |cells: &[Cell]| cells.iter().all(|cell| progress(direction, [cell.x, cell.y]) <= 1);
+        |cells: &[LiveCell]| cells.iter().all(|cell| progress(direction, [cell.x, cell.y]) <= 1);
     (0..1 << TRIANGLE.len()).all(|subset| {
         let places = TRIANGLE.iter().enumerate().filter(|(index, _)| subset >> index & 1 == 1);
-        let cells = places.map(|(_, [x, y])| Cell::live(x * direction[0], y * direction[1]));
+        let cells = places.map(|(_, [x, y])| LiveCell::live(x * direction[0], y * direction[1]));
         let next = stepper.step(&in_row_order(cells), false);
         stays_behind(&next) && stays_behind(&stepper.step(&next, true))
     })

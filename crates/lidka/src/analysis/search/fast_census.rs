@@ -7,7 +7,7 @@
 
 use super::soup_batch::BlockList;
 use crate::Control;
-use crate::analysis::cells::{Cell, cells_in_block};
+use crate::analysis::cells::{LiveCell, cells_in_block};
 use crate::analysis::object::Object;
 use crate::analysis::stepper::ListStepper;
 use crate::pattern::block::{FIRST_COLUMN, dilated};
@@ -219,7 +219,8 @@ impl UnalignedBlock {
 /// The apgcodes of an island, or none unless its two phases turn into each other when alone.
 #[cold]
 fn apgcodes(stepper: &ListStepper, shape: Phases) -> Vec<String> {
-    let [even, odd] = shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<Cell>>());
+    let [even, odd] =
+        shape.map(|cells| cells_in_block([0, 0], &[cells]).collect::<Vec<LiveCell>>());
     let object = Object::find(stepper, even, 2, &mut Control::new())
         .ok()
         .flatten()

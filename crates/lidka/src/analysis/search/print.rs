@@ -1,7 +1,7 @@
 //! A census for people and for scripts.
 
 use super::{Census, LongLived, Search};
-use crate::analysis::report::counted;
+use crate::error::counted;
 use crate::json::{json_line, json_object, json_value};
 use std::fmt;
 

@@ -9,7 +9,7 @@ use super::small_box::SmallBox;
 use super::soup::SoupRows;
 use crate::analysis::Limits;
 use crate::analysis::ash::{Ash, Settling};
-use crate::analysis::cells::{Cell, cells_in_block, sum};
+use crate::analysis::cells::{LiveCell, cells_in_block, sum};
 use crate::analysis::object::ObjectCache;
 use crate::analysis::stepper::ListStepper;
 use crate::engine::Setup;
@@ -124,7 +124,7 @@ impl SingleSoup {
     }
 
     fn prove(&mut self, max_period: u64, control: &mut Control) -> Result<Option<Ash>> {
-        let mut cells: Vec<Cell> = Vec::new();
+        let mut cells: Vec<LiveCell> = Vec::new();
         self.field.for_each_block(|x, y, planes| cells.extend(cells_in_block([x, y], planes)));
         prove(&mut self.cache, cells, self.field.generation(), max_period, control)
     }
@@ -134,7 +134,7 @@ impl SingleSoup {
 /// cost of a try is proportional to its period.
 pub(super) fn prove(
     cache: &mut ObjectCache,
-    mut cells: Vec<Cell>,
+    mut cells: Vec<LiveCell>,
     time: u64,
     max_period: u64,
     control: &mut Control,

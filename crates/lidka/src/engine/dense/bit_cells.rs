@@ -7,6 +7,7 @@ use crate::Result;
 use crate::budget::Lease;
 use crate::kernel::MAX_PLANES;
 use crate::pattern::Bitmap;
+use crate::pattern::block::low_bits;
 use crate::simd::Word;
 use std::ops::Range;
 
@@ -29,10 +30,6 @@ struct Segment {
 
 /// 64 words of a row for each plane. Transposed, a lane of word `n` holds the cells of bit `n`.
 type Blocks<W> = [[W; 64]];
-
-fn low_bits(count: usize) -> u64 {
-    u64::MAX >> (64 - count)
-}
 
 /// Transposes a 64×64 matrix of bits in every lane.
 fn transpose<W: Word>(block: &mut [W; 64]) {

@@ -168,7 +168,8 @@ impl<W: Word> Slab<W> {
             let mut south = ring.start(lead + 1);
             let mut upcoming = ring.start((lead + 2).min(rows));
             for step in 0..depth.min((lead + depth + 1) / 2) {
-                // Only the first step reads new memory, so each step fetches its share for it.
+                // Only step 0 reads rows that are not in the cache. Their prefetches are spread
+                // over all the steps.
                 for _ in 0..prefetches_per_step {
                     prefetch(ring.words, upcoming);
                     upcoming += words_per_line;

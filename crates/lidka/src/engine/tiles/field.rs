@@ -40,7 +40,7 @@ pub(crate) struct Field {
     pub(super) cells: [Pages<Line>; 2],
     /// By phase, the tiles whose cells may be out of date.
     pub(super) work_lists: [WorkList; 2],
-    /// Changes that the last step made and that missing tiles depend on.
+    /// Tiles that the last step changed beside a missing neighbour, which must now be added.
     pub(super) frontier: Vec<(u32, Change)>,
     /// The phase from which that step started.
     pub(super) frontier_phase: usize,

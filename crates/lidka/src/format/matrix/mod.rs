@@ -17,6 +17,7 @@ use super::input::{InputLine, coordinate_pair, count_leading, parse, quote};
 use super::limits::MAX_LINE_BYTES;
 use super::row_buffer::RowBuffer;
 use crate::document::missing_state;
+use crate::error::counted;
 use crate::{Error, Result, Rule};
 
 fn unquoted(field: &[u8]) -> &[u8] {
@@ -131,9 +132,9 @@ impl MatrixBuilder {
     fn end_row(&mut self) -> Result<()> {
         let (cells, width) = (self.row.len(), *self.width.get_or_insert(self.row.len()));
         if cells != width {
-            let (row, plural) = (self.buffer.y() + 1, if cells == 1 { "" } else { "s" });
+            let (row, cells) = (self.buffer.y() + 1, counted(cells, "cell"));
             return Err(Error::invalid(format!(
-                "row {row} has {cells} cell{plural}, but the first row has {width}"
+                "row {row} has {cells}, but the first row has {width}"
             )));
         }
         self.buffer.cells(&self.row)?;
