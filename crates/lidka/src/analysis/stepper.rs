@@ -8,7 +8,7 @@ use crate::kernel::{ByteKernel, ByteScratch};
 use crate::rule::WindowTable;
 use crate::simd::InstructionSet;
 use crate::{Control, Result, Rule};
-use std::cell::{self, OnceCell};
+use std::cell::{Cell, OnceCell};
 
 /// The byte kernels compute a whole rectangle, and are given none larger than this.
 const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
@@ -25,9 +25,9 @@ pub(super) struct ListStepper {
     pub(super) rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
-    unreported_work: cell::LiveCell<u64>,
+    unreported_work: Cell<u64>,
     /// The generation that progress reports give.
-    pub(super) time: cell::LiveCell<i64>,
+    pub(super) time: Cell<i64>,
 }
 
 impl ListStepper {
