@@ -68,7 +68,7 @@ fn search_refuses_what_it_cannot_do() {
 #[cfg(unix)]
 #[test]
 fn ctrl_c_prints_the_census_so_far_and_where_to_go_on() {
-    use std::io::{Read, Write};
+    use std::io::Write;
 
     let (mut terminal, far_end) = pty_process::blocking::open().unwrap();
     terminal.resize(pty_process::Size::new(24, 100)).unwrap();
@@ -76,7 +76,7 @@ fn ctrl_c_prints_the_census_so_far_and_where_to_go_on() {
     let command = command.args("search --soups 1e15 --seed s --first-soup 5 --json".split(' '));
     let mut child = command.spawn(far_end).unwrap();
     let (mut shown, mut bytes, mut has_pressed) = (String::new(), [0; 4096], false);
-    while let Ok(length @ 1..) = terminal.read(&mut bytes) {
+    while let length @ 1.. = support::pty::read(&terminal, &mut bytes) {
         shown += &String::from_utf8_lossy(&bytes[..length]);
         if !has_pressed && shown.contains("% soup ") {
             terminal.write_all(b"\x03").unwrap();

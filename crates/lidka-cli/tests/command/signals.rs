@@ -1,6 +1,6 @@
 //! Ctrl-C and other signals, and what shows on a real terminal.
 
-use crate::support::{Folder, PROGRAM, Run, lidka};
+use crate::support::{Folder, PROGRAM, Run, lidka, pty};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use pty_process::blocking::{Command, Pty, open};
@@ -32,7 +32,7 @@ impl Terminal {
     /// Takes in more output, unless the program has ended.
     fn read(&mut self) -> bool {
         let mut bytes = [0; 4096];
-        let length = self.pty.read(&mut bytes).unwrap_or(0);
+        let length = pty::read(&self.pty, &mut bytes);
         self.screen.process(&bytes[..length]);
         length > 0
     }

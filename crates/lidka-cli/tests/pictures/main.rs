@@ -1,5 +1,8 @@
 //! `lidka render`, `lidka view` and the population series of `lidka info`.
 
+#[cfg(unix)]
+#[path = "../support/pty.rs"]
+mod pty;
 mod render;
 mod series;
 #[cfg(unix)]

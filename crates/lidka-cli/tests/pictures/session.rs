@@ -4,7 +4,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::unistd::Pid;
 use pty_process::blocking::{Command, Pty};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::process::{Child, ExitStatus};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -36,7 +36,7 @@ impl Session {
         let reader = pty.clone();
         std::thread::spawn(move || {
             let mut buffer = [0; 1 << 16];
-            while let Ok(count @ 1..) = (&*reader).read(&mut buffer) {
+            while let count @ 1.. = crate::pty::read(&reader, &mut buffer) {
                 let _ = sender.send(buffer[..count].to_vec());
             }
         });

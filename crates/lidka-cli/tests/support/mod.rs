@@ -2,6 +2,9 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+#[cfg(unix)]
+pub mod pty;
+
 use serde_json::Value;
 use std::io::Write;
 use std::path::PathBuf;
