@@ -137,7 +137,7 @@ mod tests {
         // The read ends with an error when the child closes its side.
         let _ = pty.read_to_end(&mut output);
         assert!(!child.wait().unwrap().success());
-        // Linux may report that just before the last bytes have arrived.
+        // Linux may end the first read just before the child's last bytes have arrived.
         let _ = pty.read_to_end(&mut output);
         let mut parser = vt100::Parser::new(50, 100, 0);
         parser.process(&output);
