@@ -4,6 +4,7 @@ pub(crate) mod dense;
 #[cfg(test)]
 pub(crate) mod fixtures;
 pub(crate) mod hashlife;
+mod spin;
 pub(crate) mod tiles;
 
 use crate::budget::Budget;

@@ -1,17 +1,19 @@
 //! Stepping a board of bit planes: on one thread, on several, or with twisted edges.
 
 use super::bit_cells::BitCells;
-use super::ghosts::{BorderCell, RowChannels, clear_border, fill_border, fill_ghosts};
+use super::ghosts::{BorderCell, EdgeRows, clear_border, fill_border, fill_ghosts};
 use super::layout::{LayoutRequest, PatchLayout};
 use super::slab::{CHUNK_WORDS, Patches, Slab, SlabScratch};
 use super::slab_copy::SlabCopy;
-use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, twisted_border};
+use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, schedule, twisted_border};
+use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob};
+use crate::parallel::lock;
 use crate::pattern::Bitmap;
 use crate::simd::{InstructionSet, Word};
-use crate::{Result, parallel};
+use std::sync::Mutex;
 
 const OPERATIONS_PER_WORK: f64 = 10.0;
 pub(super) const WORK_PER_BORDER_CELL: f64 = 1.5;
@@ -23,7 +25,7 @@ const WORK_PER_THREADED_BATCH: f64 = 20_000_000.0;
 /// A batch cannot be cancelled, so a huge board steps fewer generations a pass to keep within this.
 const MAX_BATCH_WORK: f64 = 400_000_000.0;
 
-/// A thread whose rows are all still must compare every one of them, so threads compare seldom.
+/// A slab whose rows are all still must compare every one of them, so several slabs compare seldom.
 const GENERATIONS_PER_COMPARISON: u64 = 8;
 const GENERATIONS_PER_THREADED_COMPARISON: u64 = 128;
 
@@ -122,10 +124,14 @@ impl NewBoard<'_> {
                     .map(|(target, source)| (locate(target), source.map(locate))),
             );
         }
-        let steppers = (0..layout.slabs).map(|_| new_stepper(layout.transposed)).collect();
+        let shared_slabs = cells.slabs.iter().filter(|_| layout.slabs > 1);
+        let edges = shared_slabs.map(|slab| EdgeRows::new(slab, &layout, &mut lease));
+        let edges = edges.collect::<Result<_>>()?;
+        let steppers = (0..layout.threads).map(|_| new_stepper(layout.transposed)).collect();
         Ok(Box::new(BitBoard {
             cells,
             steppers,
+            edges,
             border,
             border_cells,
             copies: Vec::new(),
@@ -153,7 +159,10 @@ impl<W: Word, C: Circuit> SlabPass<W> for SlabStepper<W, C> {
 
 struct BitBoard<W> {
     cells: BitCells<W>,
+    /// One for each thread.
     steppers: Vec<Box<dyn SlabPass<W>>>,
+    /// One for each slab, if there are several.
+    edges: Vec<EdgeRows<W>>,
     /// A twisted grid is stored with a border of one cell, which is empty between generations.
     border: usize,
     border_cells: Vec<BorderCell>,
@@ -161,11 +170,10 @@ struct BitBoard<W> {
     _lease: Lease,
 }
 
-/// The passes that make up `generations`: for each, the generations before it and in it.
-fn passes(generations: u64, depth: usize) -> impl Iterator<Item = (u64, usize)> {
-    (0..generations)
-        .step_by(depth)
-        .map(move |done| (done, (generations - done).min(depth as u64) as usize))
+/// Of the passes that make up `generations`: the generations before this one, and in it.
+fn pass_span(pass: u64, generations: u64, layout: &PatchLayout) -> (u64, usize) {
+    let done = pass * layout.depth as u64;
+    (done, (generations - done).min(layout.depth as u64) as usize)
 }
 
 impl<W: Word> BitBoard<W> {
@@ -173,67 +181,58 @@ impl<W: Word> BitBoard<W> {
         Stepped { generations, work: self.work_per_generation() * generations as f64, repeat_after }
     }
 
-    fn step_serial(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
+    fn step_one_slab(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
         let interval = GENERATIONS_PER_COMPARISON.min(generations.next_multiple_of(2));
-        let BitCells { patches, slabs } = &mut self.cells;
-        for (done, depth) in passes(generations, patches.layout.depth) {
+        let (patches, slab) = (&self.cells.patches, &mut self.cells.slabs[0]);
+        for pass in 0..generations.div_ceil(patches.layout.depth as u64) {
+            let (done, depth) = pass_span(pass, generations, &patches.layout);
             if self.border > 0 {
-                fill_border(&mut slabs[0], patches, &self.border_cells);
+                fill_border(slab, patches, &self.border_cells);
             }
-            for index in 0..slabs.len() {
-                fill_ghosts(slabs, index, patches, depth);
-            }
-            for (slab, stepper) in slabs.iter_mut().zip(&mut self.steppers) {
-                stepper.pass(slab, patches, depth, first_is_odd ^ (done % 2 == 1));
-            }
+            fill_ghosts(slab, patches, depth);
+            self.steppers[0].pass(slab, patches, depth, first_is_odd ^ (done % 2 == 1));
             let done = done + depth as u64;
             let compare = compare && done.is_multiple_of(interval);
             if self.border > 0 && (compare || done == generations) {
-                clear_border(&mut slabs[0], patches, &self.border_cells);
+                clear_border(slab, patches, &self.border_cells);
             }
-            let mut copies = self.copies.iter_mut().zip(&*slabs);
-            if compare && copies.all(|(copy, slab)| copy.equals(slab, patches)) {
+            if compare && self.copies[0].equals(slab, patches) {
                 return self.stepped(done, Some(done));
             }
         }
         self.stepped(generations, None)
     }
 
-    /// `None` if the threads could not be started.
-    fn step_threaded(
-        &mut self,
-        generations: u64,
-        first_is_odd: bool,
-        compare: bool,
-    ) -> Option<Stepped> {
-        let BitCells { patches, slabs } = &mut self.cells;
-        let patches = &*patches;
-        let mut copies = self.copies.iter_mut().filter(|_| compare);
-        let channels = RowChannels::ring(slabs.len());
+    fn step_slabs(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
+        let threads_pay = self.work_per_generation() * generations as f64 > WORK_PER_BATCH;
+        let steppers = if threads_pay { &mut self.steppers[..] } else { &mut self.steppers[..1] };
+        let (patches, edges) = (&self.cells.patches, &self.edges);
         let interval = GENERATIONS_PER_THREADED_COMPARISON.min(generations.next_multiple_of(2));
-        let workers: Vec<_> = slabs
-            .iter_mut()
-            .zip(&mut self.steppers)
-            .zip(channels)
-            .map(|worker| (worker, copies.next()))
+        let mut copies = self.copies.iter_mut().filter(|_| compare);
+        // With each slab go its copy, and the numbers of generations after which it equalled that.
+        let slabs: Vec<_> = (self.cells.slabs.iter_mut().zip(edges))
+            .map(|(slab, edge)| {
+                edge.take(slab, 0);
+                Mutex::new((slab, copies.next(), Vec::new()))
+            })
             .collect();
-        let repeats =
-            parallel::together(workers, |(((slab, stepper), mut channels), mut copy)| {
-                let mut repeats = Vec::new();
-                for (done, depth) in passes(generations, patches.layout.depth) {
-                    channels.swap_ghosts(slab, patches, depth);
-                    stepper.pass(slab, patches, depth, first_is_odd ^ (done % 2 == 1));
-                    let done = done + depth as u64;
-                    let due = done.is_multiple_of(interval);
-                    if due && copy.as_mut().is_some_and(|copy| copy.equals(slab, patches)) {
-                        repeats.push(done);
-                    }
-                }
-                repeats
-            })?;
+        let (count, passes) = (slabs.len(), generations.div_ceil(patches.layout.depth as u64));
+        schedule::run(steppers, count, passes, |stepper, index, pass| {
+            let (slab, copy, repeats) = &mut *lock(&slabs[index]);
+            let (done, depth) = pass_span(pass, generations, &patches.layout);
+            let neighbours = [index + count - 1, index + 1].map(|index| &edges[index % count]);
+            EdgeRows::fill_ghosts(neighbours, slab, patches, depth, pass);
+            stepper.pass(slab, patches, depth, first_is_odd ^ (done % 2 == 1));
+            edges[index].take(slab, pass + 1);
+            let done = done + depth as u64;
+            let is_due = done.is_multiple_of(interval);
+            if is_due && copy.as_mut().is_some_and(|copy| copy.equals(slab, patches)) {
+                repeats.push(done);
+            }
+        });
+        let repeats: Vec<_> = slabs.iter().map(|slab| std::mem::take(&mut lock(slab).2)).collect();
         let is_common = |done: &u64| repeats.iter().all(|others| others.contains(done));
-        let repeat_after = repeats[0].iter().copied().find(is_common);
-        Some(self.stepped(generations, repeat_after))
+        self.stepped(generations, repeats[0].iter().copied().find(is_common))
     }
 
     /// From the grid's positions to the layout's.
@@ -245,11 +244,10 @@ impl<W: Word> BitBoard<W> {
 
 impl<W: Word> DenseBoard for BitBoard<W> {
     fn step(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
-        let pays = self.cells.slabs.len() > 1
-            && self.work_per_generation() * generations as f64 > WORK_PER_BATCH;
-        let threaded =
-            pays.then(|| self.step_threaded(generations, first_is_odd, compare)).flatten();
-        threaded.unwrap_or_else(|| self.step_serial(generations, first_is_odd, compare))
+        match self.cells.slabs.len() {
+            1 => self.step_one_slab(generations, first_is_odd, compare),
+            _ => self.step_slabs(generations, first_is_odd, compare),
+        }
     }
 
     fn work_per_generation(&self) -> f64 {
@@ -259,10 +257,12 @@ impl<W: Word> DenseBoard for BitBoard<W> {
     }
 
     fn batch_generations(&self) -> u64 {
-        let PatchLayout { slabs, depth, .. } = self.cells.patches.layout;
-        let most = generations_within(MAX_BATCH_WORK * slabs as f64, self.work_per_generation(), 2);
+        let PatchLayout { threads, depth, .. } = self.cells.patches.layout;
+        let most =
+            generations_within(MAX_BATCH_WORK * threads as f64, self.work_per_generation(), 2);
         let least = GENERATIONS_PER_COMPARISON.max(depth as u64).min(most);
-        let work = if slabs > 1 { WORK_PER_THREADED_BATCH * slabs as f64 } else { WORK_PER_BATCH };
+        let work =
+            if threads > 1 { WORK_PER_THREADED_BATCH * threads as f64 } else { WORK_PER_BATCH };
         generations_within(work, self.work_per_generation(), least)
     }
 

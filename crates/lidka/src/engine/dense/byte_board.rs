@@ -1,7 +1,7 @@
 //! A board of one byte a cell, for Larger than Life and rule tables.
 //!
 //! Two buffers take turns. Each has a border as wide as the rule's reach, filled before each step.
-//! Each thread has a band of rows. If one generation takes long, the bands are stepped in
+//! Threads take bands of rows from a queue. If one generation takes long, the bands are stepped in
 //! rectangular *pieces*, between which the run can stop.
 
 use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, twisted_border};
@@ -11,10 +11,14 @@ use crate::kernel::{ByteKernel, ByteScratch};
 use crate::pattern::{Bitmap, block::planes_for};
 use crate::simd::InstructionSet;
 use crate::{Result, parallel};
+use std::sync::Mutex;
 
 const WORK_PER_BATCH: f64 = 500_000.0;
 /// Threads start anew in every generation, which takes about 50 µs.
 const WORK_PER_THREAD: f64 = 300_000.0;
+const MAX_BANDS_PER_THREAD: usize = 4;
+/// A band rereads a border of the rule's reach, so extra bands are at least this many times as high.
+const LEAST_BAND_REACHES: usize = 32;
 const GENERATIONS_PER_COMPARISON: u64 = 2;
 /// The tests cut even small boards into pieces.
 const WORK_PER_PIECE: f64 = if cfg!(test) { 1000.0 } else { 100_000_000.0 };
@@ -31,7 +35,9 @@ struct ByteBoard {
     /// On a twisted grid, the index of each border cell and of the cell it copies.
     border_cells: Vec<(usize, usize)>,
     kernel: ByteKernel,
+    /// One for each thread.
     scratches: Vec<ByteScratch>,
+    band_rows: usize,
     /// Their rows count from the top of a band.
     pieces: Vec<BoardArea>,
     /// How many pieces of the next generation are done.
@@ -68,6 +74,11 @@ pub(super) fn boxed(
     let work = width as f64 * height as f64 * f64::from(kernel.work_per_cell());
     let threads =
         setup.threads.min((work / WORK_PER_THREAD) as usize).min(height / (4 * reach)).max(1);
+    let bands_each = match threads {
+        1 => 1,
+        _ => (height / (threads * LEAST_BAND_REACHES * reach)).clamp(1, MAX_BANDS_PER_THREAD),
+    };
+    let band_rows = height.div_ceil(threads * bands_each);
     Ok(Box::new(ByteBoard {
         cells,
         next,
@@ -80,7 +91,8 @@ pub(super) fn boxed(
         border_cells,
         kernel: kernel.clone(),
         scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
-        pieces: pieces(width, height.div_ceil(threads), kernel),
+        band_rows,
+        pieces: pieces(width, band_rows, WORK_PER_PIECE / bands_each as f64, kernel),
         pieces_done: 0,
         saved: None,
         differing_row: 0,
@@ -89,8 +101,8 @@ pub(super) fn boxed(
 }
 
 /// Cuts a band into pieces. Each rereads a border of the rule's reach, so none is made very flat.
-fn pieces(width: usize, height: usize, kernel: &ByteKernel) -> Vec<BoardArea> {
-    let cells = (WORK_PER_PIECE / f64::from(kernel.work_per_cell())) as usize + 1;
+fn pieces(width: usize, height: usize, work: f64, kernel: &ByteKernel) -> Vec<BoardArea> {
+    let cells = (work / f64::from(kernel.work_per_cell())) as usize + 1;
     let least_rows = (16 * kernel.reach()).min(cells.isqrt()).min(height);
     let columns = width.div_ceil(width.div_ceil(cells / least_rows));
     let rows = cells / columns;
@@ -139,24 +151,25 @@ impl ByteBoard {
         if self.pieces_done == 0 {
             self.fill_border();
         }
-        let Self { height, reach, stride, .. } = *self;
+        let Self { height, reach, stride, band_rows, .. } = *self;
         let (cells, kernel, piece) = (&self.cells, &self.kernel, self.pieces[self.pieces_done]);
-        let (band_rows, corner) =
-            (height.div_ceil(self.scratches.len()), piece.y * stride + piece.x);
-        let step_band = |((index, band), scratch): ((usize, &mut [u8]), &mut ByteScratch)| {
-            let rows = (band.len() / stride).saturating_sub(piece.y).min(piece.height);
-            if rows > 0 {
-                let source = &cells[index * band_rows * stride + corner..];
-                let target = &mut band[corner + reach..];
-                kernel.step(source, stride, target, stride, piece.width, rows, scratch);
+        let corner = piece.y * stride + piece.x;
+        let next = &mut self.next[reach * stride..(reach + height) * stride];
+        let bands = Mutex::new(next.chunks_mut(band_rows * stride).enumerate());
+        let next_band = || parallel::lock(&bands).next();
+        let step_bands = |scratch: &mut ByteScratch| {
+            while let Some((index, band)) = next_band() {
+                let rows = (band.len() / stride).saturating_sub(piece.y).min(piece.height);
+                if rows > 0 {
+                    let source = &cells[index * band_rows * stride + corner..];
+                    let target = &mut band[corner + reach..];
+                    kernel.step(source, stride, target, stride, piece.width, rows, scratch);
+                }
             }
         };
-        let next = &mut self.next[reach * stride..(reach + height) * stride];
-        let bands = next.chunks_mut(band_rows * stride).enumerate().zip(&mut self.scratches);
         // One band needs no threads, and a tiny board would notice their allocations.
-        if band_rows == height || parallel::together(bands, step_band).is_none() {
-            let bands = next.chunks_mut(band_rows * stride).enumerate();
-            bands.zip(&mut self.scratches).for_each(step_band);
+        if band_rows == height || parallel::together(&mut self.scratches, step_bands).is_none() {
+            step_bands(&mut self.scratches[0]);
         }
         self.pieces_done = (self.pieces_done + 1) % self.pieces.len();
         if self.pieces_done == 0 {

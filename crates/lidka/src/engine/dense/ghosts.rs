@@ -1,106 +1,76 @@
 //! Filling the ghost rows of slabs from their neighbours, and the border of a twisted grid.
 
+use super::layout::PatchLayout;
 use super::slab::{Patches, Slab};
-use crate::simd::{Line, Word};
+use crate::Result;
+use crate::budget::Lease;
+use crate::parallel::lock;
+use crate::simd::Word;
 use std::cell::Cell;
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::Mutex;
 
-/// Fills one slab's ghost rows when all slabs belong to this thread.
-pub(super) fn fill_ghosts<W: Word>(
-    slabs: &mut [Slab<W>],
-    index: usize,
-    patches: &Patches<W>,
-    depth: usize,
-) {
-    let (before, rest) = slabs.split_at_mut(index);
-    let (own, after) = rest.split_first_mut().expect("the index is in range");
-    let own = own.ring();
-    let mut others = after.iter_mut().chain(before).map(Slab::ring);
-    let south = others.next().unwrap_or(own);
-    let north = others.next_back().unwrap_or(south);
+/// Fills the ghost rows of a slab that is the whole board.
+pub(super) fn fill_ghosts<W: Word>(slab: &mut Slab<W>, patches: &Patches<W>, depth: usize) {
+    let ring = slab.ring();
     W::enabled(
         #[inline(always)]
         || {
-            own.fill_north(
+            ring.fill_north(
                 patches,
                 depth,
                 #[inline(always)]
-                |above| north.row((north.rows - 1 - above) as isize),
+                |above| ring.row((ring.rows - 1 - above) as isize),
             );
-            own.fill_south(
+            ring.fill_south(
                 patches,
                 depth,
                 #[inline(always)]
-                |below| south.row(below as isize),
+                |below| ring.row(below as isize),
             );
         },
     );
 }
 
-/// A thread's channels to the threads above and below it. It reuses the buffers it receives.
+/// Copies of the first and last rows of a slab, from the edge inward, for its neighbours' ghosts.
 ///
-/// They hold lines and not words, so that the channels are compiled once for all instruction sets.
-pub(super) struct RowChannels {
-    to: [Sender<Vec<Line>>; 2],
-    from: [Receiver<Vec<Line>>; 2],
-    buffers: [Vec<Line>; 2],
+/// A slab can be a pass ahead of a neighbour, so there are copies for even and for odd passes.
+pub(super) struct EdgeRows<W> {
+    first: [Mutex<Vec<W>>; 2],
+    last: [Mutex<Vec<W>>; 2],
 }
 
-/// Waking a sleeping thread takes longer than the usual wait for a neighbour, so it polls first.
-const POLLS_BEFORE_SLEEP: usize = 2000;
-
-impl RowChannels {
-    pub(super) fn ring(count: usize) -> impl Iterator<Item = Self> {
-        let (to_north, mut from_south): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
-        let (to_south, mut from_north): (Vec<_>, Vec<_>) = (0..count).map(|_| channel()).unzip();
-        from_south.rotate_left(1);
-        from_north.rotate_right(1);
-        let to = to_north.into_iter().zip(to_south);
-        let from = from_north.into_iter().zip(from_south);
-        to.zip(from).map(|(to, from)| Self {
-            to: to.into(),
-            from: from.into(),
-            buffers: Default::default(),
-        })
+impl<W: Word> EdgeRows<W> {
+    pub(super) fn new(slab: &Slab<W>, layout: &PatchLayout, lease: &mut Lease) -> Result<Self> {
+        let mut copy = |rows| lease.filled(rows * layout.row_words(), W::zero()).map(Mutex::new);
+        // Short patches end one row sooner, so one more row goes south.
+        let (first, last) = (layout.depth, slab.rows.min(layout.depth + 1));
+        Ok(Self { first: [copy(first)?, copy(first)?], last: [copy(last)?, copy(last)?] })
     }
 
-    /// Sends the buffers north and south, and puts those of the neighbours in their place.
-    fn exchange(&mut self) {
-        for (to, rows) in self.to.iter().zip(std::mem::take(&mut self.buffers)) {
-            to.send(rows).expect("neighbours run as many passes");
+    /// Copies the rows of a slab that is about to make the pass with this number.
+    pub(super) fn take(&self, slab: &Slab<W>, pass: u64) {
+        let (parity, row_words) = (pass as usize % 2, slab.row(0).len());
+        for (row, copy) in lock(&self.first[parity]).chunks_mut(row_words).enumerate() {
+            copy.copy_from_slice(slab.row(row));
         }
-        self.buffers = self.from.each_ref().map(|from| {
-            let poll = |_| from.try_recv().inspect_err(|_| std::thread::yield_now()).ok();
-            (0..POLLS_BEFORE_SLEEP)
-                .find_map(poll)
-                .or_else(|| from.recv().ok())
-                .expect("neighbours run as many passes")
-        });
+        for (above, copy) in lock(&self.last[parity]).chunks_mut(row_words).enumerate() {
+            copy.copy_from_slice(slab.row(slab.rows - 1 - above));
+        }
     }
 
-    pub(super) fn swap_ghosts<W: Word>(
-        &mut self,
+    /// Fills a slab's ghost rows from the copies that its neighbours took for this pass.
+    pub(super) fn fill_ghosts(
+        [north, south]: [&Self; 2],
         slab: &mut Slab<W>,
         patches: &Patches<W>,
         depth: usize,
+        pass: u64,
     ) {
-        let row_words = patches.layout.row_words();
-        // Short patches end one row sooner, so one more row goes south.
-        let rows_sent = [depth, slab.rows.min(depth + 1)];
-        for (side, (buffer, rows)) in self.buffers.iter_mut().zip(rows_sent).enumerate() {
-            let bytes = rows * row_words * size_of::<W>();
-            buffer.resize(bytes.div_ceil(size_of::<Line>()), Line::default());
-            let targets = bytemuck::cast_slice_mut::<_, W>(buffer).chunks_exact_mut(row_words);
-            for (row, target) in (0..rows).zip(targets) {
-                target.copy_from_slice(slab.row(if side == 0 { row } else { slab.rows - 1 - row }));
-            }
-        }
-        self.exchange();
-        let [north, south] = self
-            .buffers
-            .each_mut()
-            .map(|rows| Cell::from_mut(bytemuck::cast_slice_mut::<_, W>(rows)).as_slice_of_cells());
-        let ring = slab.ring();
+        let parity = pass as usize % 2;
+        let mut copies = [lock(&north.last[parity]), lock(&south.first[parity])];
+        let [north, south] =
+            copies.each_mut().map(|rows| Cell::from_mut(&mut rows[..]).as_slice_of_cells());
+        let (ring, row_words) = (slab.ring(), patches.layout.row_words());
         W::enabled(
             #[inline(always)]
             || {

@@ -165,7 +165,8 @@ pub(super) struct PatchLayout {
     pub(super) depth: usize,
     /// The runs of rows that threads step side by side.
     pub(super) slabs: usize,
-    /// An estimate, in vector operations for each generation.
+    pub(super) threads: usize,
+    /// An estimate, in vector operations for each generation of one slab.
     pub(super) cost: f64,
 }
 
@@ -176,27 +177,43 @@ const THIRD_CACHE_BYTES: usize = 16 << 20;
 /// A thread needs this many operations a generation to outweigh swapping rows with its neighbours.
 const OPERATIONS_PER_THREAD: f64 = 30_000.0;
 
+/// With several slabs for each thread, work can move away from a slow one. But each slab also steps
+/// its ghost rows, so there are only as many as add less than this share to the cost.
+const MAX_BALANCING_COST: f64 = 0.05;
+
 impl PatchLayout {
     /// The cheapest layout for a board with at least one cell.
     pub(super) fn choose(request: &LayoutRequest) -> Self {
-        let cheapest =
-            |slabs| Self::candidates(request, slabs).min_by(|a, b| a.cost.total_cmp(&b.cost));
-        let serial = cheapest(1).expect("one patch always fits");
-        let slabs = request.threads.min((serial.cost / OPERATIONS_PER_THREAD) as usize);
-        let threaded = if slabs > 1 { cheapest(slabs) } else { None };
-        threaded.filter(|threaded| threaded.cost < 0.8 * serial.cost).unwrap_or(serial)
+        let cheapest = |slabs, threads| {
+            Self::candidates(request, slabs, threads).min_by(|a, b| a.cost.total_cmp(&b.cost))
+        };
+        let serial = cheapest(1, 1).expect("one patch always fits");
+        let threads = request.threads.min((serial.cost / OPERATIONS_PER_THREAD) as usize);
+        let threaded = if threads > 1 { cheapest(threads, threads) } else { None };
+        let Some(threaded) = threaded.filter(|threaded| threaded.cost < 0.8 * serial.cost) else {
+            return serial;
+        };
+        let balanced = [8, 4, 2].into_iter().find_map(|slabs_each| {
+            let most_cost = threaded.cost * (1.0 + MAX_BALANCING_COST) / slabs_each as f64;
+            cheapest(slabs_each * threads, threads).filter(|layout| layout.cost < most_cost)
+        });
+        balanced.unwrap_or(threaded)
     }
 
-    pub(super) fn candidates(request: &LayoutRequest, slabs: usize) -> impl Iterator<Item = Self> {
+    pub(super) fn candidates(
+        request: &LayoutRequest,
+        slabs: usize,
+        threads: usize,
+    ) -> impl Iterator<Item = Self> {
         let shapes = [false, true].into_iter().flat_map(|transposed| {
             (0..=request.lanes.ilog2()).flat_map(move |lanes| {
                 (1..=64).rev().map(move |bits| (transposed, 1 << lanes, bits))
             })
         });
         shapes.flat_map(move |(transposed, lanes, bits)| {
-            [1, 2, 4, 8, 16]
-                .into_iter()
-                .filter_map(move |depth| Self::new(request, transposed, lanes, bits, depth, slabs))
+            [1, 2, 4, 8, 16].into_iter().filter_map(move |depth| {
+                Self::new(request, transposed, lanes, bits, depth, slabs, threads)
+            })
         })
     }
 
@@ -207,6 +224,7 @@ impl PatchLayout {
         bits: usize,
         depth: usize,
         slabs: usize,
+        threads: usize,
     ) -> Option<Self> {
         let LayoutRequest { width, height, .. } = *request;
         let (width, height) = if transposed { (height, width) } else { (width, height) };
@@ -229,6 +247,7 @@ impl PatchLayout {
             padded_length,
             depth,
             slabs,
+            threads,
             cost: 0.0,
         };
         Some(Self { cost: layout.estimate(request), ..layout })
@@ -249,9 +268,14 @@ impl PatchLayout {
         let row = (self.padded_length as u64 * request.operations_per_word) as f64
             + 70.0 * request.planes as f64
             + transfer(row_bytes.saturating_mul(2 * self.depth + 2))
-            + transfer(row_bytes.saturating_mul(rows)) / self.depth as f64;
+            + transfer(row_bytes.saturating_mul(self.down.length.div_ceil(self.threads)))
+                / self.depth as f64;
         let ghosts = (self.row_words() * if self.slabs > 1 { 60 } else { 16 }) as f64;
-        let swap = if self.slabs > 1 { 20_000.0 / self.depth as f64 } else { 0.0 };
+        let swap = if self.slabs > 1 {
+            20_000.0 * self.threads as f64 / (self.slabs * self.depth) as f64
+        } else {
+            0.0
+        };
         let cost = row * (rows + self.depth - 1) as f64 + ghosts + swap;
         // Transposing slows every load and copy, so it has to gain something.
         if self.transposed { cost * 1.1 } else { cost }

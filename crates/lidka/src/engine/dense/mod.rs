@@ -9,6 +9,7 @@ mod byte_board;
 mod ghosts;
 mod grid;
 mod layout;
+mod schedule;
 mod slab;
 mod slab_copy;
 #[cfg(test)]

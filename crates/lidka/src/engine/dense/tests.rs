@@ -106,10 +106,13 @@ fn every_layout_gives_the_same_cells() {
         for simd in InstructionSet::all() {
             let setup = setup(&rule, simd, 1);
             let Plan::Bits(plan) = &setup.plan else { unreachable!() };
-            let (slabs, depth, pick) = (random.usize(1..4), 1 << random.u8(..5), random.usize(..));
+            let (slabs, depth, pick) =
+                (random.usize(1..[4, 20][case % 3 / 2]), 1 << random.u8(..5), random.usize(..));
+            let threads = random.usize(1..=slabs);
             let choose = |request: &LayoutRequest| {
-                let mut layouts: Vec<_> = PatchLayout::candidates(request, slabs)
-                    .chain(PatchLayout::candidates(request, 1))
+                let mut layouts: Vec<_> = [(slabs, threads), (1, 1)]
+                    .into_iter()
+                    .flat_map(|(slabs, threads)| PatchLayout::candidates(request, slabs, threads))
                     .collect();
                 let fit = |layout: &PatchLayout| (layout.slabs, layout.depth.min(depth));
                 let best = layouts.iter().map(fit).max().unwrap();
@@ -142,7 +145,7 @@ fn threads_change_nothing_and_find_cycles() {
     let cells = soup(&mut random, width * height, 2);
     // Nothing is ever born, so the board is soon still.
     for (rule, generations) in [("B3/S23", 201u64), ("B/S1234", 1 << 60)] {
-        let results = [1, 2, 3].map(|threads| {
+        let results = [1, 2, 3, 17].map(|threads| {
             let mut engine =
                 engine(&cells, width, height, true, &setup(rule, InstructionSet::best(), threads));
             engine.advance_to(&generations.into(), &mut Control::new()).unwrap();
