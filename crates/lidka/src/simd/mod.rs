@@ -20,6 +20,7 @@ mod neon;
 mod pack_ops;
 #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
 mod portable;
+mod shared_slice;
 #[cfg(test)]
 mod tests;
 mod tile_ops;
@@ -31,6 +32,7 @@ mod x86;
 pub(crate) use instruction_set::{InstructionSet, Job};
 pub use instruction_set::{check_instruction_set, instruction_sets};
 pub(crate) use logic::{Logic, Strip};
+pub(crate) use shared_slice::SharedSlice;
 pub(crate) use tile_ops::{Line, Sheet};
 
 /// The most 64-bit lanes that any word has.

@@ -5,33 +5,12 @@ use super::work_list::{Taken, WorkList};
 use crate::simd::Line;
 use crate::simd::memory::prefetch;
 
-/// The cells of one phase of consecutive tiles.
-#[derive(Clone, Copy)]
-pub(super) struct Shard<'a> {
-    pub(super) first_id: usize,
-    pub(super) lines: &'a [Line],
-}
-
-impl<'a> Shard<'a> {
-    #[inline(always)]
-    fn tile(self, id: u32, tile_lines: usize) -> Option<&'a [Line]> {
-        let index = id.wrapping_sub(self.first_id as u32) as usize;
-        if tile_lines == 2 {
-            // This takes fewer instructions, in the commonest case.
-            return self.lines.as_chunks::<2>().0.get(index).map(|tile| &tile[..]);
-        }
-        self.lines.get(index.checked_mul(tile_lines)?..)?.get(..tile_lines)
-    }
-}
-
 /// What a step reads.
 #[derive(Clone, Copy)]
 pub(super) struct Sources<'a> {
     pub(super) links: &'a [Links],
-    /// The shard of the tiles that are being stepped.
-    pub(super) own: Shard<'a>,
-    /// Where to look for neighbours that `own` lacks.
-    pub(super) all: &'a [Shard<'a>],
+    /// The cells of every tile.
+    pub(super) lines: &'a [Line],
 }
 
 impl<'a> Sources<'a> {
@@ -40,25 +19,20 @@ impl<'a> Sources<'a> {
     pub(super) fn around(self, id: u32, tile_lines: usize) -> [&'a [Line]; 4] {
         let [beside, vertical, diagonal] = self.links[id as usize].neighbours;
         [
-            self.own.tile(id, tile_lines).expect("a batch is from one shard"),
-            self.neighbour(beside, tile_lines),
-            self.neighbour(vertical, tile_lines),
-            self.neighbour(diagonal, tile_lines),
+            self.tile(id, tile_lines),
+            self.tile(beside, tile_lines),
+            self.tile(vertical, tile_lines),
+            self.tile(diagonal, tile_lines),
         ]
     }
 
     #[inline(always)]
-    fn neighbour(self, id: u32, tile_lines: usize) -> &'a [Line] {
-        if let Some(tile) = self.own.tile(id, tile_lines) {
-            return tile;
+    fn tile(self, id: u32, tile_lines: usize) -> &'a [Line] {
+        if tile_lines == 2 {
+            // This takes fewer instructions, in the commonest case.
+            return &self.lines.as_chunks::<2>().0[id as usize];
         }
-        cold_path();
-        for shard in self.all {
-            if let Some(tile) = shard.tile(id, tile_lines) {
-                return tile;
-            }
-        }
-        unreachable!("every tile is in a shard")
+        &self.lines[id as usize * tile_lines..][..tile_lines]
     }
 }
 
@@ -69,8 +43,9 @@ pub(super) struct TileBatch<'a> {
     pub(super) generations: usize,
     pub(super) from_odd_generation: bool,
     pub(super) sources: Sources<'a>,
-    /// The other phase of the sources' own shard.
+    /// The other phase of consecutive tiles, which include those of the batch.
     pub(super) target: &'a mut [Line],
+    pub(super) first_target_id: u32,
     pub(super) next_list: &'a mut WorkList,
     /// For the changes that missing tiles depend on.
     pub(super) frontier: &'a mut Vec<(u32, Change)>,
@@ -80,10 +55,10 @@ impl TileBatch<'_> {
     /// Starts to fetch what the step of a tile of a later batch will need.
     #[inline(always)]
     pub(super) fn prefetch(&self, id: u32, tile_lines: usize) {
-        let first_line = (id as usize).wrapping_sub(self.sources.own.first_id) * tile_lines;
+        let target_index = id.wrapping_sub(self.first_target_id) as usize;
         for line in 0..tile_lines {
-            prefetch(self.sources.own.lines, first_line + line);
-            prefetch(self.target, first_line + line);
+            prefetch(self.sources.lines, id as usize * tile_lines + line);
+            prefetch(self.target, target_index * tile_lines + line);
         }
         prefetch(self.sources.links, id as usize);
     }
@@ -98,7 +73,7 @@ impl TileBatch<'_> {
         results: &[T],
         mut replace: impl FnMut(&T, &mut [Line]) -> Change,
     ) {
-        let (first_id, target) = (self.sources.own.first_id as u32, &mut *self.target);
+        let (first_id, target) = (self.first_target_id, &mut *self.target);
         let (links, is_asleep) =
             (self.sources.links, &mut self.tiles.is_asleep[..self.sources.links.len()]);
         let (mut waker, borders) = (self.next_list.waker(), BORDERS[phase]);

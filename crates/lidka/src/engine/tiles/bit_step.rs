@@ -208,7 +208,7 @@ fn gather<S: Sheet, const PHASE: usize>(
             *age = join::<S, PHASE>(tiles, line);
         }
     }
-    if sources.own.lines.len() >= LEAST_PREFETCHED_LINES {
+    if sources.lines.len() >= LEAST_PREFETCHED_LINES {
         for &id in batch.tiles.later.iter().rev().take(BATCH_LEN) {
             batch.prefetch(id, tile_lines);
         }

@@ -9,7 +9,7 @@
 //!   give it.
 //! - A missing tile has an empty window in both phases.
 
-use super::batch::{Shard, Sources, TileBatch, TileStepper};
+use super::batch::{Sources, TileBatch, TileStepper};
 use super::kind::{TileKind, is_empty};
 use super::neighbours::{Change, TileGraph};
 use super::work_list::WorkList;
@@ -198,12 +198,9 @@ impl Field {
             phase,
             generations: self.step_generations,
             from_odd_generation: self.generation % 2 == 1,
-            sources: Sources {
-                links: &self.graph.links[phase],
-                own: Shard { first_id: 0, lines: source },
-                all: &[],
-            },
+            sources: Sources { links: &self.graph.links[phase], lines: source },
             target,
+            first_target_id: 0,
             next_list,
             frontier: &mut self.frontier,
         });
@@ -211,7 +208,7 @@ impl Field {
 
     #[inline]
     fn finish_step(&mut self) {
-        self.work_lists[self.phase].sort(0..self.graph.id_limit());
+        self.work_lists[self.phase].sort(self.graph.id_limit());
         self.phase ^= 1;
         self.generation += self.step_generations as u64;
     }

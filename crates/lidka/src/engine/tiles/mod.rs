@@ -81,12 +81,13 @@ impl Tiles {
         })
     }
 
-    /// Runs up to `generations`, or for a little more than `allowance` work.
+    /// Runs up to `generations`, or until a report is due, or for a little more than `allowance`.
     fn run(&mut self, generations: u64, allowance: u64) -> Result<()> {
         let (safe_generations, work_until_scan) = self.escaped.update_if_due(&mut self.field)?;
         let generation = self.field.generation + generations.min(safe_generations);
         if !self.threads.run(&mut self.field, generation, allowance)? {
-            self.field.run_to(generation, allowance.min(work_until_scan))?;
+            self.field
+                .run_to(generation, allowance.min(work_until_scan).min(WORK_BETWEEN_REPORTS))?;
         }
         Ok(())
     }
@@ -156,8 +157,7 @@ impl Engine for Tiles {
             }
             while self.field.generation < end {
                 let work_before = self.field.work;
-                let allowance = control.work_left().min(WORK_BETWEEN_REPORTS);
-                self.run(end - self.field.generation, allowance)?;
+                self.run(end - self.field.generation, control.work_left())?;
                 control
                     .spend(self.field.work.wrapping_sub(work_before) + 50, || self.generation())?;
             }

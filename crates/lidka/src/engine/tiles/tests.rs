@@ -286,7 +286,7 @@ fn the_number_of_threads_changes_nothing() {
     {
         let cells = soup(&mut random, 150, setup(rule).states);
         let expected = stepped_plainly(&cells, &setup(rule), generations);
-        for threads in [2, 3, 5] {
+        for threads in [2, 3, 5, 17] {
             let mut tiles = load(&cells, &Setup { threads, ..setup(rule) });
             tiles.threads.least_work = (1, 1);
             if threads == 3 {

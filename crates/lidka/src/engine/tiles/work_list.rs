@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::budget::Lease;
-use std::ops::Range;
+use crate::packing::pack_plane;
 
 /// Fewer tiles than this stay in the cache in any order.
 const LEAST_SORTED_TILES: usize = 1024;
@@ -22,7 +22,7 @@ pub(super) struct WorkList {
 
 impl WorkList {
     pub(super) fn grow(&mut self, capacity: usize, lease: &mut Lease) -> Result<()> {
-        let more = (capacity + WAKES).saturating_sub(self.stack.len());
+        let more = (capacity + WAKES).next_multiple_of(64).saturating_sub(self.stack.len());
         lease.reserve(&mut self.stack, more)?;
         lease.reserve(&mut self.is_asleep, more)?;
         self.stack.resize(self.stack.len() + more, 0);
@@ -69,6 +69,20 @@ impl WorkList {
         ids
     }
 
+    /// Empties the stack. `visit` gets `n` and a bit for each id on it from `64 * n` on.
+    pub(super) fn drain_words(&mut self, mut visit: impl FnMut(usize, u64)) {
+        self.is_asleep[0] = true;
+        let (words, _) = self.is_asleep.as_chunks_mut::<64>();
+        for &id in &self.stack[..std::mem::take(&mut self.len)] {
+            let (index, bit) = (id as usize / 64, id as usize % 64);
+            if !words[index][bit] {
+                visit(index, !pack_plane(&words[index].map(u8::from), 0));
+                words[index] = [true; 64];
+            }
+        }
+        self.is_asleep[0] = false;
+    }
+
     /// Takes up to `count` ids off the top, to be stepped.
     #[inline]
     pub(super) fn take(&mut self, count: usize) -> Taken<'_> {
@@ -78,29 +92,15 @@ impl WorkList {
         Taken { ids, later, is_asleep: &mut self.is_asleep }
     }
 
-    /// Puts the stack in the order of the ids, which must all be in `range`, if they are too many
+    /// Puts the stack in the order of the ids, which are all below `id_limit`, if they are too many
     /// for the cache and dense enough for a scan.
     #[inline]
-    pub(super) fn sort(&mut self, range: Range<usize>) {
-        if self.len >= LEAST_SORTED_TILES && self.len >= range.len() / 16 {
+    pub(super) fn sort(&mut self, id_limit: usize) {
+        if self.len >= LEAST_SORTED_TILES && self.len >= id_limit / 16 {
             let mut len = 0;
-            let first = range.start.max(1);
-            for (id, asleep) in (first as u32..).zip(&self.is_asleep[first..range.end]) {
+            for (id, asleep) in (1..).zip(&self.is_asleep[1..id_limit]) {
                 self.stack[len] = id;
                 len += usize::from(!asleep);
-            }
-        }
-    }
-
-    /// Takes off every id for which `keep` is false.
-    pub(super) fn retain(&mut self, mut keep: impl FnMut(u32) -> bool) {
-        for index in 0..std::mem::take(&mut self.len) {
-            let id = self.stack[index];
-            if keep(id) {
-                self.stack[self.len] = id;
-                self.len += 1;
-            } else {
-                self.is_asleep[id as usize] = true;
             }
         }
     }
@@ -123,6 +123,13 @@ pub(super) struct Waker<'a> {
 }
 
 impl Waker<'_> {
+    /// Wakes a tile that is known not to be on the list.
+    #[inline(always)]
+    pub(super) fn wake_sleeping(&mut self, id: u32) {
+        (self.stack[self.len], self.is_asleep[id as usize]) = (id, false);
+        self.len += 1;
+    }
+
     /// Wakes the ids that are paired with `true`. That is unpredictable, so there is no branch.
     #[inline(always)]
     pub(super) fn wake(&mut self, ids: [(u32, bool); WAKES]) {

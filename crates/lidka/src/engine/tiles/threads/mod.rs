@@ -1,22 +1,27 @@
 //! Deciding when to step a field on several threads, and on how many.
 //!
-//! Threads are started for one [`run`] of some steps, and meet at a [`barrier`] after each step.
+//! Threads are started for one [`run`] of some steps, and each step waits for the one before.
 //! That pays only if there is enough work, and if the machine has free cores. So after a run that
 //! was mostly waiting, the field is left to one thread for some calls, twice as many each time.
 
-mod barrier;
+mod awake_set;
 mod run;
 
 use super::batch::TileStepper;
 use super::field::Field;
 use super::work_list::WorkList;
 use crate::Result;
+use awake_set::AwakeSet;
+use run::RunLimits;
 
-/// With less work than this in each step, a thread mostly waits at the barrier.
+/// With less work than this in each step, a thread mostly waits for the others.
 const LEAST_STEP_WORK: u64 = 10_000;
 
 /// With less work than this in a whole run, a thread is not worth starting.
 const LEAST_RUN_WORK: u64 = 300_000;
+
+/// Starting threads and sharing out the tiles takes a while, so a run is longer than on one thread.
+const MOST_RUN_WORK: u64 = 10_000_000;
 
 /// After this much work a thread leaves the rest of its step to the next run, to notice a cancel.
 const MOST_STEP_WORK: u64 = 50_000_000;
@@ -26,13 +31,18 @@ const MAX_BACKOFF_CALLS: u32 = 256;
 
 struct TileWorker {
     stepper: Box<dyn TileStepper>,
-    work_lists: [WorkList; 2],
+    /// The awake tiles of the part that it is stepping.
+    work_list: WorkList,
+    /// The tiles that it has woken in this step.
+    next_list: WorkList,
 }
 
 #[derive(Default)]
 pub(super) struct Threads {
     max_threads: usize,
     workers: Vec<TileWorker>,
+    /// By phase, what stands for the field's work lists during a run.
+    awake: [AwakeSet; 2],
     /// The least work for a thread in a step, and in a run. Tests lower these limits.
     pub(super) least_work: (u64, u64),
     pub(super) most_step_work: u64,
@@ -75,7 +85,12 @@ impl Threads {
             return Ok(false);
         }
         let workers = &mut self.workers[..threads];
-        let mostly_waited = run::run(field, workers, generation, allowance, self.most_step_work);
+        let limits = RunLimits {
+            allowance: allowance.min(MOST_RUN_WORK),
+            least_step_work: self.least_work.0.div_ceil(2),
+            most_step_work: self.most_step_work,
+        };
+        let mostly_waited = run::run(field, workers, &self.awake, generation, limits);
         match mostly_waited {
             None => self.max_threads = 1,
             Some(false) => self.next_backoff_calls /= 2,
@@ -102,11 +117,14 @@ impl Threads {
     fn add_workers(&mut self, field: &mut Field, threads: usize) -> Result<()> {
         field.make_room(field.awake_tiles() / 16 + 64 / field.kind.tile_lines + 3)?;
         while self.workers.len() < threads {
-            self.workers
-                .push(TileWorker { stepper: field.kind.stepper(), work_lists: Default::default() });
+            let (work_list, next_list) = Default::default();
+            self.workers.push(TileWorker { stepper: field.kind.stepper(), work_list, next_list });
         }
-        let mut lists =
-            self.workers[..threads].iter_mut().flat_map(|worker| &mut worker.work_lists);
-        lists.try_for_each(|list| list.grow(field.graph.capacity(), &mut field.lease))
+        let (capacity, lease) = (field.graph.capacity(), &mut field.lease);
+        for worker in &mut self.workers[..threads] {
+            worker.work_list.grow(capacity, lease)?;
+            worker.next_list.grow(capacity, lease)?;
+        }
+        self.awake.iter_mut().try_for_each(|set| set.grow(capacity, lease))
     }
 }

@@ -1,39 +1,68 @@
 //! One run of several steps on several threads.
 //!
-//! Each thread owns a range of tile ids. It keeps their work lists and writes their cells in the
-//! phase being computed, and may read any tile in the other phase. A tile that it wakes in another
-//! range goes to that thread's inbox. Between two steps, all wait while the first thread adds the
-//! missing tiles. Every tile gets the same cells as it would on one thread.
+//! The tile ids are cut into *parts*, and each thread has a queue of some of them. It steps those,
+//! whose cells stay in its cache from step to step, and then helps with the other queues. Whoever
+//! finishes the last part adds the missing tiles and opens the next step. So a thread that is not
+//! running holds up nobody unless it has begun a part. Every tile gets the same cells as it would
+//! on one thread.
 
-use super::barrier::SpinBarrier;
-use super::{LEAST_STEP_WORK, TileWorker};
-use crate::engine::tiles::batch::{Shard, Sources, TileBatch};
-use crate::engine::tiles::field::{Field, NEW_TILE_WORK, this_and_other};
+use super::TileWorker;
+use super::awake_set::AwakeSet;
+use crate::engine::spin::SpinWait;
+use crate::engine::tiles::batch::{Sources, TileBatch};
+use crate::engine::tiles::field::{Field, NEW_TILE_WORK};
 use crate::engine::tiles::neighbours::{Change, TileGraph};
-use crate::parallel;
-use crate::simd::Line;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use crate::parallel::{self, lock};
+use crate::simd::{Line, SharedSlice};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, RwLock};
 
 const UNPOISONED: &str = "no other thread has panicked";
 
+const LEAST_PART_WORK: u64 = 2000;
+const MAX_PARTS_PER_QUEUE: u64 = 32;
+
+/// Stands for the open step once the run is over.
+const ENDED: u64 = u64::MAX;
+
+/// When a run ends before its goal. Each is the work of one thread.
+#[derive(Clone, Copy)]
+pub(super) struct RunLimits {
+    /// After the step that uses this up.
+    pub(super) allowance: u64,
+    /// After a step with less.
+    pub(super) least_step_work: u64,
+    /// Part-way through a step with more.
+    pub(super) most_step_work: u64,
+}
+
+/// How many parts have been taken from a queue, in all steps so far.
+#[derive(Default)]
+#[repr(align(128))]
+struct Queue(AtomicU64);
+
 /// What the threads share during a run.
 struct SharedRun<'a> {
-    /// Thread `t` owns the ids from `first_ids[t]` up to those of the next.
+    /// Part `p` has the ids from `first_ids[p]` up to those of the next.
     first_ids: Vec<usize>,
-    /// By phase and thread.
-    shards: [Vec<RwLock<&'a mut [Line]>>; 2],
-    /// By phase and thread, the ids that other threads have woken.
-    inboxes: [Vec<Mutex<Vec<u32>>>; 2],
+    parts_per_queue: u64,
+    queues: Vec<Queue>,
+    /// By phase.
+    cells: [SharedSlice<'a, Line>; 2],
+    awake: &'a [AwakeSet; 2],
     graph: RwLock<&'a mut TileGraph>,
     frontier: Mutex<&'a mut Vec<(u32, Change)>>,
-    barrier: SpinBarrier,
-    stop: AtomicBool,
+    open_step: AtomicU64,
+    /// Those of the open step.
+    finished_parts: AtomicUsize,
+    step_work: AtomicU64,
+    begun_steps: AtomicU64,
     /// Whether the last step was left unfinished.
     is_cut_short: AtomicBool,
-    most_step_work: u64,
     work: AtomicU64,
-    allowance: u64,
+    wait: SpinWait,
+    limits: RunLimits,
     max_steps: u64,
     first_phase: usize,
     first_generation: u64,
@@ -42,183 +71,179 @@ struct SharedRun<'a> {
 }
 
 /// Steps toward `generation` with a thread for each worker, and says whether they spent most of the
-/// time waiting. Gives `None`, with nothing stepped, if the system refuses a thread.
+/// time waiting. Gives `None`, with nothing stepped, if the system refuses a thread. The sets in
+/// `awake` are empty before and after.
 pub(super) fn run(
     field: &mut Field,
     workers: &mut [TileWorker],
+    awake: &[AwakeSet; 2],
     generation: u64,
-    allowance: u64,
-    most_step_work: u64,
+    limits: RunLimits,
 ) -> Option<bool> {
     let threads = workers.len();
-    let first_ids = balanced_ranges(field.work_lists[1 - field.phase].ids(), threads);
-    for (phase, work_list) in field.work_lists.iter_mut().enumerate() {
-        for &id in work_list.drain() {
-            workers[owner(&first_ids, id)].work_lists[phase].wake(id);
-        }
-    }
+    let thread_work = (field.awake_tiles() / threads) as u64 * field.work_per_visit;
+    let parts_per_queue = (thread_work / LEAST_PART_WORK).clamp(2, MAX_PARTS_PER_QUEUE);
+    let first_ids = balanced_ranges(
+        field.work_lists[1 - field.phase].ids(),
+        threads * parts_per_queue as usize,
+    );
+    let first_lines: Vec<_> = first_ids.iter().map(|id| id * field.kind.tile_lines).collect();
+    awake.iter().zip(&mut field.work_lists).for_each(|(set, list)| set.move_from(list));
     let run = SharedRun {
-        shards: field.cells.each_mut().map(|cells| split(cells, &first_ids, field.kind.tile_lines)),
         first_ids,
-        inboxes: [0, 1].map(|_| (0..threads).map(|_| Mutex::default()).collect()),
+        parts_per_queue,
+        queues: (0..threads).map(|_| Queue::default()).collect(),
+        cells: field.cells.each_mut().map(|cells| SharedSlice::new(cells, &first_lines)),
+        awake,
         graph: RwLock::new(&mut field.graph),
         frontier: Mutex::new(&mut field.frontier),
-        barrier: SpinBarrier::new(threads),
-        stop: AtomicBool::new(false),
+        open_step: AtomicU64::new(0),
+        finished_parts: AtomicUsize::new(0),
+        step_work: AtomicU64::new(0),
+        begun_steps: AtomicU64::new(0),
         is_cut_short: AtomicBool::new(false),
-        most_step_work,
         work: AtomicU64::new(0),
-        allowance: allowance.saturating_mul(threads as u64),
+        wait: SpinWait::default(),
+        limits,
         max_steps: (generation - field.generation) / field.step_generations as u64,
         first_phase: field.phase,
         first_generation: field.generation,
         step_generations: field.step_generations,
         work_per_visit: field.work_per_visit,
     };
-    let steps = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
-        run.run_thread(thread, worker)
+    let started = parallel::together(workers.iter_mut().enumerate(), |(thread, worker)| {
+        run.run_thread(thread, worker);
     });
-    let (work, is_cut_short) = (run.work.into_inner(), run.is_cut_short.into_inner());
-    field.work = field.work.wrapping_add(work);
-    let mostly_waited =
-        run.barrier.waited_work.into_inner() > work.saturating_mul(threads as u64 - 1);
-    for worker in workers {
-        for (own, common) in worker.work_lists.iter_mut().zip(&mut field.work_lists) {
-            own.drain().iter().for_each(|&id| common.wake(id));
-        }
+    let (work, steps) = (run.work.into_inner(), run.begun_steps.into_inner());
+    let whole_steps = steps - u64::from(run.is_cut_short.into_inner());
+    let mostly_waited = run.wait.waited_work() > work.saturating_mul(threads as u64 - 1);
+    for (set, list) in awake.iter().zip(&mut field.work_lists) {
+        set.move_to(list, 0..field.graph.id_limit());
     }
-    let steps = steps?[0];
+    started?;
+    field.work = field.work.wrapping_add(work);
     field.frontier_phase = field.phase ^ ((steps - 1) % 2) as usize;
-    let whole_steps = steps - u64::from(is_cut_short);
     field.phase ^= (whole_steps % 2) as usize;
     field.generation += whole_steps * field.step_generations as u64;
     Some(mostly_waited)
 }
 
 /// The first ids of ranges that each hold about as many of `ids`.
-fn balanced_ranges(ids: &[u32], threads: usize) -> Vec<usize> {
-    let mut sample: Vec<_> =
-        ids.iter().step_by((ids.len() / (512 * threads)) | 1).copied().collect();
+fn balanced_ranges(ids: &[u32], ranges: usize) -> Vec<usize> {
+    let mut sample: Vec<_> = ids.iter().step_by((ids.len() / (32 * ranges)) | 1).copied().collect();
     sample.sort_unstable();
-    let first_id = |thread| if thread == 0 { 0 } else { sample[sample.len() * thread / threads] };
-    (0..threads).map(|thread| first_id(thread) as usize).collect()
-}
-
-fn owner(first_ids: &[usize], id: u32) -> usize {
-    first_ids.partition_point(|&first| first <= id as usize) - 1
-}
-
-/// Cuts the cells of one phase into a shard for each thread.
-fn split<'a>(
-    mut lines: &'a mut [Line],
-    first_ids: &[usize],
-    tile_lines: usize,
-) -> Vec<RwLock<&'a mut [Line]>> {
-    let mut shards = Vec::new();
-    for first_id in first_ids.iter().rev() {
-        let (before, shard) = lines.split_at_mut(first_id * tile_lines);
-        shards.push(RwLock::new(shard));
-        lines = before;
-    }
-    shards.reverse();
-    shards
+    let first_id = |range| if range == 0 { 0 } else { sample[sample.len() * range / ranges] };
+    (0..ranges).map(|range| first_id(range) as usize).collect()
 }
 
 impl SharedRun<'_> {
-    /// One thread's part of the run. Gives the number of steps begun.
-    fn run_thread(&self, thread: usize, worker: &mut TileWorker) -> u64 {
-        let _guard = self.barrier.panic_guard();
-        let mut steps = 0;
-        loop {
-            let phase = self.first_phase ^ (steps & 1) as usize;
-            let generation = self.first_generation + steps * self.step_generations as u64;
-            self.step(thread, worker, phase, generation);
-            steps += 1;
-            self.barrier.wait();
-            if thread == 0 {
-                let has_all_tiles = self.add_missing_tiles(phase);
-                let is_used_up =
-                    self.work.load(Relaxed) > self.allowance || self.is_cut_short.load(Relaxed);
-                // Each step counts as some work, so a run with few tiles awake still ends.
-                self.work.fetch_add(LEAST_STEP_WORK / 8, Relaxed);
-                self.stop.store(!has_all_tiles || is_used_up || steps == self.max_steps, Relaxed);
+    fn run_thread(&self, thread: usize, worker: &mut TileWorker) {
+        let _guard = self.wait.panic_guard();
+        let mut step = 0;
+        while step != ENDED {
+            // A thread that holds a part knows that the step is still open.
+            let mut parts = self.take_parts(thread, step).peekable();
+            if parts.peek().is_some() {
+                let count = self.step_parts(worker, step, &mut parts);
+                if self.finished_parts.fetch_add(count, AcqRel) + count == self.first_ids.len() {
+                    self.finish_step(step);
+                }
             }
-            self.barrier.wait();
-            for id in self.inboxes[phase][thread].lock().expect(UNPOISONED).drain(..) {
-                worker.work_lists[phase].wake(id);
-            }
-            if self.stop.load(Relaxed) {
-                return steps;
-            }
+            step =
+                self.wait.until(|| Some(self.open_step.load(Acquire)).filter(|&open| open > step));
         }
     }
 
-    fn step(&self, thread: usize, worker: &mut TileWorker, phase: usize, generation: u64) {
-        let graph = self.graph.read().expect(UNPOISONED);
-        let guards: Vec<_> =
-            self.shards[phase].iter().map(|shard| shard.read().expect(UNPOISONED)).collect();
-        let shards = guards.iter().zip(&self.first_ids);
-        let shards: Vec<_> = shards.map(|(lines, &first_id)| Shard { first_id, lines }).collect();
-        let mut target = self.shards[1 - phase][thread].write().expect(UNPOISONED);
-        let (next_list, work_list) = this_and_other(&mut worker.work_lists, phase);
-        let awake = work_list.len();
-        let postponed =
-            awake.saturating_sub((self.most_step_work / self.work_per_visit) as usize + 1);
+    /// Takes parts from the thread's own queue, and then from the others.
+    fn take_parts(&self, thread: usize, step: u64) -> impl Iterator<Item = usize> {
+        let (threads, per_queue) = (self.queues.len(), self.parts_per_queue);
+        (thread..threads).chain(0..thread).flat_map(move |queue| {
+            std::iter::from_fn(move || {
+                let take = |taken| (taken < (step + 1) * per_queue).then_some(taken + 1);
+                let taken = self.queues[queue].0.fetch_update(Relaxed, Relaxed, take).ok()?;
+                // Downward, like the ids within a part.
+                Some(((queue as u64 + 1) * per_queue - 1 - taken % per_queue) as usize)
+            })
+        })
+    }
 
-        let own_ids =
-            self.first_ids[thread]..self.first_ids.get(thread + 1).copied().unwrap_or(usize::MAX);
-        work_list.sort(own_ids.start..own_ids.end.min(graph.id_limit()));
+    fn phase(&self, step: u64) -> usize {
+        self.first_phase ^ (step % 2) as usize
+    }
 
-        let mut frontier = Vec::new();
-        while work_list.len() > postponed {
-            worker.stepper.step(&mut TileBatch {
-                tiles: work_list.take(worker.stepper.batch_len()),
-                phase,
-                generations: self.step_generations,
-                from_odd_generation: generation % 2 == 1,
-                sources: Sources { links: &graph.links[phase], own: shards[thread], all: &shards },
-                target: &mut target,
-                next_list,
-                frontier: &mut frontier,
+    /// Gives the number of parts.
+    fn step_parts(
+        &self,
+        TileWorker { stepper, work_list, next_list }: &mut TileWorker,
+        step: u64,
+        parts: &mut dyn Iterator<Item = usize>,
+    ) -> usize {
+        let (phase, graph) = (self.phase(step), self.graph.read().expect(UNPOISONED));
+        let generation = self.first_generation + step * self.step_generations as u64;
+        let (mut count, mut work, mut frontier) = (0, 0, Vec::new());
+        let mut step_part = |part: usize, lines: &[Line], target: &mut [Line]| {
+            let first_id = self.first_ids[part];
+            let end_id = self.first_ids.get(part + 1).copied().unwrap_or(graph.id_limit());
+            self.awake[1 - phase].move_to(work_list, first_id..end_id);
+            while work_list.len() > 0 && work < self.limits.most_step_work {
+                let tiles = work_list.take(stepper.batch_len());
+                work += tiles.ids.len() as u64 * self.work_per_visit;
+                stepper.step(&mut TileBatch {
+                    tiles,
+                    phase,
+                    generations: self.step_generations,
+                    from_odd_generation: generation % 2 == 1,
+                    sources: Sources { links: &graph.links[phase], lines },
+                    target,
+                    first_target_id: first_id as u32,
+                    next_list,
+                    frontier: &mut frontier,
+                });
+            }
+            if work_list.len() > 0 {
+                self.is_cut_short.store(true, Relaxed);
+                self.awake[1 - phase].move_from(work_list);
+            }
+            count += 1;
+        };
+        self.cells[phase].read(|lines| {
+            self.cells[1 - phase].write(|targets| {
+                parts.for_each(|part| targets.with(part, |target| step_part(part, lines, target)));
             });
-        }
-        let visits = (awake - work_list.len()) as u64;
-        self.work.fetch_add(visits * self.work_per_visit, Relaxed);
-        if work_list.len() > 0 {
-            self.is_cut_short.store(true, Relaxed);
-        }
-
-        let mut foreign = Vec::new();
-        next_list.retain(|id| {
-            own_ids.contains(&(id as usize)) || {
-                foreign.push(id);
-                false
-            }
         });
-        self.send_to_owners(phase, foreign);
-        self.frontier.lock().expect(UNPOISONED).append(&mut frontier);
+        self.awake[phase].move_from(next_list);
+        self.step_work.fetch_add(work, Relaxed);
+        if !frontier.is_empty() {
+            lock(&self.frontier).append(&mut frontier);
+        }
+        count
     }
 
-    fn send_to_owners(&self, phase: usize, mut ids: Vec<u32>) {
-        ids.sort_unstable();
-        let owner = |id: &u32| owner(&self.first_ids, *id);
-        for ids in ids.chunk_by(|first, second| owner(first) == owner(second)) {
-            self.inboxes[phase][owner(&ids[0])].lock().expect(UNPOISONED).extend_from_slice(ids);
-        }
+    /// Opens the next step or ends the run. No other thread is at work.
+    fn finish_step(&self, step: u64) {
+        let (threads, step_work) = (self.queues.len() as u64, self.step_work.swap(0, Relaxed));
+        let has_all_tiles = self.add_missing_tiles(self.phase(step));
+        let work = self.work.fetch_add(step_work, Relaxed) + step_work;
+        let goes_on = has_all_tiles
+            && !self.is_cut_short.load(Relaxed)
+            && work / threads <= self.limits.allowance
+            && step_work / threads >= self.limits.least_step_work
+            && step + 1 < self.max_steps;
+        self.begun_steps.store(step + 1, Relaxed);
+        self.finished_parts.store(0, Relaxed);
+        self.open_step.store(if goes_on { step + 1 } else { ENDED }, Release);
     }
 
     /// Adds the missing tiles next to the frontier, and says whether there was room for all.
     fn add_missing_tiles(&self, phase: usize) -> bool {
-        let mut frontier = self.frontier.lock().expect(UNPOISONED);
+        let mut frontier = lock(&self.frontier);
         let mut graph = self.graph.write().expect(UNPOISONED);
         self.work.fetch_add(frontier.len() as u64 * NEW_TILE_WORK, Relaxed);
         // Sorting keeps new ids, and so later work counts, independent of thread timing.
         frontier.sort_unstable();
-        let mut woken = Vec::new();
         while let Some(change) = frontier.pop_if(|_| graph.room() >= 3) {
-            graph.extend(phase, change, |id| woken.push(id));
+            graph.extend(phase, change, |id| self.awake[phase].wake(id));
         }
-        self.send_to_owners(phase, woken);
         frontier.is_empty()
     }
 }
