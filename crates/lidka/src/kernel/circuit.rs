@@ -51,20 +51,20 @@ pub(super) fn add<L: Logic>(a: L, b: L, c: L) -> (L, L) {
     }
 }
 
-/// B3/S23 in 17 two-input or 9 three-input operations a word, row sums included. Both circuits
-/// came from a search; the tests try them on every window.
+/// B3/S23 in 17 two-input or 8 three-input operations a word. Those are 2 for a row's sum, half of
+/// the 4 for the sum of the middle rows of a pair, and 4 more. Both circuits came from a search;
+/// the tests try them on every window.
 #[derive(Clone, Copy)]
 pub(crate) struct Life;
 
 impl Life {
+    /// The first argument is the sum of the two middle rows, one of which holds `centre`.
     #[inline(always)]
-    fn next_by_ternary<L: Logic>(north: Row<L>, middle: Row<L>, south: Row<L>) -> L {
-        // The window holds ones + 2 (carry + twos) + 4 fours live cells, and 3 or 4 matter.
-        let (ones, carry) = add(north[0], middle[0], south[0]);
-        let (twos, fours) = add(north[1], middle[1], south[1]);
-        let by_centre = L::ternary::<0x35>(ones, fours, middle[2]);
-        let by_count = L::ternary::<0x43>(carry, twos, fours);
-        L::ternary::<0x42>(ones, by_centre, by_count)
+    fn next_by_ternary<L: Logic>([ones, twos, fours]: [L; 3], outer: Row<L>, centre: L) -> L {
+        let by_ones = L::ternary::<0xda>(outer[0], centre, ones);
+        let by_twos = L::ternary::<0x94>(outer[1], twos, fours);
+        let by_centre = L::ternary::<0x84>(outer[1], centre, twos);
+        L::ternary::<0x18>(by_centre, by_ones, by_twos)
     }
 
     /// `shared` encodes the sum of the two middle rows.
@@ -90,7 +90,9 @@ impl Circuit for Life {
     #[inline(always)]
     fn pair<L: Logic>(&self, (): &mut (), [a, b, c, d]: [Row<L>; 4]) -> [L; 2] {
         if L::HAS_TERNARY {
-            return [Self::next_by_ternary(a, b, c), Self::next_by_ternary(b, c, d)];
+            let (twos, fours) = add(b[0] & c[0], b[1], c[1]);
+            let sum = [b[0] ^ c[0], twos, fours];
+            return [Self::next_by_ternary(sum, a, b[2]), Self::next_by_ternary(sum, d, c[2])];
         }
         let (one_low, any_low, one_high) = (b[0] ^ c[0], b[0] | c[0], b[1] ^ c[1]);
         let shared = [one_low, any_low ^ one_high, one_high | (c[1] ^ any_low)];
