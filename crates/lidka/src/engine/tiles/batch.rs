@@ -66,46 +66,52 @@ impl TileBatch<'_> {
     /// Stores the results and wakes the tiles that depend on what changed. `replace` writes one
     /// tile and says where it changed. `phase` is the batch's own, passed so that it is a constant.
     #[inline(always)]
-    pub(super) fn finish<T>(
+    pub(super) fn finish<T, const N: usize>(
         &mut self,
         phase: usize,
         tile_lines: usize,
-        results: &[T],
+        results: &[T; N],
         mut replace: impl FnMut(&T, &mut [Line]) -> Change,
     ) {
         let (first_id, target) = (self.first_target_id, &mut *self.target);
         let (links, is_asleep) =
             (self.sources.links, &mut self.tiles.is_asleep[..self.sources.links.len()]);
-        let (mut waker, borders) = (self.next_list.waker(), BORDERS[phase]);
-        for (&id, result) in self.tiles.ids.iter().zip(results) {
+        // What is woken is unpredictable, so there is no branch on it. Each tile writes down itself
+        // and three neighbours, and the count moves past those that are to wake.
+        let (mut woken, mut changes) = ([[0; 4]; N], [0; N]);
+        let (woken, mut count, mut needs_tiles) = (woken.as_flattened_mut(), 0, 0);
+        for ((&id, result), change) in self.tiles.ids.iter().zip(results).zip(&mut changes) {
             let Links { neighbours, unlinked } = links[id as usize];
             is_asleep[id as usize] = true;
             let index = id.wrapping_sub(first_id) as usize;
-            let change = replace(
+            *change = replace(
                 result,
                 match tile_lines {
                     2 => &mut target.as_chunks_mut::<2>().0[index],
                     _ => &mut target[index * tile_lines..][..tile_lines],
                 },
             );
-            waker.wake([
-                (id, change != 0),
-                (neighbours[0], change & borders[0] != 0),
-                (neighbours[1], change & borders[1] != 0),
-                (neighbours[2], change & borders[2] != 0),
-            ]);
-            if change & unlinked != 0 {
-                cold_path();
-                self.frontier.push((id, change));
+            needs_tiles |= *change & unlinked;
+            let [beside, vertical, diagonal] = BORDERS[phase];
+            for (id, regions) in [
+                (id, Change::MAX),
+                (neighbours[0], beside),
+                (neighbours[1], vertical),
+                (neighbours[2], diagonal),
+            ] {
+                woken[count % (4 * N)] = id;
+                count += usize::from(*change & regions != 0);
             }
+        }
+        self.next_list.wake_all(&woken[..count]);
+        if needs_tiles != 0 {
+            let changes = self.tiles.ids.iter().copied().zip(changes);
+            let is_frontier =
+                |&(id, change): &(u32, Change)| change & links[id as usize].unlinked != 0;
+            self.frontier.extend(changes.filter(is_frontier));
         }
     }
 }
-
-/// Marks the path that calls it as unlikely.
-#[cold]
-#[inline(always)]
-fn cold_path() {}
 
 /// A kernel with its working memory.
 pub(super) trait TileStepper: Send {

@@ -7,13 +7,10 @@ use crate::packing::pack_plane;
 /// Fewer tiles than this stay in the cache in any order.
 const LEAST_SORTED_TILES: usize = 1024;
 
-/// A tile wakes itself and three neighbours.
-const WAKES: usize = 4;
-
 /// A stack of distinct tile ids.
 #[derive(Default)]
 pub(super) struct WorkList {
-    /// It has room for every id, and for [`Waker`] to write past the top.
+    /// It has room for every id, and a wake may write past the top since id 0 is never on it.
     stack: Vec<u32>,
     len: usize,
     /// By id, whether the tile is not on the stack. Id 0 claims to be on it, so that it never is.
@@ -22,7 +19,7 @@ pub(super) struct WorkList {
 
 impl WorkList {
     pub(super) fn grow(&mut self, capacity: usize, lease: &mut Lease) -> Result<()> {
-        let more = (capacity + WAKES).next_multiple_of(64).saturating_sub(self.stack.len());
+        let more = capacity.next_multiple_of(64).saturating_sub(self.stack.len());
         lease.reserve(&mut self.stack, more)?;
         lease.reserve(&mut self.is_asleep, more)?;
         self.stack.resize(self.stack.len() + more, 0);
@@ -52,13 +49,27 @@ impl WorkList {
         self.len += usize::from(std::mem::take(&mut self.is_asleep[id as usize]));
     }
 
+    /// Like [`wake`](Self::wake), with all that it needs in registers.
     #[inline(always)]
-    pub(super) fn waker(&mut self) -> Waker<'_> {
-        Waker {
-            stack: &mut self.stack,
-            is_asleep: &mut self.is_asleep,
-            len: self.len,
-            list_len: &mut self.len,
+    pub(super) fn wake_all(&mut self, ids: &[u32]) {
+        let (stack, is_asleep, mut len) = (&mut self.stack[..], &mut self.is_asleep[..], self.len);
+        for &id in ids {
+            stack[len] = id;
+            len += usize::from(std::mem::take(&mut is_asleep[id as usize]));
+        }
+        self.len = len;
+    }
+
+    /// Wakes the ids from `64 * index` on that have a bit, none of which may be on the stack.
+    #[inline]
+    pub(super) fn wake_word(&mut self, index: usize, mut bits: u64) {
+        let is_asleep = &mut self.is_asleep.as_chunks_mut::<64>().0[index];
+        let top = &mut self.stack[self.len..][..bits.count_ones() as usize];
+        self.len += top.len();
+        for id in top {
+            let bit = bits.trailing_zeros() as usize % 64;
+            (*id, is_asleep[bit]) = ((64 * index + bit) as u32, false);
+            bits &= bits - 1;
         }
     }
 
@@ -69,7 +80,7 @@ impl WorkList {
         ids
     }
 
-    /// Empties the stack. `visit` gets `n` and a bit for each id on it from `64 * n` on.
+    /// Empties the stack. `visit` gets its ids as [`wake_word`](Self::wake_word) takes them.
     pub(super) fn drain_words(&mut self, mut visit: impl FnMut(usize, u64)) {
         self.is_asleep[0] = true;
         let (words, _) = self.is_asleep.as_chunks_mut::<64>();
@@ -112,45 +123,4 @@ pub(super) struct Taken<'a> {
     /// What is left on the stack.
     pub(super) later: &'a [u32],
     pub(super) is_asleep: &'a mut [bool],
-}
-
-/// Adds to a work list in a hot loop, with all that it needs in registers.
-pub(super) struct Waker<'a> {
-    stack: &'a mut [u32],
-    is_asleep: &'a mut [bool],
-    len: usize,
-    list_len: &'a mut usize,
-}
-
-impl Waker<'_> {
-    /// Wakes a tile that is known not to be on the list.
-    #[inline(always)]
-    pub(super) fn wake_sleeping(&mut self, id: u32) {
-        (self.stack[self.len], self.is_asleep[id as usize]) = (id, false);
-        self.len += 1;
-    }
-
-    /// Wakes the ids that are paired with `true`. That is unpredictable, so there is no branch.
-    #[inline(always)]
-    pub(super) fn wake(&mut self, ids: [(u32, bool); WAKES]) {
-        let (top, mut added) = (&mut self.stack[self.len..][..WAKES], 0);
-        // Only id 0 can come twice, so all loads may go first and need not wait for the stores.
-        let mut was_asleep = [false; WAKES];
-        for (was_asleep, (id, _)) in was_asleep.iter_mut().zip(ids) {
-            *was_asleep = self.is_asleep[id as usize];
-        }
-        for (was_asleep, (id, is_wanted)) in was_asleep.into_iter().zip(ids) {
-            top[added] = id;
-            added += usize::from(was_asleep & is_wanted);
-            self.is_asleep[id as usize] = was_asleep & !is_wanted;
-        }
-        self.len += added;
-    }
-}
-
-impl Drop for Waker<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        *self.list_len = self.len;
-    }
 }

@@ -31,16 +31,12 @@ impl AwakeSet {
 
     /// Moves a range of ids to `list`, in order.
     pub(super) fn move_to(&self, list: &mut WorkList, ids: Range<usize>) {
-        let mut waker = list.waker();
         for index in ids.start / 64..ids.end.div_ceil(64) {
             let below = |id: usize| low_bits(id.saturating_sub(64 * index));
-            let mut bits = self.words[index].load(Relaxed) & below(ids.end) & !below(ids.start);
+            let bits = self.words[index].load(Relaxed) & below(ids.end) & !below(ids.start);
             if bits != 0 {
                 self.words[index].fetch_and(!bits, Relaxed);
-            }
-            while bits != 0 {
-                waker.wake_sleeping(64 * index as u32 + bits.trailing_zeros());
-                bits &= bits - 1;
+                list.wake_word(index, bits);
             }
         }
     }
