@@ -29,10 +29,11 @@ impl<'a> ByteStream<'a> {
     /// The stream that starts with `head`, as UTF-8. A read into four bytes or more gives whole
     /// characters.
     pub(crate) fn text(self, head: &[u8]) -> io::Result<Self> {
+        // The head fills the buffer or is the whole stream, and the decoder needs 4 bytes.
         DecodeReaderBytesBuilder::new()
             .encoding(Some(unmarked_encoding(head)))
             .bom_override(true)
-            .build_with_buffer(self, vec![0; HEAD_BYTES])
+            .build_with_buffer(self, vec![0; head.len().max(4)])
             .map(Self::new)
     }
 }

@@ -18,6 +18,8 @@ use std::io::{ErrorKind, Read};
 
 /// Small enough to stay in the cache between the system's copy and the parser.
 const WINDOW_BYTES: usize = 64 << 10;
+/// The most bytes of UTF-8 for one byte in another encoding.
+const MAX_UTF8_GROWTH: usize = 3;
 /// How much of a line is looked at to tell what it is.
 const SAMPLE_BYTES: usize = 1024;
 
@@ -62,6 +64,8 @@ pub(super) struct Input<'a> {
     /// `None` for binary PBM.
     cleaner: Option<Cleaner>,
     buffer: Vec<u8>,
+    /// The most that one read adds to the buffer.
+    read_bytes: usize,
     /// The unread bytes are `buffer[start..end]`.
     start: usize,
     end: usize,
@@ -85,12 +89,18 @@ impl<'a> Input<'a> {
             return Err(Position::FIRST.invalid(format!("this is not a pattern: it is {what}")));
         }
         let is_binary_pbm = binary::is_raw_pbm(&head);
+        // A short run notices the page faults for room that a small file does not need.
+        let read_bytes = match head.len() {
+            HEAD_BYTES => WINDOW_BYTES,
+            file_bytes => (MAX_UTF8_GROWTH * file_bytes).clamp(SAMPLE_BYTES, WINDOW_BYTES),
+        };
         Ok(Self {
             source: if is_binary_pbm { bytes } else { bytes.text(&head)? },
             is_compressed,
             is_binary_pbm,
             cleaner: (!is_binary_pbm).then(Cleaner::default),
-            buffer: vec![0; WINDOW_BYTES],
+            buffer: Vec::new(),
+            read_bytes,
             start: 0,
             end: 0,
             line_start: 0,
@@ -172,7 +182,7 @@ impl<'a> Input<'a> {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         }
-        let limit = self.end + WINDOW_BYTES;
+        let limit = self.end + self.read_bytes;
         if self.buffer.len() < limit {
             self.buffer.resize(limit, 0);
         }
