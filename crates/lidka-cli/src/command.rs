@@ -2,7 +2,7 @@
 
 use crate::{identify, info, patterns, render, run, search, soup, view};
 use clap::{CommandFactory, Parser, Subcommand};
-use lidka_cli_shared::{Failure, Outcome, SearchArgs, catch_interrupts, exit_code, print};
+use lidka_cli_shared::{Failure, Outcome, catch_interrupts, exit_code, print};
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -28,21 +28,24 @@ struct Arguments {
     version: bool,
 }
 
+// Only the options of the subcommand in use are built, which shortens every start. Building
+// them replaces the description with that of the options, so both name the same `ABOUT`.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
-    /// Advance a pattern and write the result
+    #[command(about = run::ABOUT)]
     Run(run::RunArgs),
-    /// Advance a pattern and report its population and bounds
+    #[command(about = info::ABOUT)]
     Info(info::InfoArgs),
-    /// Write a random pattern
+    #[command(about = soup::ABOUT)]
     Soup(soup::SoupArgs),
-    /// Say what a pattern is, or what it settles into
+    #[command(about = identify::ABOUT)]
     Identify(identify::IdentifyArgs),
-    /// Run random soups and count the objects they leave
-    Search(SearchArgs),
-    /// Draw a pattern as PNG, SVG or animated GIF
+    #[command(about = search::ABOUT)]
+    Search(search::SearchCommand),
+    #[command(about = render::ABOUT)]
     Render(render::RenderArgs),
-    /// Play a pattern in the terminal
+    #[command(about = view::ABOUT)]
     View(view::ViewArgs),
     /// List the built-in patterns
     Patterns(patterns::PatternsArgs),
@@ -73,7 +76,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Info(command) => command.run(),
         Command::Soup(command) => command.run(),
         Command::Identify(command) => command.run(),
-        Command::Search(arguments) => search::run(&arguments),
+        Command::Search(command) => search::run(&command),
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
         Command::Patterns(command) => command.run(),
@@ -88,4 +91,14 @@ fn dispatch(arguments: Arguments) -> Outcome {
 #[test]
 fn the_options_are_consistent() {
     Arguments::command().debug_assert();
+}
+
+#[test]
+fn building_a_subcommand_keeps_its_description() {
+    let (listed, mut built) = (Arguments::command(), Arguments::command());
+    built.build();
+    for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+        assert!(listed.get_about().is_some() && built.get_long_about().is_none());
+        assert_eq!(listed.get_about(), built.get_about());
+    }
 }

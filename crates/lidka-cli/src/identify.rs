@@ -5,6 +5,8 @@ use lidka::Int;
 use lidka::analysis::{Kind, Limits, identify};
 use lidka_cli_shared::{InputArgs, Outcome, parse_count, print};
 
+pub(crate) const ABOUT: &str = "Say what a pattern is, or what it settles into";
+
 const EXAMPLES: &str = "\
 Examples:
   lidka identify glider
@@ -12,7 +14,7 @@ Examples:
   lidka soup 32x32 | lidka identify --edges wrap";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct IdentifyArgs {
     /// Print one JSON object
     #[arg(long)]

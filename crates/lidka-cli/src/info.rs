@@ -5,6 +5,8 @@ use crate::series::SeriesArgs;
 use lidka::{Int, Universe};
 use lidka_cli_shared::{InputArgs, Outcome, Report, parse_generations};
 
+pub(crate) const ABOUT: &str = "Advance a pattern and report its population and bounds";
+
 const EXAMPLES: &str = "\
 Examples:
   lidka info acorn -g 5206
@@ -12,7 +14,7 @@ Examples:
   lidka soup 512x512 | lidka info -g 1000 --edges wrap";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct InfoArgs {
     /// Advance this many generations first, such as 1000, 1e6 or 2^100
     #[arg(short, long, value_name = "N", default_value = "0")]

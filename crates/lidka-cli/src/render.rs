@@ -10,6 +10,8 @@ use lidka_cli_shared::{
 };
 use std::path::{Path, PathBuf};
 
+pub(crate) const ABOUT: &str = "Draw a pattern as PNG, SVG or animated GIF";
+
 const EXAMPLES: &str = "\
 Examples:
   lidka render pulsar -o pulsar.gif              One period, looping
@@ -18,7 +20,7 @@ Examples:
   lidka render r-pentomino -o r.gif --frames 200 --step 5 --region -60,-45,120,90";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct RenderArgs {
     /// The picture to write: .png, .svg or .gif
     #[arg(short, long, value_name = "FILE")]

@@ -5,7 +5,16 @@ use lidka::analysis::{Census, search};
 use lidka::{ErrorKind, Int};
 use lidka_cli_shared::{DeferredInterrupt, Failure, Outcome, SearchArgs, quoted};
 
-pub(crate) fn run(arguments: &SearchArgs) -> Outcome {
+pub(crate) const ABOUT: &str = "Run random soups and count the objects they leave";
+
+#[derive(clap::Args)]
+#[command(about = ABOUT)]
+pub(crate) struct SearchCommand {
+    #[command(flatten)]
+    arguments: SearchArgs,
+}
+
+pub(crate) fn run(SearchCommand { arguments }: &SearchCommand) -> Outcome {
     let seed = arguments.seed();
     let (plan, soups) = arguments.plan(&seed)?;
     let mut census = Census::new(&plan);

@@ -8,6 +8,8 @@ use lidka_cli_shared::{
 };
 use std::path::PathBuf;
 
+pub(crate) const ABOUT: &str = "Write a random pattern";
+
 const EXAMPLES: &str = "\
 Examples:
   lidka soup 8x8 --seed 1 --to json
@@ -17,7 +19,7 @@ Examples:
 The result is RLE unless --to or -o names another format.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct SoupArgs {
     /// Width and height in cells, such as 640x480
     #[arg(value_name = "WxH", value_parser = parse_size)]

@@ -11,6 +11,8 @@ use lidka_cli_shared::{
 };
 use lidka_cli_shared::{interrupt_flag, parse_generations, warn};
 
+pub(crate) const ABOUT: &str = "Advance a pattern and write the result";
+
 const EXAMPLES: &str = "\
 Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | lidka run
@@ -23,7 +25,7 @@ Without --to or -o, the result is in the input's format.
 With -o or --checkpoint, Ctrl-C, a kill or the memory limit saves the last finished generation.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct RunArgs {
     /// Advance this many generations, such as 1000, 1e6 or 2^100; 0 only converts
     #[arg(short, long, value_name = "N", default_value = "1")]

@@ -19,6 +19,8 @@ use std::io::{IsTerminal, stdout};
 use std::time::{Duration, Instant};
 use terminal::Terminal;
 
+pub(crate) const ABOUT: &str = "Play a pattern in the terminal";
+
 const EXAMPLES: &str = "\
 Examples:
   lidka view                       A random soup
@@ -34,7 +36,7 @@ const FRAME_TIME: Duration = Duration::from_millis(25);
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct ViewArgs {
     /// Advance this many generations first, such as 1000, 1e6 or 2^100
     #[arg(short, long, value_name = "N", default_value = "0")]
