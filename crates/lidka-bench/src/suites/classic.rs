@@ -35,6 +35,6 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         Case::self_timed(program.map(|program| program.arg(&file).args(format!("{SIDE} {STEPS}"))))
     }))?;
     report.measured(&row, [("Lidka", time(lidka)), ("NumPy", time(numpy))]);
-    report.ratio("Lidka / NumPy", speed_up(lidka, numpy), AtLeast(10.0));
+    report.ratio("Lidka / NumPy", speed_up(lidka, numpy), AtLeast(15.0));
     Ok(())
 }

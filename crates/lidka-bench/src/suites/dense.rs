@@ -1,6 +1,7 @@
 //! Boards on which every cell is computed.
 
 use super::Suite;
+use super::machine::{compare_gains, register_work};
 use crate::bench::Bench;
 use crate::process::{Finished, Program};
 use crate::report::Target::{AtLeast, AtMost, Unset};
@@ -92,10 +93,8 @@ fn read_lifealg(run: &Finished) -> Option<Reading> {
 }
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
-    for (side, target, thread_target) in
-        [(256, 1.3, 1.0), (1024, 2.5, 1.0), (4096, 2.5, 1.8), (16384, 2.5, 1.8)]
-    {
-        against_lifealg(bench, report, Board { width: side, height: side }, target, thread_target)?;
+    for (side, target) in [(256, 1.3), (1024, 2.5), (4096, 2.5), (16384, 2.5)] {
+        against_lifealg(bench, report, Board { width: side, height: side }, target)?;
     }
     for (width, height) in [(1000, 1000), (4097, 4097), (100, 100_000)] {
         let board = Board { width, height };
@@ -123,31 +122,31 @@ fn cost_of_cycle_search(bench: &Bench, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn against_lifealg(
-    bench: &Bench,
-    report: &mut Report,
-    board: Board,
-    target: f64,
-    thread_target: f64,
-) -> Result<()> {
+fn against_lifealg(bench: &Bench, report: &mut Report, board: Board, target: f64) -> Result<()> {
     let row = board.name();
     if !report.starts(&row) {
         return Ok(());
     }
     let has_avx2 = lidka::instruction_sets().contains(&"avx2");
     let on_avx2 = has_avx2.then(|| board.program(bench, "").env("LIDKA_SIMD", "avx2"));
-    let [one, avx2, two, lifealg] = bench.time([
+    let [registers_one, registers_two] = register_work(bench, lidka::instruction_sets()[0]);
+    let [one, avx2, two, lifealg, registers @ ..] = bench.time([
         board.lidka(bench, ""),
         Case::self_timed(on_avx2),
         board.lidka(bench, "--threads 2"),
         board.lifealg(bench)?,
+        registers_one,
+        registers_two,
     ])?;
     let columns = [("Lidka", one), ("on AVX2", avx2), ("two threads", two), ("lifealg", lifealg)];
     report
         .measured(&row, columns.map(|(heading, sample)| (heading, board.rate(sample).map(figure))));
     report.ratio(format!("{row}: Lidka / lifealg"), speed_up(one, lifealg), AtLeast(target));
     report.ratio(format!("{row}: on AVX2 / lifealg"), speed_up(avx2, lifealg), Unset);
-    report.ratio(format!("{row}: two threads / one"), speed_up(two, one), AtLeast(thread_target));
+    report.ratio(format!("{row}: two threads / one"), speed_up(two, one), AtLeast(1.0));
+    if board.width >= BASELINE.width {
+        compare_gains(report, &row, [one, two], registers);
+    }
     Ok(())
 }
 
