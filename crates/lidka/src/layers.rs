@@ -7,7 +7,7 @@ const ROWS: [&[&str]; 6] = [
     &["error", "geometry", "int", "json", "packing", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["document", "kernel", "pattern"],
-    &["engine", "format"],
+    &["ash", "engine", "format"],
     &["universe"],
     &["analysis", "board", "picture"],
 ];

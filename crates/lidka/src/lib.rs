@@ -36,6 +36,7 @@ mod document;
 mod kernel;
 mod pattern;
 
+mod ash;
 mod engine;
 mod format;
 

@@ -1,9 +1,9 @@
 //! The apgcode of an object: the shortest encoding of any of its phases and orientations in
 //! extended Wechsler format, and of those the first in ASCII order.
 
-use super::cells::{LiveCell, Motion, bounds_of, in_row_order};
-use super::orientation::{Orientation, turned};
-use super::stepper::{ListStepper, WORK_PER_CELL};
+use crate::ash::cells::{LiveCell, Motion, bounds_of, in_row_order};
+use crate::ash::orientation::{Orientation, turned};
+use crate::ash::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
 use crate::{Control, Result, Rule};
 

@@ -6,11 +6,11 @@
 //! growth (`growth`) are tried. Every verdict rests on cells, never on populations alone.
 
 use super::Limits;
-use super::ash::{Ash, Settling};
-use super::cells::Motion;
 use super::growth::{self, GrowthVerdict};
-use super::object::ObjectCache;
 use super::run::{PatternRun, RunSnapshot};
+use crate::ash::cells::Motion;
+use crate::ash::object::ObjectCache;
+use crate::ash::{Ash, Settling};
 use crate::universe::SavedState;
 use crate::{Control, Document, Pattern, Rect, Result, Topology};
 

@@ -1,7 +1,7 @@
 //! Treating the cells of a bounded grid as cells of the plane, so that its objects can be counted.
 
-use super::ash::PlacedObject;
-use super::cells::LiveCell;
+use crate::ash::PlacedObject;
+use crate::ash::cells::LiveCell;
 use crate::{Edges, Topology};
 use std::ops::RangeInclusive;
 

@@ -12,9 +12,9 @@
 //! two others. From then on the same few neighbourhoods recur, in a cycle that the shifts bound,
 //! and the law is checked through that cycle.
 
-use super::cells::{LiveCell, Point, bounds_of, moved, negated, sum};
 use super::run::RunSnapshot;
-use super::stepper::background_period;
+use crate::ash::cells::{LiveCell, Point, bounds_of, moved, negated, sum};
+use crate::ash::stepper::background_period;
 use crate::geometry::SmallRect;
 use crate::{Control, Int, Result};
 

@@ -2,14 +2,14 @@
 
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
-use super::ash::{Ash, Settling};
-use super::cells::Motion;
 use super::fate::{Fate, fills_empty_space, find_fate, is_listable, settling_point};
 use super::grid::unroll;
-use super::object::ObjectCache;
 use super::report::{Identification, Kind};
 use super::run::{PatternRun, RunSnapshot};
-use super::stepper::ListStepper;
+use crate::ash::cells::Motion;
+use crate::ash::object::ObjectCache;
+use crate::ash::stepper::ListStepper;
+use crate::ash::{Ash, Settling};
 use crate::{Control, Document, Options, Result, Topology};
 
 /// A census is taken of a cycle with at most this many cells in all its phases.

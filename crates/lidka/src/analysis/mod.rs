@@ -4,20 +4,16 @@
 //! answer is [`Kind::Unknown`].
 
 mod apgcode;
-mod ash;
-mod cells;
+mod census;
 mod fate;
 mod grid;
 mod growth;
 mod identify;
 mod names;
-mod object;
-mod orientation;
 mod report;
 mod run;
 mod search;
 mod split;
-mod stepper;
 
 pub use identify::identify;
 pub use report::{Growth, Identification, Kind, Limit, Seen};

@@ -1,8 +1,8 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
-use super::cells::Motion;
 use super::fate::Undecided;
 use super::names::object_name;
+use crate::ash::cells::Motion;
 use crate::error::counted;
 use crate::json::{json_integer, json_line, json_object, json_value};
 use crate::{Document, Int, Rule, Topology};

@@ -1,6 +1,6 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use super::cells::{LiveCell, Point};
+use crate::ash::cells::{LiveCell, Point};
 use crate::budget::Budget;
 use crate::universe::SavedState;
 use crate::{Control, Document, EngineKind, Options, Pattern, Result, Topology, Universe};

@@ -5,8 +5,8 @@
 //! groups that each evolve alone just as they do together. A bi-block splits. A snake does not, nor
 //! does a still life in which one island stabilises another.
 
-use super::cells::{DisjointSets, LiveCell, for_each_near, in_row_order};
-use super::stepper::ListStepper;
+use crate::ash::cells::{DisjointSets, LiveCell, for_each_near, in_row_order};
+use crate::ash::stepper::ListStepper;
 use crate::{Control, Result};
 
 /// Every subset of islands is tried while that means stepping no more cells than this.

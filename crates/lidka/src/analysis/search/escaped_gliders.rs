@@ -6,15 +6,15 @@
 //! speed limit is checked for the rule at hand, not assumed.
 
 use super::soup::slot_at;
-use crate::analysis::ash::PlacedObject;
-use crate::analysis::cells::{LiveCell, Motion, Point, cells_in_block, in_row_order, negated, sum};
-use crate::analysis::object::Object;
-use crate::analysis::stepper::ListStepper;
+use crate::ash::PlacedObject;
+use crate::ash::cells::{LiveCell, Motion, Point, cells_in_block, in_row_order, negated, sum};
+use crate::ash::object::Object;
+use crate::ash::stepper::ListStepper;
 use crate::engine::tiles::{Field, TileId, TileView};
 use crate::geometry::SmallRect;
 use crate::simd::InstructionSet;
 use crate::{Control, Result};
-use std::rc::Rc;
+use std::sync::Arc;
 
 const DIRECTIONS: [Point; 4] = [[1, 1], [1, -1], [-1, 1], [-1, -1]];
 const GLIDER_CELLS: u32 = 5;
@@ -26,7 +26,7 @@ const SAFE_GAP_CELLS: i64 = 7;
 
 /// One of the rule's gliders, in one phase and direction.
 struct GliderPhase {
-    object: Rc<Object>,
+    object: Arc<Object>,
     /// Its cells as a block.
     cells: u64,
     /// The least and the greatest progress of those cells.
@@ -66,7 +66,7 @@ impl GliderRemover {
             let places =
                 || object.at(0).map(|cell| progress(object.motion.shift, [cell.x, cell.y]));
             let span = [places().min()?, places().max()?];
-            Some(GliderPhase { object: Rc::new(object), cells, span })
+            Some(GliderPhase { object: Arc::new(object), cells, span })
         };
         let has_limit = stepper.rule.is_two_state_3x3()
             && DIRECTIONS.iter().all(|&direction| has_speed_limit(stepper, direction));

@@ -7,9 +7,9 @@
 
 use super::soup_batch::BlockList;
 use crate::Control;
-use crate::analysis::cells::{LiveCell, cells_in_block};
-use crate::analysis::object::Object;
-use crate::analysis::stepper::ListStepper;
+use crate::ash::cells::{LiveCell, cells_in_block};
+use crate::ash::object::Object;
+use crate::ash::stepper::ListStepper;
 use crate::pattern::block::{FIRST_COLUMN, dilated};
 use hashbrown::HashMap;
 

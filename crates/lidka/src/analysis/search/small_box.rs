@@ -7,7 +7,7 @@
 
 use super::soup::{CORNER, SoupRows};
 use crate::Result;
-use crate::analysis::cells::{Point, sum};
+use crate::ash::cells::{Point, sum};
 use crate::engine::Setup;
 use crate::engine::tiles::Field;
 use crate::kernel::{Circuit, CircuitJob, Plan, Row};

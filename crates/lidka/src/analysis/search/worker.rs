@@ -5,9 +5,9 @@ use super::lifespans::Lifespans;
 use super::single_soup::{SLEEPING_PERIOD, SingleSoup, prove};
 use super::soup_batch::{self, SoupBatch};
 use super::{Census, Search};
-use crate::analysis::ash::PlacedObject;
-use crate::analysis::cells::cells_in_block;
-use crate::analysis::stepper::ListStepper;
+use crate::ash::PlacedObject;
+use crate::ash::cells::cells_in_block;
+use crate::ash::stepper::ListStepper;
 use crate::{Control, Int, Options, Result};
 use std::ops::Range;
 

@@ -14,24 +14,24 @@ use std::cell::{Cell, OnceCell};
 const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
 
 /// Roughly the nanoseconds that stepping and sorting one listed cell takes.
-pub(super) const WORK_PER_CELL: u64 = 50;
+pub(crate) const WORK_PER_CELL: u64 = 50;
 
 /// 2 if the background blinks, so that only even generations compare with each other; else 1.
-pub(super) fn background_period(rule: &Rule) -> u64 {
+pub(crate) fn background_period(rule: &Rule) -> u64 {
     1 + u64::from(rule.background_is_live(false) != rule.background_is_live(true))
 }
 
-pub(super) struct ListStepper {
-    pub(super) rule: Rule,
+pub(crate) struct ListStepper {
+    pub(crate) rule: Rule,
     kernel: Option<ByteKernel>,
     orientations: OnceCell<Vec<Orientation>>,
     unreported_work: Cell<u64>,
     /// The generation that progress reports give.
-    pub(super) time: Cell<i64>,
+    pub(crate) time: Cell<i64>,
 }
 
 impl ListStepper {
-    pub(super) fn new(rule: &Rule, simd: InstructionSet) -> Self {
+    pub(crate) fn new(rule: &Rule, simd: InstructionSet) -> Self {
         Self {
             rule: rule.clone(),
             kernel: ByteKernel::new(rule, simd),
@@ -41,30 +41,30 @@ impl ListStepper {
         }
     }
 
-    pub(super) fn orientations(&self) -> &[Orientation] {
+    pub(crate) fn orientations(&self) -> &[Orientation] {
         self.orientations.get_or_init(|| orientations(&self.rule))
     }
 
-    pub(super) fn reach(&self) -> i64 {
+    pub(crate) fn reach(&self) -> i64 {
         self.rule.reach() as i64
     }
 
     /// Cells that are farther apart than this share no neighbour.
-    pub(super) fn contact_distance(&self) -> i64 {
+    pub(crate) fn contact_distance(&self) -> i64 {
         2 * self.reach()
     }
 
-    pub(super) fn background_period(&self) -> u64 {
+    pub(crate) fn background_period(&self) -> u64 {
         background_period(&self.rule)
     }
 
     /// Reports the work of all steps since the last report, and `more`.
-    pub(super) fn report(&self, more: u64, control: &mut Control) -> Result<()> {
+    pub(crate) fn report(&self, more: u64, control: &mut Control) -> Result<()> {
         control.spend(self.unreported_work.take() + more, || self.time.get().into())
     }
 
     /// The generation after `cells`, which stand at an odd or an even one.
-    pub(super) fn step(&self, cells: &[LiveCell], is_odd: bool) -> Vec<LiveCell> {
+    pub(crate) fn step(&self, cells: &[LiveCell], is_odd: bool) -> Vec<LiveCell> {
         let work_per_cell = if self.kernel.is_some() { 4 * WORK_PER_CELL } else { WORK_PER_CELL };
         self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * work_per_cell);
         let mut next = Vec::with_capacity(cells.len() + 8);

@@ -5,15 +5,19 @@
 //! Objects of different velocities are close only for a bounded time, and each generation of that
 //! time is stepped and compared. So the pattern is the union of its objects for ever.
 
-use super::cells::{DisjointSets, LiveCell, Point};
-use super::cells::{for_each_near, in_row_order, moved, shift_between, sum};
-use super::object::{Object, ObjectCache};
-use super::stepper::{ListStepper, WORK_PER_CELL};
+pub(crate) mod cells;
+pub(crate) mod object;
+pub(crate) mod orientation;
+pub(crate) mod stepper;
+
 use crate::geometry::SmallRect;
 use crate::{Control, Result};
-use std::collections::BTreeMap;
+use cells::{DisjointSets, LiveCell, Point};
+use cells::{for_each_near, in_row_order, moved, shift_between, sum};
+use object::{Object, ObjectCache};
 use std::ops::RangeInclusive;
-use std::rc::Rc;
+use std::sync::Arc;
+use stepper::{ListStepper, WORK_PER_CELL};
 
 /// Periods up to this are tried first, before the costlier grouping of cells over time.
 const SHORT_PERIOD: u64 = 8;
@@ -22,24 +26,24 @@ const END_OF_TIME: i64 = 1 << 60;
 
 /// An object whose first phase has its origin at `origin` in generation `epoch`.
 #[derive(Clone)]
-pub(super) struct PlacedObject {
-    pub(super) object: Rc<Object>,
-    pub(super) origin: Point,
-    pub(super) epoch: i64,
+pub(crate) struct PlacedObject {
+    pub(crate) object: Arc<Object>,
+    pub(crate) origin: Point,
+    pub(crate) epoch: i64,
 }
 
 impl PlacedObject {
-    pub(super) fn at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
+    pub(crate) fn at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
         self.object.at(time - self.epoch).map(|cell| cell.moved(self.origin))
     }
 
     /// A rectangle that holds the object's cells in that generation.
-    pub(super) fn bounds_at(&self, time: i64) -> SmallRect {
+    pub(crate) fn bounds_at(&self, time: i64) -> SmallRect {
         self.object.bounds.moved(sum(self.origin, self.object.motion.drift(time - self.epoch)))
     }
 
     /// The generations among `times` in which the two may be within `distance` of each other.
-    pub(super) fn encounter(
+    pub(crate) fn encounter(
         &self,
         other: &Self,
         distance: i64,
@@ -74,13 +78,13 @@ impl PlacedObject {
 
 /// Objects that never disturb each other from generation `time` on. Under a B0 rule with a blinking
 /// background, the pattern stands at an even generation at `time`.
-pub(super) struct Ash {
-    pub(super) objects: Vec<PlacedObject>,
-    pub(super) time: i64,
+pub(crate) struct Ash {
+    pub(crate) objects: Vec<PlacedObject>,
+    pub(crate) time: i64,
 }
 
 /// How an attempt to prove that a pattern has settled ended.
-pub(super) enum Settling {
+pub(crate) enum Settling {
     Settled(Ash),
     /// All objects repeat, but some disturb each other by this generation.
     Collides(i64),
@@ -91,7 +95,7 @@ pub(super) enum Settling {
 impl Ash {
     /// Tries to partition `cells`, which stand at `time`, into objects with periods up to
     /// `max_period`.
-    pub(super) fn prove(
+    pub(crate) fn prove(
         cache: &mut ObjectCache,
         cells: &[LiveCell],
         time: i64,
@@ -119,26 +123,12 @@ impl Ash {
     }
 
     /// The cells of all objects in any generation, as if they had always been there.
-    pub(super) fn at(&self, time: i64) -> Vec<LiveCell> {
+    pub(crate) fn at(&self, time: i64) -> Vec<LiveCell> {
         in_row_order(self.objects.iter().flat_map(|placed| placed.at(time)))
     }
 
-    pub(super) fn census(
-        &self,
-        stepper: &ListStepper,
-        control: &mut Control,
-    ) -> Result<BTreeMap<&str, u64>> {
-        let mut counts = BTreeMap::new();
-        for placed in &self.objects {
-            for code in placed.object.parts(stepper, control)? {
-                *counts.entry(code.as_str()).or_default() += 1;
-            }
-        }
-        Ok(counts)
-    }
-
     /// The last of `times` from which the objects, put together, do not step as they do apart.
-    pub(super) fn last_disturbance(
+    pub(crate) fn last_disturbance(
         &self,
         stepper: &ListStepper,
         times: RangeInclusive<i64>,

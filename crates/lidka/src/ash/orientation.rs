@@ -5,7 +5,7 @@ use crate::Rule;
 use crate::rule::WindowTable;
 
 /// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
-pub(super) type Orientation = [i64; 4];
+pub(crate) type Orientation = [i64; 4];
 
 #[rustfmt::skip]
 const SQUARE: [Orientation; 8] = [
@@ -20,7 +20,7 @@ const SKEWED: [Orientation; 8] = [
 ];
 
 /// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
-pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
+pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     let Some(table) = rule.window_table() else {
         return SQUARE.to_vec();
     };
@@ -38,7 +38,7 @@ pub(super) fn orientations(rule: &Rule) -> Vec<Orientation> {
     SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
 }
 
-pub(super) fn turned(cells: &[LiveCell], [a, b, c, d]: Orientation) -> Vec<LiveCell> {
+pub(crate) fn turned(cells: &[LiveCell], [a, b, c, d]: Orientation) -> Vec<LiveCell> {
     let turn = |&LiveCell { y, x, state }| LiveCell { x: a * x + b * y, y: c * x + d * y, state };
     in_row_order(cells.iter().map(turn))
 }

@@ -9,82 +9,82 @@ const WORK_PER_ROW: u64 = 8;
 const ROWS_BETWEEN_REPORTS: usize = 1 << 16;
 
 /// An x and a y.
-pub(super) type Point = [i64; 2];
+pub(crate) type Point = [i64; 2];
 
 /// A cell that is not in state 0. The derived order is row order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct LiveCell {
-    pub(super) y: i64,
-    pub(super) x: i64,
-    pub(super) state: u8,
+pub(crate) struct LiveCell {
+    pub(crate) y: i64,
+    pub(crate) x: i64,
+    pub(crate) state: u8,
 }
 
 impl LiveCell {
-    pub(super) fn live(x: i64, y: i64) -> Self {
+    pub(crate) fn live(x: i64, y: i64) -> Self {
         Self { y, x, state: 1 }
     }
 
-    pub(super) fn moved(self, [dx, dy]: Point) -> Self {
+    pub(crate) fn moved(self, [dx, dy]: Point) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
 
     #[inline]
-    pub(super) fn is_in(self, area: SmallRect) -> bool {
+    pub(crate) fn is_in(self, area: SmallRect) -> bool {
         area.meets(SmallRect::square((self.x, self.y), 1))
     }
 }
 
 /// The smallest rectangle that holds the cells.
-pub(super) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a LiveCell>) -> SmallRect {
+pub(crate) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a LiveCell>) -> SmallRect {
     let squares = cells.into_iter().map(|cell| SmallRect::square((cell.x, cell.y), 1));
     squares.reduce(SmallRect::union).unwrap_or(SmallRect::EMPTY)
 }
 
 /// A move of `shift` in `period` generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Motion {
-    pub(super) period: u64,
-    pub(super) shift: Point,
+pub(crate) struct Motion {
+    pub(crate) period: u64,
+    pub(crate) shift: Point,
 }
 
 impl Motion {
-    pub(super) fn moves(self) -> bool {
+    pub(crate) fn moves(self) -> bool {
         self.shift != [0, 0]
     }
 
     /// The same speed and direction in lowest terms.
-    pub(super) fn velocity(self) -> (Point, u64) {
+    pub(crate) fn velocity(self) -> (Point, u64) {
         let common =
             self.shift.iter().fold(self.period, |a, b| num_integer::gcd(a, b.unsigned_abs()));
         (self.shift.map(|cells| cells / common as i64), self.period / common)
     }
 
     /// How far steady motion carries in `generations`, rounded down.
-    pub(super) fn drift(self, generations: i64) -> Point {
+    pub(crate) fn drift(self, generations: i64) -> Point {
         self.shift.map(|cells| (cells * generations).div_euclid(self.period as i64))
     }
 }
 
-pub(super) fn sum(a: Point, b: Point) -> Point {
+pub(crate) fn sum(a: Point, b: Point) -> Point {
     [a[0] + b[0], a[1] + b[1]]
 }
 
-pub(super) fn negated([x, y]: Point) -> Point {
+pub(crate) fn negated([x, y]: Point) -> Point {
     [-x, -y]
 }
 
-pub(super) fn in_row_order(cells: impl IntoIterator<Item = LiveCell>) -> Vec<LiveCell> {
+pub(crate) fn in_row_order(cells: impl IntoIterator<Item = LiveCell>) -> Vec<LiveCell> {
     let mut cells = Vec::from_iter(cells);
     cells.sort_unstable();
     cells
 }
 
-pub(super) fn moved(cells: &[LiveCell], by: Point) -> impl Iterator<Item = LiveCell> {
+pub(crate) fn moved(cells: &[LiveCell], by: Point) -> impl Iterator<Item = LiveCell> {
     cells.iter().map(move |cell| cell.moved(by))
 }
 
 /// The move that turns `before` into `after`, if one does.
-pub(super) fn shift_between(before: &[LiveCell], after: &[LiveCell]) -> Option<Point> {
+pub(crate) fn shift_between(before: &[LiveCell], after: &[LiveCell]) -> Option<Point> {
     let (first, moved_first) = (before.first()?, after.first()?);
     let shift = [moved_first.x - first.x, moved_first.y - first.y];
     (before.len() == after.len() && moved(before, shift).eq(after.iter().copied())).then_some(shift)
@@ -98,7 +98,7 @@ pub(super) fn shift_between(before: &[LiveCell], after: &[LiveCell]) -> Option<P
 /// within `those` are joined too.
 ///
 /// A long distance can take seconds, so the work goes to `report` as it is done, which may stop it.
-pub(super) fn for_each_near(
+pub(crate) fn for_each_near(
     these: &[LiveCell],
     those: &[LiveCell],
     distance: i64,
@@ -136,17 +136,17 @@ pub(super) fn for_each_near(
 }
 
 /// A union-find structure over the numbers below some count.
-pub(super) struct DisjointSets {
+pub(crate) struct DisjointSets {
     parents: Vec<usize>,
 }
 
 impl DisjointSets {
-    pub(super) fn new(count: usize) -> Self {
+    pub(crate) fn new(count: usize) -> Self {
         Self { parents: (0..count).collect() }
     }
 
     /// Groups the cells that are linked by steps of at most `distance`.
-    pub(super) fn by_distance(
+    pub(crate) fn by_distance(
         cells: &[LiveCell],
         distance: i64,
         report: impl FnMut(u64) -> Result<()>,
@@ -162,7 +162,7 @@ impl DisjointSets {
 
     /// The least member of `member`'s group.
     #[inline]
-    pub(super) fn root(&mut self, mut member: usize) -> usize {
+    pub(crate) fn root(&mut self, mut member: usize) -> usize {
         while self.parents[member] != member {
             self.parents[member] = self.parents[self.parents[member]];
             member = self.parents[member];
@@ -172,14 +172,14 @@ impl DisjointSets {
 
     /// Merges the two groups, and says whether they were separate.
     #[inline]
-    pub(super) fn join(&mut self, a: usize, b: usize) -> bool {
+    pub(crate) fn join(&mut self, a: usize, b: usize) -> bool {
         let (a, b) = (self.root(a), self.root(b));
         self.parents[a.max(b)] = a.min(b);
         a != b
     }
 
     /// Sorts items into one list for each group that gets any, keeping their order.
-    pub(super) fn gather<T>(&mut self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
+    pub(crate) fn gather<T>(&mut self, items: impl IntoIterator<Item = (usize, T)>) -> Vec<Vec<T>> {
         let mut places = vec![usize::MAX; self.parents.len()];
         let mut lists: Vec<Vec<T>> = Vec::new();
         for (member, item) in items {
@@ -196,7 +196,7 @@ impl DisjointSets {
 
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
 #[inline]
-pub(super) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = LiveCell> {
+pub(crate) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = LiveCell> {
     set_bits(live(planes)).map(move |bit| {
         LiveCell { x: (bit % 8).into(), y: (bit / 8).into(), state: state_at(planes, bit) }
             .moved(corner)

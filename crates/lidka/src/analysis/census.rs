@@ -1,0 +1,48 @@
+//! Naming and counting the objects in ash.
+
+use super::apgcode::apgcode;
+use super::split::split;
+use crate::ash::Ash;
+use crate::ash::cells::LiveCell;
+use crate::ash::object::Object;
+use crate::ash::stepper::ListStepper;
+use crate::{Control, Result};
+use std::collections::BTreeMap;
+
+impl Ash {
+    pub(super) fn census(
+        &self,
+        stepper: &ListStepper,
+        control: &mut Control,
+    ) -> Result<BTreeMap<&str, u64>> {
+        let mut counts = BTreeMap::new();
+        for placed in &self.objects {
+            for code in placed.object.parts(stepper, control)? {
+                *counts.entry(code.as_str()).or_default() += 1;
+            }
+        }
+        Ok(counts)
+    }
+}
+
+impl Object {
+    /// The apgcodes under which a census counts this.
+    pub(super) fn parts(&self, stepper: &ListStepper, control: &mut Control) -> Result<&[String]> {
+        if let Some(parts) = self.apgcodes.get() {
+            return Ok(parts);
+        }
+        let phases: Vec<Vec<LiveCell>> =
+            (0..=self.motion.period as i64).map(|time| self.at(time).collect()).collect();
+        let (pieces, mut parts) = (split(stepper, phases, control)?, Vec::new());
+        if pieces.len() < 2 {
+            parts.push(apgcode(stepper, &self.phases[0], self.motion, control)?);
+        } else {
+            for cells in pieces {
+                let piece = Self::find(stepper, cells, self.motion.period, control)?;
+                let piece = piece.expect("a piece repeats when the whole does");
+                parts.extend_from_slice(piece.parts(stepper, control)?);
+            }
+        }
+        Ok(self.apgcodes.get_or_init(|| parts))
+    }
+}
