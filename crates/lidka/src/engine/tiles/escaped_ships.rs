@@ -37,6 +37,8 @@ pub(super) struct EscapedShips {
     kinds: Option<ShipKinds>,
     setup: Setup,
     pub(super) removed: Vec<Ship>,
+    /// The number of their cells, by the generation's remainder after whole periods.
+    populations: [u64; PERIOD as usize],
     /// The last generation up to which the removed ships are known to be undisturbed.
     safe_until: u64,
     /// No ship is removed before this generation, so that an edit can be undone without memory.
@@ -62,6 +64,7 @@ impl EscapedShips {
             kinds: None,
             setup: setup.clone(),
             removed: Vec::new(),
+            populations: Default::default(),
             safe_until: u64::MAX,
             no_scan_before: 0,
             last_scan_work: field.work,
@@ -72,6 +75,11 @@ impl EscapedShips {
                 Plan::Bytes(_) => u64::MAX,
             },
         }
+    }
+
+    /// The number of cells in the removed ships.
+    pub(super) fn population(&self, generation: u64) -> u64 {
+        self.populations[(generation % PERIOD) as usize]
     }
 
     /// Whether the removed ships will never be disturbed, as long as nobody edits the field.
@@ -119,7 +127,8 @@ impl EscapedShips {
         let Cluster { x, y, planes } = self.removed[index].cells(field.generation);
         field.prepare_block(x, y, &planes)?;
         field.add_block(x, y, &planes)?;
-        self.removed.swap_remove(index);
+        let ship = self.removed.swap_remove(index);
+        self.populations.iter_mut().zip(ship.populations()).for_each(|(all, own)| *all -= own);
         Ok(())
     }
 
@@ -158,6 +167,8 @@ impl EscapedShips {
                 let Cluster { x, y, planes } = ship.cells(field.generation);
                 field.erase_block(x, y, live(&planes))?;
                 least = least.min(clearance(trajectory));
+                let populations = self.populations.iter_mut().zip(ship.populations());
+                populations.for_each(|(all, own)| *all += own);
                 self.removed.push(ship);
             }
         }

@@ -169,9 +169,7 @@ impl Engine for Tiles {
     }
 
     fn population(&self) -> Int {
-        let ships = self.escaped.removed.iter().map(|ship| ship.cells(self.field.generation));
-        let ship_cells: u64 = ships.map(|cells| u64::from(live(&cells.planes).count_ones())).sum();
-        Int::from(self.field.population() + ship_cells)
+        Int::from(self.field.population() + self.escaped.population(self.field.generation))
     }
 
     fn bounds(&self) -> Option<Rect> {

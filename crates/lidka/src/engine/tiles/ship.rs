@@ -168,6 +168,13 @@ impl Ship {
         Cluster { x: x + phase.x, y: y + phase.y, ..phase }
     }
 
+    /// Its number of cells, by the generation's remainder after whole periods.
+    pub(super) fn populations(&self) -> impl Iterator<Item = u64> {
+        let first = self.start_generation.next_multiple_of(PERIOD);
+        (first..first + PERIOD)
+            .map(|generation| live(&self.cells(generation).planes).count_ones().into())
+    }
+
     /// Where the ship is heading from `generation` on.
     pub(super) fn trajectory(&self, generation: u64) -> Trajectory {
         let (age, velocity) = ((generation - self.start_generation) as i64, self.kind.velocity);
