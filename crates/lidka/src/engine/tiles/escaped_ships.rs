@@ -28,6 +28,10 @@ const LEAST_CLEARANCE: i64 = 16;
 /// stays keeps the field awake for ever.
 const UNCHARGED_SHIPS: usize = 256;
 
+/// Recognising ships adds at most this much to the cost of a scan, in deciding how far out to remove
+/// them. Otherwise the ships that stay make scans costlier, and that makes more ships stay.
+const MOST_COUNTED_SHIP_WORK: u64 = 20_000;
+
 const WORK_PER_TILE: u64 = 4;
 const WORK_PER_CLUSTER: u64 = 500;
 const WORK_PER_TRAJECTORY: u64 = 3;
@@ -55,7 +59,11 @@ struct ShipScan {
     ships: Vec<Ship>,
     /// Those of the removed ships, and then those of `ships`.
     trajectories: Vec<Trajectory>,
+    /// For each velocity, one trajectory that holds all the removed ships.
+    streams: Vec<Trajectory>,
     work: u64,
+    /// The part of `work` that does not go into recognising ships.
+    base_work: u64,
 }
 
 impl EscapedShips {
@@ -135,14 +143,17 @@ impl EscapedShips {
     fn update(&mut self, field: &mut Field) -> Result<()> {
         field.add_missing_tiles()?;
         let is_asleep = field.is_asleep();
-        let ShipScan { core, ships, trajectories, work } = self.scan(field);
+        let ShipScan { core, ships, trajectories, work, base_work, .. } = self.scan(field);
         field.work = field.work.wrapping_add(work);
         self.last_scan_work = field.work;
         self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
 
         // Removing a ship pays if its clearance lasts until the next scan would come anyway.
-        let work_per_period = (field.awake_tiles() as u64 + 1) * field.work_per_visit;
-        let wanted = (self.work_between_scans * PERIOD / work_per_period) as i64;
+        let steps_per_period = PERIOD.div_ceil(field.step_generations as u64);
+        let work_per_period =
+            (field.awake_tiles() as u64 + 1) * field.work_per_visit * steps_per_period;
+        let counted_work = work.min(base_work + MOST_COUNTED_SHIP_WORK);
+        let wanted = (counted_work * STEP_WORK_PER_SCAN_WORK * PERIOD / work_per_period) as i64;
         let wanted = wanted.max(PUT_BACK_RATIO * LEAST_CLEARANCE);
         let needed = if is_asleep { LEAST_CLEARANCE } else { wanted / PUT_BACK_RATIO };
         let core_trajectory = Trajectory::at_rest(core);
@@ -183,8 +194,15 @@ impl EscapedShips {
             core: SmallRect::EMPTY,
             ships: Vec::new(),
             trajectories: trajectories.collect(),
+            streams: Vec::new(),
             work: 1000 + (field.graph.id_limit() + 2 * self.removed.len()) as u64 * WORK_PER_TILE,
+            base_work: 0,
         };
+        for trajectory in &scan.trajectories {
+            if !scan.streams.iter_mut().any(|stream| stream.absorb(trajectory)) {
+                scan.streams.push(*trajectory);
+            }
+        }
         let is_outside = |core: SmallRect, id, place| {
             !core.contains(field.area_of(place)) && !is_empty(field.tile(field.phase, id))
         };
@@ -201,6 +219,7 @@ impl EscapedShips {
         // In a scattered order, a few tiles give the extent of the core, and the rest are skipped.
         candidates.sort_unstable_by_key(|&(id, _)| id.wrapping_mul(0x9e37_79b9));
         scan.work += 3 * WORK_PER_TILE * candidates.len() as u64;
+        scan.base_work = scan.work;
         // A scan that runs out of work counts the remaining ships as core. The next one gets more.
         let work_limit = scan.work + self.work_between_scans / 4;
         for (id, place) in candidates {
@@ -234,13 +253,17 @@ impl EscapedShips {
                 if cells == 0 {
                     break;
                 }
-                scan.work +=
-                    WORK_PER_CLUSTER + scan.trajectories.len() as u64 * WORK_PER_TRAJECTORY;
+                scan.work += WORK_PER_CLUSTER;
                 let first = i64::from(cells.trailing_zeros());
                 let cluster = Cluster::around(field, x + first % 8, y + first / 8);
                 let ship = self.kinds.as_mut()?.identify(&cluster, field.generation)?;
                 let trajectory = ship.trajectory(field.generation);
-                if scan.trajectories.iter().any(|other| trajectory.clearance(other) < 0) {
+                let may_meet = |other: &Trajectory| trajectory.clearance(other) < 0;
+                let cleared =
+                    if scan.streams.iter().any(may_meet) { 0 } else { self.removed.len() };
+                let others = &scan.trajectories[cleared..];
+                scan.work += others.len() as u64 * WORK_PER_TRAJECTORY;
+                if others.iter().any(may_meet) {
                     return None;
                 }
                 scan.ships.push(ship);

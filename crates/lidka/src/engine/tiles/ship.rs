@@ -196,6 +196,15 @@ impl Trajectory {
         Self { envelope: area.scaled(PERIOD as i64), velocity: [0; 2] }
     }
 
+    /// Grows to hold `other` too, if that has the same velocity. Says whether it did.
+    pub(super) fn absorb(&mut self, other: &Self) -> bool {
+        let is_alike = self.velocity == other.velocity;
+        if is_alike {
+            self.envelope = self.envelope.union(other.envelope);
+        }
+        is_alike
+    }
+
     /// The number of cells by which the two will always be too far apart to interact. It is
     /// negative if they may meet.
     #[inline]
