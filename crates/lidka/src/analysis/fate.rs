@@ -4,23 +4,34 @@
 //! watches some generations one by one. A return to the state at which watching began is a cycle.
 //! Otherwise the populations may suggest a period, with which the proofs of settling (`ash`) and of
 //! growth (`growth`) are tried. Every verdict rests on cells, never on populations alone.
+//!
+//! If the pattern is separate objects that will collide, the run skips to the collision, and its
+//! rounds start small again. The states in which such skips end are compared with each other.
 
-use super::Limits;
 use super::growth::{self, GrowthVerdict};
-use super::run::{PatternRun, RunSnapshot};
-use crate::ash::cells::Motion;
+use super::run::{LARGE_POPULATION, PatternRun, RunSnapshot};
+use super::{Limits, MAX_GENERATIONS};
+use crate::ash::cells::{Motion, cells_of};
+use crate::ash::grid::{Grid, MAX_SIDE_BITS};
 use crate::ash::object::ObjectCache;
 use crate::ash::{Ash, Settling};
 use crate::universe::SavedState;
-use crate::{Control, Document, Pattern, Rect, Result, Topology};
+use crate::{Control, Document, Int, Rect, Result, Topology};
 
 const FIRST_ROUND_GENERATIONS: u64 = 32;
 /// Once a pattern has grown, a round watches this many cells in all for each generation of the
 /// limit. So raising the limit also brings longer periods within reach.
 const WATCHED_CELLS_PER_GENERATION: u64 = 512;
 const MIN_WATCHED_GENERATIONS: u64 = 512;
-/// Cells are listed for the proofs only if the pattern's sides have at most this many bits.
-const MAX_SIDE_BITS: u64 = 36;
+/// The debris of a large soup is watched only this long in a round, which shows the common periods,
+const DEBRIS_WATCHED_GENERATIONS: u64 = 160;
+/// until the run has used this fraction of its limit.
+const DEBRIS_LIMIT_DIVISOR: u64 = 16;
+/// A collision is skipped to only if it is further off than this, and than the number of cells.
+/// The skip then counts as that many generations, which bounds the work of all the proofs.
+const LEAST_SKIP_GENERATIONS: u64 = 1024;
+/// The lifespan is looked for from one of this many earlier states, and not from the start.
+const KEPT_STATES: usize = 3;
 /// At most this many populations are kept for finding their period.
 const MAX_POPULATIONS: usize = 1 << 20;
 
@@ -29,7 +40,8 @@ pub(super) enum Fate {
     Cycles(Motion),
     /// No cell is left at the run's time, and none will come.
     Dies,
-    Settles(Ash),
+    /// With an earlier state that is not yet this ash, if one was kept.
+    Settles(Ash, Option<RunSnapshot>),
     /// With the period if the growth is linear.
     Grows(Option<u64>),
     Unknown(Undecided),
@@ -61,34 +73,45 @@ pub(super) fn find_fate(
     control: &mut Control,
 ) -> Result<Fate> {
     let topology = document.topology();
-    let usual_population = run.population().saturating_mul(2);
+    let first_population = run.population();
+    let usual_population = first_population.saturating_mul(2);
     let is_finite = topology.area().is_some();
     let mut watcher = Watcher {
+        document,
         first: run.save()?,
+        earlier: Vec::new(),
+        after_skip: None,
+        skip_count: 0,
         background_period: if topology.is_board() { 1 } else { cache.stepper.background_period() },
         can_die: !fills_empty_space(document),
         max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
         populations: Vec::new(),
         undecided: Undecided::default(),
         postponed: None,
+        quiet_until: None,
     };
-    let mut most_seen = run.universe.population();
+    let (mut most_seen, mut least_seen) = (run.universe.population(), first_population);
+    let (mut limit, mut last_skip_end) = (limits.generations, 0);
     loop {
         // Watching is useless if the cells are too many for a proof and still increasing, which
         // rules out a cycle.
-        let cells = run.universe.population();
+        let (cells, population) = (run.universe.population(), run.population());
         let is_too_large = !is_finite && cells > most_seen && cells > most_listed(limits).into();
-        most_seen = most_seen.max(cells);
-        let round = (run.time() / 2).max(FIRST_ROUND_GENERATIONS);
-        let mut end = limits.generations.min(run.time() + round);
-        let watched = match (watcher.postponed, run.population()) {
-            (Some((time, _)), _) if end < limits.generations || time <= end => {
+        let is_debris = (LARGE_POPULATION..first_population / 2).contains(&population)
+            && run.time() < limit / DEBRIS_LIMIT_DIVISOR;
+        let is_falling = population < least_seen - least_seen / 128;
+        (most_seen, least_seen) = (most_seen.max(cells), least_seen.min(population));
+        let round = ((run.time() - last_skip_end) / 2).max(FIRST_ROUND_GENERATIONS);
+        let mut end = limit.min(run.time() + round);
+        let watched = match watcher.postponed {
+            Some((time, _)) if end < limit || time <= end => {
                 end = end.min(time);
                 0
             }
-            _ if is_too_large => 0,
-            (_, population) if population <= usual_population => round,
-            (_, population) => {
+            _ if is_too_large || is_debris && is_falling => 0,
+            _ if is_debris => DEBRIS_WATCHED_GENERATIONS,
+            _ if population <= usual_population => round,
+            _ => {
                 let affordable =
                     limits.generations.saturating_mul(WATCHED_CELLS_PER_GENERATION) / population;
                 affordable.min(round / 2).max(MIN_WATCHED_GENERATIONS)
@@ -99,14 +122,23 @@ pub(super) fn find_fate(
             run.set_stepwise(false)?;
             run.advance_to((end - watched).min(run.time() + round / 4), control)?;
         }
+        let is_nearly_settled = is_debris && run.population() > population - population / 32;
+        if run.time() < end || is_nearly_settled {
+            watcher.earlier.drain(..watcher.earlier.len().saturating_sub(KEPT_STATES - 1));
+            watcher.earlier.push(run.save()?);
+        }
         if let Some(fate) = watcher.step_to(run, end, control)? {
             return Ok(fate);
         }
-        if *topology == Topology::PLANE && is_listable(run, limits) {
-            run.align(watcher.background_period, control)?;
+        if is_listable(run, limits) {
             let fate = match watcher.postponed {
-                _ if watched > 0 => watcher.try_proofs(run, cache, control)?,
+                _ if *topology != Topology::PLANE && round < LEAST_SKIP_GENERATIONS / 4 => None,
+                _ if *topology != Topology::PLANE => {
+                    watcher.try_laps(run, cache, limit, control)?
+                }
+                _ if watched > 0 => watcher.try_proofs(run, cache, !is_debris, control)?,
                 Some((time, period)) if time <= run.time() => {
+                    run.align(watcher.background_period, control)?;
                     watcher.try_growth(run, &[period], control)?
                 }
                 _ => None,
@@ -115,16 +147,34 @@ pub(super) fn find_fate(
                 return Ok(fate);
             }
         }
+        let least_skip = LEAST_SKIP_GENERATIONS.max(run.population());
+        if let Some(time) =
+            watcher.quiet_until.take().filter(|&time| time > run.time() + least_skip)
+        {
+            if limits.generations >= Limits::new().generations && time <= MAX_GENERATIONS {
+                limit = MAX_GENERATIONS.min(limit + time - run.time() - least_skip);
+            }
+            last_skip_end = time.min(limit).max(run.time());
+            if let Some(fate) = watcher.skip_to(run, last_skip_end, control)? {
+                return Ok(fate);
+            }
+        }
         watcher.postponed.take_if(|&mut (time, _)| time <= run.time());
-        if run.time() >= limits.generations {
+        if run.time() >= limit {
             return Ok(Fate::Unknown(watcher.undecided));
         }
     }
 }
 
-struct Watcher {
+struct Watcher<'a> {
+    document: &'a Document,
     /// The pattern as given is compared too, so that an oscillator is known after one period.
     first: SavedState,
+    /// States from the last few rounds. If a round watches, it adds the state that it starts from.
+    earlier: Vec<SavedState>,
+    /// The state in which an earlier skip ended. It is replaced when the count is a power of two.
+    after_skip: Option<SavedState>,
+    skip_count: u64,
     background_period: u64,
     can_die: bool,
     max_population: u64,
@@ -133,9 +183,11 @@ struct Watcher {
     undecided: Undecided,
     /// The time at which a growth law that holds so far can be proved, and its period.
     postponed: Option<(u64, u64)>,
+    /// The time until which the pattern is separate objects, if the last proof found that.
+    quiet_until: Option<u64>,
 }
 
-impl Watcher {
+impl Watcher<'_> {
     /// Goes one generation at a time, unless the pattern dies, repeats or grows too large.
     fn step_to(
         &mut self,
@@ -143,7 +195,6 @@ impl Watcher {
         end: u64,
         control: &mut Control,
     ) -> Result<Option<Fate>> {
-        let latest = run.save()?;
         self.populations.clear();
         loop {
             let population = run.population();
@@ -153,14 +204,11 @@ impl Watcher {
                 self.undecided.is_too_populous = true;
                 return Ok(Some(Fate::Unknown(self.undecided)));
             }
-            for saved in [&latest, &self.first] {
+            for saved in self.earlier.last().into_iter().chain([&self.first]) {
                 if saved.population.saturating_u64() == population
-                    && let period @ 1.. = run.generations_since(saved)
-                    && period.is_multiple_of(self.background_period)
-                    && let Some(shift) = run.shift_since(saved)?
+                    && let Some(fate) = self.cycle_since(saved, run, control)?
                 {
-                    let motion = self.least_motion(run, Motion { period, shift }, control)?;
-                    return Ok(Some(Fate::Cycles(motion)));
+                    return Ok(Some(fate));
                 }
             }
             if self.populations.len() < MAX_POPULATIONS {
@@ -172,6 +220,44 @@ impl Watcher {
             run.set_stepwise(true)?;
             run.advance_to(run.time() + 1, control)?;
         }
+    }
+
+    /// The cycle, if the run has come back to `saved`.
+    fn cycle_since(
+        &self,
+        saved: &SavedState,
+        run: &PatternRun,
+        control: &mut Control,
+    ) -> Result<Option<Fate>> {
+        if let period @ 1.. = run.generations_since(saved)
+            && period.is_multiple_of(self.background_period)
+            && let Some(shift) = run.shift_since(saved)?
+        {
+            let motion = self.least_motion(run, Motion { period, shift }, control)?;
+            return Ok(Some(Fate::Cycles(motion)));
+        }
+        Ok(None)
+    }
+
+    /// Leaps to `time`, and looks for a cycle among the states in which such leaps end.
+    fn skip_to(
+        &mut self,
+        run: &mut PatternRun,
+        time: u64,
+        control: &mut Control,
+    ) -> Result<Option<Fate>> {
+        run.set_stepwise(false)?;
+        run.advance_to(time, control)?;
+        if let Some(saved) = &self.after_skip
+            && let Some(fate) = self.cycle_since(saved, run, control)?
+        {
+            return Ok(Some(fate));
+        }
+        self.skip_count += 1;
+        if self.skip_count.is_power_of_two() {
+            self.after_skip = Some(run.save()?);
+        }
+        Ok(None)
     }
 
     /// The true period, of which `seen` may be a multiple if some generations went unwatched.
@@ -195,13 +281,50 @@ impl Watcher {
         Ok(seen)
     }
 
-    /// Tries whichever proof the populations suggest.
-    fn try_proofs(
+    /// On a bounded grid, objects that never touch repeat as a whole after some laps.
+    fn try_laps(
         &mut self,
-        run: &PatternRun,
+        run: &mut PatternRun,
         cache: &mut ObjectCache,
+        limit: u64,
         control: &mut Control,
     ) -> Result<Option<Fate>> {
+        let topology = self.document.topology();
+        let grid = Grid::new(topology).filter(|grid| !grid.is_crowded_by(run.population()));
+        let (Some(grid), true) = (grid, self.can_die) else { return Ok(None) };
+        let recent = &self.populations[self.populations.len() / 4..];
+        let Some((period, 1)) = population_period(recent) else { return Ok(None) };
+        let max_period = (4 * period).max(self.populations.len() as u64 / 32);
+        run.align(self.background_period, control)?;
+        let corner = <[i64; 2]>::from(topology.corner()).map(Int::from);
+        let (cells, time) = (cells_of(&run.pattern()?, &corner)?, run.time());
+        let Some(ash) = Ash::partition(cache, &grid, &cells, time as i64, max_period, control)?
+        else {
+            return Ok(None);
+        };
+        self.quiet_until = next_contact(&ash, &grid, cache, control)?;
+        if self.quiet_until.is_some() {
+            return Ok(None);
+        }
+        let Some(lap) = ash.common_motion(&grid).filter(|lap| lap.period <= MAX_GENERATIONS) else {
+            // No cycle can begin before the limit.
+            run.advance_to(limit, control)?;
+            return Ok(None);
+        };
+        let saved = run.save()?;
+        run.advance_to(time + lap.period, control)?;
+        self.cycle_since(&saved, run, control)
+    }
+
+    /// Tries whichever proof the populations suggest. Unless `may_guess`, they must show a period.
+    fn try_proofs(
+        &mut self,
+        run: &mut PatternRun,
+        cache: &mut ObjectCache,
+        may_guess: bool,
+        control: &mut Control,
+    ) -> Result<Option<Fate>> {
+        run.align(self.background_period, control)?;
         self.undecided = Undecided::default();
         let recent = &self.populations[self.populations.len() / 4..];
         let (early, late) = recent.split_at(recent.len() / 2);
@@ -217,14 +340,28 @@ impl Watcher {
                 return self.try_growth(run, &periods, control);
             }
             // Many oscillators together may have a population period too long to see.
-            None if affordable_period >= 4 && late.iter().max() <= early.iter().max() => {
+            None if may_guess
+                && affordable_period >= 4
+                && late.iter().max() <= early.iter().max() =>
+            {
                 affordable_period
             }
             None => return Ok(None),
         };
         match Ash::prove(cache, &run.cells()?, run.time() as i64, max_period, control)? {
-            Settling::Settled(ash) => return Ok(Some(Fate::Settles(ash))),
-            Settling::Collides(time) => self.undecided.collision = Some(time),
+            Settling::Settled(ash) => {
+                let differs = |saved: &&SavedState| {
+                    let time = run.time() - run.generations_since(saved);
+                    saved.population != ash.population_at(time as i64).into()
+                };
+                let unsettled = self.earlier.iter().rev().find(differs);
+                let unsettled = unsettled.map(|saved| run.snapshot_of(saved, self.document));
+                return Ok(Some(Fate::Settles(ash, unsettled)));
+            }
+            Settling::Collides(ash, time) => {
+                self.undecided.collision = Some(time);
+                self.quiet_until = next_contact(&ash, &Grid::PLANE, cache, control)?;
+            }
             Settling::NotPeriodic => {}
         }
         Ok(None)
@@ -254,6 +391,17 @@ impl Watcher {
     }
 }
 
+/// The time at which the objects first touch, saturating.
+fn next_contact(
+    ash: &Ash,
+    grid: &Grid,
+    cache: &ObjectCache,
+    control: &mut Control,
+) -> Result<Option<u64>> {
+    let generations = ash.first_contact(grid, &cache.stepper, control)?;
+    Ok(generations.map(|count| (count + i128::from(ash.time)).try_into().unwrap_or(u64::MAX)))
+}
+
 fn most_listed(limits: &Limits) -> u64 {
     limits.population.max(Limits::new().population)
 }
@@ -280,25 +428,5 @@ fn population_period(populations: &[i64]) -> Option<(u64, usize)> {
             })
         };
         Some(((1..=populations.len() / (order + 1)).find(holds)? as u64, order))
-    })
-}
-
-/// The run at the first time from which the pattern that starts at `first` is just `ash`.
-pub(super) fn settling_point(
-    first: &RunSnapshot,
-    ash: &Ash,
-    cache: &ObjectCache,
-    control: &mut Control,
-) -> Result<PatternRun> {
-    // Run backwards, the objects may pass through each other. After the last time that they do, a
-    // pattern that equals them once does so for good, so a binary search is sound.
-    let disturbance = ash.last_disturbance(&cache.stepper, 0..=ash.time, control)?;
-    let mut run = first.resume()?;
-    run.advance_to(disturbance.map_or(0, |time| time as u64 + 1), control)?;
-    run.snapshot()?.first_where(ash.time as u64, control, |run, _| {
-        let expected = ash.at(run.time() as i64);
-        let cells = expected.iter().map(|cell| (cell.x, cell.y, cell.state));
-        Ok(run.population() == expected.len() as u64
-            && run.pattern()? == Pattern::from_cells(cells)?)
     })
 }

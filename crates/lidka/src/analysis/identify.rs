@@ -2,11 +2,13 @@
 
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
-use super::fate::{Fate, fills_empty_space, find_fate, is_listable, settling_point};
+use super::fate::{Fate, fills_empty_space, find_fate, is_listable};
 use super::grid::unroll;
+use super::lifespan::settling_point;
 use super::report::{Identification, Kind};
 use super::run::{PatternRun, RunSnapshot};
 use crate::ash::cells::Motion;
+use crate::ash::grid::Grid;
 use crate::ash::object::ObjectCache;
 use crate::ash::stepper::ListStepper;
 use crate::ash::{Ash, Settling};
@@ -14,6 +16,8 @@ use crate::{Control, Document, Options, Result, Topology};
 
 /// A census is taken of a cycle with at most this many cells in all its phases.
 const MAX_CENSUS_CELLS: u64 = 1 << 26;
+/// A lap of a grid can be far longer than any object's period, so a census first tries this one.
+const USUAL_OBJECT_PERIOD: u64 = 256;
 
 /// Says what a pattern is, or what it turns into. The report's numbers count generations from the
 /// pattern as given, whatever number its document has for it.
@@ -75,9 +79,14 @@ impl Classifier<'_> {
             Fate::Cycles(motion) => {
                 self.record_cycle(motion, run.time() - motion.period, control)?
             }
-            Fate::Settles(ash) => {
-                let end = settling_point(&self.first, &ash, &self.cache, control)?;
-                match common_motion(&ash).filter(|_| end.time() == 0) {
+            Fate::Settles(ash, unsettled) => {
+                let end = settling_point(
+                    unsettled.as_ref().unwrap_or(&self.first),
+                    &ash,
+                    &self.cache,
+                    control,
+                )?;
+                match ash.common_motion(&Grid::PLANE).filter(|_| end.time() == 0) {
                     Some(motion) => self.record_object(motion, end, control)?,
                     None => {
                         self.record_end(Kind::Settles, &end);
@@ -138,7 +147,11 @@ impl Classifier<'_> {
         let mut cells = run.cells()?;
         let reach = self.cache.stepper.reach();
         let inside = unroll(&mut cells, topology, reach);
-        let attempt = Ash::prove(&mut self.cache, &cells, 0, motion.period, control)?;
+        let mut prove = |max_period| Ash::prove(&mut self.cache, &cells, 0, max_period, control);
+        let attempt = match prove(motion.period.min(USUAL_OBJECT_PERIOD))? {
+            Settling::NotPeriodic if motion.period > USUAL_OBJECT_PERIOD => prove(motion.period)?,
+            attempt => attempt,
+        };
         if let Settling::Settled(ash) = attempt
             && ash.objects.iter().all(|placed| inside.holds(placed))
         {
@@ -173,16 +186,4 @@ impl Classifier<'_> {
         }
         Ok(())
     }
-}
-
-/// How the objects repeat as a whole, if they all move alike and the numbers fit.
-fn common_motion(ash: &Ash) -> Option<Motion> {
-    let mut motions = ash.objects.iter().map(|placed| placed.object.motion);
-    let first = motions.next()?;
-    motions.try_fold(first, |whole, motion| {
-        let times = motion.period / num_integer::gcd(whole.period, motion.period);
-        let [dx, dy] = whole.shift.map(|cells| cells.checked_mul(times as i64));
-        let longer = Motion { period: whole.period.checked_mul(times)?, shift: [dx?, dy?] };
-        (motion.velocity() == first.velocity()).then_some(longer)
-    })
 }

@@ -9,6 +9,7 @@ mod fate;
 mod grid;
 mod growth;
 mod identify;
+mod lifespan;
 mod names;
 mod report;
 mod run;
@@ -20,6 +21,9 @@ pub use report::{Growth, Identification, Kind, Limit, Seen};
 pub use search::{Census, LongLived, Search, Symmetry, search};
 #[cfg(feature = "internal")]
 pub use search::{decode_census, encode_census};
+
+/// No pattern is followed further than this.
+const MAX_GENERATIONS: u64 = 1 << 40;
 
 /// How far a pattern is followed before its fate counts as unknown.
 ///
@@ -44,10 +48,11 @@ impl Limits {
     }
 
     /// Gives up after this many generations, or 2^40 if that is fewer. A proof that has begun by
-    /// then may look further.
+    /// then may look further. Unless the limit is set below that of [`new`](Self::new),
+    /// [`identify`] does not count the generations that it skips on the way to a collision.
     #[must_use]
     pub fn max_generations(mut self, generations: u64) -> Self {
-        self.generations = generations.min(1 << 40);
+        self.generations = generations.min(MAX_GENERATIONS);
         self
     }
 

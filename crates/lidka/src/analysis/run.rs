@@ -1,13 +1,16 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use crate::ash::cells::{LiveCell, Point};
+use crate::ash::cells::{LiveCell, Point, cells_of};
 use crate::budget::Budget;
 use crate::universe::SavedState;
-use crate::{Control, Document, EngineKind, Options, Pattern, Result, Topology, Universe};
+use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
 
 /// Roughly what resuming a snapshot costs: compiling the rule, and moving each cell.
 const RESUMING_WORK: u64 = 100_000;
 const RESUMING_WORK_PER_CELL: u64 = 50;
+
+/// A pattern with more cells than this is slow to copy, to list and to move between engines.
+pub(super) const LARGE_POPULATION: u64 = 30_000;
 
 pub(super) struct PatternRun {
     pub(super) universe: Universe,
@@ -82,11 +85,16 @@ impl PatternRun {
     }
 
     /// Prepares the run for single steps, or for leaps again. HashLife is poor at single steps, so
-    /// they use tiles in place of the automatic choice, if the pattern fits.
+    /// they use tiles in place of the automatic choice, if the pattern fits. A large pattern moves
+    /// only if it is on HashLife.
     pub(super) fn set_stepwise(&mut self, is_stepwise: bool) -> Result<()> {
         let is_free =
             self.options.engine == EngineKind::Auto && *self.universe.topology() == Topology::PLANE;
         if is_free && is_stepwise != self.is_stepwise {
+            let is_on_hashlife = self.universe.engine() == EngineKind::HashLife;
+            if is_stepwise && !is_on_hashlife && self.population() > LARGE_POPULATION {
+                return Ok(());
+            }
             let engine = if is_stepwise { EngineKind::Tiles } else { EngineKind::Auto };
             if let Ok(universe) =
                 Universe::new(self.universe.document()?, &self.options.clone().engine(engine))
@@ -113,12 +121,7 @@ impl PatternRun {
     }
 
     pub(super) fn cells(&self) -> Result<Vec<LiveCell>> {
-        Ok(self
-            .pattern()?
-            .cells()?
-            .into_iter()
-            .map(|(x, y, state)| LiveCell { y, x, state })
-            .collect())
+        cells_of(&self.pattern()?, &[Int::ZERO; 2])
     }
 
     pub(super) fn save(&self) -> Result<SavedState> {
@@ -139,6 +142,14 @@ impl PatternRun {
             |axis: usize| shift[axis].to_i64().filter(|&by| by == 0 || sides[axis].is_none());
         let (Some(dx), Some(dy)) = (along(0), along(1)) else { return Ok(None) };
         Ok(saved.matches(engine, &shift, &Budget::default())?.then_some([dx, dy]))
+    }
+
+    /// The run as it was when it was saved.
+    pub(super) fn snapshot_of(&self, saved: &SavedState, first: &Document) -> RunSnapshot {
+        let mut document = first.clone();
+        document.replace_cells(saved.pattern.clone(), saved.generation.clone());
+        let time = self.time - self.generations_since(saved);
+        RunSnapshot { document, time, options: self.options.clone() }
     }
 
     pub(super) fn snapshot(&self) -> Result<RunSnapshot> {

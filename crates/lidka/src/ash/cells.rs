@@ -1,8 +1,8 @@
 //! Small patterns as lists of cells in row order: their motion, and which cells lie close together.
 
-use crate::Result;
 use crate::geometry::SmallRect;
 use crate::pattern::block::{live, set_bits, state_at};
+use crate::{Int, Pattern, Result};
 
 /// Roughly the nanoseconds that looking for one cell's neighbours in one row takes.
 const WORK_PER_ROW: u64 = 8;
@@ -24,6 +24,14 @@ impl LiveCell {
         Self { y, x, state: 1 }
     }
 
+    pub(crate) fn position(self) -> Point {
+        [self.x, self.y]
+    }
+
+    pub(crate) fn at(self, [x, y]: Point) -> Self {
+        Self { x, y, ..self }
+    }
+
     pub(crate) fn moved(self, [dx, dy]: Point) -> Self {
         Self { x: self.x + dx, y: self.y + dy, ..self }
     }
@@ -41,7 +49,7 @@ pub(crate) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a LiveCell>) -> Sm
 }
 
 /// A move of `shift` in `period` generations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Motion {
     pub(crate) period: u64,
     pub(crate) shift: Point,
@@ -145,21 +153,6 @@ impl DisjointSets {
         Self { parents: (0..count).collect() }
     }
 
-    /// Groups the cells that are linked by steps of at most `distance`.
-    pub(crate) fn by_distance(
-        cells: &[LiveCell],
-        distance: i64,
-        report: impl FnMut(u64) -> Result<()>,
-    ) -> Result<Self> {
-        let mut groups = Self::new(cells.len());
-        for_each_near(cells, cells, distance, report, |a, b| {
-            if a < b {
-                groups.join(a, b);
-            }
-        })?;
-        Ok(groups)
-    }
-
     /// The least member of `member`'s group.
     #[inline]
     pub(crate) fn root(&mut self, mut member: usize) -> usize {
@@ -194,6 +187,18 @@ impl DisjointSets {
     }
 }
 
+/// The cells of a pattern in row order, with positions that count from `origin`. The caller must
+/// know that they are few enough.
+pub(crate) fn cells_of(pattern: &Pattern, [left, top]: &[Int; 2]) -> Result<Vec<LiveCell>> {
+    let mut cells = Vec::with_capacity(usize::try_from(&pattern.population())?);
+    pattern.for_each_block(left, top, |x, y, planes| {
+        cells.extend(cells_in_block([x, y], planes));
+        Ok(())
+    })?;
+    cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+    Ok(cells)
+}
+
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
 #[inline]
 pub(crate) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = LiveCell> {
@@ -217,7 +222,9 @@ fn groups_at_a_long_distance_are_those_of_all_near_pairs() {
                 expected.join(a, b);
             }
         }
-        let mut found = DisjointSets::by_distance(&cells, distance, |_| Ok(())).unwrap();
+        let mut found = DisjointSets::new(cells.len());
+        let join = |a, b| _ = a < b && found.join(a, b);
+        for_each_near(&cells, &cells, distance, |_| Ok(()), join).unwrap();
         assert!((0..cells.len()).all(|cell| found.root(cell) == expected.root(cell)));
     }
 }

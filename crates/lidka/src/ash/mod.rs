@@ -1,26 +1,33 @@
-//! Ash: the proof that a pattern has settled for good.
+//! Ash: a pattern that is only still lifes, oscillators and spaceships.
 //!
-//! The cells are partitioned into objects, each of which repeats when it runs alone. Objects of
-//! equal velocity must have envelopes that share no neighbour, and then they never interact.
-//! Objects of different velocities are close only for a bounded time, and each generation of that
-//! time is stepped and compared. So the pattern is the union of its objects for ever.
+//! [`partition`] splits a list of [`cells`] into [`object`]s, each of which repeats when the
+//! [`stepper`] runs it alone. Objects of equal velocity must have envelopes that share no
+//! neighbour, and then they never interact. Objects of different velocities meet only if their
+//! [`lanes`] do, and [`contact`] finds the first generation in which that happens, on any [`grid`].
+//! Until then the pattern is the union of its objects.
+//!
+//! On the plane two objects are close only for a bounded time. [`Ash::prove`] steps and compares
+//! each generation of that time, and so shows that the pattern is their union for ever.
 
 pub(crate) mod cells;
+mod contact;
+pub(crate) mod grid;
+mod lanes;
 pub(crate) mod object;
 pub(crate) mod orientation;
+mod partition;
 pub(crate) mod stepper;
 
 use crate::geometry::SmallRect;
 use crate::{Control, Result};
-use cells::{DisjointSets, LiveCell, Point};
-use cells::{for_each_near, in_row_order, moved, shift_between, sum};
+use cells::{LiveCell, Motion, Point, in_row_order, moved, sum};
+use grid::Grid;
+use lanes::{RelativeVelocity, WORK_PER_PAIR, by_velocity};
 use object::{Object, ObjectCache};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
-use stepper::{ListStepper, WORK_PER_CELL};
+use stepper::ListStepper;
 
-/// Periods up to this are tried first, before the costlier grouping of cells over time.
-const SHORT_PERIOD: u64 = 8;
 /// Later than any meeting of objects whose coordinates fit.
 const END_OF_TIME: i64 = 1 << 60;
 
@@ -35,6 +42,15 @@ pub(crate) struct PlacedObject {
 impl PlacedObject {
     pub(crate) fn at(&self, time: i64) -> impl Iterator<Item = LiveCell> {
         self.object.at(time - self.epoch).map(|cell| cell.moved(self.origin))
+    }
+
+    fn envelope(&self) -> impl Iterator<Item = LiveCell> {
+        moved(&self.object.envelope, self.origin)
+    }
+
+    pub(crate) fn population_at(&self, time: i64) -> u64 {
+        let phases = &self.object.phases;
+        phases[(time - self.epoch).rem_euclid(phases.len() as i64) as usize].len() as u64
     }
 
     /// A rectangle that holds the object's cells in that generation.
@@ -76,7 +92,7 @@ impl PlacedObject {
     }
 }
 
-/// Objects that never disturb each other from generation `time` on. Under a B0 rule with a blinking
+/// The objects that a pattern consists of in generation `time`. Under a B0 rule with a blinking
 /// background, the pattern stands at an even generation at `time`.
 pub(crate) struct Ash {
     pub(crate) objects: Vec<PlacedObject>,
@@ -87,14 +103,14 @@ pub(crate) struct Ash {
 pub(crate) enum Settling {
     Settled(Ash),
     /// All objects repeat, but some disturb each other by this generation.
-    Collides(i64),
+    Collides(Ash, i64),
     /// Some cells do not repeat within the longest period tried.
     NotPeriodic,
 }
 
 impl Ash {
-    /// Tries to partition `cells`, which stand at `time`, into objects with periods up to
-    /// `max_period`.
+    /// Tries to show that `cells`, which stand on the plane at `time`, are objects with periods up
+    /// to `max_period` that never disturb each other.
     pub(crate) fn prove(
         cache: &mut ObjectCache,
         cells: &[LiveCell],
@@ -102,29 +118,38 @@ impl Ash {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Settling> {
-        cache.stepper.time.set(time);
-        let distance = cache.stepper.contact_distance();
-        let report = |work| cache.stepper.report(work, control);
-        let pieces = DisjointSets::by_distance(cells, distance, report)?
-            .gather(cells.iter().copied().enumerate());
-        let mut objects = place(cache, pieces, time, max_period.min(SHORT_PERIOD), control)?;
-        if objects.is_none() {
-            let pieces = pieces_over_time(&cache.stepper, cells, max_period, control)?;
-            objects = place(cache, pieces, time, max_period, control)?;
-        }
-        let Some(objects) = objects else {
+        let Some(ash) = Self::partition(cache, &Grid::PLANE, cells, time, max_period, control)?
+        else {
             return Ok(Settling::NotPeriodic);
         };
-        let ash = Self { objects, time };
         Ok(match ash.last_disturbance(&cache.stepper, time..=END_OF_TIME, control)? {
-            Some(time) => Settling::Collides(time),
+            Some(time) => Settling::Collides(ash, time),
             None => Settling::Settled(ash),
         })
     }
 
-    /// The cells of all objects in any generation, as if they had always been there.
-    pub(crate) fn at(&self, time: i64) -> Vec<LiveCell> {
-        in_row_order(self.objects.iter().flat_map(|placed| placed.at(time)))
+    /// The number of cells of all objects in any generation, as if they had always been there.
+    pub(crate) fn population_at(&self, time: i64) -> u64 {
+        self.objects.iter().map(|placed| placed.population_at(time)).sum()
+    }
+
+    /// How the objects repeat as a whole on `grid`, if they all move alike and the numbers fit.
+    pub(crate) fn common_motion(&self, grid: &Grid) -> Option<Motion> {
+        let mut motions = self.objects.iter().map(|placed| grid.lap(placed.object.motion));
+        let first = motions.next()??;
+        motions.try_fold(first, |whole, motion| {
+            let motion = motion?;
+            let times = motion.period / num_integer::gcd(whole.period, motion.period);
+            let [dx, dy] = whole.shift.map(|cells| cells.checked_mul(times.try_into().ok()?));
+            let longer = Motion { period: whole.period.checked_mul(times)?, shift: [dx?, dy?] };
+            (motion.velocity() == first.velocity()).then_some(longer)
+        })
+    }
+
+    /// The memory that it holds, once no cache shares its objects.
+    pub(crate) fn size_bytes(&self) -> usize {
+        let share = |object: &Arc<Object>| object.size_bytes() / Arc::strong_count(object);
+        self.objects.iter().map(|placed| size_of_val(placed) + share(&placed.object)).sum()
     }
 
     /// The last of `times` from which the objects, put together, do not step as they do apart.
@@ -134,21 +159,18 @@ impl Ash {
         times: RangeInclusive<i64>,
         control: &mut Control,
     ) -> Result<Option<i64>> {
-        let velocities = self.objects.iter().map(|placed| placed.object.motion.velocity());
-        let mut order: Vec<(_, usize)> = velocities.zip(0..).collect();
-        order.sort_unstable();
+        let (classes, distance) = (by_velocity(&self.objects), stepper.contact_distance());
         let mut encounters = Vec::new();
-        let mut seen = 0;
-        for alike in order.chunk_by(|a, b| a.0 == b.0) {
-            for &(_, a) in alike {
-                for &(_, b) in &order[..seen] {
-                    let (distance, other) = (stepper.contact_distance(), &self.objects[b]);
-                    let close = self.objects[a].encounter(other, distance, times.clone());
-                    encounters.extend(close.map(|close| (*close.end(), *close.start(), [a, b])));
-                }
-                stepper.report(seen as u64 * 10, control)?;
+        for (index, these) in classes.iter().enumerate() {
+            for those in &classes[..index] {
+                let relative = RelativeVelocity::between(these[0].1, those[0].1);
+                relative.for_each_pair([these, those], 0, self.time, distance, |a, b| {
+                    let close = a.1.encounter(b.1, distance, times.clone());
+                    encounters.extend(close.map(|at| (*at.end(), *at.start(), [a.0, b.0])));
+                    stepper.report(WORK_PER_PAIR, control)
+                })?;
+                stepper.report((these.len() + those.len()) as u64 * WORK_PER_PAIR, control)?;
             }
-            seen += alike.len();
         }
         encounters.sort_unstable();
 
@@ -178,82 +200,4 @@ impl Ash {
             stepper.report(0, control)?;
         }
     }
-}
-
-/// Finds each piece's object, and joins touching pieces of equal velocity until none are left.
-/// Gives `None` if a piece does not repeat.
-fn place(
-    cache: &mut ObjectCache,
-    mut pieces: Vec<Vec<LiveCell>>,
-    epoch: i64,
-    max_period: u64,
-    control: &mut Control,
-) -> Result<Option<Vec<PlacedObject>>> {
-    loop {
-        let mut objects = Vec::with_capacity(pieces.len());
-        let mut envelopes = Vec::new();
-        for (index, piece) in pieces.iter().enumerate() {
-            let found = cache.find(piece, max_period, control)?;
-            cache.stepper.report(piece.len() as u64 * WORK_PER_CELL, control)?;
-            let Some((object, origin)) = found else { return Ok(None) };
-            let velocity = object.motion.velocity();
-            envelopes.extend(moved(&object.envelope, origin).map(|cell| (velocity, cell, index)));
-            objects.push(PlacedObject { object, origin, epoch });
-        }
-        envelopes.sort_unstable();
-        let mut groups = DisjointSets::new(pieces.len());
-        let mut has_joined = false;
-        for alike in envelopes.chunk_by(|a, b| a.0 == b.0) {
-            let cells: Vec<LiveCell> = alike.iter().map(|entry| entry.1).collect();
-            let report = |work| cache.stepper.report(work, control);
-            let mut touching =
-                DisjointSets::by_distance(&cells, cache.stepper.contact_distance(), report)?;
-            for (index, entry) in alike.iter().enumerate() {
-                has_joined |= groups.join(entry.2, alike[touching.root(index)].2);
-            }
-        }
-        if !has_joined {
-            return Ok(Some(objects));
-        }
-        let members =
-            pieces.iter().enumerate().flat_map(|(i, piece)| piece.iter().map(move |&c| (i, c)));
-        pieces = groups.gather(members);
-        pieces.iter_mut().for_each(|piece| piece.sort_unstable());
-    }
-}
-
-/// Groups the cells whose descendants interact in the next `generations`. This finds objects that
-/// have distant parts in some phase, as a pentadecathlon or a shuttle does.
-fn pieces_over_time(
-    stepper: &ListStepper,
-    cells: &[LiveCell],
-    generations: u64,
-    control: &mut Control,
-) -> Result<Vec<Vec<LiveCell>>> {
-    let mut groups = DisjointSets::new(cells.len());
-    let mut now = cells.to_vec();
-    // For each cell of the present, a cell of the start from which it descends.
-    let mut ancestors: Vec<usize> = (0..cells.len()).collect();
-    let mut report = |work| stepper.report(work, control);
-    for time in 0..generations {
-        for_each_near(&now, &now, stepper.contact_distance(), &mut report, |a, b| {
-            if ancestors[a] != ancestors[b] {
-                groups.join(ancestors[a], ancestors[b]);
-            }
-        })?;
-        let next = stepper.step(&now, time % 2 == 1);
-        let mut next_ancestors = vec![0; next.len()];
-        for_each_near(&next, &now, stepper.reach(), &mut report, |child, parent| {
-            next_ancestors[child] = ancestors[parent];
-        })?;
-        (now, ancestors) = (next, next_ancestors);
-    }
-    // If the whole has come back, a cell belongs with whatever has taken its place. That links a
-    // gun to its eater, however many periods the gliders take from one to the other.
-    if shift_between(cells, &now).is_some() {
-        for (index, &ancestor) in ancestors.iter().enumerate() {
-            groups.join(index, ancestor);
-        }
-    }
-    Ok(groups.gather(cells.iter().copied().enumerate()))
 }

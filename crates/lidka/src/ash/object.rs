@@ -5,6 +5,8 @@
 use super::cells::{
     LiveCell, Motion, Point, bounds_of, in_row_order, moved, negated, shift_between,
 };
+use super::grid::Grid;
+use super::orientation::{Orientation, turned, turned_point};
 use super::stepper::ListStepper;
 use crate::geometry::SmallRect;
 use crate::{Control, Result};
@@ -37,14 +39,26 @@ impl Object {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<Self>> {
+        Self::find_on(&Grid::PLANE, stepper, first, max_period, control)
+    }
+
+    /// The same for cells that may need the edges of a grid. The object holds only at that place.
+    pub(super) fn find_on(
+        grid: &Grid,
+        stepper: &ListStepper,
+        first: Vec<LiveCell>,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<Self>> {
         let mut total_cells = first.len();
         let mut phases = vec![first];
         let motion = loop {
             let period = phases.len() as u64;
-            let next = stepper.step(&phases[phases.len() - 1], period.is_multiple_of(2));
+            let next = grid.step(stepper, &phases[phases.len() - 1], period.is_multiple_of(2));
             stepper.report(0, control)?;
             if period.is_multiple_of(stepper.background_period())
                 && let Some(shift) = shift_between(&phases[0], &next)
+                && grid.is_unchanged_by(shift)
             {
                 break Motion { period, shift };
             }
@@ -55,13 +69,35 @@ impl Object {
             }
             phases.push(next);
         };
+        Ok(Some(Self::new(motion, phases)))
+    }
+
+    fn new(motion: Motion, phases: Vec<Vec<LiveCell>>) -> Self {
         let followed = |(time, phase)| moved(phase, negated(motion.drift(time)));
         let cells = (0..).zip(phases.iter().map(Vec::as_slice)).flat_map(followed);
         let mut envelope = in_row_order(cells.map(|cell| LiveCell::live(cell.x, cell.y)));
         envelope.dedup();
         envelope.shrink_to_fit();
         let bounds = bounds_of(&envelope);
-        Ok(Some(Self { motion, phases, envelope, bounds, apgcodes: OnceLock::new() }))
+        Self { motion, phases, envelope, bounds, apgcodes: OnceLock::new() }
+    }
+
+    /// All its phases turned, whether or not the rule steps them that way.
+    pub(super) fn turned(&self, orientation: Orientation) -> Self {
+        let motion = Motion { shift: turned_point(self.motion.shift, orientation), ..self.motion };
+        Self::new(motion, self.phases.iter().map(|phase| turned(phase, orientation)).collect())
+    }
+
+    /// Whether the rule steps it in the same way when it is turned.
+    pub(super) fn can_be_turned(&self, stepper: &ListStepper, orientation: Orientation) -> bool {
+        let phase = |time| turned(&Vec::from_iter(self.at(time)), orientation);
+        (0..self.motion.period as i64)
+            .all(|time| stepper.step(&phase(time), time % 2 == 1) == phase(time + 1))
+    }
+
+    pub(super) fn size_bytes(&self) -> usize {
+        let lists = self.phases.iter().chain([&self.envelope]);
+        lists.map(|cells| size_of_val(cells) + cells.capacity() * size_of::<LiveCell>()).sum()
     }
 
     /// The cells `time` generations after the first phase, or before it.
@@ -89,6 +125,10 @@ impl ObjectCache {
         Self { stepper, entries: HashMap::new(), held_cells: 0 }
     }
 
+    pub(crate) fn clear(&mut self) {
+        (self.entries, self.held_cells) = (HashMap::new(), 0);
+    }
+
     /// The object that `cells` are, and where its origin lies, if they return within `max_period`.
     pub(crate) fn find(
         &mut self,
@@ -108,8 +148,7 @@ impl ObjectCache {
             _ => {}
         }
         if self.held_cells > MAX_CACHED_CELLS {
-            self.entries.clear();
-            self.held_cells = 0;
+            self.clear();
         }
         let object = Object::find(&self.stepper, shape.clone(), max_period, control)?.map(Arc::new);
         let phases = object.iter().flat_map(|object| &object.phases);

@@ -1,11 +1,13 @@
 //! The rotations and reflections under which an object stays the same object.
 
-use super::cells::{LiveCell, in_row_order};
+use super::cells::{LiveCell, Point, in_row_order};
 use crate::Rule;
 use crate::rule::WindowTable;
 
 /// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
 pub(crate) type Orientation = [i64; 4];
+
+pub(crate) const UNTURNED: Orientation = SQUARE[0];
 
 #[rustfmt::skip]
 const SQUARE: [Orientation; 8] = [
@@ -38,7 +40,11 @@ pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
 }
 
-pub(crate) fn turned(cells: &[LiveCell], [a, b, c, d]: Orientation) -> Vec<LiveCell> {
-    let turn = |&LiveCell { y, x, state }| LiveCell { x: a * x + b * y, y: c * x + d * y, state };
-    in_row_order(cells.iter().map(turn))
+#[inline]
+pub(crate) fn turned_point([x, y]: Point, [a, b, c, d]: Orientation) -> Point {
+    [a * x + b * y, c * x + d * y]
+}
+
+pub(crate) fn turned(cells: &[LiveCell], orientation: Orientation) -> Vec<LiveCell> {
+    in_row_order(cells.iter().map(|cell| cell.at(turned_point(cell.position(), orientation))))
 }

@@ -16,6 +16,8 @@ const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
 /// Roughly the nanoseconds that stepping and sorting one listed cell takes.
 pub(crate) const WORK_PER_CELL: u64 = 50;
 
+const WORK_PER_RECTANGLE: u64 = 500;
+
 /// 2 if the background blinks, so that only even generations compare with each other; else 1.
 pub(crate) fn background_period(rule: &Rule) -> u64 {
     1 + u64::from(rule.background_is_live(false) != rule.background_is_live(true))
@@ -65,8 +67,7 @@ impl ListStepper {
 
     /// The generation after `cells`, which stand at an odd or an even one.
     pub(crate) fn step(&self, cells: &[LiveCell], is_odd: bool) -> Vec<LiveCell> {
-        let work_per_cell = if self.kernel.is_some() { 4 * WORK_PER_CELL } else { WORK_PER_CELL };
-        self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * work_per_cell);
+        self.unreported_work.update(|work| work + (cells.len() as u64 + 4) * WORK_PER_CELL);
         let mut next = Vec::with_capacity(cells.len() + 8);
         match (self.rule.window_table(), &self.kernel) {
             (Some(table), _) => self.step_rows(table, cells, is_odd, &mut next),
@@ -161,6 +162,7 @@ impl ListStepper {
             before[y as usize * stride + x as usize] = cell.state;
         }
         let mut after = vec![0; width * height];
+        self.unreported_work.update(|work| work + WORK_PER_RECTANGLE + before.len() as u64);
         kernel.step(&before, stride, &mut after, width, width, height, &mut ByteScratch::default());
         for (y, row) in (target.start[1]..).zip(after.chunks(width)) {
             let cells = (target.start[0]..).zip(row).map(|(x, &state)| LiveCell { y, x, state });

@@ -257,6 +257,35 @@ impl Topology {
         if self.is_board { (0, 0) } else { (first(&self.x), first(&self.y)) }
     }
 
+    /// The two moves after which the plane repeats, when it is tiled with copies of this grid that
+    /// are joined as its edges are. The first leads across and the second down, and at most one is
+    /// slanted. A move is zero where no edges are joined. The sides must fit in 62 bits.
+    pub(crate) fn tiling_periods(&self) -> [[i64; 2]; 2] {
+        let [width, height] = [self.x, self.y].map(|side| side.length.unwrap_or(0) as i64);
+        match self.surface {
+            Surface::Plane => [[0; 2]; 2],
+            Surface::Torus => [[width, -self.y.shift], [-self.x.shift, height]],
+            Surface::Klein if self.x.twisted => [[width, 0], [0, 2 * height]],
+            Surface::Klein => [[2 * width, 0], [0, height]],
+            Surface::Cross | Surface::Sphere => [[2 * width, 0], [0, 2 * height]],
+        }
+    }
+
+    /// The turned and mirrored copies in one period of that tiling. Each has the cell (x, y) at
+    /// (ax + by + e, cx + dy + f), given as a, b, c, d and e, f. Positions count from the corner.
+    pub(crate) fn turned_copies(&self) -> Vec<([i64; 4], [i64; 2])> {
+        let [width, height] = [self.x, self.y].map(|side| side.length.unwrap_or(0) as i64);
+        let below = ([-1, 0, 0, 1], [width - 1 - self.x.shift, height]);
+        let beside = ([1, 0, 0, -1], [width, height - 1 - self.y.shift]);
+        let half_turn = ([-1, 0, 0, -1], [-1, -1]);
+        match self.surface {
+            Surface::Plane | Surface::Torus => Vec::new(),
+            Surface::Klein => vec![if self.x.twisted { below } else { beside }],
+            Surface::Cross => vec![below, beside, half_turn],
+            Surface::Sphere => vec![([0, -1, 1, 0], [-1, 0]), ([0, 1, -1, 0], [0, -1]), half_turn],
+        }
+    }
+
     /// The centred grid with the same size and edges.
     pub(crate) fn as_golly_grid(&self) -> Self {
         Self { is_board: false, ..self.clone() }

@@ -8,6 +8,10 @@ mod bounded_grid;
 mod cost_model;
 mod driver;
 mod first_engine;
+mod forecast;
+#[cfg(test)]
+mod forecast_tests;
+mod forecaster;
 mod history;
 mod recurrence;
 mod saved_state;
@@ -53,7 +57,8 @@ impl Universe {
         let (rule, topology) = (document.rule(), document.topology());
         let setup = Setup::new(rule, topology.is_board(), options);
         let wanted = first_engine::allowed(options.engine, rule, topology)?;
-        let driver = Driver::new(AutoEngine::new(&pattern, &generation, topology, setup, wanted)?);
+        let auto = AutoEngine::new(&pattern, &generation, topology, setup, wanted)?;
+        let driver = Driver::new(auto, wanted, rule);
         Ok(Self { driver, description: document })
     }
 
@@ -159,7 +164,7 @@ impl Universe {
     }
 
     pub(crate) fn active_engine(&self) -> &dyn Engine {
-        self.driver.auto.engine()
+        self.driver.engine()
     }
 
     pub(crate) fn draw_raster(&self, raster: &mut Raster) -> Result<()> {

@@ -3,8 +3,8 @@
 //! This is Brent's cycle detection, checking only now and then. One state is saved for a *lifetime*
 //! that doubles, and the checks are evenly spaced, so they find a multiple of the period.
 //!
-//! On a twisted grid a skip ends at the next edge, and the search starts again. So the states in
-//! which skips end are compared with each other too, which finds whole laps of the grid.
+//! A skip may end at an edge or a collision, and the search then starts again. So the states in
+//! which skips end are compared with each other too, which finds whole [`Laps`].
 
 use super::SavedState;
 use super::auto::AutoEngine;
@@ -27,9 +27,6 @@ pub(super) struct Recurrence {
     lifetime_exponent: u32,
     expiry: Int,
     pub(super) next_check: Int,
-    /// The state in which an earlier skip ended. It is replaced when the count is a power of two.
-    after_skip: Option<SavedState>,
-    skip_count: u64,
 }
 
 impl Recurrence {
@@ -39,16 +36,14 @@ impl Recurrence {
             lifetime_exponent: FIRST_LIFETIME_EXPONENT - 1,
             expiry: generation.clone(),
             next_check: generation.clone(),
-            after_skip: None,
-            skip_count: 0,
         }
     }
 
-    /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Lack of
-    /// memory only means that nothing is skipped.
-    pub(super) fn check(&mut self, auto: &mut AutoEngine, goal: &Int) {
+    /// Looks for a repeat, and skips as many periods toward `goal` as is sure to be right. Says
+    /// whether it did, which ends this search. Lack of memory only means that nothing is skipped.
+    pub(super) fn check(&mut self, auto: &mut AutoEngine, goal: &Int) -> bool {
         if self.saved.as_ref().is_some_and(|saved| skip(saved, auto, goal).unwrap_or(false)) {
-            self.skip_laps(auto, goal);
+            return true;
         }
         let engine = auto.engine();
         let generation = engine.generation();
@@ -64,17 +59,27 @@ impl Recurrence {
         } else {
             goal.clone()
         };
+        false
     }
+}
 
-    /// Skips whole laps if this skip ended as an earlier one did, and starts the search again.
-    fn skip_laps(&mut self, auto: &mut AutoEngine, goal: &Int) {
-        let (mut after_skip, skip_count) = (self.after_skip.take(), self.skip_count + 1);
+/// Brent's cycle detection on the states in which skips end.
+#[derive(Default)]
+pub(super) struct Laps {
+    /// It is replaced when the count is a power of two.
+    saved: Option<SavedState>,
+    skip_count: u64,
+}
+
+impl Laps {
+    /// Skips whole laps toward `goal` if the last skip ended as an earlier one did.
+    pub(super) fn check(&mut self, auto: &mut AutoEngine, goal: &Int) {
+        self.skip_count += 1;
         let has_lapped =
-            after_skip.as_ref().is_some_and(|saved| skip(saved, auto, goal).unwrap_or(false));
-        if has_lapped || skip_count.is_power_of_two() {
-            after_skip = save(auto.engine());
+            self.saved.as_ref().is_some_and(|saved| skip(saved, auto, goal).unwrap_or(false));
+        if has_lapped || self.skip_count.is_power_of_two() {
+            self.saved = save(auto.engine());
         }
-        *self = Self { after_skip, skip_count, ..Self::new(&auto.engine().generation()) };
     }
 }
 

@@ -304,3 +304,61 @@ fn moving_a_pattern_to_the_origin_does_not_count_against_the_memory_limit() {
     let report = identify(&document, &limits, &options, &mut Control::new()).unwrap();
     assert_eq!(report.kind(), Kind::Unknown);
 }
+
+/// The report, from a quarter of a second's work.
+fn quick_report(document: &Document) -> lidka::analysis::Identification {
+    let mut control = Control::new().allowance(250_000_000);
+    identify(document, &Limits::new(), &Options::new().threads(1), &mut control).unwrap()
+}
+
+#[test]
+fn a_collision_beyond_the_limit_is_skipped_to() {
+    let near = report(&scene(&[(GLIDER, 0, 0), (BLOCK, 10, 10)]));
+    for distance in [2_500_000, 1 << 32] {
+        let far = quick_report(&scene(&[(GLIDER, 0, 0), (BLOCK, distance, distance)]));
+        let lifespan = near.lifespan().unwrap() + 4 * (distance as u64 - 10);
+        assert_eq!((far.kind(), far.lifespan()), (Kind::Dies, Some(lifespan)));
+    }
+}
+
+#[test]
+fn a_glider_between_distant_reflectors_is_an_oscillator() {
+    // The pentadecathlons of the period 60 shuttle, moved apart by 15 cells for each 120 more.
+    let shuttle = |gaps: i64| {
+        let (first, second) = ("2bo4bo$2ob4ob2o$2bo4bo!", 15 * gaps);
+        scene(&[(first, 0, 0), ("o$b2o$2o!", 16, 3), (first, 25 + second, 4 + second)])
+    };
+    assert_eq!(report(&shuttle(0)).period(), Some(60));
+    assert_eq!(quick_report(&shuttle(100_000)).period(), Some(60 + 120 * 100_000));
+}
+
+#[test]
+fn ships_on_a_huge_grid_are_not_followed_round_it() {
+    let with_block = "#CXRLE Pos=-50,0\nx = 53, y = 22\n51bo$52bo$50b3o18$2o$2o!";
+    let lapping = quick_report(&read(with_block, "B3/S23:T1000000,1000000"));
+    assert_eq!((lapping.kind(), lapping.period()), (Kind::Oscillator, Some(4_000_000)));
+    let bottle = quick_report(&read(GLIDER, "B3/S23:K1000000*,1000000"));
+    assert_eq!((bottle.kind(), bottle.period()), (Kind::Oscillator, Some(8_000_000)));
+
+    let near = report(&read(GLIDER, "B3/S23:P20,20")).lifespan().unwrap();
+    let far = quick_report(&read(GLIDER, "B3/S23:P20000020,20000020"));
+    assert_eq!((far.lifespan(), census(&far)), (Some(near + 40_000_000), vec![("xs4_33", 1)]));
+}
+
+#[test]
+fn a_large_soup_takes_little_more_work_to_identify_than_to_run() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let states: Vec<u8> = (0..1200 * 1200).map(|_| random.u8(..2)).collect();
+    let soup = Pattern::from_bytes(&states, 1200, 1200).unwrap();
+    let document = Document::new(soup, Rule::default(), Topology::PLANE).unwrap();
+    let found = quick_report(&document);
+
+    // From the lifespan on it is the objects of the census, and just before that it is not.
+    let mut universe = lidka::Universe::new(document, &Options::new()).unwrap();
+    universe.advance(found.lifespan().unwrap() - 1).unwrap();
+    assert_eq!(report(&universe.document().unwrap()).lifespan(), Some(1));
+    universe.advance(1).unwrap();
+    assert_eq!(found.final_population(), Some(&universe.population()));
+    let settled = report(&universe.document().unwrap());
+    assert_eq!((settled.lifespan(), census(&settled)), (Some(0), census(&found)));
+}

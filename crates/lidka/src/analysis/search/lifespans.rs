@@ -6,7 +6,7 @@
 
 use super::single_soup::SingleSoup;
 use super::{Census, Search};
-use crate::analysis::fate::settling_point;
+use crate::analysis::lifespan::settling_point;
 use crate::analysis::run::RunSnapshot;
 use crate::parallel::{WorkQueue, lock};
 use crate::{Control, Document, EngineKind, Options, Result, Topology};

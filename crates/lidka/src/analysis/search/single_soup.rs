@@ -145,7 +145,7 @@ pub(super) fn prove(
         match Ash::prove(cache, &cells, time as i64, period, control)? {
             Settling::Settled(ash) => return Ok(Some(ash)),
             Settling::NotPeriodic if period < max_period => period = max_period.min(4 * period),
-            Settling::NotPeriodic | Settling::Collides(_) => return Ok(None),
+            Settling::NotPeriodic | Settling::Collides(..) => return Ok(None),
         }
     }
 }
