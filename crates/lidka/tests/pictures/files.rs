@@ -111,6 +111,19 @@ fn frames_are_the_stills_of_their_generations() {
 }
 
 #[test]
+fn a_few_frames_of_a_large_soup_need_no_long_search_for_a_loop() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for side in [700, 3000] {
+        let states: Vec<u8> = (0..side * side).map(|_| random.u8(..2)).collect();
+        let soup = Pattern::from_bytes(&states, side, side).unwrap();
+        let soup = Document::new(soup, Rule::default(), Topology::PLANE).unwrap();
+        let control = &mut Control::new().allowance(150_000_000);
+        let warnings = Picture::new().frames(2).write_gif(&soup, &Options::new(), control, vec![]);
+        assert_eq!(warnings.unwrap(), Vec::<String>::new());
+    }
+}
+
+#[test]
 fn more_states_than_a_colour_table_holds_get_close_colours() {
     let rule: Rule = "B2/S/256".parse().unwrap();
     let cells = Pattern::from_bytes(&(0..=255).collect::<Vec<u8>>(), 256, 1).unwrap();

@@ -17,6 +17,14 @@ const MAX_LOOP_FRAMES: u64 = 10_000;
 /// The work allowed for finding the period: a second or two.
 const SEARCH_WORK: u64 = 2_000_000_000;
 
+/// With a given number of frames, the period only steers the camera. The search may then take about
+/// as much work as drawing the frames, and a little more for a small ship.
+const SEARCH_WORK_PER_FRAME: u64 = 10_000_000;
+const LEAST_SEARCH_WORK: u64 = 100_000_000;
+
+/// A search that has less work than this for each cell could not follow the pattern for long.
+const LEAST_SEARCH_WORK_PER_CELL: u64 = 200;
+
 /// A pattern's period, and how far it moves in that time.
 struct PeriodicMotion {
     period: Int,
@@ -48,12 +56,19 @@ impl PeriodicMotion {
 /// The cycle that the document is in, if a short search finds one.
 fn find_cycle(
     document: &Document,
+    frames: Option<u64>,
     options: &Options,
     control: &mut Control,
 ) -> Result<Option<PeriodicMotion>> {
+    let work = frames.map_or(SEARCH_WORK, |frames| {
+        frames.saturating_mul(SEARCH_WORK_PER_FRAME).clamp(LEAST_SEARCH_WORK, SEARCH_WORK)
+    });
+    let most_cells = Int::from(work / LEAST_SEARCH_WORK_PER_CELL);
+    if frames.is_some() && document.pattern().population() > most_cells {
+        return Ok(None);
+    }
     let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);
-    let report =
-        control.capped(SEARCH_WORK, |control| identify(document, &limits, options, control))?;
+    let report = control.capped(work, |control| identify(document, &limits, options, control))?;
     Ok(report.and_then(|report| {
         let (dx, dy) = report.displacement()?;
         Some(PeriodicMotion { period: report.period()?.into(), shift: [dx.into(), dy.into()] })
@@ -97,7 +112,7 @@ impl Picture {
         let camera_is_fixed = self.region.is_some() || topology.area().is_some();
         let cycle = match self.frames {
             Some(frames) if camera_is_fixed || frames == 1 => None,
-            _ => find_cycle(document, options, control)?,
+            frames => find_cycle(document, frames, options, control)?,
         };
         let (frames, warning) = self.frame_count(cycle.as_ref(), &step);
         let delay = self.delay_centiseconds(frames)?;
