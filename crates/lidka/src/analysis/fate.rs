@@ -41,7 +41,7 @@ pub(super) enum Fate {
     /// No cell is left at the run's time, and none will come.
     Dies,
     /// With an earlier state that is not yet this ash, if one was kept.
-    Settles(Ash, Option<RunSnapshot>),
+    Settles(Ash, Option<Box<RunSnapshot>>),
     /// With the period if the growth is linear.
     Grows(Option<u64>),
     Unknown(Undecided),
@@ -355,7 +355,7 @@ impl Watcher<'_> {
                     saved.population != ash.population_at(time as i64).into()
                 };
                 let unsettled = self.earlier.iter().rev().find(differs);
-                let unsettled = unsettled.map(|saved| run.snapshot_of(saved, self.document));
+                let unsettled = unsettled.map(|saved| run.snapshot_of(saved, self.document).into());
                 return Ok(Some(Fate::Settles(ash, unsettled)));
             }
             Settling::Collides(ash, time) => {

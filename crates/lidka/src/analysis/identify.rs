@@ -81,7 +81,7 @@ impl Classifier<'_> {
             }
             Fate::Settles(ash, unsettled) => {
                 let end = settling_point(
-                    unsettled.as_ref().unwrap_or(&self.first),
+                    unsettled.as_deref().unwrap_or(&self.first),
                     &ash,
                     &self.cache,
                     control,
