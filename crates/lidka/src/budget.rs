@@ -116,13 +116,26 @@ impl Default for Budget {
 #[cfg(not(target_family = "wasm"))]
 fn machine_bytes() -> u64 {
     static BYTES: std::sync::LazyLock<u64> = std::sync::LazyLock::new(|| {
-        let mut system = sysinfo::System::new();
-        system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-        let total = Some(system.total_memory()).filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
+        let total = installed_bytes().filter(|&bytes| bytes > 0).unwrap_or(4 << 30);
         process_cap_bytes(|path| std::fs::read_to_string(path).ok())
             .map_or(total, |cap| cap.min(total))
     });
     *BYTES
+}
+
+/// On Linux, `sysinfo` would also read the statistics of every CPU, which a short run notices.
+#[cfg(target_os = "linux")]
+fn installed_bytes() -> Option<u64> {
+    let text = std::fs::read_to_string("/proc/meminfo").ok()?;
+    let kibibytes = text.split_once("MemTotal:")?.1.split_whitespace().next()?;
+    kibibytes.parse::<u64>().ok()?.checked_mul(1024)
+}
+
+#[cfg(not(any(target_os = "linux", target_family = "wasm")))]
+fn installed_bytes() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    Some(system.total_memory())
 }
 
 /// The lowest cap that Linux puts on this process. A container's is on the root of its control
