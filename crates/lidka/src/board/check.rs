@@ -28,10 +28,11 @@ pub(super) fn flat<T: Cell>(
     }
 }
 
+/// Gives the width.
 pub(super) fn rows<'a, T: Cell + 'a>(
     simd: InstructionSet,
     rows: impl Iterator<Item = &'a [T]>,
-) -> Result<()> {
+) -> Result<usize> {
     let mut first_width = None;
     for (y, row) in rows.enumerate() {
         let (width, length) = (*first_width.get_or_insert(row.len()), row.len());
@@ -45,7 +46,7 @@ pub(super) fn rows<'a, T: Cell + 'a>(
             return Err(bad_value(y, x, row[x]));
         }
     }
-    Ok(())
+    Ok(first_width.unwrap_or(0))
 }
 
 fn first_bad_cell<T: Cell>(simd: InstructionSet, cells: &[T]) -> Option<usize> {

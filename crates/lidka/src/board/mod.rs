@@ -45,8 +45,9 @@ pub fn step<T: Cell>(cells: &[T], next: &mut [T], width: usize, height: usize) -
     let simd = InstructionSet::detected();
     check::length("the second board", next.len(), width, height)?;
     check::flat(simd, cells, width, height)?;
-    let row_length = width.max(1);
-    sweep::into_second(simd, cells.chunks(row_length), next.chunks_mut(row_length));
+    for span in sweep::spans(width.min(cells.len())) {
+        sweep::into_second(simd, span, cells.chunks(width), next.chunks_mut(width));
+    }
     Ok(())
 }
 
@@ -59,7 +60,9 @@ pub fn step<T: Cell>(cells: &[T], next: &mut [T], width: usize, height: usize) -
 pub fn step_in_place<T: Cell>(cells: &mut [T], width: usize, height: usize) -> Result<()> {
     let simd = InstructionSet::detected();
     check::flat(simd, cells, width, height)?;
-    sweep::in_place(simd, cells.chunks_mut(width.max(1)));
+    for span in sweep::spans(width.min(cells.len())) {
+        sweep::in_place(simd, span, cells.chunks_mut(width));
+    }
     Ok(())
 }
 
@@ -70,9 +73,11 @@ pub fn step_in_place<T: Cell>(cells: &mut [T], width: usize, height: usize) -> R
 pub fn step_rows<T: Cell>(rows: &[impl AsRef<[T]>]) -> Result<Vec<Vec<T>>> {
     let simd = InstructionSet::detected();
     let rows = rows.iter().map(AsRef::as_ref);
-    check::rows(simd, rows.clone())?;
+    let width = check::rows(simd, rows.clone())?;
     let mut next: Vec<_> = rows.clone().map(|row| vec![T::from_byte(0); row.len()]).collect();
-    sweep::into_second(simd, rows, next.iter_mut().map(Vec::as_mut_slice));
+    for span in sweep::spans(width) {
+        sweep::into_second(simd, span, rows.clone(), next.iter_mut().map(Vec::as_mut_slice));
+    }
     Ok(next)
 }
 
@@ -84,7 +89,9 @@ pub fn step_rows<T: Cell>(rows: &[impl AsRef<[T]>]) -> Result<Vec<Vec<T>>> {
 /// If the rows differ in length, or hold anything but 0 and 1.
 pub fn step_rows_in_place<T: Cell>(rows: &mut [impl AsMut<[T]>]) -> Result<()> {
     let simd = InstructionSet::detected();
-    check::rows(simd, rows.iter_mut().map(|row| &*row.as_mut()))?;
-    sweep::in_place(simd, rows.iter_mut().map(AsMut::as_mut));
+    let width = check::rows(simd, rows.iter_mut().map(|row| &*row.as_mut()))?;
+    for span in sweep::spans(width) {
+        sweep::in_place(simd, span, rows.iter_mut().map(AsMut::as_mut));
+    }
     Ok(())
 }

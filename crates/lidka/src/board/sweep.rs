@@ -1,12 +1,12 @@
 //! The two solutions, as sweeps down the rows of a checked board, in loops that vectorise.
 //!
-//! Both find the new states of a *band* of six rows at once. With the rows above and below it, a
-//! column of the band is eight cells, which are packed into a byte and counted bit by bit. At most
-//! `SPAN` columns are held at a time, on the stack.
+//! A sweep covers a *span* of columns, and finds the new states of a *band* of six rows at once.
+//! With the rows above and below it, a column of the band is eight cells, which are packed into a
+//! byte on the stack and counted bit by bit. For the next band, six more rows are shifted in.
 //!
-//! In place, a band's old states are all packed before any is replaced, but the next band still
-//! needs those of the last row. So a cell of that row holds its old state in bit 0 and its new one
-//! in bit 1, and the next band drops the old one.
+//! In place, a row is packed before it is replaced, but the next span still needs the old states of
+//! the last column. So a cell of that column holds its old state in bit 0 and its new one in bit 1,
+//! and the next sweep drops the old one.
 //!
 //! A row beyond the board is an empty slice.
 
@@ -17,45 +17,54 @@ use std::array;
 use std::ops::Range;
 
 const BAND_ROWS: usize = 6;
-const SPAN: usize = 1024;
+const SPAN: usize = 2048;
 
 /// The columns that are counted at a time, which fill a whole number of any vector.
 const CHUNK: usize = 64;
 
-/// A span of a band, a byte for each column. Bit 0 is the row above the band.
+/// A span of a band, a byte for each column. Bit 7 is the row above the band.
 #[repr(C, align(64))]
 struct Columns<T> {
     new: [u8; SPAN],
     /// They start one chunk in, which aligns them, and have one more on either side.
     old: [u8; CHUNK + SPAN + 1],
     dead_row: [T; SPAN],
+    span: Range<usize>,
+}
+
+/// The bit of a column for row `y` of the band.
+#[inline(always)]
+fn row_bit(y: usize) -> u8 {
+    1 << (BAND_ROWS - y)
 }
 
 impl<T: Cell> Columns<T> {
-    fn new() -> Self {
-        Self { new: [0; _], old: [0; _], dead_row: [T::from_byte(0); _] }
+    fn new(span: Range<usize>) -> Self {
+        Self { new: [0; _], old: [0; _], dead_row: [T::from_byte(0); _], span }
     }
 
-    /// Finds the new states in `span`. A band's spans must come in order.
+    /// Takes in the next six rows, of which the last is below the new band, and finds its new states.
     #[inline(always)]
-    fn step(&mut self, above: &[T], band: [&[T]; BAND_ROWS], below: &[T], span: Range<usize>) {
-        let length = span.len();
-        let mut rows = [above; BAND_ROWS + 2];
-        rows[1..=BAND_ROWS].copy_from_slice(&band);
-        rows[BAND_ROWS + 1] = below;
-
-        let old_state = |row: &&[T]| row.get(span.end).map_or(0, |cell| cell.low_byte() & 1);
-        self.old[CHUNK - 1] = if span.start == 0 { 0 } else { self.old[CHUNK + SPAN - 1] };
-        self.old[CHUNK + length] = rows.iter().rfold(0, |column, row| column << 1 | old_state(row));
-        for row in &mut rows {
-            *row = &row.get(span.clone()).unwrap_or(&self.dead_row)[..length];
+    fn advance(&mut self, rows: [&[T]; BAND_ROWS]) {
+        let (span, width) = (self.span.clone(), rows[0].len());
+        let length = span.len().min(SPAN);
+        for (index, x) in [(CHUNK - 1, span.start.wrapping_sub(1)), (CHUNK + length, span.end)] {
+            self.old[index] <<= BAND_ROWS;
+            if x < width {
+                let old_state = |row: &[T]| row.get(x).map_or(0, |cell| cell.low_byte() & 1);
+                self.old[index] |= rows.iter().fold(0, |bits, row| bits << 1 | old_state(row));
+            }
         }
-        pack(&rows, &mut self.old[CHUNK..][..length]);
+        let mut cells = rows;
+        for row in &mut cells {
+            *row = row.get(span.clone()).unwrap_or(&self.dead_row);
+        }
+        shift_in(cells, &mut self.old[CHUNK..][..length]);
 
-        for x in (0..length.min(SPAN)).step_by(CHUNK) {
-            // The next band most likely follows this one in memory.
+        for x in (0..length).step_by(CHUNK) {
+            // The next rows most likely follow these in memory.
             for y in 1..=BAND_ROWS {
-                prefetch(below, y * below.len() + span.start + x);
+                prefetch(rows[BAND_ROWS - 1], y * width + span.start + x);
             }
             let old = &self.old[CHUNK + x - 1..][..CHUNK + 2];
             let [west, mut centre, east] = [words(old), words(&old[1..]), words(&old[2..])];
@@ -66,35 +75,57 @@ impl<T: Cell> Columns<T> {
         }
     }
 
-    /// For each cell of the span in row `y` of the band, whether it will be live.
+    /// Takes in the board's first row, which comes before the first band's six.
     #[inline(always)]
-    fn new_states(&self, y: usize) -> impl Iterator<Item = bool> {
-        self.new.iter().map(move |column| column & (2 << y) != 0)
+    fn start(&mut self, row: &[T]) {
+        let Range { start, end } = self.span;
+        let cells = row.get(start.saturating_sub(1)..row.len().min(end + 1)).unwrap_or_default();
+        for (column, cell) in self.old[CHUNK - start.min(1)..].iter_mut().zip(cells) {
+            *column = cell.low_byte() & 1;
+        }
+    }
+
+    /// Writes the new states to the span of row `y` of the band.
+    #[inline(always)]
+    fn write(&self, y: usize, row: &mut [T]) {
+        let cells = row.get_mut(self.span.clone()).unwrap_or_default();
+        for (cell, column) in cells.iter_mut().zip(&self.new) {
+            *cell = T::from_byte(u8::from(column & row_bit(y) != 0));
+        }
+    }
+
+    /// Drops the old state to the west of the span, and keeps the last one for the next span.
+    #[inline(always)]
+    fn move_kept_state(&self, y: usize, row: &mut [T]) {
+        let Range { start, end } = self.span;
+        if let Some(west) = row.get_mut(start.wrapping_sub(1)) {
+            *west = T::from_byte(west.low_byte() >> 1);
+        }
+        if end < row.len() {
+            let was_live = self.old[CHUNK + SPAN - 1] & row_bit(y) != 0;
+            row[end - 1] = T::from_byte(row[end - 1].low_byte() << 1 | u8::from(was_live));
+        }
+    }
+}
+
+#[inline(always)]
+fn shift_in<T: Cell>([a, b, c, d, e, f]: [&[T]; BAND_ROWS], columns: &mut [u8]) {
+    // Zipped iterators are not always inlined. With the rows in an array, the bounds checks stay.
+    let length = columns.len();
+    let (a, b, c) = (&a[..length], &b[..length], &c[..length]);
+    let (d, e, f) = (&d[..length], &e[..length], &f[..length]);
+    for x in 0..length {
+        let mut column = columns[x];
+        for cell in [a[x], b[x], c[x], d[x], e[x], f[x]] {
+            column = column << 1 | cell.low_byte();
+        }
+        columns[x] = column;
     }
 }
 
 #[inline(always)]
 fn words(columns: &[u8]) -> [u64; CHUNK / 8] {
     bytemuck::pod_read_unaligned(&columns[..CHUNK])
-}
-
-/// Only the first row may already hold new states.
-#[inline(always)]
-fn pack<T: Cell>(rows: &[&[T]; BAND_ROWS + 2], columns: &mut [u8]) {
-    let mut rows = *rows;
-    for row in &mut rows {
-        *row = &row[..columns.len()];
-    }
-    // With an iterator here, the bounds checks stay and the last vector is done cell by cell.
-    for x in 0..columns.len() {
-        // This doubling never saturates. A plain one becomes a shift, which x86 lacks for bytes.
-        let doubled = |column: u8| column.saturating_add(column);
-        let mut column = 0;
-        for row in rows[1..].iter().rev() {
-            column = doubled(column) | row[x].low_byte();
-        }
-        columns[x] = doubled(column) | rows[0][x].low_byte() & 1;
-    }
 }
 
 /// B3/S23 for the six inner bits of each byte of `centre`. Each bit position does its own sum.
@@ -107,89 +138,71 @@ fn next_columns(west: u64, centre: u64, east: u64) -> u64 {
     (twos ^ carried_twos) & !fours & (ones | centre)
 }
 
-fn spans(width: usize) -> impl Iterator<Item = Range<usize>> {
+/// The spans of a board, in the order in which to sweep them.
+pub(super) fn spans(width: usize) -> impl Iterator<Item = Range<usize>> {
     (0..width).step_by(SPAN).map(move |start| start..width.min(start + SPAN))
 }
 
 pub(super) fn into_second<'a, T: Cell + 'a>(
     simd: InstructionSet,
-    rows: impl Iterator<Item = &'a [T]>,
+    span: Range<usize>,
+    mut rows: impl Iterator<Item = &'a [T]>,
     mut next_rows: impl Iterator<Item = &'a mut [T]>,
 ) {
-    let mut columns = Columns::new();
-    let mut rows = rows.peekable();
-    let mut above: &[T] = &[];
-    while rows.peek().is_some() {
-        let band: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
-        let mut next_band: [_; BAND_ROWS] =
-            array::from_fn(|_| next_rows.next().unwrap_or_default());
-        let below = rows.peek().copied().unwrap_or_default();
-        simd.enabled(
-            #[inline(always)]
-            || {
-                for span in spans(band[0].len()) {
-                    columns.step(above, band, below, span.clone());
-                    for (y, row) in next_band.iter_mut().enumerate() {
-                        let cells = row.get_mut(span.clone()).unwrap_or_default();
-                        set_new_states(cells, columns.new_states(y));
-                    }
+    let (mut columns, mut first) = (Columns::new(span), rows.next().unwrap_or_default());
+    simd.enabled(
+        #[inline(always)]
+        || {
+            columns.start(first);
+            while !first.is_empty() {
+                let following = array::from_fn(|_| rows.next().unwrap_or_default());
+                columns.advance(following);
+                for y in 0..BAND_ROWS {
+                    columns.write(y, next_rows.next().unwrap_or_default());
                 }
-            },
-        );
-        above = band[BAND_ROWS - 1];
-    }
+                first = following[BAND_ROWS - 1];
+            }
+        },
+    );
 }
 
 pub(super) fn in_place<'a, T: Cell + 'a>(
     simd: InstructionSet,
-    rows: impl Iterator<Item = &'a mut [T]>,
+    span: Range<usize>,
+    mut rows: impl Iterator<Item = &'a mut [T]>,
 ) {
-    let mut columns = Columns::new();
-    let mut rows = rows.peekable();
-    let mut above: &mut [T] = &mut [];
-    loop {
-        let mut band: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
-        let below = rows.peek().map_or(&[][..], |below| below);
-        simd.enabled(
-            #[inline(always)]
-            || {
-                for span in spans(band[0].len()) {
-                    columns.step(above, array::from_fn(|y| &*band[y]), below, span.clone());
-                    let [upper_rows @ .., last_row] = &mut band;
-                    for (y, row) in upper_rows.iter_mut().enumerate() {
-                        let cells = row.get_mut(span.clone()).unwrap_or_default();
-                        set_new_states(cells, columns.new_states(y));
-                    }
-                    let cells = last_row.get_mut(span).unwrap_or_default();
-                    add_new_states(cells, columns.new_states(BAND_ROWS - 1));
+    let (mut columns, mut row) = (Columns::new(span), rows.next().unwrap_or_default());
+    simd.enabled(
+        #[inline(always)]
+        || {
+            columns.start(row);
+            while !row.is_empty() {
+                let following: [_; BAND_ROWS] = array::from_fn(|_| rows.next().unwrap_or_default());
+                columns.advance(array::from_fn(|y| &*following[y]));
+                for (y, below) in following.into_iter().enumerate() {
+                    columns.write(y, row);
+                    columns.move_kept_state(y, row);
+                    row = below;
                 }
-                drop_old_states(above);
-            },
-        );
-        if band[0].is_empty() {
-            return;
+            }
+        },
+    );
+}
+
+/// The public functions always take the best instruction set.
+#[test]
+fn every_instruction_set_matches_the_reference() {
+    let (mut random, life) = (fastrand::Rng::with_seed(1), lidka_reference::Rule::parse("B3/S23"));
+    for (width, height) in [(1, 1), (63, 6), (130, 20), (SPAN + 1, 7), (2 * SPAN + 70, 14)] {
+        let cells: Vec<_> = (0..width * height).map(|_| random.u8(..2)).collect();
+        let expected = lidka_reference::step_board(&cells, width, height, &life, false, 1);
+        for simd in InstructionSet::all() {
+            let (mut own, mut second) = (cells.clone(), vec![1; cells.len()]);
+            for span in spans(width) {
+                in_place(simd, span.clone(), own.chunks_mut(width));
+                into_second(simd, span, cells.chunks(width), second.chunks_mut(width));
+            }
+            assert!(own == expected && second == expected, "{width}x{height}, {simd:?}");
         }
-        above = std::mem::take(&mut band[BAND_ROWS - 1]);
-    }
-}
-
-#[inline(always)]
-fn set_new_states<T: Cell>(cells: &mut [T], new_states: impl Iterator<Item = bool>) {
-    for (cell, is_live) in cells.iter_mut().zip(new_states) {
-        *cell = T::from_byte(is_live.into());
-    }
-}
-
-#[inline(always)]
-fn add_new_states<T: Cell>(cells: &mut [T], new_states: impl Iterator<Item = bool>) {
-    for (cell, is_live) in cells.iter_mut().zip(new_states) {
-        *cell = T::from_byte(cell.low_byte() | u8::from(is_live) << 1);
-    }
-}
-
-#[inline(always)]
-fn drop_old_states<T: Cell>(cells: &mut [T]) {
-    for cell in cells {
-        *cell = T::from_byte(cell.low_byte() >> 1);
     }
 }

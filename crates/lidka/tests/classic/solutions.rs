@@ -38,9 +38,9 @@ fn every_three_by_three_board() {
 #[test]
 fn random_boards_on_and_beside_every_vector_and_span_boundary() {
     let mut random = fastrand::Rng::with_seed(1);
-    for boundary in [2, 16, 32, 64, 128, 256, 1024, 2048] {
+    for boundary in [2, 16, 32, 64, 128, 256, 1024, 2048, 4096] {
         for width in boundary - 1..=boundary + 1 {
-            for height in [1, 2, 3, 6, 7, 13] {
+            for height in [1, 2, 3, 6, 7, 8, 13] {
                 let cells: Vec<_> = (0..width * height).map(|_| random.u8(0..2)).collect();
                 check_all::<u8>(&cells, width, height);
                 check_all::<i32>(&cells, width, height);
@@ -55,10 +55,10 @@ fn random_boards_on_and_beside_every_vector_and_span_boundary() {
 
 #[test]
 fn boards_without_cells_stay_as_they_are() {
-    for (width, height) in [(0, 0), (0, 3), (3, 0)] {
+    for (width, height) in [(0, 0), (0, 3), (3, 0), (usize::MAX, 0)] {
         board::step::<u8>(&[], &mut [], width, height).unwrap();
         board::step_in_place::<u8>(&mut [], width, height).unwrap();
-        let mut rows = vec![vec![0; width]; height];
+        let mut rows: Vec<_> = (0..height).map(|_| vec![0; width]).collect();
         assert_eq!(board::step_rows(&rows).unwrap(), rows);
         board::step_rows_in_place(&mut rows).unwrap();
     }
