@@ -15,6 +15,9 @@ pub(crate) trait Circuit: Clone + Send + Sync + 'static {
     /// Whether it needs so many registers that strips are slower on a CPU with only sixteen.
     const WANTS_REGISTERS: bool = false;
 
+    /// Whether it is so short that a copy of it in each of several loops costs little.
+    const IS_SHORT: bool = false;
+
     /// Roughly how many vector operations a word of output takes, as one figure for every CPU.
     fn operations(&self) -> u64;
 
@@ -78,6 +81,7 @@ impl Life {
 
 impl Circuit for Life {
     const WANTS_STRIPS: bool = false;
+    const IS_SHORT: bool = true;
 
     type Scratch<L: Logic> = ();
 

@@ -3,12 +3,16 @@
 //! A batch takes three passes: *gather* makes each tile's window, *evolve* runs the generations,
 //! and *scatter* stores the middle of each window and wakes what depends on it. One window is a
 //! chain of dependent operations, so the passes keep their loops short enough for the processor to
-//! overlap several tiles.
+//! overlap several tiles. Gather and scatter leave the vector units mostly idle, so with a short
+//! circuit they also run the first and the last generation.
 
 use super::batch::{TileBatch, TileStepper};
 use super::bits::{FIRST_BYTES, SHEET_CELLS, STAGGER};
+use super::field::this_and_other;
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, Row};
 use crate::simd::{InstructionSet, Line, Logic, Sheet, Strip, Word};
+use std::convert::identity;
+use std::ops::Range;
 
 const BATCH_LEN: usize = 32;
 
@@ -72,11 +76,14 @@ struct BitStepper<W: Word, C: Circuit, const N: usize> {
 
 impl<W: Word, C: Circuit, const N: usize> TileStepper for BitStepper<W, C, N> {
     fn step(&mut self, batch: &mut TileBatch) {
+        if const { C::IS_SHORT } && self.windows.ages.is_empty() && batch.generations > 1 {
+            return match batch.phase {
+                0 => self.step_overlapped::<0>(batch),
+                _ => self.step_overlapped::<1>(batch),
+            };
+        }
         self.windows.gather::<W>(batch);
-        W::enabled(
-            #[inline(always)]
-            || self.evolve(batch),
-        );
+        self.evolve(batch, 0..batch.generations);
         self.windows.scatter::<W>(batch);
     }
 
@@ -92,12 +99,61 @@ impl<W: Word, C: Circuit, const N: usize> TileStepper for BitStepper<W, C, N> {
 }
 
 impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
+    fn step_overlapped<const PHASE: usize>(&mut self, batch: &mut TileBatch) {
+        #[inline(always)]
+        fn next<S: Sheet, C: Circuit>(circuit: &C, window: Plane) -> Plane {
+            let mut windows = [window];
+            store_strip(
+                next_generation(circuit, &mut C::scratch(), load_strip::<S, 1>(&windows)),
+                &mut windows,
+            );
+            windows[0]
+        }
+        let last = batch.generations - 1;
+        let (circuit, live) = (&self.circuits[parity(batch, 0)], &mut self.windows.live[1]);
+        W::enabled(
+            #[inline(always)]
+            || {
+                gather::<W::Sheet, PHASE>(
+                    batch,
+                    live,
+                    &mut [],
+                    0,
+                    #[inline(always)]
+                    |window| next::<W::Sheet, C>(circuit, window),
+                )
+            },
+        );
+        self.evolve(batch, 1..last);
+        let (circuit, live) = (&self.circuits[parity(batch, last)], &self.windows.live[last % 2]);
+        W::enabled(
+            #[inline(always)]
+            || {
+                scatter::<W::Sheet, PHASE>(
+                    batch,
+                    live,
+                    &[],
+                    0,
+                    #[inline(always)]
+                    |window| next::<W::Sheet, C>(circuit, window),
+                )
+            },
+        );
+    }
+
+    fn evolve(&mut self, batch: &TileBatch, generations: Range<usize>) {
+        W::enabled(
+            #[inline(always)]
+            || self.evolve_windows(batch, generations),
+        );
+    }
+
     #[inline(always)]
-    fn evolve(&mut self, batch: &TileBatch) {
+    fn evolve_windows(&mut self, batch: &TileBatch, generations: Range<usize>) {
         let strips = batch.tiles.ids.len().div_ceil(N).min(BATCH_LEN / N);
-        let [mut before, mut after] = self.windows.live.each_mut();
-        for generation in 0..batch.generations {
-            let circuit = &self.circuits[(generation ^ usize::from(batch.from_odd_generation)) & 1];
+        let (mut before, mut after) = this_and_other(&mut self.windows.live, generations.start % 2);
+        for generation in generations {
+            let circuit = &self.circuits[parity(batch, generation)];
             for (before, after) in
                 before.as_chunks::<N>().0[..strips].iter().zip(after.as_chunks_mut().0)
             {
@@ -110,6 +166,12 @@ impl<W: Word, C: Circuit, const N: usize> BitStepper<W, C, N> {
             (before, after) = (after, before);
         }
     }
+}
+
+/// The parity of the field's generation, this many generations into a step.
+#[inline(always)]
+fn parity(batch: &TileBatch, generation: usize) -> usize {
+    (generation ^ usize::from(batch.from_odd_generation)) & 1
 }
 
 /// Applies the dying states of a Generations rule to the circuit's result in `after`.
@@ -144,10 +206,10 @@ impl BatchWindows {
         W::enabled(
             #[inline(always)]
             || match (batch.phase, ages.len() / BATCH_LEN) {
-                (0, 0) => gather::<W::Sheet, 0>(batch, live, ages, 0),
-                (_, 0) => gather::<W::Sheet, 1>(batch, live, ages, 0),
-                (0, planes) => gather::<W::Sheet, 0>(batch, live, ages, planes),
-                (_, planes) => gather::<W::Sheet, 1>(batch, live, ages, planes),
+                (0, 0) => gather::<W::Sheet, 0>(batch, live, ages, 0, identity),
+                (_, 0) => gather::<W::Sheet, 1>(batch, live, ages, 0, identity),
+                (0, planes) => gather::<W::Sheet, 0>(batch, live, ages, planes, identity),
+                (_, planes) => gather::<W::Sheet, 1>(batch, live, ages, planes, identity),
             },
         );
     }
@@ -157,10 +219,10 @@ impl BatchWindows {
         W::enabled(
             #[inline(always)]
             || match (batch.phase, ages.len() / BATCH_LEN) {
-                (0, 0) => scatter::<W::Sheet, 0>(batch, live, ages, 0),
-                (_, 0) => scatter::<W::Sheet, 1>(batch, live, ages, 0),
-                (0, planes) => scatter::<W::Sheet, 0>(batch, live, ages, planes),
-                (_, planes) => scatter::<W::Sheet, 1>(batch, live, ages, planes),
+                (0, 0) => scatter::<W::Sheet, 0>(batch, live, ages, 0, identity),
+                (_, 0) => scatter::<W::Sheet, 1>(batch, live, ages, 0, identity),
+                (0, planes) => scatter::<W::Sheet, 0>(batch, live, ages, planes, identity),
+                (_, planes) => scatter::<W::Sheet, 1>(batch, live, ages, planes, identity),
             },
         );
     }
@@ -198,12 +260,13 @@ fn gather<S: Sheet, const PHASE: usize>(
     live: &mut [Plane; BATCH_LEN],
     ages: &mut [Plane],
     age_planes: usize,
+    then: impl Fn(Plane) -> Plane,
 ) {
     let (tile_lines, sources) = (2 + 2 * age_planes, batch.sources);
     let mut ages = ages.as_flattened_mut().iter_mut();
     for (&id, live) in batch.tiles.ids.iter().zip(live) {
         let tiles = sources.around(id, tile_lines);
-        *live = [join::<S, PHASE>(tiles, 0), join::<S, PHASE>(tiles, 1)];
+        *live = then([join::<S, PHASE>(tiles, 0), join::<S, PHASE>(tiles, 1)]);
         for (line, age) in (2..tile_lines).zip(&mut ages) {
             *age = join::<S, PHASE>(tiles, line);
         }
@@ -261,6 +324,7 @@ fn scatter<S: Sheet, const PHASE: usize>(
     live: &[Plane; BATCH_LEN],
     ages: &[Plane],
     age_planes: usize,
+    first: impl Fn(Plane) -> Plane,
 ) {
     let mut ages = ages.as_flattened().iter();
     batch.finish(
@@ -268,7 +332,8 @@ fn scatter<S: Sheet, const PHASE: usize>(
         2 + 2 * age_planes,
         live,
         #[inline(always)]
-        |live, tile| {
+        |&live, tile| {
+            let live = first(live);
             let mut difference = replace::<S, PHASE>(&mut tile[0], live[0])
                 | replace::<S, PHASE>(&mut tile[1], live[1]);
             for (line, &age) in tile[2..].iter_mut().zip(&mut ages) {
