@@ -8,6 +8,8 @@ use std::time::Duration;
 
 const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
 
+const SPINS_BEFORE_YIELDING: u32 = 500;
+
 /// More threads than this would only spend their time switching.
 const MAX_THREADS: usize = 1024;
 
@@ -59,6 +61,25 @@ fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
             thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         }
     });
+}
+
+/// Waiting for another thread without sleeping, since waking takes longer than most such waits.
+#[derive(Default)]
+pub(crate) struct Backoff {
+    spins: u32,
+}
+
+impl Backoff {
+    /// Waits a moment. After some microseconds it gives up its core, which the other may lack.
+    #[cold]
+    pub(crate) fn wait(&mut self) {
+        if self.spins < SPINS_BEFORE_YIELDING {
+            self.spins += 1;
+            std::hint::spin_loop();
+        } else {
+            std::thread::yield_now();
+        }
+    }
 }
 
 /// Locks a mutex even if its last holder panicked, since that panic is raised again on joining.

@@ -37,13 +37,18 @@ impl Setup {
     }
 }
 
-/// Cells at a generation. *Work* is counted, never timed: a unit takes roughly a nanosecond.
+/// Cells at a generation. *Work* is counted: a unit takes roughly a nanosecond.
 pub(crate) trait Engine: Send {
     /// Goes on to `generation`, which is not in the past, and reports its work to `control` about
     /// every millisecond. After any error the engine stands at a whole generation and can go on.
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()>;
 
     fn generation(&self) -> Int;
+
+    /// The generations that unfinished work beyond [`generation`](Self::generation) is worth.
+    fn partial_generations(&self) -> f64 {
+        0.0
+    }
 
     /// The number of cells that are not in state 0.
     fn population(&self) -> Int;

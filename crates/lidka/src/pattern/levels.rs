@@ -8,11 +8,11 @@ use super::Quadtree;
 use crate::Int;
 use crate::simd::InstructionSet;
 
-pub(super) struct SquaresByLevel {
+pub(crate) struct SquaresByLevel {
     /// From the top down.
     branches: Vec<Vec<[u32; 4]>>,
     /// The ids on the last level reached.
-    pub(super) lowest: Vec<u32>,
+    pub(crate) lowest: Vec<u32>,
     pub(super) lowest_level: u32,
     /// The index of each id on the levels above the leaves.
     indices: Vec<u32>,
@@ -31,7 +31,7 @@ fn index_of(id: u32, indices: &mut [u32], list: &mut Vec<u32>) -> u32 {
 
 impl SquaresByLevel {
     /// Everything under the root.
-    pub(super) fn of(tree: &impl Quadtree) -> Self {
+    pub(crate) fn of(tree: &impl Quadtree) -> Self {
         let mut levels = Self::starting_at(tree, tree.level());
         levels.add_root(tree.root());
         levels.descend(tree, usize::MAX);
@@ -70,7 +70,7 @@ impl SquaresByLevel {
         self.indices = Vec::new();
     }
 
-    pub(super) fn branches_upward(&self) -> impl Iterator<Item = &[[u32; 4]]> {
+    pub(crate) fn branches_upward(&self) -> impl DoubleEndedIterator<Item = &[[u32; 4]]> {
         self.branches.iter().rev().map(Vec::as_slice)
     }
 

@@ -17,6 +17,7 @@ mod quadtree;
 mod raster;
 mod row_builder;
 mod soup;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod transform;
@@ -27,6 +28,7 @@ pub(crate) use bitmap::Bitmap;
 pub(crate) use block::Block;
 pub(crate) use block_builder::BlockBuilder;
 pub(crate) use combine::Operation;
+pub(crate) use levels::SquaresByLevel;
 pub(crate) use quadtree::Quadtree;
 pub(crate) use raster::Raster;
 pub(crate) use row_builder::RowBuilder;
@@ -37,9 +39,9 @@ pub(crate) use tree_builder::TreeBuilder;
 
 use crate::budget::Budget;
 use crate::{Error, Int, Rect, Result};
-use levels::SquaresByLevel;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
+use survey::Survey;
 
 /// A finite set of live cells at exact positions, each in a state from 1 to 255.
 ///
@@ -62,6 +64,7 @@ struct Shared {
     storage: Storage,
     population: OnceLock<Int>,
     bounds: OnceLock<Option<Rect>>,
+    survey: OnceLock<Survey>,
 }
 
 enum Storage {
@@ -74,7 +77,8 @@ type BatchFn<'a> = dyn FnMut(&[(i64, i64, Block)]) -> Result<()> + 'a;
 
 impl Pattern {
     fn new(storage: Storage) -> Self {
-        Self(Arc::new(Shared { storage, population: OnceLock::new(), bounds: OnceLock::new() }))
+        let (population, bounds, survey) = Default::default();
+        Self(Arc::new(Shared { storage, population, bounds, survey }))
     }
 
     fn from_tree(tree: Tree) -> Self {
@@ -205,10 +209,14 @@ impl Pattern {
 
     /// The number of non-empty 8x8 blocks, saturating. For a large bitmap it is an estimate.
     pub(crate) fn block_count(&self) -> u64 {
-        match &self.0.storage {
-            Storage::Tree(tree) => SquaresByLevel::of(&**tree).sum(|_| 1).saturating_u64(),
-            Storage::Bitmap(bitmap, _) => bitmap.block_count(),
-        }
+        self.survey().blocks
+    }
+
+    pub(crate) fn survey(&self) -> &Survey {
+        self.0.survey.get_or_init(|| match &self.0.storage {
+            Storage::Tree(tree) => Survey::of_tree(tree),
+            Storage::Bitmap(bitmap, _) => Survey::of_bitmap(bitmap.block_count()),
+        })
     }
 
     /// Visits the non-empty 8x8 blocks, which do not overlap, with the offsets of their corners

@@ -1,9 +1,10 @@
-//! Help for large hash tables: prefetching, tag matching and storage on huge pages.
+//! Help for large hash tables: prefetching, tag matching, sharing, and storage on huge pages.
 
 use super::Line;
 use bytemuck::Pod;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Starts to bring `items[index]` into the cache. An index out of range does no harm.
 #[inline(always)]
@@ -35,14 +36,14 @@ fn prefetch_address(address: *const u8) {
     let _ = address;
 }
 
-/// Bit `i` of the result says whether `tags[i]` equals `tag`.
+/// Bit `i` of the result says whether byte `i` of `tags`, from the lowest, equals `tag`.
 #[inline(always)]
-pub(crate) fn matching_tags(tags: &[u8; 16], tag: u8) -> u32 {
+pub(crate) fn matching_tags(tags: [u64; 2], tag: u8) -> u32 {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 CPU has SSE2.
     unsafe {
         use std::arch::x86_64::{_mm_cmpeq_epi8, _mm_movemask_epi8, _mm_set1_epi8};
-        let tags = std::mem::transmute::<[u8; 16], std::arch::x86_64::__m128i>(*tags);
+        let tags = std::mem::transmute::<[u64; 2], std::arch::x86_64::__m128i>(tags);
         _mm_movemask_epi8(_mm_cmpeq_epi8(tags, _mm_set1_epi8(tag as i8))) as u32
     }
     #[cfg(not(target_arch = "x86_64"))]
@@ -51,10 +52,28 @@ pub(crate) fn matching_tags(tags: &[u8; 16], tag: u8) -> u32 {
 
 #[cfg(any(test, not(target_arch = "x86_64")))]
 #[inline(always)]
-fn matching_tags_in_integers(tags: &[u8; 16], tag: u8) -> u32 {
+fn matching_tags_in_integers([low, high]: [u64; 2], tag: u8) -> u32 {
     let differing = |tags: u64| crate::packing::pack_nonzero(tags ^ u64::from_le_bytes([tag; 8]));
-    let [low, high]: [u64; 2] = bytemuck::cast(*tags);
     (differing(low) | differing(high) << 8) as u32 ^ 0xffff
+}
+
+/// An item of a table, as words that several threads may read and write at once.
+#[repr(C)]
+pub(crate) struct AtomicWords<const WIDE: usize, const NARROW: usize> {
+    pub(crate) wide: [AtomicU64; WIDE],
+    pub(crate) narrow: [AtomicU32; NARROW],
+}
+
+impl<const WIDE: usize, const NARROW: usize> AtomicWords<WIDE, NARROW> {
+    /// The same memory as `items`, which must start on a multiple of 8 bytes.
+    pub(crate) fn of<T: Pod>(items: &mut [T]) -> &[Self] {
+        const { assert!(size_of::<T>() == size_of::<Self>() && NARROW.is_multiple_of(2)) };
+        let start = items.as_mut_ptr().cast::<Self>();
+        assert!(start.is_aligned());
+        // SAFETY: the items have the same size and alignment, any bytes are valid for both types,
+        // and the exclusive borrow keeps out every other access for as long as the result lives.
+        unsafe { std::slice::from_raw_parts(start, items.len()) }
+    }
 }
 
 /// An array that starts on a cache line. A small one lives on the heap. A large one is mapped on
@@ -171,8 +190,9 @@ mod tests {
             let mut pick = || [0, 1, 0x7f, 0x80, 0x81, 0xff][random.usize(..6)];
             let (tags, tag) = ([(); 16].map(|()| pick()), pick());
             let expected: u32 = (0..16).map(|index| u32::from(tags[index] == tag) << index).sum();
-            assert_eq!(matching_tags(&tags, tag), expected);
-            assert_eq!(matching_tags_in_integers(&tags, tag), expected);
+            let tags = bytemuck::cast::<_, [u64; 2]>(tags).map(u64::from_le);
+            assert_eq!(matching_tags(tags, tag), expected);
+            assert_eq!(matching_tags_in_integers(tags, tag), expected);
         }
     }
 

@@ -7,6 +7,7 @@
 //! Each generation moves the cells one up and one left, so that the centre ends in the corner, and
 //! the cells that lack neighbours spoil only the far sides.
 
+use super::access::LeafWord;
 use super::leaf::{LeafKernel, LeafStep};
 use super::store::{Quad, leaf_position};
 use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES, Row};
@@ -49,7 +50,13 @@ struct BitLeaves {
 
 /// The one part of the kernel that is compiled for each instruction set and circuit.
 trait StepLeaves: Send {
-    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64;
+    fn step(
+        &mut self,
+        cells: &[LeafWord],
+        quads: &[Quad],
+        step: LeafStep,
+        leaves: &mut [u64],
+    ) -> u64;
 }
 
 struct LeafStepper<W: Word, C: Circuit> {
@@ -62,14 +69,19 @@ struct LeafStepper<W: Word, C: Circuit> {
 
 /// Reads the plane that starts `offset` words into each leaf.
 #[inline(always)]
-fn gather<W: Word>(cells: &[u64], leaf_words: usize, offset: usize, quads: &[Quad]) -> Squares<W> {
+fn gather<W: Word>(
+    cells: &[LeafWord],
+    leaf_words: usize,
+    offset: usize,
+    quads: &[Quad],
+) -> Squares<W> {
     let mut sides = [[[0; MAX_LANES]; PLANE_WORDS]; 2];
     for square in 0..W::LANES / 2 {
         let quad = quads[square.min(quads.len() - 1)];
         for corner in 0..4 {
             let plane = &cells[leaf_position(quad[corner]) * leaf_words + offset..][..PLANE_WORDS];
             for word in 0..PLANE_WORDS {
-                sides[corner % 2][word][2 * square + corner / 2] = plane[word];
+                sides[corner % 2][word][2 * square + corner / 2] = plane[word].get();
             }
         }
     }
@@ -153,7 +165,7 @@ impl<W: Word, C: Circuit> LeafStepper<W, C> {
     #[inline(always)]
     fn step_all<const AGES: bool>(
         &mut self,
-        cells: &[u64],
+        cells: &[LeafWord],
         quads: &[Quad],
         step: LeafStep,
         leaves: &mut [u64],
@@ -191,7 +203,13 @@ impl<W: Word, C: Circuit> LeafStepper<W, C> {
 }
 
 impl<W: Word, C: Circuit> StepLeaves for LeafStepper<W, C> {
-    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
+    fn step(
+        &mut self,
+        cells: &[LeafWord],
+        quads: &[Quad],
+        step: LeafStep,
+        leaves: &mut [u64],
+    ) -> u64 {
         // A circuit that wants strips is too large and slow for a copy without ages to pay.
         if const { !C::WANTS_STRIPS } && self.ages.is_empty() {
             W::enabled(
@@ -228,7 +246,13 @@ impl LeafKernel for BitLeaves {
         self.ageing.state_planes()
     }
 
-    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
+    fn step(
+        &mut self,
+        cells: &[LeafWord],
+        quads: &[Quad],
+        step: LeafStep,
+        leaves: &mut [u64],
+    ) -> u64 {
         self.stepper.step(cells, quads, step, leaves)
     }
 

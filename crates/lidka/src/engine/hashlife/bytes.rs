@@ -1,6 +1,7 @@
 //! Leaves of 4×4 cells, one byte each, for rule tables. A table costs so much a cell that even
 //! squares this small are worth remembering.
 
+use super::access::LeafWord;
 use super::leaf::{LeafKernel, LeafStep};
 use super::leap::scratch;
 use super::store::{Quad, leaf_position};
@@ -54,13 +55,22 @@ impl LeafKernel for ByteLeaves {
         self.state_planes
     }
 
-    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64 {
-        let (cells, stride): (&[Leaf], _) = (bytemuck::cast_slice(cells), 2 * SIDE * quads.len());
+    fn step(
+        &mut self,
+        cells: &[LeafWord],
+        quads: &[Quad],
+        step: LeafStep,
+        leaves: &mut [u64],
+    ) -> u64 {
+        let stride = 2 * SIDE * quads.len();
         let bands = scratch(&mut self.bands, 4 * SIDE * stride);
         let (mut now, mut next) = bands.split_at_mut(2 * SIDE * stride);
         for (y, row) in now.chunks_exact_mut(stride).enumerate() {
             for (pair, quad) in row.as_chunks_mut::<{ 2 * SIDE }>().0.iter_mut().zip(quads) {
-                let half = |east| cells[leaf_position(quad[y / SIDE * 2 + east])][y % SIDE];
+                let half = |east| {
+                    let word = &cells[2 * leaf_position(quad[y / SIDE * 2 + east]) + y % SIDE / 2];
+                    bytemuck::cast::<_, [u32; 2]>(word.get())[y % 2]
+                };
                 *pair = bytemuck::cast([half(0), half(1)]);
             }
         }

@@ -85,7 +85,8 @@ impl Store {
     /// The ages of some evenly spaced nodes among the first `len`; `None` for one with no memo.
     fn sample_ages(&self, len: usize) -> impl ExactSizeIterator<Item = Option<u8>> {
         self.nodes.parts[..len].iter().step_by(len / SAMPLES + 1).map(|node| {
-            (label::meaning(node[LABEL]) != NO_MEMO).then(|| label::age(node[LABEL], self.clock))
+            (label::meaning(node[LABEL]) != NO_MEMO)
+                .then(|| label::age(node[LABEL], self.clock.now))
         })
     }
 
@@ -123,8 +124,8 @@ impl Store {
             if !survivors.has(node[MEMO]) {
                 (node[MEMO], node[LABEL]) = (0, NO_MEMO);
             }
-            let age = label::age(node[LABEL], self.clock).min(MAX_AGE);
-            node[LABEL] = label::stamped(node[LABEL], self.clock.wrapping_sub(age));
+            let age = label::age(node[LABEL], self.clock.now).min(MAX_AGE);
+            node[LABEL] = label::stamped(node[LABEL], self.clock.now.wrapping_sub(age));
             for id in &mut node[..=MEMO] {
                 *id = survivors.new_id(*id);
             }
@@ -139,7 +140,7 @@ impl Store {
         }
         self.nodes.rebuild_index();
         self.leaves.rebuild_index();
-        self.ticked_at = self.nodes.len;
+        self.clock.ticked_at = self.nodes.len;
         (10 * old_len + 25 * (self.nodes.len + self.leaves.len)) as u64
     }
 
@@ -148,15 +149,24 @@ impl Store {
         let nodes = &self.nodes.parts[..self.nodes.len];
         for (id, node) in nodes.iter().enumerate() {
             let has_memo = label::meaning(node[LABEL]) != NO_MEMO;
-            if has_memo && label::age(node[LABEL], self.clock) < age_limit {
+            if has_memo && label::age(node[LABEL], self.clock.now) < age_limit {
                 survivors.nodes.set(id);
                 survivors.mark(node[MEMO]);
             }
         }
-        // A parent comes after its children.
-        for (id, node) in nodes.iter().enumerate().rev() {
-            if survivors.nodes.has(id) {
-                children_of(node).into_iter().for_each(|child| survivors.mark(child));
+        // A parent comes after its children, unless another thread added them to its own range.
+        let mut passed = Vec::new();
+        for id in (0..nodes.len()).rev() {
+            let mut next = survivors.nodes.has(id).then_some(id);
+            while let Some(parent) = next {
+                for child in children_of(&nodes[parent]) {
+                    // A leaf's id is negative as a signed number.
+                    if child as i32 > id as i32 && !survivors.has(child) {
+                        passed.push(child as usize);
+                    }
+                    survivors.mark(child);
+                }
+                next = passed.pop();
             }
         }
     }

@@ -4,7 +4,12 @@
 //! Patterns deal in 8×8 blocks, so cells come and go as *groups*: a group is one leaf or, where a
 //! leaf is smaller than a block, four leaves one after another.
 
+use super::access::LeafWord;
 use super::store::Quad;
+use super::{bits, bytes};
+use crate::Result;
+use crate::engine::Setup;
+use crate::kernel::Plan;
 use crate::pattern::{Block, LEAF_LEVEL};
 
 /// Some generations, and the parity of the one they start from.
@@ -12,6 +17,14 @@ use crate::pattern::{Block, LEAF_LEVEL};
 pub(super) struct LeafStep {
     pub(super) generations: u32,
     pub(super) odd: bool,
+}
+
+/// Fails if HashLife cannot run the rule.
+pub(super) fn kernel(setup: &Setup) -> Result<Box<dyn LeafKernel>> {
+    match &setup.plan {
+        Plan::Bits(plan) => Ok(bits::kernel(plan, setup.simd)),
+        Plan::Bytes(kernel) => bytes::kernel(kernel, setup.states),
+    }
 }
 
 /// Called once for a batch of squares, so a dynamic call costs nothing.
@@ -31,7 +44,13 @@ pub(super) trait LeafKernel: Send {
 
     /// For each quad of ids of the leaves in `cells`, writes its centre after `step` to `leaves`.
     /// The step is at most half a leaf's width, and may be 0. Gives the work done.
-    fn step(&mut self, cells: &[u64], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) -> u64;
+    fn step(
+        &mut self,
+        cells: &[LeafWord],
+        quads: &[Quad],
+        step: LeafStep,
+        leaves: &mut [u64],
+    ) -> u64;
 
     fn population(&self, group: &[u64]) -> u32;
 

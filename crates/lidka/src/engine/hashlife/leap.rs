@@ -1,4 +1,4 @@
-//! One leap of `2^exponent` generations.
+//! One leap of `2^exponent` generations, or one thread's share of it.
 //!
 //! The memo of a level-`L` node is its centre after `2^min(exponent, L - 2)` generations. It comes
 //! from the memos of nine overlapping squares, then those of four squares made from these. A node
@@ -10,21 +10,37 @@
 //!
 //! There is no recursion. Each level in progress has a [`LevelFrame`], and owns a stretch of one
 //! stack of ids: its *queue* of nodes that lack a memo, then the *parts* of its current batch. A
-//! queued node already carries the label of the memo it waits for, so it is queued only once.
-//! Between any two stages the leap can pause, and a collection can renumber the stack.
+//! queued node is labelled as pending, so it is queued only once. Between any two stages the leap
+//! can pause, and a collection can renumber the stack.
 
-use super::label::{self, NO_MEMO};
+use super::access::StoreAccess;
+use super::index::HashPlace;
+use super::label::{self, NO_MEMO, PENDING};
 use super::leaf::{LeafKernel, LeafStep};
+use super::mailbox::Mailboxes;
 use super::root::Root;
-use super::store::{LABEL, MEMO, Quad, SquareCounts, Store, children_of};
+use super::store::{LABEL, MEMO, Quad, SquareCounts, Store};
 use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::simd::memory::prefetch_both_ends;
+use std::hint::select_unpredictable;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 pub(super) const MAX_BATCH: usize = 512;
 
 /// The most ids that one stage adds to the stack for each node: nine parts, all queued.
 const STACK_PER_NODE: usize = 18;
+
+/// A small batch mostly waits for memory, so half of it would take as long as all. Another thread
+/// gets at least this many nodes, which must stand for this many squares of the lowest level.
+const LEAST_SHARED_NODES: usize = if cfg!(test) { 1 } else { 8 };
+const LEAST_SHARED_SQUARES: usize = if cfg!(test) { 4 } else { 64 };
+
+/// The most squares that one stage adds for a batch of this many nodes.
+pub(super) const fn room_for_batch(len: usize) -> SquareCounts {
+    SquareCounts { nodes: 5 * len, leaves: 4 * len }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum LeapStage {
@@ -36,40 +52,55 @@ enum LeapStage {
     Join,
 }
 
+/// Positions are those in the stack.
 #[derive(Clone, Copy)]
 struct LevelFrame {
+    level: u32,
+    stage: LeapStage,
+    queue_start: usize,
     /// The first node of the queue that has no memo yet, and so the start of the batch.
     next: usize,
+    /// 0 until the batch is taken.
     batch_len: usize,
     /// Where the queue ends and the parts begin.
     queue_end: usize,
-    stage: LeapStage,
+    /// The nodes from here to the end of the queue were given to other threads.
+    own_end: usize,
+    /// The parts before this are known to have their memos.
+    ready_end: usize,
 }
 
 /// Why [`Leap::run`] returned.
 pub(super) enum LeapOutcome {
-    /// The centre of the root, at the end of the leap.
-    Done(Root),
+    /// Every queue is finished.
+    Done,
     /// The store must have this much room for the leap to go on.
     Needs(SquareCounts),
     /// The allowance is used up.
     Paused,
+    /// Another thread is still working on this node.
+    Waits { id: u32, level: u32 },
 }
 
 pub(super) struct Leap {
     exponent: u32,
     odd: bool,
     root_level: u32,
-    /// Empty when no leap is under way.
+    /// By falling level.
     frames: Vec<LevelFrame>,
     stack: Vec<u32>,
-    /// The length of the stack's used part.
+    /// The length of the stack's used part. It is 0 when no leap is under way.
     top: usize,
+    /// Whether other threads have had a share in this leap.
+    pub(super) is_shared: bool,
     /// The most nodes in a batch. Smaller batches pin less memory.
     pub(super) batch_limit: usize,
     /// Work that has not been reported yet.
     pub(super) work: u64,
+    /// Written in place of a label, which avoids a branch.
+    unused_label: AtomicU32,
     quads: Vec<Quad>,
+    places: Vec<HashPlace>,
     ids: Vec<u32>,
     leaves: Vec<u64>,
     lease: Lease,
@@ -99,9 +130,12 @@ impl Leap {
             frames: Vec::new(),
             stack: Vec::new(),
             top: 0,
+            is_shared: false,
             batch_limit: MAX_BATCH,
             work: 0,
+            unused_label: AtomicU32::new(0),
             quads: Vec::new(),
+            places: Vec::new(),
             ids: Vec::new(),
             leaves: Vec::new(),
             lease: budget.lease(),
@@ -111,6 +145,22 @@ impl Leap {
     /// The exponent of the leap that is under way.
     pub(super) fn exponent(&self) -> Option<u32> {
         (self.top > 0).then_some(self.exponent)
+    }
+
+    /// The leap's generations, times roughly the share of it that is done.
+    pub(super) fn partial_generations(&self) -> f64 {
+        // The lowest frame waits for nothing.
+        let share = self.frames.iter().rev().fold(1.0, |below: f64, frame| {
+            let of_batch = match frame.stage {
+                LeapStage::Four if frame.level - 2 > self.exponent => below,
+                LeapStage::Join => (1.0 + below) / 2.0,
+                _ => below / 2.0,
+            };
+            let done = (frame.next - frame.queue_start) as f64 + of_batch * frame.batch_len as f64;
+            done / (frame.own_end - frame.queue_start) as f64
+        });
+        let share = if self.frames.is_empty() { 0.0 } else { share };
+        share * f64::from(self.exponent.min(512)).exp2()
     }
 
     /// The ids that a collection must keep, with their memos.
@@ -129,16 +179,36 @@ impl Leap {
     ) -> Result<()> {
         self.reserve_stack(2)?;
         (self.exponent, self.odd, self.root_level) = (exponent, odd, root.level);
-        (self.stack[0], self.top) = (root.id, 1);
-        self.queue_parts(store, 0, root.level);
+        (self.stack[0], self.top, self.is_shared) = (root.id, 1, false);
+        store.alone(|store| self.queue_parts(store, 0, root.level));
         Ok(())
     }
 
-    /// Gives up the leap. Finished memos stay.
+    /// Makes this a share, with no queue yet, in the same leap as `other`.
+    pub(super) fn join_in(&mut self, other: &Self) {
+        (self.exponent, self.odd, self.batch_limit) =
+            (other.exponent, other.odd, other.batch_limit);
+        self.is_shared = true;
+    }
+
+    /// Ends a leap that is done, and gives the centre of its root.
+    pub(super) fn finish(&mut self, store: &Store) -> Root {
+        self.top = 0;
+        Root { id: store.nodes.parts[self.stack[0] as usize][MEMO], level: self.root_level - 1 }
+    }
+
+    /// Gives up every queue. Finished memos stay, and count as just used.
     pub(super) fn abandon(&mut self, store: &mut Store) {
+        for &id in &self.stack[..self.top] {
+            let label = &mut store.nodes.parts[id as usize][LABEL];
+            *label = label::stamped(*label, store.clock.now);
+        }
         for frame in self.frames.drain(..) {
-            for &id in &self.stack[frame.next..frame.queue_end] {
-                store.nodes.parts[id as usize][LABEL] = NO_MEMO;
+            for &id in &self.stack[frame.next..frame.own_end] {
+                let label = &mut store.nodes.parts[id as usize][LABEL];
+                if *label & PENDING != 0 {
+                    *label = NO_MEMO;
+                }
             }
         }
         (self.stack, self.top) = (Vec::new(), 0);
@@ -146,39 +216,57 @@ impl Leap {
     }
 
     #[cold]
-    fn reserve_stack(&mut self, room: usize) -> Result<()> {
+    pub(super) fn reserve_stack(&mut self, room: usize) -> Result<()> {
         let missing = (self.top + room).saturating_sub(self.stack.len());
         self.lease.reserve(&mut self.stack, missing)?;
         self.stack.resize(self.stack.capacity(), 0);
         Ok(())
     }
 
-    /// Goes on until `work` reaches `allowance`, and for at least one stage.
+    /// Goes on until `work` reaches `allowance`, and for at least one stage. With `others`, it
+    /// shares its queues with the threads that ask for work.
     #[inline(always)]
     pub(super) fn run(
         &mut self,
-        store: &mut Store,
+        store: &mut StoreAccess,
         kernel: &mut dyn LeafKernel,
         allowance: u64,
+        mut others: Option<&mut Mailboxes>,
     ) -> Result<LeapOutcome> {
-        let lowest_level = kernel.level() + 1;
-        while let Some(&frame) = self.frames.last() {
+        let (nodes, lowest_level) = (store.nodes, kernel.level() + 1);
+        while !self.frames.is_empty() {
+            if let Some(others) = &mut others
+                && let Some(level) = others.next_request()
+            {
+                self.share_queue(others, level, lowest_level);
+            }
             let depth = self.frames.len() - 1;
-            let level = self.root_level - depth as u32;
-            let batch_len = match frame.stage {
-                LeapStage::Nine => (frame.queue_end - frame.next).min(self.batch_limit),
-                LeapStage::Four | LeapStage::Join => frame.batch_len,
-            };
-            let frame = LevelFrame { batch_len, ..frame };
-            let room = SquareCounts { nodes: 5 * batch_len, leaves: 4 * batch_len };
-            if !store.has_room(room) {
-                return Ok(LeapOutcome::Needs(room));
+            let mut frame = self.frames[depth];
+            if frame.stage == LeapStage::Nine {
+                frame.batch_len = (frame.own_end - frame.next).min(self.batch_limit);
+            }
+            let LevelFrame { level, batch_len, .. } = frame;
+            if !store.has_room(room_for_batch(batch_len)) {
+                return Ok(LeapOutcome::Needs(room_for_batch(batch_len)));
             }
             if self.stack.len() - self.top < STACK_PER_NODE * batch_len {
                 self.reserve_stack(STACK_PER_NODE * batch_len)?;
             }
+            if self.is_shared
+                && frame.stage != LeapStage::Nine
+                && let Some((id, is_pending)) = self.first_unready_part(store)
+            {
+                if is_pending {
+                    return Ok(LeapOutcome::Waits { id, level: level - 1 });
+                }
+                // The thread that had queued it has stopped since.
+                self.queue_parts(store, frame.queue_end, level - 1);
+                continue;
+            }
             self.work += store.work_per_batch();
             store.tick();
+            scratch(&mut self.places, 5 * batch_len);
+            frame.ready_end = frame.queue_end;
             match frame.stage {
                 LeapStage::Nine if level == lowest_level => self.step_leaves(store, kernel, frame),
                 LeapStage::Nine => {
@@ -189,9 +277,9 @@ impl Leap {
                 LeapStage::Four if level - 2 <= self.exponent => {
                     self.gather_four(store, frame);
                     let parts = &mut self.stack[frame.queue_end..][..4 * batch_len];
-                    store.add_nodes(&self.quads[..parts.len()], parts);
+                    store.add_nodes(&self.quads[..parts.len()], &mut self.places, parts);
                     self.top = frame.queue_end + parts.len();
-                    self.frames[depth].stage = LeapStage::Join;
+                    self.frames[depth] = LevelFrame { stage: LeapStage::Join, ..frame };
                     self.queue_parts(store, frame.queue_end, level - 1);
                 }
                 LeapStage::Four => {
@@ -201,7 +289,7 @@ impl Leap {
                 }
                 LeapStage::Join => {
                     for id in &mut self.stack[frame.queue_end..self.top] {
-                        *id = store.nodes.parts[*id as usize][MEMO];
+                        *id = nodes[*id as usize].memo().load(Relaxed);
                     }
                     self.join(store, frame);
                 }
@@ -210,53 +298,115 @@ impl Leap {
                 return Ok(LeapOutcome::Paused);
             }
         }
-        // The caller adds one node, to trim the result.
-        let room = SquareCounts { nodes: 1, leaves: 0 };
-        if !store.has_room(room) {
-            return Ok(LeapOutcome::Needs(room));
-        }
-        self.top = 0;
-        let id = store.nodes.parts[self.stack[0] as usize][MEMO];
-        Ok(LeapOutcome::Done(Root { id, level: self.root_level - 1 }))
+        Ok(LeapOutcome::Done)
     }
 
-    /// Opens a frame for those of the ids from `start` up that lack the memo of their level.
+    /// What the memo of a node of this level must mean.
     #[inline(always)]
-    fn queue_parts(&mut self, store: &mut Store, start: usize, level: u32) {
-        let meaning = label::ahead_by(self.exponent.min(level - 2), self.odd);
-        let (nodes, label) = (&mut *store.nodes.parts, label::stamped(meaning, store.clock));
-        // The empty square is its own future.
-        nodes[0][LABEL] = label;
+    fn meaning(&self, level: u32) -> u32 {
+        label::ahead_by(self.exponent.min(level - 2), self.odd)
+    }
+
+    /// Opens a frame for those of the ids from `start` up that lack the memo of their level, and
+    /// are in no queue yet. The empty square is its own future.
+    ///
+    /// Two threads may queue a node at the same moment. Then both find the same memo.
+    #[inline(always)]
+    fn queue_parts(&mut self, store: &StoreAccess, start: usize, level: u32) {
+        let (nodes, ready) = (store.nodes, label::stamped(self.meaning(level), store.clock.now));
         let (parts, queue) = self.stack[start..].split_at_mut(self.top - start);
         let mut len = 0;
         for &id in &*parts {
+            let label = nodes[id as usize].label();
+            let changes = select_unpredictable(id == 0, 0, label.load(Acquire) ^ ready);
+            let is_missing = label::meaning(changes) != 0;
+            // A pending label belongs to the thread that has queued the node. And writing a label
+            // that stays as it is would take its cache line from other threads.
+            let changes = select_unpredictable(label::unstamped(changes) == PENDING, 0, changes);
+            let target = select_unpredictable(changes == 0, &self.unused_label, label);
+            target.store(ready | (u32::from(is_missing) * PENDING), Release);
             queue[len] = id;
-            let old_label = std::mem::replace(&mut nodes[id as usize][LABEL], label);
-            len += usize::from(label::meaning(old_label) != meaning);
+            len += usize::from(is_missing);
         }
+        self.open_frame(level, len);
+    }
+
+    /// Makes a queue of the `len` ids above the top of the stack, if there are any.
+    #[inline(always)]
+    fn open_frame(&mut self, level: u32, len: usize) {
         if len > 0 {
-            let (next, queue_end) = (self.top, self.top + len);
-            self.frames.push(LevelFrame { next, batch_len: 0, queue_end, stage: LeapStage::Nine });
-            self.top = queue_end;
+            let (start, end) = (self.top, self.top + len);
+            self.frames.push(LevelFrame {
+                level,
+                stage: LeapStage::Nine,
+                queue_start: start,
+                next: start,
+                batch_len: 0,
+                queue_end: end,
+                own_end: end,
+                ready_end: end,
+            });
+            self.top = end;
         }
     }
 
-    /// The parts become the five new squares of each node, and after all those, its four children.
+    /// The first part of the lowest frame that lacks its memo, and whether that is pending.
     #[inline(always)]
-    fn find_nine(&mut self, store: &mut Store, frame: LevelFrame) {
-        let (queue, parts) = self.stack.split_at_mut(frame.queue_end);
-        let (sides, corners) = parts[..9 * frame.batch_len].split_at_mut(5 * frame.batch_len);
-        let corners = corners.as_chunks_mut().0;
-        for (corners, &id) in corners.iter_mut().zip(&queue[frame.next..]) {
-            *corners = store.children(id);
-            for child in *corners {
-                prefetch_both_ends(&store.nodes.parts, child as usize);
+    fn first_unready_part(&mut self, store: &StoreAccess) -> Option<(u32, bool)> {
+        let (nodes, ready) = (store.nodes, self.meaning(self.frames.last()?.level - 1));
+        let frame = self.frames.last_mut()?;
+        for (position, &id) in (frame.ready_end..).zip(&self.stack[frame.ready_end..self.top]) {
+            let label = label::unstamped(nodes[id as usize].label().load(Acquire));
+            if select_unpredictable(id == 0, ready, label) != ready {
+                frame.ready_end = position;
+                return Some((id, label == ready | PENDING));
             }
         }
-        let quads = scratch(&mut self.quads, sides.len());
-        for (quads, corners) in quads.as_chunks_mut().0.iter_mut().zip(&*corners) {
-            let (nw, ne) = (store.children(corners[0]), store.children(corners[1]));
-            let (sw, se) = (store.children(corners[2]), store.children(corners[3]));
+        None
+    }
+
+    /// Gives half of the highest queue that is not above `level` to the thread that has asked, if
+    /// that is worth the time of sending it.
+    #[inline(always)]
+    fn share_queue(&mut self, others: &mut Mailboxes, level: u32, lowest_level: u32) {
+        for frame in self.frames.iter_mut().filter(|frame| frame.level <= level) {
+            let waiting = frame.own_end - frame.next - frame.batch_len;
+            let count = (waiting + usize::from(frame.batch_len > 0)) / 2;
+            // Each level at full speed doubles the generations that a node stands for.
+            let doublings = frame.level.min(self.exponent + 2).saturating_sub(lowest_level);
+            if count << doublings.min(16) >= LEAST_SHARED_SQUARES && count >= LEAST_SHARED_NODES {
+                if others.send(frame.level, &self.stack[frame.own_end - count..frame.own_end]) {
+                    frame.own_end -= count;
+                }
+                return;
+            }
+        }
+    }
+
+    /// Queues nodes that another thread has sent, for which the stack must have room.
+    pub(super) fn receive(&mut self, level: u32, ids: &[u32]) {
+        self.stack[self.top..][..ids.len()].copy_from_slice(ids);
+        self.open_frame(level, ids.len());
+    }
+
+    /// The parts become the nine squares of each node.
+    #[inline(always)]
+    fn find_nine(&mut self, store: &mut StoreAccess, frame: LevelFrame) {
+        let nodes = store.nodes;
+        let children = |id: u32| nodes[id as usize].children();
+        let (queue, parts) = self.stack.split_at_mut(frame.queue_end);
+        let nines = parts[..9 * frame.batch_len].as_chunks_mut::<9>().0;
+        for (nine, &id) in nines.iter_mut().zip(&queue[frame.next..]) {
+            let corners = children(id);
+            [nine[0], nine[2], nine[6], nine[8]] = corners;
+            for child in corners {
+                prefetch_both_ends(nodes, child as usize);
+            }
+        }
+        let quads = scratch(&mut self.quads, 5 * frame.batch_len);
+        for (quads, nine) in quads.as_chunks_mut().0.iter_mut().zip(&*nines) {
+            let (nw, ne) = (children(nine[0]), children(nine[2]));
+            let (sw, se) = (children(nine[6]), children(nine[8]));
             *quads = [
                 [nw[1], ne[0], nw[3], ne[2]],
                 [nw[2], nw[3], sw[0], sw[1]],
@@ -265,21 +415,24 @@ impl Leap {
                 [sw[1], se[0], sw[3], se[2]],
             ];
         }
-        store.add_nodes(quads, sides);
+        let sides = scratch(&mut self.ids, quads.len());
+        store.add_nodes(quads, &mut self.places, sides);
+        for (nine, &sides) in nines.iter_mut().zip(sides.as_chunks().0) {
+            [nine[1], nine[3], nine[4], nine[5], nine[7]] = sides;
+        }
         self.top = frame.queue_end + 9 * frame.batch_len;
         self.work += 10 * store.work_per_lookup() * frame.batch_len as u64;
     }
 
     /// Fills `quads` with four for each node, from the memos of its nine.
     #[inline(always)]
-    fn gather_four(&mut self, store: &Store, frame: LevelFrame) {
-        let (sides, corners) = self.stack[frame.queue_end..self.top].split_at(5 * frame.batch_len);
+    fn gather_four(&mut self, store: &StoreAccess, frame: LevelFrame) {
+        let (nodes, nines) =
+            (store.nodes, self.stack[frame.queue_end..self.top].as_chunks::<9>().0);
         let quads = scratch(&mut self.quads, 4 * frame.batch_len).as_chunks_mut().0;
-        let nines = sides.as_chunks().0.iter().zip(corners.as_chunks().0);
-        for (quads, (&[n, w, c, e, s], &[nw, ne, sw, se])) in quads.iter_mut().zip(nines) {
-            let mut nine = [nw, n, ne, w, c, e, sw, s, se];
+        for (quads, &(mut nine)) in quads.iter_mut().zip(nines) {
             for id in &mut nine {
-                *id = store.nodes.parts[*id as usize][MEMO];
+                *id = nodes[*id as usize].memo().load(Relaxed);
             }
             *quads = overlapping(nine);
         }
@@ -289,7 +442,7 @@ impl Leap {
     #[inline(always)]
     fn take_centres(
         &mut self,
-        store: &mut Store,
+        store: &mut StoreAccess,
         kernel: &mut dyn LeafKernel,
         frame: LevelFrame,
         of_leaves: bool,
@@ -299,60 +452,60 @@ impl Leap {
         if of_leaves {
             let leaves = scratch(&mut self.leaves, quads.len() * store.leaf_words);
             let step = LeafStep { generations: 0, odd: false };
-            self.work += kernel.step(&store.leaves.parts, quads, step, leaves);
-            store.add_leaves(leaves, parts);
+            self.work += kernel.step(store.leaves, quads, step, leaves);
+            store.add_leaves(leaves, &mut self.places, parts);
         } else {
             for quad in &mut *quads {
                 *quad = store.centre(*quad);
             }
-            store.add_nodes(quads, parts);
+            store.add_nodes(quads, &mut self.places, parts);
         }
     }
 
     /// The parts are the quarters of each node's memo.
     #[inline(always)]
-    fn join(&mut self, store: &mut Store, frame: LevelFrame) {
+    fn join(&mut self, store: &mut StoreAccess, frame: LevelFrame) {
         let quads = self.stack[frame.queue_end..][..4 * frame.batch_len].as_chunks().0;
-        store.add_nodes(quads, scratch(&mut self.ids, frame.batch_len));
+        store.add_nodes(quads, &mut self.places, scratch(&mut self.ids, frame.batch_len));
         self.finish_batch(store, frame);
     }
 
     #[inline(always)]
-    fn step_leaves(&mut self, store: &mut Store, kernel: &mut dyn LeafKernel, frame: LevelFrame) {
+    fn step_leaves(
+        &mut self,
+        store: &mut StoreAccess,
+        kernel: &mut dyn LeafKernel,
+        frame: LevelFrame,
+    ) {
         let quads = scratch(&mut self.quads, frame.batch_len);
         for (quad, &id) in quads.iter_mut().zip(&self.stack[frame.next..]) {
-            *quad = children_of(&store.nodes.parts[id as usize]);
+            *quad = store.children(id);
             store.prefetch_leaves(*quad);
         }
         let leaves = scratch(&mut self.leaves, frame.batch_len * store.leaf_words);
         let step =
             LeafStep { generations: 1 << self.exponent.min(kernel.level() - 1), odd: self.odd };
-        self.work += kernel.step(&store.leaves.parts, quads, step, leaves);
+        self.work += kernel.step(store.leaves, quads, step, leaves);
         self.work += 4 * store.work_per_lookup() * frame.batch_len as u64;
-        store.add_leaves(leaves, scratch(&mut self.ids, frame.batch_len));
+        store.add_leaves(leaves, &mut self.places, scratch(&mut self.ids, frame.batch_len));
         self.finish_batch(store, frame);
     }
 
     /// Makes `ids` the memos of the batch, and closes the frame if that was its last.
     #[inline(always)]
-    fn finish_batch(&mut self, store: &mut Store, frame: LevelFrame) {
-        let next = frame.next + frame.batch_len;
+    fn finish_batch(&mut self, store: &StoreAccess, frame: LevelFrame) {
+        let (nodes, next) = (store.nodes, frame.next + frame.batch_len);
+        let ready = label::stamped(self.meaning(frame.level), store.clock.now);
         for (&id, &memo) in self.stack[frame.next..next].iter().zip(&self.ids) {
-            store.nodes.parts[id as usize][MEMO] = memo;
+            nodes[id as usize].memo().store(memo, Relaxed);
+            nodes[id as usize].label().store(ready, Release);
         }
         self.frames.pop();
-        if next < frame.queue_end {
-            self.frames.push(LevelFrame { next, stage: LeapStage::Nine, ..frame });
+        if next < frame.own_end {
+            self.frames.push(LevelFrame { next, batch_len: 0, stage: LeapStage::Nine, ..frame });
             self.top = frame.queue_end;
         } else {
-            self.top = self.frames.last().map_or(1, LevelFrame::parts_end);
+            self.top = frame.queue_start;
         }
-    }
-}
-
-impl LevelFrame {
-    /// Where the queue of the level below starts.
-    fn parts_end(&self) -> usize {
-        self.queue_end + self.batch_len * if self.stage == LeapStage::Four { 9 } else { 4 }
     }
 }

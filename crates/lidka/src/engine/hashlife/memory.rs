@@ -98,6 +98,11 @@ impl State {
         self.reserve(room, 1)
     }
 
+    /// Whether the limit on memory has lately made the store forget memos.
+    pub(super) fn is_short_of_memory(&self) -> bool {
+        self.pressure.forced_collections > 0 || self.worker.leap.batch_limit < MAX_BATCH
+    }
+
     /// Whether it is better to collect a full store than to grow it.
     fn collection_pays(&self, room: SquareCounts) -> bool {
         let Self { store, pressure, .. } = self;
@@ -119,19 +124,20 @@ impl State {
             leaves: room.leaves + self.store.leaves.len / 8 * spare_eighths,
         })?;
         // This is the cost of touching fresh pages and rebuilding the index.
-        self.leap.work += (self.store.bytes() - bytes) as u64 / 3;
+        self.worker.leap.work += (self.store.bytes() - bytes) as u64 / 3;
         Ok(())
     }
 
     fn collect(&mut self, share: f32) {
         let old_len = self.store.nodes.len;
-        self.leap.work += self.store.collect(&mut self.root.id, self.leap.pinned(), share);
+        self.worker.leap.work +=
+            self.store.collect(&mut self.root.id, self.worker.leap.pinned(), share);
         self.pressure.dropped_nodes += (old_len - self.store.nodes.len) as u64;
     }
 
     /// Keeps only the cells.
     pub(super) fn release_memory(&mut self) {
-        self.leap.abandon(&mut self.store);
+        self.worker.leap.abandon(&mut self.store);
         self.collect(0.0);
         self.store.trim();
     }
@@ -142,12 +148,12 @@ impl State {
         let exponent = self.pressure.exponent;
         let leaps = (self.store.budget.limit_bytes() / BYTES_PER_SHORTENED_LEAP).max(1);
         let shortening = MAX_SHORTENING.min(leaps.ilog2().into());
-        if self.leap.batch_limit > 1 && !self.pressure.is_thrashing() {
-            self.leap.batch_limit = self.leap.batch_limit.div_ceil(8);
+        if self.worker.leap.batch_limit > 1 && !self.pressure.is_thrashing() {
+            self.worker.leap.batch_limit = self.worker.leap.batch_limit.div_ceil(8);
         } else if exponent > 0 && remaining.bits() <= u64::from(exponent) + shortening {
             self.pressure.longest_exponent = exponent - 1;
         } else {
-            (self.pressure, self.leap.batch_limit) = (Pressure::default(), MAX_BATCH);
+            (self.pressure, self.worker.leap.batch_limit) = (Pressure::default(), MAX_BATCH);
             return false;
         }
         true
@@ -157,7 +163,7 @@ impl State {
     pub(super) fn ease_limits(&mut self) {
         let pressure = &mut self.pressure;
         if pressure.forced_collections == 0 {
-            self.leap.batch_limit = MAX_BATCH.min(2 * self.leap.batch_limit);
+            self.worker.leap.batch_limit = MAX_BATCH.min(2 * self.worker.leap.batch_limit);
         }
         if pressure.forced_collections <= 1 && pressure.exponent == pressure.longest_exponent {
             pressure.longest_exponent = MAX_EXPONENT.min(pressure.exponent + 1);

@@ -2,8 +2,9 @@
 //! future of each. That remembered result is a node's *memo*.
 //!
 //! - [`store`] holds the squares, in two [`table`]s that each have an [`index`]. Each node has one
-//!   memo, with a [`label`].
+//!   memo, with a [`label`]. [`load`] adds those of a pattern.
 //! - [`leap`] advances the [`root`] by a power of two generations, a batch of squares at a time.
+//! - [`threads`] share a leap. Each has an [`access`] to the store, and a [`mailbox`].
 //! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
 //! - [`memory`] decides when to grow and when to [`collect`] garbage.
 //!
@@ -11,6 +12,7 @@
 //! small leaps come before the pattern has grown. The root and the generation change only when a
 //! leap ends. An unfinished leap is kept, and the next call resumes it.
 
+mod access;
 mod bits;
 mod bytes;
 mod collect;
@@ -18,26 +20,28 @@ mod index;
 mod label;
 mod leaf;
 mod leap;
+mod load;
+mod mailbox;
 mod memory;
 mod root;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use super::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::{MAX_LEVEL, Quadtree, Raster};
-use crate::simd::InstructionSet;
 use crate::{Control, Error, ErrorKind, Int, Pattern, Rect, Result};
-use leaf::LeafKernel;
 use leap::{Leap, LeapOutcome};
 use memory::Pressure;
 use root::{Root, StoreView};
 use std::cell::RefCell;
-use store::Store;
+use store::{SquareCounts, Store};
+use threads::LeapWorker;
 
-const WORK_BETWEEN_POLLS: u64 = 200_000;
+const WORK_BETWEEN_POLLS: u64 = if cfg!(test) { 10_000 } else { 200_000 };
 
 /// Leaps that take this long stop doubling, so that progress stays visible.
 const SLOW_LEAP_WORK: u64 = 50_000_000;
@@ -51,64 +55,72 @@ pub(crate) struct HashLife(RefCell<State>);
 
 struct State {
     store: Store,
-    kernel: Box<dyn LeafKernel>,
+    /// The calling thread's, whose leap is kept between calls.
+    worker: LeapWorker,
+    helpers: Vec<LeapWorker>,
+    /// Twice as many as the latest run on threads kept busy.
+    useful_threads: usize,
     /// The smallest root above the leaves that holds every cell.
     root: Root,
     generation: Int,
     first_generation: Int,
-    leap: Leap,
     /// The work of the latest leap so far.
     leap_work: u64,
     pressure: Pressure,
-    /// Whether the rule depends on the parity of the generation.
-    alternates: bool,
-    simd: InstructionSet,
+    setup: Setup,
 }
 
 impl HashLife {
     pub(crate) fn new(pattern: &Pattern, generation: &Int, setup: &Setup) -> Result<Self> {
-        let (kernel, alternates) = match &setup.plan {
-            Plan::Bits(plan) => (bits::kernel(plan, setup.simd), plan.alternates),
-            Plan::Bytes(kernel) => (bytes::kernel(kernel, setup.states)?, false),
-        };
-        let mut store = Store::new(kernel.words(), &setup.budget)?;
-        let root = Root::load(&*pattern.tree(&setup.budget)?, &*kernel, &mut store)?;
+        let kernel = leaf::kernel(setup)?;
+        let mut store = Store::new(kernel.words(), setup.threads, &setup.budget)?;
+        let root = load::load(&*pattern.tree(&setup.budget)?, &*kernel, &mut store)?;
         Ok(Self(RefCell::new(State {
             store,
-            kernel,
+            worker: LeapWorker { leap: Leap::new(&setup.budget), kernel },
+            helpers: Vec::new(),
+            useful_threads: usize::MAX,
             root,
             generation: generation.clone(),
             first_generation: generation.clone(),
-            leap: Leap::new(&setup.budget),
             leap_work: 0,
             pressure: Pressure::default(),
-            alternates,
-            simd: setup.simd,
+            setup: setup.clone(),
         })))
     }
 }
 
 impl State {
     fn view(&self) -> StoreView<'_> {
-        StoreView { root: self.root, store: &self.store, kernel: &*self.kernel }
+        StoreView { root: self.root, store: &self.store, kernel: &*self.worker.kernel }
     }
 
-    /// Works toward `target` for about `allowance`, and at most to the end of one leap.
-    fn work_toward(&mut self, target: &Int, allowance: u64) -> Result<()> {
+    /// Whether the rule depends on the parity of the generation.
+    fn alternates(&self) -> bool {
+        matches!(&self.setup.plan, Plan::Bits(plan) if plan.alternates)
+    }
+
+    /// Works toward `target` for a while, and at most to the end of one leap.
+    fn work_toward(&mut self, target: &Int, control: &mut Control) -> Result<()> {
         let remaining = target - &self.generation;
-        let exponent = match self.leap.exponent() {
+        let exponent = match self.worker.leap.exponent() {
             Some(exponent) if u64::from(exponent) < remaining.bits() => exponent,
             _ => self.start_leap(&remaining)?,
         };
         loop {
-            let Self { leap, store, kernel, .. } = self;
-            match self.simd.enabled(
-                #[inline(always)]
-                || leap.run(store, &mut **kernel, allowance),
-            )? {
+            let outcome = match self.threads_for_leap(control.work_left()) {
+                threads @ 2.. => self.run_on_threads(threads, control)?,
+                _ => {
+                    let allowance = control.work_left().min(WORK_BETWEEN_POLLS);
+                    let Self { worker, store, setup, .. } = self;
+                    store.alone(|store| worker.run(store, setup.simd, allowance, None))?
+                }
+            };
+            match outcome {
                 LeapOutcome::Needs(room) => self.make_room(room)?,
                 LeapOutcome::Paused => return Ok(()),
-                LeapOutcome::Done(centre) => return self.finish_leap(centre, exponent, &remaining),
+                LeapOutcome::Done => return self.finish_leap(exponent, &remaining),
+                LeapOutcome::Waits { .. } => unreachable!("no other thread is at work"),
             }
         }
     }
@@ -125,8 +137,8 @@ impl State {
 
     /// Gives the leap's exponent.
     fn start_leap(&mut self, remaining: &Int) -> Result<u32> {
-        if self.leap.exponent().is_some() {
-            self.leap.abandon(&mut self.store);
+        if self.worker.leap.exponent().is_some() {
+            self.worker.leap.abandon(&mut self.store);
         }
         let longest = self.suitable_exponent(remaining).min(self.pressure.longest_exponent.into());
         self.leap_work = 0;
@@ -135,16 +147,20 @@ impl State {
 
         // The centre of this root holds all that the pattern can reach.
         let level = (self.root.level + 2).max(exponent + 3);
-        self.leap.work += WORK_PER_LEAP + WORK_PER_LEVEL * u64::from(level - self.root.level);
+        self.worker.leap.work +=
+            WORK_PER_LEAP + WORK_PER_LEVEL * u64::from(level - self.root.level);
         self.make_room(self.root.room_to_pad(level))?;
-        let root = self.root.padded(level, &mut self.store);
-        let odd = self.alternates && self.generation.is_odd();
-        self.leap.start(&mut self.store, root, exponent, odd)?;
+        let root = self.store.alone(|store| self.root.padded(level, store));
+        let odd = self.alternates() && self.generation.is_odd();
+        self.worker.leap.start(&mut self.store, root, exponent, odd)?;
         Ok(exponent)
     }
 
-    fn finish_leap(&mut self, centre: Root, exponent: u32, remaining: &Int) -> Result<()> {
-        let root = centre.trimmed(self.kernel.group_level(), &mut self.store);
+    fn finish_leap(&mut self, exponent: u32, remaining: &Int) -> Result<()> {
+        self.make_room(SquareCounts { nodes: 1, leaves: 0 })?;
+        let centre = self.worker.leap.finish(&self.store);
+        let root =
+            self.store.alone(|store| centre.trimmed(self.worker.kernel.group_level(), store));
         if root.level > MAX_LEVEL {
             return Err(Error::limit(format!(
                 "the pattern would reach more than 2^{} cells from the origin",
@@ -152,7 +168,7 @@ impl State {
             )));
         }
         // A pattern that one leap leaves as it was stays so after any number of them.
-        let repeats = root == self.root && (exponent > 0 || !self.alternates);
+        let repeats = root == self.root && (exponent > 0 || !self.alternates());
         let leaps = if repeats { remaining >> exponent } else { Int::from(1) };
         self.generation += leaps << exponent;
         self.root = root;
@@ -176,7 +192,7 @@ impl Engine for HashLife {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         let state = self.0.get_mut();
         while state.generation < *generation {
-            match state.work_toward(generation, control.work_left().min(WORK_BETWEEN_POLLS)) {
+            match state.work_toward(generation, control) {
                 Err(error) if error.kind() == ErrorKind::Memory => {
                     if !state.tighten_limits(&(generation - &state.generation)) {
                         return Err(error);
@@ -184,7 +200,7 @@ impl Engine for HashLife {
                 }
                 outcome => outcome?,
             }
-            let work = std::mem::take(&mut state.leap.work);
+            let work = std::mem::take(&mut state.worker.leap.work);
             state.leap_work += work;
             control.spend(work, || state.generation.clone())?;
         }
@@ -193,6 +209,10 @@ impl Engine for HashLife {
 
     fn generation(&self) -> Int {
         self.0.borrow().generation.clone()
+    }
+
+    fn partial_generations(&self) -> f64 {
+        self.0.borrow().worker.leap.partial_generations()
     }
 
     fn population(&self) -> Int {
@@ -209,11 +229,11 @@ impl Engine for HashLife {
 
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         let state = self.0.get_mut();
-        state.leap.abandon(&mut state.store);
+        state.worker.leap.abandon(&mut state.store);
         state.root = state.with_all_memory(|state| {
             let budget = state.store.budget.clone();
             let cells = state.view().copy(None, &budget)?.pasted(region, pattern, &budget)?;
-            Root::load(&*cells.tree(&budget)?, &*state.kernel, &mut state.store)
+            load::load(&*cells.tree(&budget)?, &*state.worker.kernel, &mut state.store)
         })?;
         Ok(())
     }

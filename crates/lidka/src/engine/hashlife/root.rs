@@ -1,12 +1,12 @@
-//! The square that holds the whole pattern: loading it, resizing it about its centre, and showing
-//! it to the rest of the library.
+//! The square that holds the whole pattern: resizing it about its centre, and showing it to the
+//! rest of the library.
 
+use super::access::StoreAccess;
 use super::leaf::LeafKernel;
 use super::store::{Quad, SquareCounts, Store, leaf_id, leaf_position};
-use crate::Result;
-use crate::pattern::{Block, LEAF_LEVEL, Quadtree, Tree};
+use crate::pattern::{Block, LEAF_LEVEL, Quadtree};
 
-/// A node that is centred like the root of a [`Tree`].
+/// A node that is centred like the root of a [`Tree`](crate::pattern::Tree).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Root {
     pub(super) id: u32,
@@ -20,18 +20,18 @@ impl Root {
     }
 
     /// The same cells under a root of a higher level.
-    pub(super) fn padded(self, level: u32, store: &mut Store) -> Self {
+    pub(super) fn padded(self, level: u32, store: &mut StoreAccess) -> Self {
         let mut quad = store.children(self.id);
         for _ in self.level..level {
             let [nw, ne, sw, se] = quad;
             let corners = [[0, 0, 0, nw], [0, 0, ne, 0], [0, sw, 0, 0], [se, 0, 0, 0]];
-            store.add_few_nodes(&corners, &mut quad);
+            quad = corners.map(|corner| store.add_node(corner));
         }
-        Self { id: store.add_reserved_node(quad), level }
+        Self { id: store.add_node(quad), level }
     }
 
     /// The same cells under the smallest root. There must be room for one node.
-    pub(super) fn trimmed(self, group_level: u32, store: &mut Store) -> Self {
+    pub(super) fn trimmed(self, group_level: u32, store: &mut StoreAccess) -> Self {
         let (mut quad, mut level) = (store.children(self.id), self.level);
         let live = |quad: Quad| quad.iter().filter(|&&id| id != 0).count();
         while level > group_level + 1 {
@@ -41,66 +41,7 @@ impl Root {
             }
             (quad, level) = (centre, level - 1);
         }
-        Self { id: store.add_reserved_node(quad), level }
-    }
-
-    /// Adds the squares of a tree to the store, whose tables grow if they must.
-    pub(super) fn load(tree: &Tree, kernel: &dyn LeafKernel, store: &mut Store) -> Result<Self> {
-        let has_small_leaves = kernel.level() < LEAF_LEVEL;
-        let mut cells = vec![0; store.leaf_words * if has_small_leaves { 4 } else { 1 }];
-        let mut add_group = |store: &mut Store, blocks: &[u32]| {
-            cells.fill(0);
-            for (position, &block) in blocks.iter().enumerate().filter(|(_, block)| **block != 0) {
-                kernel.write_block(&mut cells, position, tree.leaf(block));
-            }
-            if !has_small_leaves {
-                return store.add_leaf(&cells);
-            }
-            let mut quad = [0; 4];
-            for (id, leaf) in quad.iter_mut().zip(cells.chunks_exact(cells.len() / 4)) {
-                *id = store.add_leaf(leaf)?;
-            }
-            store.add_node(quad)
-        };
-        if tree.level() == kernel.level() {
-            // The root is one leaf wide, but lies across four.
-            let mut quad = tree.children(tree.root());
-            for (quarter, id) in quad.iter_mut().enumerate() {
-                let mut blocks = [0; 4];
-                blocks[3 - quarter] = *id;
-                *id = add_group(store, &blocks)?;
-            }
-            return Ok(Self { id: store.add_node(quad)?, level: tree.level() + 1 });
-        }
-
-        // The store's id for each of the tree's, or 0 until it is known.
-        let mut lease = store.budget.lease();
-        let mut branch_ids = lease.filled(tree.branch_ids(), 0)?;
-        let mut leaf_ids = lease.filled(if has_small_leaves { tree.leaf_ids() } else { 0 }, 0)?;
-        let mut unfinished = vec![(tree.root(), tree.level())];
-        while let Some(&(branch, level)) = unfinished.last() {
-            lease.count_item()?;
-            let children = tree.children(branch);
-            branch_ids[branch as usize] = if level == kernel.level() {
-                add_group(store, &children)?
-            } else if level == LEAF_LEVEL + 1 {
-                for block in children {
-                    if leaf_ids[block as usize] == 0 && block != 0 {
-                        leaf_ids[block as usize] = add_group(store, &[block])?;
-                    }
-                }
-                store.add_node(children.map(|block| leaf_ids[block as usize]))?
-            } else {
-                let is_unknown = |child: &u32| *child != 0 && branch_ids[*child as usize] == 0;
-                if let Some(child) = children.into_iter().find(is_unknown) {
-                    unfinished.push((child, level - 1));
-                    continue;
-                }
-                store.add_node(children.map(|child| branch_ids[child as usize]))?
-            };
-            unfinished.pop();
-        }
-        Ok(Self { id: branch_ids[tree.root() as usize], level: tree.level() })
+        Self { id: store.add_node(quad), level }
     }
 }
 

@@ -1,38 +1,47 @@
 //! An array of distinct items with an index by content. Items are numbered in the order of their
-//! arrival, so those that are used together lie together. Item 0 is all zeros.
+//! arrival, so those that are used together lie together. Item 0 is all zeros. Any other item
+//! of all zeros is a gap, and is in no index.
 
-use super::index::{self, HashIndex};
+use super::index::{self, Bucket, HashIndex, ITEMS_PER_BUCKET};
 use crate::budget::{Budget, Lease};
 use crate::simd::memory::Pages;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, parallel};
+use std::ops::Range;
 
 /// Ids keep their top bit free.
 const MAX_CAPACITY: usize = (1 << 31) - 1;
 
 const LEAST_CAPACITY: usize = 64;
 
+/// A thread is worth starting to put this many items in the index.
+const LEAST_ITEMS_PER_THREAD: usize = if cfg!(test) { 64 } else { 1 << 15 };
+
 /// What items are made of.
-pub(super) trait Part: bytemuck::Pod {
+pub(super) trait Part: bytemuck::Pod + Sync {
     fn hash(item: &[Self]) -> u64;
+
+    fn is_zero(item: &[Self]) -> bool;
 }
 
 pub(super) struct UniqueTable<T> {
     pub(super) parts: Pages<T>,
-    pub(super) index: HashIndex,
-    /// Every item below this is in the index.
+    pub(super) buckets: Pages<Bucket>,
+    /// Every item below this is in the index, or is a gap.
     pub(super) len: usize,
     parts_per_item: usize,
     pub(super) capacity: usize,
+    threads: usize,
     lease: Lease,
 }
 
 impl<T: Part> UniqueTable<T> {
-    pub(super) fn new(parts_per_item: usize, budget: &Budget) -> Result<Self> {
-        let (parts, index, lease) = (Pages::new(), HashIndex::new(), budget.lease());
-        let mut table = Self { parts, index, len: 0, parts_per_item, capacity: 0, lease };
+    pub(super) fn new(parts_per_item: usize, threads: usize, budget: &Budget) -> Result<Self> {
+        let (parts, buckets, lease) = (Pages::new(), Pages::new(), budget.lease());
+        let mut table =
+            Self { parts, buckets, len: 0, parts_per_item, capacity: 0, threads, lease };
         table.resize(LEAST_CAPACITY)?;
         table.len = 1;
-        table.parts[..parts_per_item].fill(T::zeroed());
+        table.clear(0..1);
         table.rebuild_index();
         Ok(table)
     }
@@ -40,6 +49,15 @@ impl<T: Part> UniqueTable<T> {
     /// How many more items fit.
     pub(super) fn room(&self) -> usize {
         self.capacity - self.len
+    }
+
+    pub(super) fn free_ids(&self) -> Range<usize> {
+        self.len..self.capacity
+    }
+
+    pub(super) fn clear(&mut self, ids: Range<usize>) {
+        self.parts[ids.start * self.parts_per_item..ids.end * self.parts_per_item]
+            .fill(T::zeroed());
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -81,7 +99,7 @@ impl<T: Part> UniqueTable<T> {
         let mut resized = self.parts.resize(parts, kept);
         if resized.is_some() {
             self.capacity = self.capacity.min(capacity);
-            resized = self.index.resize(capacity);
+            resized = self.buckets.resize(capacity.div_ceil(ITEMS_PER_BUCKET), 0);
         }
         if resized.is_some() {
             self.capacity = capacity;
@@ -92,7 +110,24 @@ impl<T: Part> UniqueTable<T> {
     }
 
     pub(super) fn rebuild_index(&mut self) {
-        let items = self.parts.chunks_exact(self.parts_per_item).take(self.len);
-        self.index.rebuild(items.map(T::hash).zip(0..));
+        let threads = self.threads.min(self.len / LEAST_ITEMS_PER_THREAD);
+        if threads < 2 || self.rebuild_index_on(threads).is_none() {
+            self.rebuild_index_on(1);
+        }
+    }
+
+    /// Gives `None` if the system refuses a thread.
+    fn rebuild_index_on(&mut self, threads: usize) -> Option<()> {
+        let share = self.buckets.len().div_ceil(threads);
+        parallel::together(self.buckets.chunks_mut(share), |buckets| buckets.fill([0; 8]))?;
+        let index = HashIndex::new(&mut self.buckets, threads > 1);
+        let (width, share) = (self.parts_per_item, self.len.div_ceil(threads).max(1));
+        let shares = self.parts[..self.len * width].chunks(share * width);
+        parallel::together(shares.zip((0..).step_by(share)), |(parts, first_id)| {
+            let items = parts.chunks_exact(width).zip(first_id..);
+            let items = items.filter(|(item, id)| !T::is_zero(item) || *id == 0);
+            index.extend(items.map(|(item, id)| (T::hash(item), id)));
+        })?;
+        Some(())
     }
 }

@@ -1,12 +1,13 @@
 use super::*;
 use crate::budget::Budget;
 use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, placed, wire_world};
+use crate::simd::InstructionSet;
 use crate::{CancelFlag, Options, Rule};
 use fastrand::Rng;
 use lidka_reference::{Cells, step_plane};
 
 fn setup(rule: &str) -> Setup {
-    Setup::new(&rule.parse().unwrap(), false, &Options::new())
+    Setup::new(&rule.parse().unwrap(), false, &Options::new().threads(1))
 }
 
 fn life_within(bytes: usize) -> Setup {
@@ -204,7 +205,7 @@ fn a_collection_at_every_poll_changes_nothing() {
         let mut engine = engine(&start, &setup);
         while engine.advance_to(&75.into(), &mut Control::new().allowance(0)).is_err() {
             let state = engine.0.get_mut();
-            state.store.collect(&mut state.root.id, state.leap.pinned(), share);
+            state.store.collect(&mut state.root.id, state.worker.leap.pinned(), share);
         }
         assert_eq!(engine.copy(None).unwrap(), expected);
     }
@@ -269,6 +270,68 @@ fn a_copy_takes_back_the_memory_of_memos() {
     let mut other_user = setup.budget.lease();
     other_user.grow(setup.budget.available_bytes()).unwrap();
     assert_eq!(engine.copy(None).unwrap(), undisturbed(&start, 1000.into()));
+}
+
+fn on_threads(rule: &str, threads: usize) -> Setup {
+    Setup { threads, ..setup(rule) }
+}
+
+#[test]
+fn any_number_of_threads_agrees_with_the_reference() {
+    let mut random = Rng::with_seed(8);
+    for rule in ["B3/S23", "B026/S1", "345/2/4", "WireWorld"] {
+        let reference = match rule {
+            "WireWorld" => wire_world(),
+            _ => lidka_reference::Rule::parse(rule),
+        };
+        let start = soup(&mut random, 120, setup(rule).states);
+        let expected = pattern(&step_plane(&start, &reference, 0, 48));
+        for threads in [2, 3, 16, 40] {
+            let mut engine = engine(&pattern(&start), &on_threads(rule, threads));
+            assert_eq!(advance(&mut engine, 48), expected, "{rule} on {threads} threads");
+            assert_eq!(engine.population(), expected.population());
+            assert_eq!(engine.0.get_mut().helpers.len(), threads - 1);
+        }
+    }
+}
+
+/// Equal squares that two threads add at once must still get one id.
+#[test]
+fn threads_store_no_square_twice_through_pauses_and_collections() {
+    let mut random = Rng::with_seed(9);
+    let tile = soup(&mut random, 24, 2);
+    let copies = (0..64).flat_map(|copy| {
+        let (left, top) = (copy % 8 * 101, copy / 8 * 93);
+        tile.iter().map(move |(&(x, y), &state)| ((x + left, y + top), state))
+    });
+    let (start, target) = (pattern(&copies.collect()), Int::from(1024));
+    let expected = advance(&mut engine(&start, &on_threads("B3/S23", 1)), 1024);
+    for threads in [2, 5, 17] {
+        let (mut engine, mut pauses) = (engine(&start, &on_threads("B3/S23", threads)), 0);
+        while engine.advance_to(&target, &mut Control::new().allowance(100_000)).is_err() {
+            pauses += 1;
+            let state = engine.0.get_mut();
+            if pauses % 8 == 0 {
+                state.store.collect(&mut state.root.id, state.worker.leap.pinned(), 0.5);
+            }
+        }
+        assert!(pauses > 8, "{pauses}");
+        assert_eq!(engine.copy(None).unwrap(), expected, "{threads} threads");
+        let nodes = &engine.0.get_mut().store.nodes;
+        let mut quads: Vec<_> = nodes.parts[..nodes.len].iter().map(store::children_of).collect();
+        quads.retain(|quad| *quad != [0; 4]);
+        quads.sort_unstable();
+        assert!(quads.windows(2).all(|pair| pair[0] != pair[1]));
+    }
+}
+
+#[test]
+fn threads_finish_in_the_memory_that_one_thread_needs() {
+    let start = pattern(&soup(&mut Rng::with_seed(10), 60, 2));
+    for kibibytes in [200, 500, 2000] {
+        let setup = Setup { threads: 6, ..life_within(kibibytes << 10) };
+        assert_eq!(advance(&mut engine(&start, &setup), 2048), undisturbed(&start, 2048.into()));
+    }
 }
 
 #[test]
