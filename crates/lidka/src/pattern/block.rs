@@ -22,7 +22,7 @@ pub(crate) fn planes_for(max_state: u8) -> usize {
 
 /// The block with these first planes.
 #[inline(always)]
-pub(super) fn padded(planes: &[u64]) -> Block {
+pub(crate) fn padded(planes: &[u64]) -> Block {
     let mut block = Block::default();
     match *planes {
         [only] => block[0] = only,

@@ -96,8 +96,13 @@ impl EscapedShips {
     }
 
     /// Scans the field if that is due. Gives the generations that the field may then run, which are
-    /// whole periods, and the work after which to call again.
-    pub(super) fn update_if_due(&mut self, field: &mut Field) -> Result<(u64, u64)> {
+    /// whole periods, and the work after which to call again. `streams` holds the pattern's other
+    /// cells that are not in the field.
+    pub(super) fn update_if_due(
+        &mut self,
+        field: &mut Field,
+        streams: SmallRect,
+    ) -> Result<(u64, u64)> {
         if field.generation < self.no_scan_before {
             return Ok((PERIOD, u64::MAX));
         }
@@ -106,7 +111,7 @@ impl EscapedShips {
         if self.safe_until - field.generation < PERIOD
             || work_since(self, field) >= self.work_between_scans
         {
-            self.update(field)?;
+            self.update(field, streams)?;
         }
         let generations = (self.safe_until - field.generation) / PERIOD * PERIOD;
         Ok((generations, self.work_between_scans - work_since(self, field)))
@@ -132,18 +137,16 @@ impl EscapedShips {
     }
 
     fn put_back(&mut self, index: usize, field: &mut Field) -> Result<()> {
-        let Cluster { x, y, planes } = self.removed[index].cells(field.generation);
-        field.prepare_block(x, y, &planes)?;
-        field.add_block(x, y, &planes)?;
+        self.removed[index].add_to(field)?;
         let ship = self.removed.swap_remove(index);
         self.populations.iter_mut().zip(ship.populations()).for_each(|(all, own)| *all -= own);
         Ok(())
     }
 
-    fn update(&mut self, field: &mut Field) -> Result<()> {
+    fn update(&mut self, field: &mut Field, streams: SmallRect) -> Result<()> {
         field.add_missing_tiles()?;
-        let is_asleep = field.is_asleep();
-        let ShipScan { core, ships, trajectories, work, base_work, .. } = self.scan(field);
+        let is_asleep = field.is_asleep() && streams == SmallRect::EMPTY;
+        let ShipScan { core, ships, trajectories, work, base_work, .. } = self.scan(field, streams);
         field.work = field.work.wrapping_add(work);
         self.last_scan_work = field.work;
         self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
@@ -188,10 +191,10 @@ impl EscapedShips {
         Ok(())
     }
 
-    fn scan(&mut self, field: &Field) -> ShipScan {
+    fn scan(&mut self, field: &Field, streams: SmallRect) -> ShipScan {
         let trajectories = self.removed.iter().map(|ship| ship.trajectory(field.generation));
         let mut scan = ShipScan {
-            core: SmallRect::EMPTY,
+            core: streams,
             ships: Vec::new(),
             trajectories: trajectories.collect(),
             streams: Vec::new(),
@@ -255,7 +258,8 @@ impl EscapedShips {
                 }
                 scan.work += WORK_PER_CLUSTER;
                 let first = i64::from(cells.trailing_zeros());
-                let cluster = Cluster::around(field, x + first % 8, y + first / 8);
+                let cluster =
+                    Cluster::around(|x, y| field.states(x, y), x + first % 8, y + first / 8);
                 let ship = self.kinds.as_mut()?.identify(&cluster, field.generation)?;
                 let trajectory = ship.trajectory(field.generation);
                 let may_meet = |other: &Trajectory| trajectory.clearance(other) < 0;

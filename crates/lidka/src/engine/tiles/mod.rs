@@ -8,6 +8,7 @@
 //! - [`field`] steps its [`work_list`], a [`batch`] of tiles at a time. [`neighbours`] links them.
 //! - [`kind`] hides the two kinds of cell, [`bits`] (stepped by [`bit_step`]) and [`bytes`].
 //! - [`escaped_ships`] takes each escaping [`ship`] out of the field.
+//! - [`streams`] takes out those that fly a long way inside the pattern.
 //! - [`threads`] steps a busy field on several threads.
 
 mod area;
@@ -23,6 +24,7 @@ mod kind;
 mod load;
 mod neighbours;
 mod ship;
+mod streams;
 #[cfg(test)]
 mod tests;
 mod threads;
@@ -30,6 +32,7 @@ mod view;
 mod work_list;
 
 pub(crate) use field::Field;
+pub(crate) use streams::is_mostly_streams;
 pub(crate) use view::{TileId, TileView};
 
 use super::{Engine, Setup};
@@ -41,15 +44,21 @@ use crate::{Control, Int, Pattern, Rect, Result};
 use escaped_ships::EscapedShips;
 use field::WORK_BETWEEN_REPORTS;
 use ship::{Cluster, PERIOD};
+use streams::Streams;
 use threads::Threads;
 
 /// The most generations that the field is asked for at once, which keeps its counter small. It is a
 /// multiple of every period that a sleeping tile can have.
 const MAX_RUN_GENERATIONS: u64 = 24 << 12;
 
+/// Streams cannot be skipped. So on a longer run their ships go back to a field that is otherwise
+/// asleep, where they may turn out to have escaped.
+const MOST_STREAM_GENERATION_BITS: u64 = 32;
+
 pub(crate) struct Tiles {
     field: Field,
     escaped: EscapedShips,
+    streams: Streams,
     threads: Threads,
     /// The position of the field's (0, 0).
     origin: [Int; 2],
@@ -70,8 +79,8 @@ impl Tiles {
             None => [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1],
         };
         SmallRect::of_region(&bounds, &origin).check_range()?;
-        field.load(pattern, &origin)?;
         Ok(Self {
+            streams: Streams::load(pattern, &origin, &mut field, setup)?,
             escaped: EscapedShips::new(setup, &field),
             threads: Threads::new(setup.threads),
             origin,
@@ -83,7 +92,10 @@ impl Tiles {
 
     /// Runs up to `generations`, or until a report is due, or for a little more than `allowance`.
     fn run(&mut self, generations: u64, allowance: u64) -> Result<()> {
-        let (safe_generations, work_until_scan) = self.escaped.update_if_due(&mut self.field)?;
+        let generations =
+            generations.min(self.streams.update_if_due(&mut self.field, &self.escaped.removed)?);
+        let (safe_generations, work_until_scan) =
+            self.escaped.update_if_due(&mut self.field, self.streams.area())?;
         let generation = self.field.generation + generations.min(safe_generations);
         if !self.threads.run(&mut self.field, generation, allowance)? {
             self.field
@@ -93,13 +105,18 @@ impl Tiles {
     }
 
     /// Skips most of `generations` if nothing is left but sleeping tiles and escaped ships.
-    fn skip(&mut self, generations: &Int) {
-        if self.field.is_asleep() && self.escaped.is_safe_for_ever() {
+    fn skip(&mut self, generations: &Int) -> Result<()> {
+        if self.field.is_asleep() && generations.bits() > MOST_STREAM_GENERATION_BITS {
+            self.streams.is_suspended = true;
+            self.streams.put_all_back(&mut self.field)?;
+        }
+        if self.field.is_asleep() && self.escaped.is_safe_for_ever() && self.streams.is_empty() {
             let jump =
                 generations.div_mod_floor(&MAX_RUN_GENERATIONS.into()).0 * MAX_RUN_GENERATIONS;
             self.escaped.skip(&(&jump >> PERIOD.ilog2()));
             self.generation_offset += jump;
         }
+        Ok(())
     }
 
     /// The removed ships, in groups that each have an origin from which `i64` offsets reach them.
@@ -107,7 +124,7 @@ impl Tiles {
     /// range.
     fn ship_groups(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
         let mut groups = vec![(None, Vec::new())];
-        for ship in &self.escaped.removed {
+        for ship in self.escaped.removed.iter().chain(self.streams.ships()) {
             let (offset, cells) = (ship.offset(), ship.cells(self.field.generation));
             match groups.iter_mut().find(|group| group.0 == offset) {
                 Some((_, ships)) => ships.push(cells),
@@ -147,8 +164,9 @@ impl Engine for Tiles {
     fn advance_to(&mut self, generation: &Int, control: &mut Control) -> Result<()> {
         loop {
             let mut remaining = generation - self.generation();
+            self.streams.is_suspended &= remaining.bits() > MOST_STREAM_GENERATION_BITS;
             if remaining.saturating_u64() >= MAX_RUN_GENERATIONS {
-                self.skip(&remaining);
+                self.skip(&remaining)?;
                 remaining = generation - self.generation();
             }
             let end = self.field.generation + remaining.saturating_u64().min(MAX_RUN_GENERATIONS);
@@ -169,7 +187,10 @@ impl Engine for Tiles {
     }
 
     fn population(&self) -> Int {
-        Int::from(self.field.population() + self.escaped.population(self.field.generation))
+        let now = self.field.generation;
+        Int::from(
+            self.field.population() + self.escaped.population(now) + self.streams.population(now),
+        )
     }
 
     fn bounds(&self) -> Option<Rect> {
@@ -209,6 +230,7 @@ impl Engine for Tiles {
         }
         self.field.check_size(&pattern)?;
         self.escaped.put_all_back(&mut self.field)?;
+        self.streams.put_all_back(&mut self.field)?;
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
         pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;

@@ -33,13 +33,14 @@ pub(super) struct Cluster {
 
 impl Cluster {
     /// The cells that interact with the live one at (`x`, `y`), as far as a block holds them.
-    pub(super) fn around(field: &Field, x: i64, y: i64) -> Self {
+    /// `states` gives the block at any position.
+    pub(super) fn around(states: impl Fn(i64, i64) -> Block, x: i64, y: i64) -> Self {
         let mut found = Self { x, y, planes: [1, 0, 0, 0, 0, 0, 0, 0] };
         // The first block may cut the cluster off, so a second is centred on what the first found.
         for _ in 0..2 {
             let area = found.area();
             let [x, y] = [0, 1].map(|axis| (area.start[axis] + area.end[axis] - 7) >> 1);
-            let planes = field.states(x, y);
+            let planes = states(x, y);
             let (mut cells, mut before) =
                 (shifted(live(&found.planes), found.x - x, found.y - y), 0);
             while cells != before {
@@ -92,7 +93,10 @@ impl ShipKinds {
     pub(super) fn identify(&mut self, cluster: &Cluster, generation: u64) -> Option<Ship> {
         let odd = generation % 2 == 1;
         let fits = |kind: &&Arc<ShipKind>| {
-            kind.phases[0].planes == cluster.planes && kind.from_odd_generation == odd
+            let planes = &kind.phases[0].planes;
+            planes[0] == cluster.planes[0]
+                && *planes == cluster.planes
+                && kind.from_odd_generation == odd
         };
         let kind = match self.known.iter().find(fits) {
             Some(kind) => kind.clone(),
@@ -168,6 +172,13 @@ impl Ship {
         Cluster { x: x + phase.x, y: y + phase.y, ..phase }
     }
 
+    /// Puts its cells into the field, or changes no cell if memory runs out.
+    pub(super) fn add_to(&self, field: &mut Field) -> Result<()> {
+        let Cluster { x, y, planes } = self.cells(field.generation);
+        field.prepare_block(x, y, &planes)?;
+        field.add_block(x, y, &planes)
+    }
+
     /// Its number of cells, by the generation's remainder after whole periods.
     pub(super) fn populations(&self) -> impl Iterator<Item = u64> {
         let first = self.start_generation.next_multiple_of(PERIOD);
@@ -186,8 +197,9 @@ impl Ship {
 /// A rectangle that moves steadily and always holds a ship, in units of `1 / PERIOD` cell.
 #[derive(Clone, Copy)]
 pub(super) struct Trajectory {
-    envelope: SmallRect,
-    velocity: [i64; 2],
+    pub(super) envelope: SmallRect,
+    /// For each generation.
+    pub(super) velocity: [i64; 2],
 }
 
 impl Trajectory {
@@ -203,6 +215,23 @@ impl Trajectory {
             self.envelope = self.envelope.union(other.envelope);
         }
         is_alike
+    }
+
+    /// The cell at the envelope's north-west corner.
+    pub(super) fn corner(&self) -> [i64; 2] {
+        self.envelope.start.map(|edge| edge.div_euclid(PERIOD as i64))
+    }
+
+    /// Whole cells that hold the envelope.
+    pub(super) fn area(&self) -> SmallRect {
+        let end = self.envelope.end.map(|edge| edge.div_euclid(PERIOD as i64) + 1);
+        SmallRect { start: self.corner(), end }
+    }
+
+    /// Nothing that starts this far east or south of the envelope's start interacts with the ship.
+    pub(super) fn range(&self) -> i64 {
+        let side = |axis: usize| self.envelope.end[axis] - self.envelope.start[axis];
+        side(0).max(side(1)) + INTERACTION_CELLS * PERIOD as i64
     }
 
     /// The number of cells by which the two will always be too far apart to interact. It is

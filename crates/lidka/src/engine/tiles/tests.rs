@@ -32,25 +32,25 @@ const BIT_RULES: [&str; 15] = [
 const RANGE_RULES: [&str; 3] =
     ["R2,C0,M1,S6..11,B7..9,NM", "R3,C5,M0,S5..12,B6..9,NN", "R5,C0,M1,S34..58,B34..45,NM"];
 
-const LWSS: [(i64, i64); 9] =
+pub(super) const LWSS: [(i64, i64); 9] =
     [(0, 0), (3, 0), (4, 1), (0, 2), (4, 2), (1, 3), (2, 3), (3, 3), (4, 3)];
 
-fn setup_for(rule: &str, simd: InstructionSet) -> Setup {
+pub(super) fn setup_for(rule: &str, simd: InstructionSet) -> Setup {
     let rule: Rule = rule.parse().unwrap();
     let plan = Plan::new(&rule, false, simd);
     Setup { plan, states: rule.states(), simd, threads: 1, budget: Budget::new(1 << 30) }
 }
 
-fn setup(rule: &str) -> Setup {
+pub(super) fn setup(rule: &str) -> Setup {
     setup_for(rule, InstructionSet::best())
 }
 
-fn reference(rule: &str) -> lidka_reference::Rule {
+pub(super) fn reference(rule: &str) -> lidka_reference::Rule {
     if rule == "WireWorld" { wire_world() } else { lidka_reference::Rule::parse(rule) }
 }
 
 /// Half of the cells are in state 1, and some in others.
-fn soup(random: &mut Rng, side: i64, states: u16) -> Cells {
+pub(super) fn soup(random: &mut Rng, side: i64, states: u16) -> Cells {
     let (left, top) = (random.i64(-40..40), random.i64(-40..40));
     let cells = (0..side * side).map(|cell| {
         let state = if random.u8(..8) == 0 { random.u16(..states) as u8 } else { random.u8(..2) };
@@ -59,11 +59,11 @@ fn soup(random: &mut Rng, side: i64, states: u16) -> Cells {
     cells.filter(|cell| cell.1 != 0).collect()
 }
 
-fn placed(shape: &[(i64, i64)], (x, y): (i64, i64), (east, south): (i64, i64)) -> Cells {
+pub(super) fn placed(shape: &[(i64, i64)], (x, y): (i64, i64), (east, south): (i64, i64)) -> Cells {
     shape.iter().map(|cell| ((x + cell.0 * east, y + cell.1 * south), 1)).collect()
 }
 
-fn load(cells: &Cells, setup: &Setup) -> Tiles {
+pub(super) fn load(cells: &Cells, setup: &Setup) -> Tiles {
     Tiles::new(&pattern(cells), &Int::ZERO, setup).unwrap()
 }
 
@@ -71,28 +71,29 @@ fn cells_of(pattern: &Pattern) -> Cells {
     pattern.cells().unwrap().into_iter().map(|(x, y, state)| ((x, y), state)).collect()
 }
 
-fn advance(tiles: &mut Tiles, generations: impl Into<Int>) {
+pub(super) fn advance(tiles: &mut Tiles, generations: impl Into<Int>) {
     let generation = tiles.generation() + generations.into();
     tiles.advance_to(&generation, &mut Control::new()).unwrap();
     assert_eq!(tiles.generation(), generation);
 }
 
 /// Reads the cells without drawing on the engine's budget.
-fn snapshot(tiles: &mut Tiles) -> Cells {
+pub(super) fn snapshot(tiles: &mut Tiles) -> Cells {
     tiles.budget = Budget::new(1 << 30);
     cells_of(&tiles.copy(None).unwrap())
 }
 
 #[track_caller]
-fn assert_holds(tiles: &mut Tiles, expected: &Cells, what: &str) {
+pub(super) fn assert_holds(tiles: &mut Tiles, expected: &Cells, what: &str) {
     assert!(snapshot(tiles) == *expected, "{what} at generation {}", tiles.generation());
     assert_eq!(tiles.population(), Int::from(expected.len()), "{what}");
     assert_eq!(tiles.bounds(), pattern(expected).bounds(), "{what}");
 }
 
 /// Steps a bare field, which removes no ships and is itself checked against the reference.
-fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) -> Cells {
+pub(super) fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) -> Cells {
     let mut tiles = load(cells, setup);
+    tiles.streams.put_all_back(&mut tiles.field).unwrap();
     tiles.field.advance(generations, &mut Control::new()).unwrap();
     snapshot(&mut tiles)
 }
