@@ -32,7 +32,29 @@ pub(super) fn next_id(count: usize) -> Result<u32> {
 #[derive(Default)]
 pub(super) struct IdTable(HashTable<(u32, u32)>);
 
+#[inline(always)]
+fn entry(hash: u64, id: u32) -> (u32, u32) {
+    ((hash ^ hash >> 32) as u32, id)
+}
+
+#[inline(always)]
+fn spread(entry: &(u32, u32)) -> u64 {
+    u64::from(entry.0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
 impl IdTable {
+    /// Whether it and its items are too large for a core's own caches.
+    pub(super) fn is_large(&self) -> bool {
+        self.0.len() > 1 << 14
+    }
+
+    /// The id that an item with this hash most likely has, or 0.
+    #[inline(always)]
+    pub(super) fn guess(&self, hash: u64) -> u32 {
+        let wanted = entry(hash, 0);
+        self.0.find(spread(&wanted), |old| old.0 == wanted.0).map_or(0, |old| old.1)
+    }
+
     /// The id for which `is_same` holds. If there is none, `new_id` is recorded and the caller must
     /// store the item there.
     #[inline(always)]
@@ -43,10 +65,9 @@ impl IdTable {
         new_id: u32,
         lease: &mut Lease,
     ) -> Result<u32> {
-        let spread = |entry: &(u32, u32)| u64::from(entry.0).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let new = ((hash ^ hash >> 32) as u32, new_id);
+        let new = entry(hash, new_id);
         make_room(&mut self.0, lease, spread)?;
-        let entry = self.0.entry(spread(&new), |old| old.0 == new.0 && is_same(old.1), spread);
-        Ok(entry.or_insert(new).get().1)
+        let found = self.0.entry(spread(&new), |old| old.0 == new.0 && is_same(old.1), spread);
+        Ok(found.or_insert(new).get().1)
     }
 }

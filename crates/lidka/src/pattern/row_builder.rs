@@ -9,6 +9,9 @@ use super::{LEAF_LEVEL, Pattern, TreeBuilder, quadtree};
 use crate::budget::{Budget, Lease};
 use crate::{Int, Result};
 
+/// Squares are looked up this many at a time, so that their cache misses overlap.
+const QUADS_PER_BATCH: usize = 128;
+
 /// Cells to invert in one row of a leaf.
 #[derive(Clone, Copy)]
 struct Flip {
@@ -186,16 +189,23 @@ impl RowBuilder {
             halves[(half.row % 2) as usize].changes = &half.changes;
         }
         let mut parent = self.band(band.level + 1, band.row / 2);
-        let mut column = 0;
-        loop {
-            let [[nw, ne], [sw, se]] =
-                halves.each_mut().map(|half| [half.id_at(2 * column), half.id_at(2 * column + 1)]);
-            parent.set_from(column, self.builder.branch(parent.level, [nw, ne, sw, se])?)?;
-            column = match halves[0].next_change().min(halves[1].next_change()) {
-                _ if (nw, sw) != (ne, se) => column + 1,
-                u64::MAX => break,
-                next => next / 2,
-            };
+        let (mut next_column, mut quads) = (Some(0), Vec::new());
+        while next_column.is_some() {
+            while let Some(column) = next_column.filter(|_| quads.len() < QUADS_PER_BATCH) {
+                let [[nw, ne], [sw, se]] = halves
+                    .each_mut()
+                    .map(|half| [half.id_at(2 * column), half.id_at(2 * column + 1)]);
+                quads.push((column, [nw, ne, sw, se]));
+                next_column = match halves[0].next_change().min(halves[1].next_change()) {
+                    _ if (nw, sw) != (ne, se) => Some(column + 1),
+                    u64::MAX => None,
+                    next => Some(next / 2),
+                };
+            }
+            self.builder.expect_branches(parent.level, quads.iter().map(|quad| quad.1));
+            for (column, quad) in quads.drain(..) {
+                parent.set_from(column, self.builder.branch(parent.level, quad)?)?;
+            }
         }
         self.waiting.push(parent);
         Ok(())

@@ -5,6 +5,7 @@ use super::id_table::{IdTable, make_room, next_id};
 use super::tree::{LEAF_LEVEL, check_level};
 use super::{Bitmap, Pattern, Quadtree, Tree, quadtree};
 use crate::budget::{Budget, Lease};
+use crate::simd::memory::prefetch;
 use crate::{Int, Rect, Result};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -92,6 +93,17 @@ impl TreeBuilder {
             branches.push(children);
         }
         Ok(id)
+    }
+
+    /// Starts to fetch what [`branch`](Self::branch) will read for these squares.
+    pub(super) fn expect_branches(&self, level: u32, quads: impl Iterator<Item = [u32; 4]>) {
+        let Some(table) = self.branch_ids.get(level as usize).filter(|it| it.is_large()) else {
+            return;
+        };
+        for children in quads {
+            let hash = self.hasher.hash_one(bytemuck::cast::<_, u128>(children));
+            prefetch(&self.tree.branches, table.guess(hash) as usize);
+        }
     }
 
     /// Like [`branch`](Self::branch) without the search, for a non-empty square that the caller
