@@ -1,6 +1,6 @@
 //! Stopping a long call and hearing how it is going.
 //!
-//! The library has no clock. It counts *work*, in units of very roughly a nanosecond on one core.
+//! Allowances and reports go by counted *work*, in units of very roughly a nanosecond on one core.
 
 use crate::{Error, ErrorKind, Int, Result};
 use std::fmt;
@@ -199,6 +199,14 @@ impl<'a> Control<'a> {
         }
     }
 
+    /// Runs `job` while reports say that the call has come to `reached`.
+    pub(crate) fn reporting<T>(&mut self, reached: Int, job: impl FnOnce(&mut Self) -> T) -> T {
+        let is_outermost = self.outer_progress.replace(reached).is_none();
+        let outcome = job(self);
+        self.outer_progress.take_if(|_| is_outermost);
+        outcome
+    }
+
     /// Runs a job that cannot be taken up again, so the allowance does not stop it. A cancel does,
     /// after `grace` more work. Meanwhile, reports say that the call has come to `reached`.
     pub(crate) fn without_pause<T>(
@@ -208,11 +216,9 @@ impl<'a> Control<'a> {
         job: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let (outer_limit, outer_grace) = (self.work_limit, self.grace);
-        let is_outermost = self.outer_progress.replace(reached).is_none();
         (self.work_limit, self.grace) = (u64::MAX, self.grace.max(grace));
-        let outcome = job(self);
+        let outcome = self.reporting(reached, job);
         (self.work_limit, self.grace) = (outer_limit, self.grace.min(outer_grace));
-        self.outer_progress.take_if(|_| is_outermost);
         outcome
     }
 }

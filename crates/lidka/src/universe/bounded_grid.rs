@@ -76,21 +76,21 @@ fn ghost_positions(topology: &Topology, (x, y): (i64, i64), reach: i64) -> Vec<(
     candidates
 }
 
-/// Steps one generation of a pattern with these bounds on tiles, and gives the work done.
+/// Steps one generation of a pattern with these bounds on tiles.
 pub(super) fn step_at_edge(
     engine: &mut dyn Engine,
     topology: &Topology,
     bounds: &Rect,
     reach: usize,
     control: &mut Control,
-) -> Result<u64> {
+) -> Result<()> {
     // The margin keeps the strips of an infinite side beyond every cell that this step can touch.
     let grid = topology.fit(&bounds.grown(&(4 * reach).into()));
     // Along an infinite side, positions count from the pattern, which may be beyond 64 bits.
     let origin = |side: Option<u64>, start: &Int| side.map_or(start.clone(), |_| Int::ZERO);
     let (left, top) = (origin(topology.width(), bounds.x()), origin(topology.height(), bounds.y()));
     let mut ghosts = BlockBuilder::new(left.clone(), top.clone(), &Budget::default());
-    let (mut work, work_before) = (EDGE_WORK, control.work_done());
+    let mut work = EDGE_WORK;
     if topology.edges() != Some(Edges::Dead) {
         for strip in strips(&grid, reach).iter().filter_map(|strip| strip.intersection(bounds)) {
             engine.copy(Some(&strip))?.for_each_block(&left, &top, |x, y, planes| {
@@ -121,5 +121,5 @@ pub(super) fn step_at_edge(
         control.spend(work, Int::default)
     });
     fill_outside(engine, &Pattern::default())?;
-    stepped.map(|()| control.work_done() - work_before)
+    stepped
 }

@@ -1,8 +1,9 @@
 //! Which engines can run a pattern, and which it starts on.
 
+use super::bounded_grid::clearance;
 use crate::EngineKind::{self, Dense, HashLife, Tiles};
-use crate::engine::{Setup, dense};
-use crate::{Error, Pattern, Rect, Result, Rule, Topology};
+use crate::engine::{Setup, dense, tiles};
+use crate::{Error, Int, Pattern, Rect, Result, Rule, Topology};
 
 /// On a finite grid up to this many cells, the dense engine is fast however empty it is.
 const SMALL_GRID_CELLS: f64 = (1 << 18) as f64;
@@ -12,6 +13,18 @@ const GROWTH_MARGIN_CELLS: i32 = 50;
 
 /// A pattern that occupies this share of the dense engine's window starts there.
 const CROWDED_SHARE: f64 = 0.6;
+
+/// Tiles are slow beside an edge, so a pattern this close to one starts dense at a far lower share.
+const EDGE_CELLS: i32 = 16;
+const CROWDED_SHARE_AT_EDGE: f64 = 1.0 / 64.0;
+
+/// A pattern of this many blocks starts on HashLife if its squares repeat this often. Chaos and
+/// ash show next to no repetition.
+const REGULAR_BLOCKS: u64 = 2048;
+const REGULAR_REPETITION: f64 = 1.2;
+
+/// With more blocks than this, even streams of ships take tiles seconds to load.
+const MOST_STREAM_BLOCKS: u64 = 1 << 23;
 
 /// Fails if `wanted` cannot run this rule on this grid, and narrows `Auto` if only one engine can.
 pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> Result<EngineKind> {
@@ -29,18 +42,34 @@ pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> R
 }
 
 /// The engines to start with, in the order to try them.
-pub(super) fn candidates(pattern: &Pattern, topology: &Topology, setup: &Setup) -> [EngineKind; 3] {
+pub(super) fn candidates(
+    pattern: &Pattern,
+    generation: &Int,
+    topology: &Topology,
+    setup: &Setup,
+) -> [EngineKind; 3] {
     let occupied_cells = pattern.block_count() as f64 * 64.0;
     let bounds = pattern.bounds().unwrap_or(Rect::new(0, 0, 0, 0));
     let is_crowded = if *topology == Topology::PLANE {
-        // A tree far smaller than its cells has many equal squares, which suits HashLife.
-        if occupied_cells > 1e6 && occupied_cells > 64.0 * pattern.size_bytes() as f64 {
+        let survey = pattern.survey();
+        let is_streams = || {
+            survey.blocks < MOST_STREAM_BLOCKS
+                && tiles::is_mostly_streams(pattern, generation.is_odd().into(), setup)
+                    .unwrap_or(false)
+        };
+        if survey.blocks >= REGULAR_BLOCKS
+            && survey.repetition > REGULAR_REPETITION
+            && !is_streams()
+        {
             return [HashLife, Tiles, Dense];
         }
         occupied_cells > CROWDED_SHARE * dense::window(&bounds, topology, setup).area().to_f64()
     } else {
-        topology.fit(&bounds.grown(&GROWTH_MARGIN_CELLS.into())).area().to_f64()
-            <= SMALL_GRID_CELLS.max(occupied_cells * 64.0)
+        let cells = topology.fit(&bounds.grown(&GROWTH_MARGIN_CELLS.into())).area().to_f64();
+        let is_at_edge = clearance(topology, &bounds) < EDGE_CELLS.into();
+        cells <= SMALL_GRID_CELLS
+            || occupied_cells
+                > cells * if is_at_edge { CROWDED_SHARE_AT_EDGE } else { CROWDED_SHARE }
     };
     if is_crowded { [Dense, Tiles, HashLife] } else { [Tiles, HashLife, Dense] }
 }

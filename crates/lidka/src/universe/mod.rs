@@ -5,7 +5,6 @@
 
 mod auto;
 mod bounded_grid;
-mod cost_model;
 mod driver;
 mod first_engine;
 mod forecast;

@@ -1,0 +1,95 @@
+//! How much time the engines that are not at work may have, to show that they would be faster.
+//!
+//! Every figure here is a measured time or a ratio of two, so tuning an engine needs no change.
+//!
+//! Tiles and the dense engine are the *stepping* engines. A short *sample* shows the speed of one.
+//! HashLife gets faster as it fills its memos, so it needs a *trial* that goes on in turns. Trying
+//! costs at most a small share of the time that the run is expected to take. But a pattern may
+//! settle long before the goal, so the time already spent sets a second limit.
+
+use super::pace::Pace;
+
+/// Trials may add this share to the expected time of a run, and so may samples.
+const SHARE_OF_RUN: f64 = 0.1;
+
+/// A new square costs HashLife about this many times what stepping it costs. At this ratio of the
+/// two engines' rates, a trial gets as much time as stepping; at twice the ratio, a quarter of it.
+const PROMISING_RATIO: f64 = 5.0;
+
+/// HashLife is expected to gain as much speed again as it has so far, down to this share of its time.
+const MOST_SPEED_UP: f64 = 0.4;
+
+/// Whatever its rate, a trial may have this multiple of the stepping time,
+const LEAST_TRIAL_SHARE: f64 = 0.05;
+/// or this one if the pattern's activity is steady, since chaos never is.
+const STEADY_TRIAL_SHARE: f64 = 4.0;
+
+/// A sample is paid for by at most this multiple of the time so far.
+const SAMPLE_FORESIGHT: f64 = 6.0;
+
+/// An engine takes over only if it is this many times as fast, since moving back would cost too.
+const LEAST_GAIN: f64 = 1.1;
+
+#[derive(Default)]
+pub(super) struct Choice {
+    /// Since each was last loaded.
+    pub(super) stepping: Pace,
+    pub(super) hashlife: Pace,
+    /// The time of the active engines, of all trials and of all samples.
+    pub(super) active_seconds: f64,
+    pub(super) trial_seconds: f64,
+    pub(super) sample_seconds: f64,
+    /// `active_seconds` at the latest sample.
+    pub(super) sampled_at: f64,
+    /// The highest activity of the stepping engine since the trial began.
+    pub(super) peak_activity: f64,
+}
+
+impl Choice {
+    /// HashLife's time for a generation over the stepping engine's, or a guess until both are known.
+    pub(super) fn hashlife_ratio(&self) -> f64 {
+        let rates = self.hashlife.rate().zip(self.stepping.rate());
+        rates.map_or(2.0 * PROMISING_RATIO, |(hashlife, stepping)| hashlife / stepping)
+    }
+
+    /// The time that the trial may have now, with `horizon` generations ahead of the stepping
+    /// engine and `lag` behind it.
+    pub(super) fn trial_seconds_left(&self, horizon: f64, lag: f64) -> f64 {
+        if self.stepping.rate().is_none() {
+            return 0.0;
+        }
+        let ratio = self.hashlife_ratio();
+        if ratio * self.hashlife.speed_up().max(MOST_SPEED_UP) * (1.0 + lag / horizon) < 1.0 {
+            return f64::INFINITY;
+        }
+        let least = if self.stepping.is_steady() { STEADY_TRIAL_SHARE } else { LEAST_TRIAL_SHARE };
+        let by_promise = (PROMISING_RATIO / ratio).powi(2).max(least) * self.active_seconds;
+        let by_run = SHARE_OF_RUN * (self.active_seconds + self.stepping.seconds_for(horizon));
+        by_promise.min(by_run) - self.trial_seconds
+    }
+
+    /// Whether the pattern has become so much quieter since the trial began that loading it again
+    /// is better than letting HashLife work through the busy generations.
+    pub(super) fn has_outlived_trial(&mut self) -> bool {
+        self.peak_activity = self.peak_activity.max(self.stepping.activity());
+        self.stepping.activity() < self.peak_activity / 2.0
+    }
+
+    /// Whether a sample of about `seconds` is due, with this much time expected to come.
+    pub(super) fn affords_sample(&self, seconds: f64, seconds_ahead: f64) -> bool {
+        let run = (self.active_seconds + seconds_ahead).min(SAMPLE_FORESIGHT * self.active_seconds);
+        self.active_seconds > 2.0 * self.sampled_at
+            && seconds_ahead > 4.0 * seconds
+            && self.sample_seconds + seconds < SHARE_OF_RUN * run
+    }
+
+    /// While HashLife is active, a sample counts as this multiple of its time. The further HashLife
+    /// is ahead of what stepping last showed, the less likely a new sample is to win.
+    pub(super) fn sample_price(&self) -> f64 {
+        (2.0 / self.hashlife_ratio()).clamp(1.0, 8.0)
+    }
+
+    pub(super) fn is_worth_moving(rate: f64, other_rate: f64) -> bool {
+        other_rate * LEAST_GAIN < rate
+    }
+}
