@@ -11,7 +11,7 @@ use crate::pattern::{BlockBuilder, block};
 use crate::{Control, Edges, Int, Pattern, Rect, Result, Topology};
 
 /// What the copying and clearing around one generation costs.
-const EDGE_WORK: u64 = 10_000;
+const EDGE_WORK: u64 = 30_000;
 const WORK_PER_GHOST: u64 = 100;
 
 /// Along x and along y, the cells between `bounds` and the two edges, if that side is finite.

@@ -27,9 +27,8 @@ const MOST_BYTES_FOR_PHASES: u64 = 1 << 28;
 /// The longest periods that are tried, in turn. A try costs in proportion to its period.
 const MAX_PERIODS: [u64; 7] = [16, 64, 256, 1 << 10, 1 << 12, 1 << 14, 1 << 16];
 
-/// Most patterns that fail have not settled at all. So the next period is tried only if the last
-/// took no more than this fraction of the work that is left.
-const LONGER_PERIOD_DIVISOR: u64 = 12;
+/// How much more work the next of those periods takes.
+const NEXT_PERIOD_FACTOR: u64 = 4;
 
 /// Objects that have moved by more bits than this are built apart from the others.
 const MAX_NEAR_BITS: u64 = 56;
@@ -57,13 +56,15 @@ impl Forecast {
         population.saturating_mul(4 * LISTING_WORK_PER_CELL).saturating_add(LISTING_WORK)
     }
 
-    /// Tries to split the engine's cells into objects. Empty space must stay empty.
+    /// Tries to split the engine's cells into objects. Empty space must stay empty. After a failure,
+    /// longer periods are tried as long as that leaves `spare_work` of the allowance.
     pub(super) fn prove(
         engine: &dyn Engine,
         topology: &Topology,
         grid: Grid,
         cache: &mut ObjectCache,
         budget: &Budget,
+        spare_work: u64,
         control: &mut Control,
     ) -> Result<Option<Self>> {
         let (generation, population) = (engine.generation(), engine.population().saturating_u64());
@@ -86,7 +87,7 @@ impl Forecast {
             let work_before = control.work_done();
             ash = Ash::partition(cache, &grid, &cells, 0, max_period, control)?;
             let work = control.work_done() - work_before;
-            if ash.is_some() || work > control.work_left() / LONGER_PERIOD_DIVISOR {
+            if ash.is_some() || NEXT_PERIOD_FACTOR * work + spare_work > control.work_left() {
                 break;
             }
         }

@@ -171,6 +171,7 @@ fn forecasts_match_the_reference_in_every_rule_and_on_every_grid() {
                 Grid::new(&topology).unwrap(),
                 &mut cache,
                 &budget,
+                0,
                 control,
             ) else {
                 continue;
@@ -246,6 +247,18 @@ fn a_glider_laps_a_torus_beside_a_block() {
     assert_eq!(cells(&run_quickly(&first, rule, 1_000_000_000)), first);
     let laps = Int::power_of_two(200) * 40_000;
     assert_eq!(cells(&run_quickly(&first, rule, laps + 400)), glider_and_block(100, 100));
+}
+
+#[test]
+fn a_long_period_on_an_edge_is_found_too() {
+    let shuttle: Document = "queen-bee-shuttle".parse().unwrap();
+    let bounds = shuttle.pattern().bounds().unwrap();
+    let on_edge = shuttle.pattern().translate(-bounds.x(), -bounds.y() - 5000).unwrap();
+    let first = on_edge.union(&pattern(&placed(&GLIDER, 0, 0))).unwrap();
+    for rule in ["B3/S23:T10000,10000", "B3/S23:K10000*,10000"] {
+        let expected = run_plainly(&first, rule, EngineKind::Tiles, 77);
+        assert_eq!(cells(&run_quickly(&first, rule, 240_000_000_077u64)), expected, "{rule}");
+    }
 }
 
 #[test]

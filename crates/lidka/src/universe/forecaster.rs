@@ -35,6 +35,8 @@ pub(super) struct Forecaster {
     /// The work for each generation in the last interval.
     rate: f64,
     last_proof_work: u64,
+    /// Whether the rest of the run would cost so much that no try matters beside it.
+    is_goal_far: bool,
 }
 
 impl Forecaster {
@@ -47,6 +49,7 @@ impl Forecaster {
             stepped: (0, 0.0),
             rate: 0.0,
             last_proof_work: 0,
+            is_goal_far: false,
         }
     }
 
@@ -78,6 +81,7 @@ impl Forecaster {
         self.work_since_skip = self.work_since_skip.saturating_add(work);
         self.interval_work = self.interval_work.max(self.work_since_skip / 2);
         let remaining = self.work_for(horizon);
+        self.is_goal_far = remaining / REMAINING_DIVISOR > work as f64;
         let eager = (work / EAGER_DIVISOR).min((remaining / REMAINING_DIVISOR) as u64);
         eager.max(work / USUAL_DIVISOR).min(remaining as u64 / EAGER_DIVISOR)
     }
@@ -105,9 +109,11 @@ impl Forecaster {
         }
         let new_cache = || ObjectCache::new(ListStepper::new(&self.rule, auto.setup.simd));
         let (cache, work_before) = (self.cache.get_or_insert_with(new_cache), control.work_done());
+        // Most patterns that fail have not settled at all, and long periods would not help.
+        let spare_work = if self.is_goal_far { 0 } else { work / 3 * 2 };
         let outcome = control.without_pause(engine.generation(), WORK_AFTER_CANCEL, |control| {
             control.capped(work, |control| {
-                Forecast::prove(engine, &auto.topology, grid, cache, budget, control)
+                Forecast::prove(engine, &auto.topology, grid, cache, budget, spare_work, control)
             })
         });
         cache.clear();
