@@ -109,13 +109,20 @@ impl Bench {
         Ok(file)
     }
 
-    /// One of Golly's patterns, unpacked because not every peer reads gzip.
     pub fn golly_pattern(&self, name: &str) -> Result<PathBuf> {
         let path = self.settings.golly.join("Patterns").join(name);
-        let original = File::open(&path)
-            .with_context(|| format!("{}: install Golly, or give --golly", path.display()))?;
-        let Some(plain_name) = name.strip_suffix(".gz") else { return Ok(path) };
-        let plain = self.scratch(&plain_name.replace('/', "_"));
+        self.unpacked(&path)
+            .with_context(|| format!("{}: install Golly, or give --golly", path.display()))
+    }
+
+    /// The file, or a plain copy if it is compressed, because not every peer reads gzip.
+    pub fn unpacked(&self, path: &Path) -> Result<PathBuf> {
+        let original = File::open(path)?;
+        let Some(name) = path.file_stem().filter(|_| path.extension() == Some("gz".as_ref()))
+        else {
+            return Ok(path.into());
+        };
+        let plain = self.scratch(&name.to_string_lossy());
         io::copy(&mut flate2::read::MultiGzDecoder::new(original), &mut File::create(&plain)?)?;
         Ok(plain)
     }

@@ -53,6 +53,10 @@ struct Settings {
     #[arg(long, value_name = "DIR", default_value = "/usr/share/golly")]
     golly: PathBuf,
 
+    /// A folder of large patterns, listed in its patterns.tsv
+    #[arg(long, value_name = "DIR", default_value_os_t = bench::workspace().join("../shared/famous"))]
+    famous: PathBuf,
+
     /// Where gol_engines, lifelib and NumPy are installed [default: target/peers]
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,

@@ -70,18 +70,26 @@ impl Bench {
             .counting_modulo(LIFELIB_POPULATION_MODULUS)
     }
 
-    /// gol_engines' HashLife. Its `seconds` leave out the clearing of its table, which cannot be
-    /// made smaller than 800 MB, and the writing of `output`, which cannot be turned off.
-    pub fn gol_engines(&self, file: &Path, generations_log2: u32, output: &Path) -> Case {
+    /// gol_engines, with the best of `engines`. Its `seconds` leave out the clearing of its table,
+    /// which cannot be made smaller than 800 MB, and the writing of its result, which cannot be
+    /// turned off.
+    pub fn gol_engines(&self, engines: &[&str], file: &Path, generations_log2: u32) -> Case {
         let program = self.provide("gol_engines/bin/gol_engines_cli", |_| {
             let install = cargo().env("RUSTFLAGS", "-C target-cpu=native");
             let install = install.args("install gol_engines@0.2.0 --features cli_deps");
             let root = self.peers_folder.join("gol_engines");
             install.args("--bin gol_engines_cli --root").arg(root).run()
         });
-        let flags = format!("update -e hashlife-st -m 1 -p -g {generations_log2} -o");
-        let command = program.map(|path| Program::new(path).args(flags).arg(output).arg(file));
-        Case::new(command, |run| {
+        let command = |engine| {
+            let flags = format!("update -e {engine} -m 1 -p -g {generations_log2} -o");
+            Some(
+                Program::new(program.as_ref()?)
+                    .args(flags)
+                    .arg(self.scratch("output.mc"))
+                    .arg(file),
+            )
+        };
+        Case::new(engines.iter().filter_map(command), |run| {
             let ((table_ready, _), (counted, line)) = (run.lines.first()?, run.lines.last()?);
             Some(Reading {
                 seconds: Some((*counted - *table_ready).as_secs_f64()),
@@ -92,23 +100,46 @@ impl Bench {
 
     /// `bgolly` with no file yet, if it is installed.
     pub fn bgolly(&self, algorithm: &str) -> Option<Program> {
+        Self::bgolly_with_rules(&self.settings.golly.join("Rules"), algorithm)
+    }
+
+    fn bgolly_with_rules(rules: &Path, algorithm: &str) -> Option<Program> {
         let folders = std::env::var_os("PATH")?;
         let path = std::env::split_paths(&folders)
             .map(|folder| folder.join("bgolly"))
             .find(|path| path.exists())?;
-        let rules = self.settings.golly.join("Rules/");
-        Some(Program::new(path).args("-M 4000 -a").arg(algorithm).arg("-s").arg(rules))
+        // Golly wants the folder's name to end in a slash.
+        Some(Program::new(path).args("-M 4000 -a").arg(algorithm).arg("-s").arg(rules.join("")))
     }
 
     /// Golly with the best of `algorithms`, and of its own step size and `steps`. With those it
     /// runs silently, since it would otherwise count the cells after every step.
     pub fn golly(&self, algorithms: &[&str], steps: &[u64], file: &Path, generations: u64) -> Case {
+        self.golly_with_rules(
+            &self.settings.golly.join("Rules"),
+            algorithms,
+            steps,
+            file,
+            generations,
+        )
+    }
+
+    /// The same, with the rule files of another folder.
+    pub fn golly_with_rules(
+        &self,
+        rules: &Path,
+        algorithms: &[&str],
+        steps: &[u64],
+        file: &Path,
+        generations: u64,
+    ) -> Case {
         let silent = steps.iter().map(|step| {
             assert_eq!(generations % step, 0, "bgolly would overshoot");
             format!("-q -q -i {step}")
         });
         let step_flags: Vec<_> = [String::new()].into_iter().chain(silent).collect();
-        let programs = algorithms.iter().filter_map(|algorithm| self.bgolly(algorithm));
+        let programs =
+            algorithms.iter().filter_map(|algorithm| Self::bgolly_with_rules(rules, algorithm));
         let commands = programs.flat_map(|program| {
             let program = program.args(format!("-m {generations}"));
             step_flags.iter().map(move |flags| program.clone().args(flags).arg(file))

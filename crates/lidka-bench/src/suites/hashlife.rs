@@ -41,7 +41,7 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         let [auto, dense, tiles, hashlife] = each_engine(bench, &file, generations);
         let [auto, net, lifelib, golly, forced @ ..] = bench.time([
             auto,
-            bench.gol_engines(&file, exponent, &bench.scratch("output.mc")),
+            bench.gol_engines(&["hashlife-st"], &file, exponent),
             bench.lifelib(&["hashlife"], &file, generations),
             bench.golly(&["HashLife"], &steps, &file, generations),
             dense,

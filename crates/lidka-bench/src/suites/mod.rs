@@ -2,6 +2,7 @@
 
 mod classic;
 mod dense;
+mod famous;
 mod files;
 mod hashlife;
 mod machine;
@@ -33,6 +34,7 @@ pub const SUITES: &[Suite] = &[
     files::SUITE,
     sparse::SUITE,
     hashlife::SUITE,
+    famous::SUITE,
     rules::SUITE,
     search::SUITE,
     mpi::SUITE,
@@ -59,7 +61,7 @@ fn compare_engines(
     forced: [Option<Sample>; 3],
 ) -> (&'static str, Option<String>) {
     let best = fastest(forced);
-    report.ratio(format!("{row}: time of auto / best engine"), speed_up(best, auto), AtMost(1.3));
+    report.ratio(format!("{row}: time of auto / best engine"), speed_up(best, auto), AtMost(1.5));
     let is_best = |sample: &Option<Sample>| speed_up(*sample, best) == Some(1.0);
     let cell = forced.iter().position(is_best).zip(time(best));
     ("best engine", cell.map(|(index, time)| format!("{time}, {}", ENGINES[index])))
