@@ -8,7 +8,12 @@ use std::time::Duration;
 
 const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
 
-const SPINS_BEFORE_YIELDING: u32 = 500;
+const SPINS_BEFORE_YIELDING: u64 = 200;
+const POLLS_BEFORE_SLEEPING: u64 = 5000;
+const SLEEP: Duration = Duration::from_micros(50);
+
+const WORK_PER_SPIN: u64 = 20;
+const WORK_PER_YIELD: u64 = 400;
 
 /// More threads than this would only spend their time switching.
 const MAX_THREADS: usize = 1024;
@@ -63,21 +68,27 @@ fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
     });
 }
 
-/// Waiting for another thread without sleeping, since waking takes longer than most such waits.
+/// Waiting for another thread by polling, since waking a sleeping one takes longer than most waits.
 #[derive(Default)]
 pub(crate) struct Backoff {
-    spins: u32,
+    polls: u64,
 }
 
 impl Backoff {
-    /// Waits a moment. After some microseconds it gives up its core, which the other may lack.
+    /// Waits between two polls, and gives that time in units of work. After some microseconds it
+    /// gives up its core, which the other thread may lack.
     #[cold]
-    pub(crate) fn wait(&mut self) {
-        if self.spins < SPINS_BEFORE_YIELDING {
-            self.spins += 1;
+    pub(crate) fn wait(&mut self) -> u64 {
+        self.polls += 1;
+        if self.polls < SPINS_BEFORE_YIELDING {
             std::hint::spin_loop();
-        } else {
+            WORK_PER_SPIN
+        } else if self.polls < POLLS_BEFORE_SLEEPING {
             std::thread::yield_now();
+            WORK_PER_YIELD
+        } else {
+            std::thread::sleep(SLEEP);
+            SLEEP.as_nanos() as u64
         }
     }
 }

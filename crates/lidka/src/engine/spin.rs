@@ -1,15 +1,7 @@
-//! Waiting for another thread by polling, because waking a sleeping one takes longer than most
-//! such waits.
+//! Waiting for the other threads of a job, with a count of the time lost.
 
+use crate::parallel::Backoff;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
-
-const SPINS_BEFORE_YIELDING: u64 = 200;
-const POLLS_BEFORE_SLEEPING: u64 = 5000;
-const SLEEP: Duration = Duration::from_micros(50);
-
-const WORK_PER_SPIN: u64 = 20;
-const WORK_PER_YIELD: u64 = 400;
 
 /// What the threads of one job share in order to wait for each other.
 #[derive(Default)]
@@ -21,26 +13,16 @@ pub(super) struct SpinWait {
 impl SpinWait {
     /// Calls `poll` until it gives a value.
     pub(super) fn until<T>(&self, mut poll: impl FnMut() -> Option<T>) -> T {
-        let (mut polls, mut waited_work) = (0, 0);
+        let (mut backoff, mut waited_work) = (Backoff::default(), 0);
         loop {
             if let Some(value) = poll() {
-                if polls > 0 {
+                if waited_work > 0 {
                     self.waited_work.fetch_add(waited_work, Relaxed);
                 }
                 return value;
             }
             assert!(!self.has_panicked.load(Relaxed), "another thread has panicked");
-            polls += 1;
-            if polls < SPINS_BEFORE_YIELDING {
-                std::hint::spin_loop();
-                waited_work += WORK_PER_SPIN;
-            } else if polls < POLLS_BEFORE_SLEEPING {
-                std::thread::yield_now();
-                waited_work += WORK_PER_YIELD;
-            } else {
-                std::thread::sleep(SLEEP);
-                waited_work += SLEEP.as_nanos() as u64;
-            }
+            waited_work += backoff.wait();
         }
     }
 
