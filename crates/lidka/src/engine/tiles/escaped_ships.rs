@@ -32,6 +32,9 @@ const UNCHARGED_SHIPS: usize = 256;
 /// them. Otherwise the ships that stay make scans costlier, and that makes more ships stay.
 const MOST_COUNTED_SHIP_WORK: u64 = 20_000;
 
+/// A scan looks at about this many awake tiles first.
+const FIRST_TILES: usize = if cfg!(test) { 16 } else { 1024 };
+
 const WORK_PER_TILE: u64 = 4;
 const WORK_PER_CLUSTER: u64 = 500;
 const WORK_PER_TRAJECTORY: u64 = 3;
@@ -215,21 +218,29 @@ impl EscapedShips {
                 scan.core = scan.core.union(field.area_of(place));
             }
         }
-        let mut candidates: Vec<_> = (work_list.ids().iter())
-            .filter_map(|&id| Some((id, field.graph.place(id)?)))
-            .filter(|&(id, place)| is_outside(scan.core, id, place))
-            .collect();
-        // In a scattered order, a few tiles give the extent of the core, and the rest are skipped.
-        candidates.sort_unstable_by_key(|&(id, _)| id.wrapping_mul(0x9e37_79b9));
-        scan.work += 3 * WORK_PER_TILE * candidates.len() as u64;
+        scan.work += WORK_PER_TILE * work_list.len() as u64;
         scan.base_work = scan.work;
         // A scan that runs out of work counts the remaining ships as core. The next one gets more.
-        let work_limit = scan.work + self.work_between_scans / 4;
-        for (id, place) in candidates {
-            if !scan.core.contains(field.area_of(place))
-                && (scan.work > work_limit || self.find_ships(field, id, &mut scan).is_none())
-            {
-                scan.core = scan.core.union(field.area_of(place));
+        let work_limit = self.work_between_scans / 4;
+        // In a scattered order, a few tiles give the extent of the core, and the rest are skipped.
+        let stride = work_list.len() / FIRST_TILES + 1;
+        for is_first in [true, false] {
+            let parts = work_list.ids().chunks(stride);
+            let mut candidates: Vec<_> = parts
+                .flat_map(|ids| if is_first { &ids[..1] } else { &ids[1..] })
+                .filter_map(|&id| Some((id, field.graph.place(id)?)))
+                .filter(|&(id, place)| is_outside(scan.core, id, place))
+                .collect();
+            candidates.sort_unstable_by_key(|&(id, _)| id.wrapping_mul(0x9e37_79b9));
+            let sort_work = 3 * WORK_PER_TILE * candidates.len() as u64;
+            (scan.work, scan.base_work) = (scan.work + sort_work, scan.base_work + sort_work);
+            for (id, place) in candidates {
+                if !scan.core.contains(field.area_of(place))
+                    && (scan.work - scan.base_work > work_limit
+                        || self.find_ships(field, id, &mut scan).is_none())
+                {
+                    scan.core = scan.core.union(field.area_of(place));
+                }
             }
         }
         scan
