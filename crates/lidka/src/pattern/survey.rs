@@ -15,6 +15,8 @@ const REPETITION_LEVELS: usize = 2;
 pub(crate) struct Survey {
     /// The number of non-empty 8x8 blocks, saturating. For a large bitmap it is an estimate.
     pub(crate) blocks: u64,
+    /// The number of squares that a tree stores above its blocks.
+    pub(crate) branches: u64,
     /// How often a non-empty square occurs, on average. It is 0 for a bitmap.
     pub(crate) repetition: f64,
     /// For each sample, the quarter to take on each level from the root down.
@@ -65,7 +67,12 @@ impl Survey {
         };
         let samples = if blocks >= SAMPLES as f64 && tree.level() < 64 { SAMPLES } else { 0 };
         let ways_to_samples = (0..samples).map(way_to).collect();
-        Self { blocks: blocks as u64, repetition, ways_to_samples }
+        Self {
+            blocks: blocks as u64,
+            branches: tree.branch_ids() as u64,
+            repetition,
+            ways_to_samples,
+        }
     }
 
     /// The corners of blocks that are evenly spread among the non-empty ones. There are none for a

@@ -23,8 +23,9 @@ const CROWDED_SHARE_AT_EDGE: f64 = 1.0 / 64.0;
 const REGULAR_BLOCKS: u64 = 2048;
 const REGULAR_REPETITION: f64 = 1.2;
 
-/// With more blocks than this, even streams of ships take tiles seconds to load.
-const MOST_STREAM_BLOCKS: u64 = 1 << 23;
+/// Streams of ships start on tiles all the same, unless they have more blocks than this for each
+/// distinct square. Then HashLife could finish a short run before tiles had loaded them.
+const MOST_STREAM_BLOCKS_PER_BRANCH: u64 = 4;
 
 /// Fails if `wanted` cannot run this rule on this grid, and narrows `Auto` if only one engine can.
 pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> Result<EngineKind> {
@@ -53,7 +54,7 @@ pub(super) fn candidates(
     let is_crowded = if *topology == Topology::PLANE {
         let survey = pattern.survey();
         let is_streams = || {
-            survey.blocks < MOST_STREAM_BLOCKS
+            survey.blocks / MOST_STREAM_BLOCKS_PER_BRANCH < survey.branches
                 && tiles::is_mostly_streams(pattern, generation.is_odd().into(), setup)
                     .unwrap_or(false)
         };

@@ -174,6 +174,62 @@ fn auto_leaves_the_dense_engine_when_a_soup_has_burnt_out() {
     assert!(auto.2 == tiles.2);
 }
 
+/// Copies of a soup, or different soups, far apart. Either way they are held as a tree.
+fn scattered_soups(are_equal: bool) -> Cells {
+    let one = |index: i64| {
+        let mut random = Rng::with_seed(if are_equal { 0 } else { index as u64 });
+        soup(&mut random, index % 16 * 256, index / 16 * 256, 32, 32)
+    };
+    (0..256).flat_map(one).collect()
+}
+
+#[test]
+fn a_tree_starts_on_hashlife_only_if_its_squares_repeat() {
+    let first = |are_equal| universe(&scattered_soups(are_equal), "B3/S23", &Options::new());
+    assert_eq!(first(true).engine(), EngineKind::HashLife);
+    assert_eq!(first(false).engine(), EngineKind::Tiles);
+}
+
+#[test]
+fn auto_leaves_hashlife_for_chaos_that_only_looked_regular() {
+    let mut cells = soup(&mut Rng::with_seed(17), -400, -400, 300, 300);
+    let block = [(0, 0), (1, 0), (0, 1), (1, 1)];
+    cells.extend((0..4096).flat_map(|at| placed(&block, 5000 + at % 64 * 8, at / 64 * 8)));
+    let [mut auto, mut tiles] = [EngineKind::Auto, EngineKind::Tiles]
+        .map(|engine| universe(&cells, "B34/S34", &on(engine)));
+    assert_eq!(auto.engine(), EngineKind::HashLife);
+    auto.advance(3000).unwrap();
+    tiles.advance(3000).unwrap();
+    assert_ne!(auto.engine(), EngineKind::HashLife);
+    assert!(copy(&auto) == copy(&tiles));
+}
+
+#[test]
+fn auto_keeps_irregular_streams_that_pass_each_other_on_tiles() {
+    let mut random = Rng::with_seed(18);
+    let mut stream = |side: i64, direction: i64| -> Cells {
+        let ship = GLIDER.map(|(x, y)| (x * direction, y * direction));
+        let places = (0..1500).map(|index| index * 60 + random.i64(0..40));
+        places.flat_map(|at| placed(&ship, at + side, at)).collect()
+    };
+    let streams = [stream(0, 1), stream(40, -1)];
+    let both: Cells = streams.iter().flatten().map(|(&at, &state)| (at, state)).collect();
+    let mut auto = universe(&both, "B3/S23", &Options::new());
+    auto.advance_to(1 << 18, &mut Control::new().allowance(50_000_000)).unwrap();
+    let moved =
+        |index: usize, cells: i64| pattern(&streams[index]).translate(cells, cells).unwrap();
+    assert!(copy(&auto) == moved(0, 1 << 16).union(&moved(1, -1 << 16)).unwrap());
+}
+
+#[test]
+fn a_sparse_pattern_clear_of_the_edges_of_a_torus_starts_on_tiles() {
+    let first = |corner| {
+        let cells = soup(&mut Rng::with_seed(19), corner, corner, 300, 300);
+        universe(&cells, "B3/S23:T2000,2000", &Options::new()).engine()
+    };
+    assert_eq!([first(0), first(-1000)], [EngineKind::Tiles, EngineKind::Dense]);
+}
+
 #[test]
 fn a_lone_glider_laps_a_middling_torus_at_once() {
     let mut torus = universe(&placed(&GLIDER, 0, 0), "B3/S23:T1000,999", &Options::new());

@@ -14,7 +14,7 @@ const SHARE_OF_RUN: f64 = 0.1;
 
 /// A new square costs HashLife about this many times what stepping it costs. At this ratio of the
 /// two engines' rates, a trial gets as much time as stepping; at twice the ratio, a quarter of it.
-const PROMISING_RATIO: f64 = 5.0;
+const PROMISING_RATIO: f64 = 8.0;
 
 /// HashLife is expected to gain as much speed again as it has so far, down to this share of its time.
 const MOST_SPEED_UP: f64 = 0.4;
