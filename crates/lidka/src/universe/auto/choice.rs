@@ -23,6 +23,10 @@ const MOST_SPEED_UP: f64 = 0.4;
 const LEAST_TRIAL_SHARE: f64 = 0.05;
 /// or this one if the pattern's activity is steady, since chaos never is.
 const STEADY_TRIAL_SHARE: f64 = 4.0;
+const STEADY_CHANGE: f64 = 0.1;
+
+/// A pattern that is getting quieter is mostly burning out, so its trial gets this much less.
+const SETTLING_FACTOR: f64 = 0.25;
 
 /// A sample is paid for by at most this multiple of the time so far.
 const SAMPLE_FORESIGHT: f64 = 6.0;
@@ -43,6 +47,10 @@ pub(super) struct Choice {
     pub(super) sampled_at: f64,
     /// The highest activity of the stepping engine since the trial began.
     pub(super) peak_activity: f64,
+    /// The factor by which the pattern has lately become busier.
+    change: f64,
+    /// At the end of the dense engine's last round.
+    population: f64,
 }
 
 impl Choice {
@@ -62,10 +70,24 @@ impl Choice {
         if ratio * self.hashlife.speed_up().max(MOST_SPEED_UP) * (1.0 + lag / horizon) < 1.0 {
             return f64::INFINITY;
         }
-        let least = if self.stepping.is_steady() { STEADY_TRIAL_SHARE } else { LEAST_TRIAL_SHARE };
-        let by_promise = (PROMISING_RATIO / ratio).powi(2).max(least) * self.active_seconds;
+        let promise = (PROMISING_RATIO / ratio).powi(2).max(LEAST_TRIAL_SHARE);
+        let share = match self.change {
+            change if (change - 1.0).abs() < STEADY_CHANGE => promise.max(STEADY_TRIAL_SHARE),
+            ..1.0 => promise * SETTLING_FACTOR,
+            _ => promise,
+        };
         let by_run = SHARE_OF_RUN * (self.active_seconds + self.stepping.seconds_for(horizon));
-        by_promise.min(by_run) - self.trial_seconds
+        (share * self.active_seconds).min(by_run) - self.trial_seconds
+    }
+
+    /// Notes how the pattern has changed in the round that has just ended. The dense engine's work
+    /// does not show that, so it gives the population, which changes about a third as much.
+    pub(super) fn note_change(&mut self, population: Option<f64>) {
+        // Just after a move, rounds are too short to show any change.
+        if self.stepping.total.seconds > self.active_seconds / 3.0 {
+            let of_cells = |now: f64| (now / std::mem::replace(&mut self.population, now)).powi(3);
+            self.change = population.map_or(self.stepping.activity_change(), of_cells);
+        }
     }
 
     /// Whether the pattern has become so much quieter since the trial began that loading it again

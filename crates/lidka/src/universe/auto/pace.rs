@@ -100,9 +100,9 @@ impl Pace {
         self.activity[0]
     }
 
-    /// Whether the last two rounds agree within a tenth.
-    pub(super) fn is_steady(&self) -> bool {
-        (self.activity[0] - self.activity[1]).abs() < 0.1 * self.activity[1]
+    /// The activity of the last round over that of the one before.
+    pub(super) fn activity_change(&self) -> f64 {
+        self.activity[0] / self.activity[1]
     }
 
     /// The time that this many more generations will take, if the trend holds.

@@ -69,6 +69,8 @@ impl AutoEngine {
         if self.kind == EngineKind::HashLife || !self.may_use_hashlife || !avoids_edges {
             return;
         }
+        let is_dense = self.kind == EngineKind::Dense;
+        self.choice.note_change(is_dense.then(|| self.engine.population().to_f64()));
         if self.choice.has_outlived_trial() && self.trial.is_some() {
             self.end_trial();
         }
