@@ -87,6 +87,8 @@ pub struct Control<'a> {
     grace: u64,
     /// Reported in place of how far an inner job has come.
     outer_progress: Option<Int>,
+    /// Whether the choice of engine may go by the clock, which makes the work of a call vary.
+    pub(crate) may_use_clock: bool,
 }
 
 impl Default for Control<'_> {
@@ -99,6 +101,7 @@ impl Default for Control<'_> {
             next_report: WORK_BETWEEN_REPORTS,
             grace: 0,
             outer_progress: None,
+            may_use_clock: true,
         }
     }
 }
@@ -121,9 +124,12 @@ impl<'a> Control<'a> {
     /// [`Universe::advance_to`](crate::Universe::advance_to) and
     /// [`search`](crate::analysis::search) make some headway each time and keep it, so with fresh
     /// allowances they come to the end. Every other call would start afresh.
+    ///
+    /// Under an allowance, engines are compared by their work and not by the clock. So on one
+    /// thread, a call pauses at the same point however busy the machine is.
     #[must_use]
     pub fn allowance(mut self, work: u64) -> Self {
-        self.work_limit = self.work.saturating_add(work);
+        (self.work_limit, self.may_use_clock) = (self.work.saturating_add(work), false);
         self
     }
 

@@ -305,9 +305,9 @@ fn moving_a_pattern_to_the_origin_does_not_count_against_the_memory_limit() {
     assert_eq!(report.kind(), Kind::Unknown);
 }
 
-/// The report, from a second's work at most.
+/// The report, from a quarter of a second's work.
 fn quick_report(document: &Document) -> lidka::analysis::Identification {
-    let mut control = Control::new().allowance(1_000_000_000);
+    let mut control = Control::new().allowance(250_000_000);
     identify(document, &Limits::new(), &Options::new().threads(1), &mut control).unwrap()
 }
 
@@ -346,7 +346,7 @@ fn ships_on_a_huge_grid_are_not_followed_round_it() {
 }
 
 #[test]
-fn a_large_soup_is_identified_with_little_work() {
+fn a_large_soup_takes_little_more_work_to_identify_than_to_run() {
     let mut random = fastrand::Rng::with_seed(3);
     let states: Vec<u8> = (0..1200 * 1200).map(|_| random.u8(..2)).collect();
     let soup = Pattern::from_bytes(&states, 1200, 1200).unwrap();

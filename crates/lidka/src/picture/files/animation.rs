@@ -68,7 +68,11 @@ fn find_cycle(
         return Ok(None);
     }
     let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);
-    let report = control.capped(work, |control| identify(document, &limits, options, control))?;
+    // Whether the loop is found within this work must not depend on how busy the machine is.
+    let may_use_clock = std::mem::take(&mut control.may_use_clock);
+    let report = control.capped(work, |control| identify(document, &limits, options, control));
+    control.may_use_clock = may_use_clock;
+    let report = report?;
     Ok(report.and_then(|report| {
         let (dx, dy) = report.displacement()?;
         Some(PeriodicMotion { period: report.period()?.into(), shift: [dx.into(), dy.into()] })

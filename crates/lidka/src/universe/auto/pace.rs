@@ -20,10 +20,11 @@ pub(super) struct Spent {
 }
 
 impl Spent {
-    /// Runs `job` and times it. The page has no clock, and tests must not depend on one, so there a
-    /// unit of work counts as a nanosecond.
+    /// Runs `job` and times it. The page has no clock, and tests and allowances must not depend on
+    /// one. For them, a unit of work counts as a nanosecond.
     pub(super) fn on<T>(control: &mut Control, job: impl FnOnce(&mut Control) -> T) -> (Self, T) {
-        let start = (!cfg!(any(test, target_family = "wasm"))).then(std::time::Instant::now);
+        let has_clock = control.may_use_clock && !cfg!(any(test, target_family = "wasm"));
+        let start = has_clock.then(std::time::Instant::now);
         let (work_before, outcome) = (control.work_done(), job(control));
         let work = (control.work_done() - work_before) as f64;
         let seconds = start.map_or(work * 1e-9, |start| start.elapsed().as_secs_f64());
