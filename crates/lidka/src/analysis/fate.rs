@@ -61,7 +61,7 @@ pub(super) struct Undecided {
 pub(super) fn fills_empty_space(document: &Document) -> bool {
     let (rule, topology) = (document.rule(), document.topology());
     let has_cells = topology.area().is_none_or(|area| !area.is_empty());
-    has_cells && (rule.fills_empty_space() || topology.is_board() && rule.background_is_live(true))
+    has_cells && rule.fills_empty_space_on(topology)
 }
 
 /// Advances `run`, which stands at `document`, to a verdict or a limit.

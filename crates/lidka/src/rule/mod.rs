@@ -221,6 +221,12 @@ impl Rule {
             .is_some_and(|table| table.get(0) && (generation_is_odd || table.get(511)))
     }
 
+    /// Whether empty space comes alive on this grid. A board holds true states, so there it also
+    /// does under B0.
+    pub(crate) fn fills_empty_space_on(&self, topology: &Topology) -> bool {
+        self.fills_empty_space() || topology.is_board() && self.background_is_live(true)
+    }
+
     /// Whether a dead cell with no live neighbours is born, and Golly's convention for B0 does not
     /// apply. Such a rule holds true states, and every cell of its grid must be computed.
     pub(crate) fn fills_empty_space(&self) -> bool {

@@ -33,8 +33,7 @@ pub(super) struct Driver {
 
 impl Driver {
     pub(super) fn new(auto: AutoEngine, wanted: EngineKind, rule: &Rule) -> Self {
-        let has_live_background = auto.topology.is_board() && rule.background_is_live(true);
-        let fills_space = has_live_background || rule.fills_empty_space();
+        let fills_space = rule.fills_empty_space_on(&auto.topology);
         Self {
             auto,
             wanted,

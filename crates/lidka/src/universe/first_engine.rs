@@ -29,9 +29,7 @@ const MOST_STREAM_BLOCKS_PER_BRANCH: u64 = 4;
 
 /// Fails if `wanted` cannot run this rule on this grid, and narrows `Auto` if only one engine can.
 pub(super) fn allowed(wanted: EngineKind, rule: &Rule, topology: &Topology) -> Result<EngineKind> {
-    // A board holds true states, so under B0 its empty space comes alive.
-    let has_live_background = rule.background_is_live(false) || rule.background_is_live(true);
-    let fills_space = topology.is_board() && has_live_background || rule.fills_empty_space();
+    let fills_space = rule.fills_empty_space_on(topology);
     let reason = match wanted {
         Tiles | HashLife if fills_space => {
             "needs empty space to stay empty, and on this grid the rule fills it"
