@@ -41,8 +41,9 @@ const STEP_WORK_PER_SCAN_WORK: u64 = if cfg!(test) { 1 } else { 48 };
 const WORK_PER_TILE: u64 = 8;
 const WORK_PER_SHIP: u64 = 300;
 
-/// What a scan needs for each ship while it runs.
-const SCAN_BYTES_PER_SHIP: usize = 2 * size_of::<Ship>() + 64;
+/// What a scan needs for each ship while it runs: two more copies, its trajectory, and its entries
+/// in the lists that are sorted.
+const SCAN_BYTES_PER_SHIP: usize = 2 * size_of::<Ship>() + 160;
 
 /// Ships that nothing disturbs up to some generation.
 struct ShipGroup {
@@ -52,7 +53,6 @@ struct ShipGroup {
     populations: [u64; PERIOD as usize],
     /// Holds them for all that time.
     area: SmallRect,
-    _lease: Lease,
 }
 
 pub(super) struct Streams {
@@ -68,6 +68,8 @@ pub(super) struct Streams {
     work_between_scans: u64,
     /// No ship is removed before this generation, so that an edit can be undone without memory.
     no_scan_before: u64,
+    /// Pays for every ship that is out of the field.
+    lease: Lease,
     /// Whether scans have stopped, to leave all ships to those that look for escaped ones.
     pub(super) is_suspended: bool,
 }
@@ -94,16 +96,18 @@ impl Streams {
             last_scan_work: 0,
             work_between_scans: u64::MAX,
             no_scan_before: 0,
+            lease: setup.budget.lease(),
             is_suspended: false,
         };
         if is_mostly_streams(pattern, field.generation, setup)? {
             let mut blocks = BlockMap::of_pattern(pattern, origin, &setup.budget)?;
             let (kinds, mut obstacles) = (streams.kinds()?, Obstacles::default());
             let ships = blocks.take_ships(kinds, field.generation, &mut obstacles)?;
+            streams.lease.grow(size_of_val(&*ships))?;
             blocks.into_blocks().try_for_each(|(x, y, cells)| field.add_block(x, y, &[cells]))?;
             field.postpone_sweep();
             streams.returning = ships;
-            streams.regroup(Vec::new(), &obstacles, field);
+            streams.regroup(Vec::new(), &obstacles, field)?;
             streams.put_back(field)?;
         } else {
             field.load(pattern, origin)?;
@@ -169,7 +173,9 @@ impl Streams {
         while let Some(ship) = self.returning.last() {
             ship.add_to(field)?;
             self.returning.pop();
+            self.lease.shrink(size_of::<Ship>());
         }
+        self.returning.shrink_to_fit();
         Ok(())
     }
 
@@ -198,17 +204,22 @@ impl Streams {
         let ships = found.len() + self.returning.len();
         let tiles = field.graph.id_limit() + escaped.len() + 8 * blocks.len();
         if ships >= LEAST_SHIPS || !self.groups.is_empty() {
-            let mut lease = field.budget.lease();
-            lease.grow(ships * SCAN_BYTES_PER_SHIP)?;
-            self.regroup(found, &obstacles, field);
+            self.regroup(found, &obstacles, field)?;
         }
         Ok(tiles as u64 * WORK_PER_TILE + ships as u64 * WORK_PER_SHIP)
     }
 
     /// Makes groups of ships `in_field` and of the returning ones, from the longest down. The field
-    /// must lack no tiles.
-    fn regroup(&mut self, in_field: Vec<Ship>, obstacles: &Obstacles, field: &mut Field) {
-        let now = field.generation;
+    /// must lack no tiles. Nothing changes if memory runs out.
+    fn regroup(
+        &mut self,
+        in_field: Vec<Ship>,
+        obstacles: &Obstacles,
+        field: &mut Field,
+    ) -> Result<()> {
+        let (now, mut scan_lease) = (field.generation, field.budget.lease());
+        scan_lease.grow((in_field.len() + self.returning.len()) * SCAN_BYTES_PER_SHIP)?;
+        self.lease.grow(size_of_val(&*in_field))?;
         let returning = self.returning.drain(..).map(|ship| Candidate { ship, is_in_field: false });
         let in_field = in_field.into_iter().map(|ship| Candidate { ship, is_in_field: true });
         let candidates: Vec<_> = returning.chain(in_field).collect();
@@ -233,15 +244,13 @@ impl Streams {
             let mut reach = obstacles.reach(colliding.map(|&index| position(index)), generations);
             let (near, free): (Vec<_>, Vec<_>) =
                 open.iter().partition(|&&index| reach.contains(position(index)));
-            let mut lease = field.budget.lease();
-            if pays(free.len(), generations) && lease.grow(free.len() * size_of::<Ship>()).is_ok() {
+            if pays(free.len(), generations) {
                 free.iter().for_each(|&index: &usize| lasts[index] = generations);
                 self.groups.push(ShipGroup {
                     safe_until: now + generations,
                     ships: Vec::with_capacity(free.len()),
                     populations: Default::default(),
                     area: SmallRect::EMPTY,
-                    _lease: lease,
                 });
                 open = near;
             }
@@ -251,10 +260,11 @@ impl Streams {
             let mut new_groups = self.groups[first_new..].iter_mut();
             match new_groups.find(|group| group.safe_until == now + lasts) {
                 Some(group) => group.add(ship, is_in_field, field),
-                None if is_in_field => {}
+                None if is_in_field => self.lease.shrink(size_of::<Ship>()),
                 None => self.returning.push(ship),
             }
         }
+        Ok(())
     }
 }
 

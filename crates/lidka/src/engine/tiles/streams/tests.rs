@@ -84,6 +84,53 @@ fn random_streams_agree_with_a_plain_field_through_pauses() {
     assert!(runs_with_streams > 100, "{runs_with_streams}");
 }
 
+/// A small ship of the rule, and how far it moves in four generations.
+fn small_ship(random: &mut Rng, rule: &str) -> (Cells, (i64, i64)) {
+    let rule = reference(rule);
+    let attempt = |_| {
+        let cells = (0..16).filter(|_| random.u8(..3) == 0).map(|at| ((at % 4, at / 4), 1));
+        let ship: Cells = cells.collect();
+        let later = step_plane(&ship, &rule, 0, 4);
+        let (first, last) = (ship.keys().min()?, later.keys().min()?);
+        let (dx, dy) = (last.0 - first.0, last.1 - first.1);
+        let moved: Cells = ship.keys().map(|(x, y)| ((x + dx, y + dy), 1)).collect();
+        (moved == later && (dx, dy) != (0, 0)).then_some((ship, (dx, dy)))
+    };
+    (0..100_000).find_map(attempt).expect("the rule has a small ship")
+}
+
+/// Under B2/S, both the ships and what their crash leaves move as fast as light.
+#[test]
+fn streams_crash_head_on_under_b0_and_at_the_speed_of_light() {
+    let mut random = Rng::with_seed(6);
+    for rule in ["B2/S", "B013/S15", "B03/S034"] {
+        let (ship, (dx, dy)) = small_ship(&mut random, rule);
+        let gap = 40 / dx.abs().max(dy.abs());
+        let behind = |index: i64| {
+            ship.keys().map(move |(x, y)| (x - dx * gap * index, y - dy * gap * index))
+        };
+        // Half a turn gives the opposite stream.
+        let cells = (1..60).flat_map(behind).flat_map(|(x, y)| [((x, y), 1), ((4 - x, 3 - y), 1)]);
+        let start: Cells = cells.collect();
+        let mut tiles = load(&start, &setup(rule));
+        assert!(streamed(&tiles) > 60, "{rule}");
+        advance(&mut tiles, 701);
+        assert_holds(&mut tiles, &stepped_plainly(&start, &setup(rule), 701), rule);
+    }
+}
+
+#[test]
+fn loading_streams_keeps_to_the_memory_limit() {
+    let start = pattern(&opposite_streams(4000));
+    let within = |bytes| {
+        let setup = Setup { budget: Budget::new(bytes), ..setup(LIFE) };
+        let tiles = Tiles::new(&start, &Int::ZERO, &setup).map_err(|error| error.kind())?;
+        Ok((bytes - setup.budget.available_bytes()) / streamed(&tiles))
+    };
+    assert_eq!(within(4000 * 280), Err(ErrorKind::Memory));
+    assert!(within(4000 * 1000).unwrap() >= size_of::<super::Ship>());
+}
+
 /// Each pair is stepped alone, up to the generation to which it is said to stay apart.
 #[test]
 fn no_two_ships_interact_before_they_are_said_to() {
