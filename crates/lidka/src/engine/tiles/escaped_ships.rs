@@ -63,7 +63,7 @@ struct ShipScan {
     /// Those of the removed ships, and then those of `ships`.
     trajectories: Vec<Trajectory>,
     /// For each velocity, one trajectory that holds all the removed ships.
-    streams: Vec<Trajectory>,
+    by_velocity: Vec<Trajectory>,
     work: u64,
     /// The part of `work` that does not go into recognising ships.
     base_work: u64,
@@ -99,12 +99,12 @@ impl EscapedShips {
     }
 
     /// Scans the field if that is due. Gives the generations that the field may then run, which are
-    /// whole periods, and the work after which to call again. `streams` holds the pattern's other
+    /// whole periods, and the work after which to call again. `stream_area` holds the pattern's other
     /// cells that are not in the field.
     pub(super) fn update_if_due(
         &mut self,
         field: &mut Field,
-        streams: SmallRect,
+        stream_area: SmallRect,
     ) -> Result<(u64, u64)> {
         if field.generation < self.no_scan_before {
             return Ok((PERIOD, u64::MAX));
@@ -114,7 +114,7 @@ impl EscapedShips {
         if self.safe_until - field.generation < PERIOD
             || work_since(self, field) >= self.work_between_scans
         {
-            self.update(field, streams)?;
+            self.update(field, stream_area)?;
         }
         let generations = (self.safe_until - field.generation) / PERIOD * PERIOD;
         Ok((generations, self.work_between_scans - work_since(self, field)))
@@ -146,10 +146,11 @@ impl EscapedShips {
         Ok(())
     }
 
-    fn update(&mut self, field: &mut Field, streams: SmallRect) -> Result<()> {
+    fn update(&mut self, field: &mut Field, stream_area: SmallRect) -> Result<()> {
         field.add_missing_tiles()?;
-        let is_asleep = field.is_asleep() && streams == SmallRect::EMPTY;
-        let ShipScan { core, ships, trajectories, work, base_work, .. } = self.scan(field, streams);
+        let is_asleep = field.is_asleep() && stream_area == SmallRect::EMPTY;
+        let ShipScan { core, ships, trajectories, work, base_work, .. } =
+            self.scan(field, stream_area);
         field.work = field.work.wrapping_add(work);
         self.last_scan_work = field.work;
         self.work_between_scans = work * STEP_WORK_PER_SCAN_WORK;
@@ -194,19 +195,19 @@ impl EscapedShips {
         Ok(())
     }
 
-    fn scan(&mut self, field: &Field, streams: SmallRect) -> ShipScan {
+    fn scan(&mut self, field: &Field, stream_area: SmallRect) -> ShipScan {
         let trajectories = self.removed.iter().map(|ship| ship.trajectory(field.generation));
         let mut scan = ShipScan {
-            core: streams,
+            core: stream_area,
             ships: Vec::new(),
             trajectories: trajectories.collect(),
-            streams: Vec::new(),
+            by_velocity: Vec::new(),
             work: 1000 + (field.graph.id_limit() + 2 * self.removed.len()) as u64 * WORK_PER_TILE,
             base_work: 0,
         };
         for trajectory in &scan.trajectories {
-            if !scan.streams.iter_mut().any(|stream| stream.absorb(trajectory)) {
-                scan.streams.push(*trajectory);
+            if !scan.by_velocity.iter_mut().any(|merged| merged.absorb(trajectory)) {
+                scan.by_velocity.push(*trajectory);
             }
         }
         let is_outside = |core: SmallRect, id, place| {
@@ -275,7 +276,7 @@ impl EscapedShips {
                 let trajectory = ship.trajectory(field.generation);
                 let may_meet = |other: &Trajectory| trajectory.clearance(other) < 0;
                 let cleared =
-                    if scan.streams.iter().any(may_meet) { 0 } else { self.removed.len() };
+                    if scan.by_velocity.iter().any(may_meet) { 0 } else { self.removed.len() };
                 let others = &scan.trajectories[cleared..];
                 scan.work += others.len() as u64 * WORK_PER_TRAJECTORY;
                 if others.iter().any(may_meet) {
