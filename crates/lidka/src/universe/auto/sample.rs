@@ -47,7 +47,10 @@ impl AutoEngine {
             })
         });
         self.choice.sample_seconds += spent.seconds;
+        // An engine that fills the memory leaves no room for the copy that would move it back.
+        let has_room = self.setup.budget.available_bytes() > self.setup.budget.limit_bytes() / 2;
         if let Ok(Some((engine, other_rate))) = sample
+            && (has_room || self.kind != EngineKind::HashLife)
             && Choice::is_worth_moving(rate, other_rate)
         {
             self.take_over(engine, other, goal);
