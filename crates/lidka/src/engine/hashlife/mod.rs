@@ -5,6 +5,7 @@
 //!   memo, with a [`label`]. [`load`] adds those of a pattern.
 //! - [`leap`] advances the [`root`] by a power of two generations, a batch of squares at a time.
 //! - [`threads`] share a leap. Each has an [`access`] to the store, and a [`mailbox`].
+//!   [`thread_count`] says how many are worth having.
 //! - [`leaf`] is all that depends on the rule: [`bits`] or [`bytes`].
 //! - [`memory`] decides when to grow and when to [`collect`] garbage.
 //!
@@ -28,6 +29,7 @@ mod store;
 mod table;
 #[cfg(test)]
 mod tests;
+mod thread_count;
 mod threads;
 
 use super::{Engine, Setup};
@@ -39,6 +41,7 @@ use memory::Pressure;
 use root::{Root, StoreView};
 use std::cell::RefCell;
 use store::{SquareCounts, Store};
+use thread_count::ThreadCount;
 use threads::LeapWorker;
 
 const WORK_BETWEEN_POLLS: u64 = if cfg!(test) { 10_000 } else { 200_000 };
@@ -58,8 +61,7 @@ struct State {
     /// The calling thread's, whose leap is kept between calls.
     worker: LeapWorker,
     helpers: Vec<LeapWorker>,
-    /// Twice as many as the latest run on threads kept busy.
-    useful_threads: usize,
+    thread_count: ThreadCount,
     /// The smallest root above the leaves that holds every cell.
     root: Root,
     generation: Int,
@@ -79,7 +81,7 @@ impl HashLife {
             store,
             worker: LeapWorker { leap: Leap::new(&setup.budget), kernel },
             helpers: Vec::new(),
-            useful_threads: usize::MAX,
+            thread_count: ThreadCount::new(),
             root,
             generation: generation.clone(),
             first_generation: generation.clone(),
@@ -202,6 +204,8 @@ impl Engine for HashLife {
             }
             let work = std::mem::take(&mut state.worker.leap.work);
             state.leap_work += work;
+            // Tests use threads however little they gain.
+            state.thread_count.count_work_alone(if cfg!(test) { u64::MAX } else { work });
             control.spend(work, || state.generation.clone())?;
         }
         Ok(())

@@ -326,11 +326,13 @@ fn threads_store_no_square_twice_through_pauses_and_collections() {
 }
 
 #[test]
-fn threads_finish_in_the_memory_that_one_thread_needs() {
+fn threads_finish_under_a_limit_that_forces_collections() {
     let start = pattern(&soup(&mut Rng::with_seed(10), 60, 2));
     for kibibytes in [200, 500, 2000] {
         let setup = Setup { threads: 6, ..life_within(kibibytes << 10) };
-        assert_eq!(advance(&mut engine(&start, &setup), 2048), undisturbed(&start, 2048.into()));
+        let mut engine = engine(&start, &setup);
+        assert_eq!(advance(&mut engine, 2048), undisturbed(&start, 2048.into()));
+        assert!(!engine.0.get_mut().helpers.is_empty());
     }
 }
 

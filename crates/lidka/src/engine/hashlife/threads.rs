@@ -14,18 +14,13 @@ use super::label::PENDING;
 use super::leaf::LeafKernel;
 use super::leap::{Leap, LeapOutcome, MAX_BATCH, room_for_batch};
 use super::mailbox::{ANY_LEVEL, MOST_IDS, Mailbox, Mailboxes};
+use super::thread_count::ThreadShare;
 use super::{State, WORK_BETWEEN_POLLS, leaf};
 use crate::simd::InstructionSet;
 use crate::{Control, Int, Result, parallel};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-
-/// Starting and ending a run takes about a tenth of this. So a leap is shared only once it has
-/// taken this much work, and only if the caller allows as much more.
-const LEAST_RUN_WORK: u64 = if cfg!(test) { 2_000 } else { 1_000_000 };
-
-/// After this much work for each thread, the number of threads is chosen again.
-const MOST_RUN_WORK: u64 = if cfg!(test) { 400_000 } else { 200_000_000 };
+use std::time::{Duration, Instant};
 
 /// The room that threads hold in reserve is at most this share of the store.
 const STORE_PER_RESERVE: usize = if cfg!(test) { 0 } else { 8 };
@@ -43,6 +38,8 @@ struct SharedRun {
     is_over: AtomicBool,
     /// Work that has not been reported to the caller yet.
     work: AtomicU64,
+    /// The run ends once a thread has done this much work.
+    most_work: u64,
     simd: InstructionSet,
 }
 
@@ -58,11 +55,12 @@ impl Drop for EndOnDrop<'_> {
 impl State {
     /// How many threads the present leap should go on with.
     pub(super) fn threads_for_leap(&self, allowance: u64) -> usize {
-        if self.leap_work.min(allowance) < LEAST_RUN_WORK || self.is_short_of_memory() {
+        if self.is_short_of_memory() {
             return 1;
         }
         let reserve = room_for_threads(1, room_for_batch(MAX_BATCH)).nodes * STORE_PER_RESERVE;
-        self.setup.threads.min(self.useful_threads).min(self.store.nodes.capacity / reserve.max(1))
+        let wanted = self.thread_count.wanted(self.leap_work, allowance);
+        self.setup.threads.min(wanted).min(self.store.nodes.capacity / reserve.max(1))
     }
 
     /// Goes on with the leap on this many threads, and reports their work to `control`.
@@ -83,6 +81,7 @@ impl State {
             mailboxes: (0..threads).map(|_| Mailbox::default()).collect(),
             is_over: AtomicBool::new(false),
             work: AtomicU64::new(0),
+            most_work: self.thread_count.run_work,
             simd: self.setup.simd,
         };
         let (each, work_before) = (room_for_batch(MAX_BATCH), control.work_done());
@@ -103,10 +102,7 @@ impl State {
             return Ok(LeapOutcome::Paused);
         };
         let outcomes = outcomes.into_iter().collect::<Result<Vec<_>>>()?;
-        // Threads spin while they wait, so a narrow pattern should not hold every core.
-        let works = outcomes.iter().map(|(_, work)| *work);
-        let (all_work, most_work) = (works.clone().sum::<u64>(), works.max().unwrap_or(0));
-        self.useful_threads = (2 * all_work).div_ceil(most_work.max(1)).max(2) as usize;
+        self.thread_count.count_run(&outcomes.iter().map(|outcome| outcome.1).collect::<Vec<_>>());
         let needs_room = outcomes.iter().any(|outcome| matches!(outcome.0, LeapOutcome::Needs(_)));
         Ok(match outcomes[0].0 {
             LeapOutcome::Done => LeapOutcome::Done,
@@ -117,7 +113,7 @@ impl State {
 }
 
 impl SharedRun {
-    /// One thread's part of the run, and the work that it did. The calling thread has the control,
+    /// One thread's part of the run, and what it did. The calling thread has the control,
     /// and the generation to report.
     fn run_thread(
         &self,
@@ -125,8 +121,9 @@ impl SharedRun {
         worker: &mut LeapWorker,
         store: &mut StoreAccess,
         mut caller: Option<(&mut Control, &Int)>,
-    ) -> Result<(LeapOutcome, u64)> {
+    ) -> Result<(LeapOutcome, ThreadShare)> {
         let (_end, mut own_work) = (EndOnDrop(&self.is_over), 0);
+        let (start, mut idle) = (Instant::now(), Duration::ZERO);
         let mut others = Mailboxes::new(&self.mailboxes, thread);
         let mut report = |work: u64| match &mut caller {
             Some((control, generation)) if work > 0 || self.work.load(Relaxed) > 0 => {
@@ -144,7 +141,7 @@ impl SharedRun {
             let (awaited, level) = match outcome {
                 LeapOutcome::Done if thread == 0 => break outcome,
                 LeapOutcome::Needs(_) => break outcome,
-                _ if self.is_over.load(Relaxed) || own_work > MOST_RUN_WORK => {
+                _ if self.is_over.load(Relaxed) || own_work > self.most_work => {
                     break LeapOutcome::Paused;
                 }
                 LeapOutcome::Paused => continue,
@@ -164,11 +161,14 @@ impl SharedRun {
                     || self.is_over.load(Relaxed)
                     || awaited.is_some_and(|node| node.label().load(Relaxed) & PENDING == 0)
             };
+            let asked = Instant::now();
             others.ask(level, is_over, |level, ids| worker.leap.receive(level, ids));
+            idle += asked.elapsed();
             reported?;
         };
+        let work = own_work + worker.leap.work;
         self.work.fetch_add(std::mem::take(&mut worker.leap.work), Relaxed);
-        Ok((outcome, own_work))
+        Ok((outcome, ThreadShare { work, idle: idle.div_duration_f64(start.elapsed()) }))
     }
 }
 
