@@ -154,7 +154,12 @@ fn auto_moves_from_tiles_to_hashlife_when_the_pattern_turns_regular() {
 fn auto_goes_from_a_crowded_window_to_hashlife() {
     let gliders = (0..3600).flat_map(|n| placed(&GLIDER, n % 60 * 7, n / 60 * 7 + n * n % 2));
     let gliders: Cells = gliders.collect();
-    let mut universe = universe(&gliders, "B3/S23", &Options::new());
+    // Unlike a tree, a bitmap does not show that its squares repeat.
+    let bitmap = pattern(&gliders).bitmap(&Rect::new(0, 0, 420, 420), &Options::new().budget());
+    let bitmap =
+        Pattern::from_bitmap(Arc::into_inner(bitmap.unwrap()).unwrap(), 0.into(), 0.into());
+    let document = Document::new(bitmap, Rule::default(), Topology::PLANE).unwrap();
+    let mut universe = Universe::new(document, &Options::new()).unwrap();
     assert_eq!(universe.engine(), EngineKind::Dense);
     universe.advance(4_000_000).unwrap();
     assert_eq!(universe.engine(), EngineKind::HashLife);
@@ -192,15 +197,15 @@ fn a_tree_starts_on_hashlife_only_if_its_squares_repeat() {
 
 #[test]
 fn auto_leaves_hashlife_for_chaos_that_only_looked_regular() {
-    let mut cells = soup(&mut Rng::with_seed(17), -400, -400, 300, 300);
+    let mut cells = soup(&mut Rng::with_seed(17), -700, -700, 600, 600);
     let block = [(0, 0), (1, 0), (0, 1), (1, 1)];
     cells.extend((0..4096).flat_map(|at| placed(&block, 5000 + at % 64 * 8, at / 64 * 8)));
-    let [mut auto, mut tiles] = [EngineKind::Auto, EngineKind::Tiles]
-        .map(|engine| universe(&cells, "B34/S34", &on(engine)));
+    let [mut auto, mut tiles] =
+        [EngineKind::Auto, EngineKind::Tiles].map(|engine| universe(&cells, "B3/S23", &on(engine)));
     assert_eq!(auto.engine(), EngineKind::HashLife);
     auto.advance(3000).unwrap();
     tiles.advance(3000).unwrap();
-    assert_ne!(auto.engine(), EngineKind::HashLife);
+    assert_eq!(auto.engine(), EngineKind::Tiles);
     assert!(copy(&auto) == copy(&tiles));
 }
 
