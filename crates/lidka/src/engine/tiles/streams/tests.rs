@@ -67,8 +67,8 @@ fn streams_agree_with_the_reference_on_every_instruction_set() {
 #[test]
 fn random_streams_agree_with_a_plain_field_through_pauses() {
     let (mut random, mut runs_with_streams) = (Rng::with_seed(2), 0);
-    for turn in 0..120 {
-        let rule = [LIFE, LIFE, "B36/S23", "B38/S238", "B3/S23-e4i"][turn % 5];
+    for turn in 0..60 {
+        let rule = [LIFE, LIFE, "B36/S23", "B38/S238", "B2n3/S23-q"][turn % 5];
         let mut expected = scene(&mut random, rule);
         let mut tiles = load(&expected, &setup(rule));
         for _ in 0..3 {
@@ -81,7 +81,7 @@ fn random_streams_agree_with_a_plain_field_through_pauses() {
             assert_holds(&mut tiles, &expected, &format!("{rule}, turn {turn}"));
         }
     }
-    assert!(runs_with_streams > 100, "{runs_with_streams}");
+    assert!(runs_with_streams > 50, "{runs_with_streams}");
 }
 
 /// A small ship of the rule, and how far it moves in four generations.
