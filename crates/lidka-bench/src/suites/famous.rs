@@ -23,12 +23,13 @@ pub const SUITE: Suite = Suite {
 const LONG_STREAMS: (&str, u32) = ("10hd-demonoid-c12700.mc.gz", 18);
 
 /// Files, and the base-2 logarithm of the generations, that take HashLife some seconds.
-const LONG_HASHLIFE: [(&str, u32); 5] = [
-    ("gemini.mc.gz", 16),
+const LONG_HASHLIFE: [(&str, u32); 6] = [
+    ("gemini.mc.gz", 17),
     ("caterpillar.mc.gz", 9),
-    ("waterbear.mc.gz", 14),
-    ("computer-8bit.mc", 16),
-    ("tubular-geminoid.rle", 23),
+    ("10hd-demonoid-c12700.mc.gz", 16),
+    ("lisp-varlife.mc", 22),
+    ("computer-8bit.mc", 18),
+    ("tubular-geminoid.rle", 25),
 ];
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
