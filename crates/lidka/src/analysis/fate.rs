@@ -9,7 +9,7 @@
 //! rounds start small again. The states in which such skips end are compared with each other.
 
 use super::growth::{self, GrowthVerdict};
-use super::run::{LARGE_POPULATION, PatternRun, RunSnapshot};
+use super::run::{PatternRun, RunSnapshot};
 use super::{Limits, MAX_GENERATIONS};
 use crate::ash::cells::{Motion, cells_of};
 use crate::ash::grid::{Grid, MAX_SIDE_BITS};
@@ -27,6 +27,8 @@ const MIN_WATCHED_GENERATIONS: u64 = 512;
 const DEBRIS_WATCHED_GENERATIONS: u64 = 160;
 /// until the run has used this fraction of its limit.
 const DEBRIS_LIMIT_DIVISOR: u64 = 16;
+/// With fewer cells than this, a proof that is tried too early costs little.
+const LEAST_DEBRIS_POPULATION: u64 = 2000;
 /// A collision is skipped to only if it is further off than this, and than the number of cells.
 /// The skip then counts as that many generations, which bounds the work of all the proofs.
 const LEAST_SKIP_GENERATIONS: u64 = 1024;
@@ -97,7 +99,7 @@ pub(super) fn find_fate(
         // rules out a cycle.
         let (cells, population) = (run.universe.population(), run.population());
         let is_too_large = !is_finite && cells > most_seen && cells > most_listed(limits).into();
-        let is_debris = (LARGE_POPULATION..first_population / 2).contains(&population)
+        let is_debris = (LEAST_DEBRIS_POPULATION..first_population / 2).contains(&population)
             && run.time() < limit / DEBRIS_LIMIT_DIVISOR;
         let is_falling = population < least_seen - least_seen / 128;
         (most_seen, least_seen) = (most_seen.max(cells), least_seen.min(population));

@@ -345,20 +345,38 @@ fn ships_on_a_huge_grid_are_not_followed_round_it() {
     assert_eq!((far.lifespan(), census(&far)), (Some(near + 40_000_000), vec![("xs4_33", 1)]));
 }
 
-#[test]
-fn a_large_soup_takes_little_more_work_to_identify_than_to_run() {
-    let mut random = fastrand::Rng::with_seed(3);
-    let states: Vec<u8> = (0..1200 * 1200).map(|_| random.u8(..2)).collect();
-    let soup = Pattern::from_bytes(&states, 1200, 1200).unwrap();
-    let document = Document::new(soup, Rule::default(), Topology::PLANE).unwrap();
-    let found = quick_report(&document);
+/// What `job` gives, and its counted work, which depends on the instruction set.
+fn with_work<T>(job: impl FnOnce(&mut Control) -> T) -> (T, u64) {
+    let mut work = 0;
+    // An allowance keeps the clock out of the choice of engine.
+    let outcome =
+        job(&mut Control::new().allowance(u64::MAX).on_progress(|progress| work = progress.work()));
+    (outcome, work)
+}
 
-    // From the lifespan on it is the objects of the census, and just before that it is not.
-    let mut universe = lidka::Universe::new(document, &Options::new()).unwrap();
-    universe.advance(found.lifespan().unwrap() - 1).unwrap();
-    assert_eq!(report(&universe.document().unwrap()).lifespan(), Some(1));
-    universe.advance(1).unwrap();
-    assert_eq!(found.final_population(), Some(&universe.population()));
-    let settled = report(&universe.document().unwrap());
-    assert_eq!((settled.lifespan(), census(&settled)), (Some(0), census(&found)));
+#[test]
+fn a_large_soup_takes_only_some_times_the_work_of_running_it() {
+    for side in [600, 1200] {
+        let mut random = fastrand::Rng::with_seed(3);
+        let states: Vec<u8> = (0..side * side).map(|_| random.u8(..2)).collect();
+        let soup = Pattern::from_bytes(&states, side as _, side as _).unwrap();
+        let document = Document::new(soup, Rule::default(), Topology::PLANE).unwrap();
+        let options = Options::new().threads(1);
+        let ((), running) = with_work(|control| {
+            let mut universe = lidka::Universe::new(document.clone(), &options).unwrap();
+            universe.advance_to(1_000_000_000, control).unwrap();
+        });
+        let (found, identifying) =
+            with_work(|control| identify(&document, &Limits::new(), &options, control).unwrap());
+        assert!(identifying < 8 * running, "{identifying} beside {running}, for a side of {side}");
+
+        // From the lifespan on it is the objects of the census, and just before that it is not.
+        let mut universe = lidka::Universe::new(document, &Options::new()).unwrap();
+        universe.advance(found.lifespan().unwrap() - 1).unwrap();
+        assert_eq!(report(&universe.document().unwrap()).lifespan(), Some(1));
+        universe.advance(1).unwrap();
+        assert_eq!(found.final_population(), Some(&universe.population()));
+        let settled = report(&universe.document().unwrap());
+        assert_eq!((settled.lifespan(), census(&settled)), (Some(0), census(&found)));
+    }
 }
