@@ -329,7 +329,6 @@ impl Watcher<'_> {
         run.align(self.background_period, control)?;
         self.undecided = Undecided::default();
         let recent = &self.populations[self.populations.len() / 4..];
-        let (early, late) = recent.split_at(recent.len() / 2);
         let affordable_period = self.populations.len() as u64 / 32;
         let max_period = match population_period(recent) {
             // An object can turn or flip several times while its population repeats.
@@ -342,12 +341,7 @@ impl Watcher<'_> {
                 return self.try_growth(run, &periods, control);
             }
             // Many oscillators together may have a population period too long to see.
-            None if may_guess
-                && affordable_period >= 4
-                && late.iter().max() <= early.iter().max() =>
-            {
-                affordable_period
-            }
+            None if may_guess && affordable_period >= 4 && is_level(recent) => affordable_period,
             None => return Ok(None),
         };
         match Ash::prove(cache, &run.cells()?, run.time() as i64, max_period, control)? {
@@ -416,6 +410,17 @@ pub(super) fn is_listable(run: &PatternRun, limits: &Limits) -> bool {
             .all(|n| n.bits() <= MAX_SIDE_BITS)
     };
     run.population() <= most_listed(limits) && run.universe.bounds().is_none_or(fits)
+}
+
+/// Whether the second half of the populations reaches no higher than the first, and has about its
+/// mean. A steady fall moves the mean by half of the whole range.
+fn is_level(populations: &[i64]) -> bool {
+    let (early, late) = populations.split_at(populations.len() / 2);
+    let mean =
+        |half: &[i64]| half.iter().map(|&count| count as f64).sum::<f64>() / half.len() as f64;
+    let range = populations.iter().max().zip(populations.iter().min()).map_or(0, |(a, b)| a - b);
+    late.iter().max() <= early.iter().max()
+        && (mean(early) - mean(late)).abs() <= range as f64 / 8.0
 }
 
 /// The shortest period at which the sampled populations are constant (order 1), linear (2) or

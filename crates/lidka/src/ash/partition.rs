@@ -92,8 +92,11 @@ impl Partitioner<'_, '_> {
         let (shown, source) = self.grid.with_images(cells, distance);
         let report = |work| stepper.report(work, self.control);
         for_each_near(&shown, &shown, distance, report, |a, b| {
-            if a < b {
-                groups.join(group_of(source(a)), group_of(source(b)));
+            if a < b
+                && let [a, b] = [a, b].map(|index| group_of(source(index)))
+                && a != b
+            {
+                groups.join(a, b);
             }
         })
     }
