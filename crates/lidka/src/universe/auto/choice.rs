@@ -4,13 +4,19 @@
 //!
 //! Tiles and the dense engine are the *stepping* engines. A short *sample* shows the speed of one.
 //! HashLife gets faster as it fills its memos, so it needs a *trial* that goes on in turns. Trying
-//! costs at most a small share of the time that the run is expected to take. But a pattern may
+//! costs at most a share of the time that the run is expected to take. But a pattern may
 //! settle long before the goal, so the time already spent sets a second limit.
 
 use super::pace::Pace;
 
 /// Trials may add this share to the expected time of a run, and so may samples.
 const SHARE_OF_RUN: f64 = 0.1;
+
+/// A steady pattern is likely to repeat in a run that is long beside its extent, so its trial may
+/// add this share. Chaos can be steady by chance, but rarely for two rounds on end.
+const REPEATING_SHARE_OF_RUN: f64 = 0.35;
+const GENERATIONS_PER_EXTENT: f64 = 0.5;
+const LEAST_STEADY_ROUNDS: u32 = 2;
 
 /// A new square costs HashLife about this many times what stepping it costs. At this ratio of the
 /// two engines' rates, a trial gets as much time as stepping; at twice the ratio, a quarter of it.
@@ -47,13 +53,21 @@ pub(super) struct Choice {
     pub(super) sampled_at: f64,
     /// The highest activity of the stepping engine since the trial began.
     pub(super) peak_activity: f64,
+    /// The longer side of the pattern as it was given.
+    extent: f64,
     /// The factor by which the pattern has lately become busier.
     change: f64,
+    /// For how many rounds on end it has been steady.
+    steady_rounds: u32,
     /// At the end of the dense engine's last round.
     population: f64,
 }
 
 impl Choice {
+    pub(super) fn new(extent: f64) -> Self {
+        Self { extent, ..Self::default() }
+    }
+
     /// HashLife's time for a generation over the stepping engine's, or a guess until both are known.
     pub(super) fn hashlife_ratio(&self) -> f64 {
         let rates = self.hashlife.rate().zip(self.stepping.rate());
@@ -72,11 +86,14 @@ impl Choice {
         }
         let promise = (PROMISING_RATIO / ratio).powi(2).max(LEAST_TRIAL_SHARE);
         let share = match self.change {
-            change if (change - 1.0).abs() < STEADY_CHANGE => promise.max(STEADY_TRIAL_SHARE),
+            _ if self.steady_rounds > 0 => promise.max(STEADY_TRIAL_SHARE),
             ..1.0 => promise * SETTLING_FACTOR,
             _ => promise,
         };
-        let by_run = SHARE_OF_RUN * (self.active_seconds + self.stepping.seconds_for(horizon));
+        let may_repeat = self.steady_rounds >= LEAST_STEADY_ROUNDS
+            && horizon > GENERATIONS_PER_EXTENT * self.extent;
+        let share_of_run = if may_repeat { REPEATING_SHARE_OF_RUN } else { SHARE_OF_RUN };
+        let by_run = share_of_run * (self.active_seconds + self.stepping.seconds_for(horizon));
         (share * self.active_seconds).min(by_run) - self.trial_seconds
     }
 
@@ -87,6 +104,8 @@ impl Choice {
         if self.stepping.total.seconds > self.active_seconds / 3.0 {
             let of_cells = |now: f64| (now / std::mem::replace(&mut self.population, now)).powi(3);
             self.change = population.map_or(self.stepping.activity_change(), of_cells);
+            let is_steady = (self.change - 1.0).abs() < STEADY_CHANGE;
+            self.steady_rounds = if is_steady { self.steady_rounds + 1 } else { 0 };
         }
     }
 

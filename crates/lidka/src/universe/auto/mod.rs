@@ -99,6 +99,7 @@ impl AutoEngine {
             EngineKind::Auto => &candidates(pattern, generation, topology, &setup)[..],
             _ => &[wanted],
         };
+        let extent = pattern.bounds().map_or(0.0, |it| it.width().max(it.height()).to_f64());
         let mut first_error = None;
         for &kind in kinds {
             match build(kind, pattern, generation, topology, &setup) {
@@ -115,7 +116,7 @@ impl AutoEngine {
                         may_use_hashlife: automatic && setup.plan.reach() == 1,
                         has_outgrown_tiles: false,
                         setup,
-                        choice: Choice::default(),
+                        choice: Choice::new(extent),
                         blocks: pattern.block_count() as f64,
                     });
                 }
