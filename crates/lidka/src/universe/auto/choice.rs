@@ -25,9 +25,12 @@ const PROMISING_RATIO: f64 = 8.0;
 /// HashLife is expected to gain as much speed again as it has so far, down to this share of its time.
 const MOST_SPEED_UP: f64 = 0.4;
 
-/// Whatever its rate, a trial may have this multiple of the stepping time,
+/// The range of a trial's time, as a multiple of the stepping time. A trial starts on the young
+/// pattern, so on growing chaos its rate promises too much.
 const LEAST_TRIAL_SHARE: f64 = 0.05;
-/// or this one if the pattern's activity is steady, since chaos never is.
+const MOST_TRIAL_SHARE: f64 = 1.5;
+
+/// It has this multiple if the pattern's activity is steady, since that of chaos rarely is.
 const STEADY_TRIAL_SHARE: f64 = 4.0;
 const STEADY_CHANGE: f64 = 0.1;
 
@@ -84,9 +87,9 @@ impl Choice {
         if ratio * self.hashlife.speed_up().max(MOST_SPEED_UP) * (1.0 + lag / horizon) < 1.0 {
             return f64::INFINITY;
         }
-        let promise = (PROMISING_RATIO / ratio).powi(2).max(LEAST_TRIAL_SHARE);
+        let promise = (PROMISING_RATIO / ratio).powi(2).clamp(LEAST_TRIAL_SHARE, MOST_TRIAL_SHARE);
         let share = match self.change {
-            _ if self.steady_rounds > 0 => promise.max(STEADY_TRIAL_SHARE),
+            _ if self.steady_rounds > 0 => STEADY_TRIAL_SHARE,
             ..1.0 => promise * SETTLING_FACTOR,
             _ => promise,
         };
