@@ -50,6 +50,11 @@ pub(crate) trait Engine: Send {
         0.0
     }
 
+    /// Whether it is moving streams of ships by formula.
+    fn has_streams(&self) -> bool {
+        false
+    }
+
     /// The number of cells that are not in state 0.
     fn population(&self) -> Int;
 

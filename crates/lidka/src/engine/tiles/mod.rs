@@ -186,6 +186,10 @@ impl Engine for Tiles {
         &self.generation_offset + self.field.generation
     }
 
+    fn has_streams(&self) -> bool {
+        !self.streams.is_empty()
+    }
+
     fn population(&self) -> Int {
         let now = self.field.generation;
         Int::from(

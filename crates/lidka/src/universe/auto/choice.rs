@@ -13,10 +13,11 @@ use super::pace::Pace;
 const SHARE_OF_RUN: f64 = 0.1;
 
 /// A steady pattern is likely to repeat in a run that is long beside its extent, so its trial may
-/// add this share. Chaos can be steady by chance, but rarely for two rounds on end.
+/// add this share. Its activity must hardly have changed in two rounds, which is rare in chaos.
+/// Long streams of ships are steady too, but they are what HashLife is slowest to learn.
 const REPEATING_SHARE_OF_RUN: f64 = 0.35;
 const GENERATIONS_PER_EXTENT: f64 = 0.5;
-const LEAST_STEADY_ROUNDS: u32 = 2;
+const REPEATING_CHANGE: f64 = 0.05;
 
 /// A new square costs HashLife about this many times what stepping it costs. At this ratio of the
 /// two engines' rates, a trial gets as much time as stepping; at twice the ratio, a quarter of it.
@@ -58,10 +59,9 @@ pub(super) struct Choice {
     pub(super) peak_activity: f64,
     /// The longer side of the pattern as it was given.
     extent: f64,
-    /// The factor by which the pattern has lately become busier.
-    change: f64,
-    /// For how many rounds on end it has been steady.
-    steady_rounds: u32,
+    pub(super) has_streams: bool,
+    /// The factors by which the pattern has become busier in the last two rounds, the latest first.
+    changes: [f64; 2],
     /// At the end of the dense engine's last round.
     population: f64,
 }
@@ -88,12 +88,13 @@ impl Choice {
             return f64::INFINITY;
         }
         let promise = (PROMISING_RATIO / ratio).powi(2).clamp(LEAST_TRIAL_SHARE, MOST_TRIAL_SHARE);
-        let share = match self.change {
-            _ if self.steady_rounds > 0 => STEADY_TRIAL_SHARE,
+        let share = match self.changes[0] {
+            change if (change - 1.0).abs() < STEADY_CHANGE => STEADY_TRIAL_SHARE,
             ..1.0 => promise * SETTLING_FACTOR,
             _ => promise,
         };
-        let may_repeat = self.steady_rounds >= LEAST_STEADY_ROUNDS
+        let may_repeat = self.changes.iter().all(|change| (change - 1.0).abs() < REPEATING_CHANGE)
+            && !self.has_streams
             && horizon > GENERATIONS_PER_EXTENT * self.extent;
         let share_of_run = if may_repeat { REPEATING_SHARE_OF_RUN } else { SHARE_OF_RUN };
         let by_run = share_of_run * (self.active_seconds + self.stepping.seconds_for(horizon));
@@ -106,9 +107,8 @@ impl Choice {
         // Just after a move, rounds are too short to show any change.
         if self.stepping.total.seconds > self.active_seconds / 3.0 {
             let of_cells = |now: f64| (now / std::mem::replace(&mut self.population, now)).powi(3);
-            self.change = population.map_or(self.stepping.activity_change(), of_cells);
-            let is_steady = (self.change - 1.0).abs() < STEADY_CHANGE;
-            self.steady_rounds = if is_steady { self.steady_rounds + 1 } else { 0 };
+            let change = population.map_or(self.stepping.activity_change(), of_cells);
+            self.changes = [change, self.changes[0]];
         }
     }
 

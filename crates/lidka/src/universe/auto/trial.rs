@@ -71,6 +71,7 @@ impl AutoEngine {
         }
         let is_dense = self.kind == EngineKind::Dense;
         self.choice.note_change(is_dense.then(|| self.engine.population().to_f64()));
+        self.choice.has_streams = self.engine.has_streams();
         if self.choice.has_outlived_trial() && self.trial.is_some() {
             self.end_trial();
         }
