@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Int, Pattern, Rect, Result};
 use hashbrown::{HashSet, HashTable};
 use std::hash::BuildHasher;
 
-const ZONE_BITS: u32 = 8;
+const ZONE_BITS: u32 = 7;
 
 /// Twice this covers the size of a tile and of a ship, and the distance at which cells interact.
 const MARGIN_CELLS: u64 = 32;

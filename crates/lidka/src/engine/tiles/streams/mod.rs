@@ -26,11 +26,11 @@ use crate::{Int, Pattern, Result};
 use find::{BlockMap, Obstacles};
 
 /// No group is made for fewer generations than this, or for more than that.
-const SHORTEST_GENERATIONS: u64 = 96;
+const SHORTEST_GENERATIONS: u64 = 32;
 const LONGEST_GENERATIONS: u64 = 1 << 32;
 
-/// Each group lasts about this many times as long as the next.
-const GROUP_RATIO: u64 = 8;
+/// Each group lasts about this many times as long as the next. Rounding needs it to be at least 4.
+const GROUP_RATIO: u64 = 4;
 
 /// Fewer ships than this are left to the field, and to the scans for ships that escape for good.
 const LEAST_SHIPS: usize = if cfg!(test) { 8 } else { 256 };
