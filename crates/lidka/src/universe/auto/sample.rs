@@ -65,7 +65,12 @@ impl AutoEngine {
         control: &mut Control,
     ) -> Result<(Box<dyn Engine>, f64)> {
         let mut engine = self.copy_to(kind)?;
-        engine.advance_to(&(engine.generation() + SAMPLE_GENERATIONS), control)?;
+        let start = engine.generation() + SAMPLE_GENERATIONS;
+        let (spent, outcome) = Spent::on(control, |control| engine.advance_to(&start, control));
+        outcome?;
+        // The generations were chosen by the active engine's rate, and this one may be far slower.
+        let affordable = ((self.move_seconds() / spent.seconds) as u64).max(1);
+        let generations = generations.min(affordable.saturating_mul(SAMPLE_GENERATIONS));
         let end = engine.generation() + generations;
         let (spent, outcome) = Spent::on(control, |control| engine.advance_to(&end, control));
         outcome.map(|()| (engine, spent.seconds / generations as f64))
