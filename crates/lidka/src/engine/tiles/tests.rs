@@ -247,6 +247,10 @@ fn removing_ships_changes_nothing_when_they_meet_or_are_overtaken() {
             cells.append(&mut placed(if random.bool() { &GLIDER } else { &LWSS }, corner, way));
         }
         let mut tiles = load(&cells, &setup);
+        // Streams would take most of the ships before they count as escaped.
+        if round % 3 != 0 {
+            tiles.streams.turn_off(&mut tiles.field);
+        }
         for _ in 0..4 {
             advance(&mut tiles, random.u64(..2500));
             most_removed = most_removed.max(tiles.escaped.removed.len());

@@ -169,6 +169,13 @@ impl Streams {
         self.put_back(field)
     }
 
+    /// Leaves every ship in the field from now on.
+    #[cfg(test)]
+    pub(super) fn turn_off(&mut self, field: &mut Field) {
+        self.put_all_back(field).unwrap();
+        self.no_scan_before = u64::MAX;
+    }
+
     fn put_back(&mut self, field: &mut Field) -> Result<()> {
         while let Some(ship) = self.returning.last() {
             ship.add_to(field)?;
