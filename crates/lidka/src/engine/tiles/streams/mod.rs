@@ -29,7 +29,8 @@ use find::{BlockMap, Obstacles};
 const SHORTEST_GENERATIONS: u64 = 32;
 const LONGEST_GENERATIONS: u64 = 1 << 32;
 
-/// Each group lasts about this many times as long as the next. Rounding needs it to be at least 4.
+/// Each group lasts about this many times as long as the next. With less than 4,
+/// [`find::longest_within_reach`] could round a length up to that of the group before.
 const GROUP_RATIO: u64 = 4;
 
 /// Fewer ships than this are left to the field, and to the scans for ships that escape for good.
@@ -40,6 +41,10 @@ const STEP_WORK_PER_SCAN_WORK: u64 = if cfg!(test) { 1 } else { 48 };
 
 const WORK_PER_TILE: u64 = 8;
 const WORK_PER_SHIP: u64 = 300;
+
+/// What a group must save for each ship that its scan will look at. With much less, a pattern whose
+/// ships mostly fly near obstacles is scanned every few generations. With more, streams stay awake.
+const WORK_PER_RESCANNED_SHIP: u64 = WORK_PER_SHIP / 2;
 
 /// What a scan needs for each ship while it runs: two more copies, its trajectory, and its entries
 /// in the lists that are sorted.
@@ -238,11 +243,12 @@ impl Streams {
         let mut generations =
             self.groups.last().map_or(LONGEST_GENERATIONS, |group| group.safe_until - now);
         let first_new = self.groups.len();
-        // A ship keeps about two tiles awake, and a group brings one more scan.
-        let scan_work = field.graph.id_limit() as u64 * WORK_PER_TILE;
-        let pays = |ships: usize, generations: u64| {
+        // A ship keeps about two tiles awake. A group brings one more scan, of the tiles and of all
+        // the ships that are in no longer group.
+        let tile_work = field.graph.id_limit() as u64 * WORK_PER_TILE;
+        let pays = |ships: usize, scanned_ships: usize, generations: u64| {
             (ships as u64 * 2 * field.work_per_visit).saturating_mul(generations / PERIOD)
-                > scan_work
+                > tile_work + scanned_ships as u64 * WORK_PER_RESCANNED_SHIP
         };
         let mut open: Vec<_> = (0..candidates.len()).collect();
         while generations >= SHORTEST_GENERATIONS && !open.is_empty() {
@@ -251,7 +257,7 @@ impl Streams {
             let mut reach = obstacles.reach(colliding.map(|&index| position(index)), generations);
             let (near, free): (Vec<_>, Vec<_>) =
                 open.iter().partition(|&&index| reach.contains(position(index)));
-            if pays(free.len(), generations) {
+            if pays(free.len(), open.len(), generations) {
                 free.iter().for_each(|&index: &usize| lasts[index] = generations);
                 self.groups.push(ShipGroup {
                     safe_until: now + generations,
