@@ -92,6 +92,7 @@ impl Partitioner<'_, '_> {
         let (shown, source) = self.grid.with_images(cells, distance);
         let report = |work| stepper.report(work, self.control);
         for_each_near(&shown, &shown, distance, report, |a, b| {
+            // Most near cells are of one group already, which saves finding two roots.
             if a < b
                 && let [a, b] = [a, b].map(|index| group_of(source(index)))
                 && a != b

@@ -12,11 +12,13 @@ use super::pace::Pace;
 /// Trials may add this share to the expected time of a run, and so may samples.
 const SHARE_OF_RUN: f64 = 0.1;
 
-/// A steady pattern is likely to repeat in a run that is long beside its extent, so its trial may
-/// add this share. Its activity must hardly have changed in two rounds, which is rare in chaos.
-/// Long streams of ships are steady too, but they are what HashLife is slowest to learn.
+/// A trial may add this share if the pattern is likely to repeat. Long streams of ships do not
+/// count, since they are what HashLife is slowest to learn.
 const REPEATING_SHARE_OF_RUN: f64 = 0.35;
+
+/// A pattern is likely to repeat if this many generations are ahead for each cell of its extent,
 const GENERATIONS_PER_EXTENT: f64 = 0.5;
+/// and its activity has changed by less than this share in each of the last two rounds.
 const REPEATING_CHANGE: f64 = 0.05;
 
 /// A new square costs HashLife about this many times what stepping it costs. At this ratio of the
@@ -31,7 +33,7 @@ const MOST_SPEED_UP: f64 = 0.4;
 const LEAST_TRIAL_SHARE: f64 = 0.05;
 const MOST_TRIAL_SHARE: f64 = 1.5;
 
-/// It has this multiple if the pattern's activity is steady, since that of chaos rarely is.
+/// A trial has this multiple instead if the pattern's activity is steady, which is rare in chaos.
 const STEADY_TRIAL_SHARE: f64 = 4.0;
 const STEADY_CHANGE: f64 = 0.1;
 
@@ -59,7 +61,6 @@ pub(super) struct Choice {
     pub(super) peak_activity: f64,
     /// The longer side of the pattern as it was given.
     extent: f64,
-    pub(super) has_streams: bool,
     /// The factors by which the pattern has become busier in the last two rounds, the latest first.
     changes: [f64; 2],
     /// At the end of the dense engine's last round.
@@ -78,8 +79,8 @@ impl Choice {
     }
 
     /// The time that the trial may have now, with `horizon` generations ahead of the stepping
-    /// engine and `lag` behind it.
-    pub(super) fn trial_seconds_left(&self, horizon: f64, lag: f64) -> f64 {
+    /// engine and `lag` behind it. `has_streams` is whether that engine has streams of ships.
+    pub(super) fn trial_seconds_left(&self, horizon: f64, lag: f64, has_streams: bool) -> f64 {
         if self.stepping.rate().is_none() {
             return 0.0;
         }
@@ -94,7 +95,7 @@ impl Choice {
             _ => promise,
         };
         let may_repeat = self.changes.iter().all(|change| (change - 1.0).abs() < REPEATING_CHANGE)
-            && !self.has_streams
+            && !has_streams
             && horizon > GENERATIONS_PER_EXTENT * self.extent;
         let share_of_run = if may_repeat { REPEATING_SHARE_OF_RUN } else { SHARE_OF_RUN };
         let by_run = share_of_run * (self.active_seconds + self.stepping.seconds_for(horizon));

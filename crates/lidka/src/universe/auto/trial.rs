@@ -32,7 +32,8 @@ impl AutoEngine {
         let trial =
             self.trial.as_ref().filter(|it| self.is_long_call(goal) && it.generation() <= *goal);
         trial.map_or(0.0, |trial| {
-            self.choice.trial_seconds_left(horizon, -progress(&**trial, &self.engine.generation()))
+            let lag = -progress(&**trial, &self.engine.generation());
+            self.choice.trial_seconds_left(horizon, lag, self.engine.has_streams())
         })
     }
 
@@ -71,7 +72,6 @@ impl AutoEngine {
         }
         let is_dense = self.kind == EngineKind::Dense;
         self.choice.note_change(is_dense.then(|| self.engine.population().to_f64()));
-        self.choice.has_streams = self.engine.has_streams();
         if self.choice.has_outlived_trial() && self.trial.is_some() {
             self.end_trial();
         }
@@ -79,7 +79,7 @@ impl AutoEngine {
             return;
         }
         (self.choice.hashlife, self.choice.peak_activity) = (Pace::default(), 0.0);
-        let seconds = self.choice.trial_seconds_left(horizon, 0.0) / 2.0;
+        let seconds = self.choice.trial_seconds_left(horizon, 0.0, self.engine.has_streams()) / 2.0;
         let is_due = |auto: &Self| seconds > auto.move_seconds();
         let (spent, trial) = Spent::on(control, |_| {
             let kind = EngineKind::HashLife;
