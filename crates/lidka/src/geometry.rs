@@ -103,6 +103,16 @@ impl Rect {
             self.bottom() + margin,
         )
     }
+
+    pub(crate) fn moved(&self, dx: &Int, dy: &Int) -> Self {
+        Self::new(self.x() + dx, self.y() + dy, self.width(), self.height())
+    }
+
+    /// The middle cell, or the one to the right of the middle and below it.
+    #[cfg(feature = "internal")]
+    pub(crate) fn middle(&self) -> (Int, Int) {
+        (self.x() + (self.width() >> 1), self.y() + (self.height() >> 1))
+    }
 }
 
 /// A rectangle whose edges fit in 64 bits, for the loops in which [`Rect`] would be too slow. It

@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ROWS: [&[&str]; 6] = [
+const ROWS: [&[&str]; 7] = [
     &["error", "geometry", "int", "json", "packing", "text"],
     &["budget", "control", "options", "parallel", "rule", "simd"],
     &["document", "kernel", "pattern"],
     &["ash", "engine", "format"],
     &["universe"],
     &["analysis", "board", "picture"],
+    &["editor"],
 ];
 
 /// Types that modules reach through the crate's root, by the module they come from.

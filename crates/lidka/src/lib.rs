@@ -48,6 +48,9 @@ pub mod picture;
 
 #[cfg(feature = "internal")]
 #[doc(hidden)]
+pub mod editor;
+#[cfg(feature = "internal")]
+#[doc(hidden)]
 pub mod internal;
 
 #[cfg(test)]

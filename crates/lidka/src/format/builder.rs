@@ -118,7 +118,9 @@ impl<'a> DocumentBuilder<'a> {
         let resolved = match (self.named_table(), &self.reader.rule, &self.rule_text) {
             (Some((table, suffix)), ..) => (table.rule()?, suffix.parse()?),
             (_, Some(text), _) => self.reader.find_rule(text)?,
-            (_, None, None) => Default::default(),
+            (_, None, None) => {
+                (self.reader.default_rule.clone().unwrap_or_default(), Topology::PLANE)
+            }
             (_, None, Some((text, position))) => {
                 self.reader.find_rule(text).map_err(|error| position.locate(error))?
             }

@@ -40,6 +40,8 @@ pub use atomic::copy_access;
 pub use atomic::write_atomically;
 pub use builtin::{Builtin, builtins};
 pub use reader::Reader;
+#[cfg(feature = "internal")]
+pub(crate) use recognise::is_rule_file;
 pub use writer::Writer;
 #[cfg(feature = "internal")]
 pub use {

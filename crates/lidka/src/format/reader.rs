@@ -8,6 +8,7 @@ use super::limits::MAX_NOTE_BYTES;
 use super::recognise::{Location, recognise};
 use super::surroundings::{self, OuterText};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
+use crate::rule::HeldRuleFiles;
 use crate::text::ByteStream;
 use crate::{Edges, Error, Options, Result, Rule, Topology};
 use std::fs::File;
@@ -29,8 +30,11 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub(super) rule: Option<String>,
+    /// For a file that names none.
+    pub(crate) default_rule: Option<Rule>,
     pub(super) edges: Option<Edges>,
     rule_dirs: Vec<PathBuf>,
+    pub(crate) rule_files: HeldRuleFiles,
     pub(super) options: Options,
     pub(super) band_sink: Option<BandSink>,
 }
@@ -96,7 +100,7 @@ impl Reader {
     }
 
     pub(crate) fn find_rule(&self, text: &str) -> Result<(Rule, Topology)> {
-        Rule::parse_with_grid(text, &self.rule_dirs)
+        Rule::find_with_grid(text, &self.rule_files, &self.rule_dirs)
     }
 
     /// The [built-in pattern](super::builtins) or the apgcode of that name, if it is either.

@@ -10,19 +10,19 @@ use crate::budget::Budget;
 use crate::{Rect, Result};
 
 /// One bit for each of the left, right, top and bottom edges.
-type Cuts = u8;
+pub(crate) type Cuts = u8;
 
 /// The first and last columns and rows of a region, as offsets from a root's corner.
-pub(super) struct CropEdges {
+pub(crate) struct CropEdges {
     /// For each binary digit, the edges in which it is 1.
     digits: Vec<Cuts>,
 }
 
 impl CropEdges {
-    pub(super) const ALL: Cuts = 0b1111;
+    pub(crate) const ALL: Cuts = 0b1111;
 
     /// `None` if the region misses the root.
-    pub(super) fn new(region: &Rect, root_level: u32) -> Option<Self> {
+    pub(crate) fn new(region: &Rect, root_level: u32) -> Option<Self> {
         let root = quadtree::root_square(root_level);
         let region = region.intersection(&root)?;
         let edges = [
@@ -38,7 +38,7 @@ impl CropEdges {
 
     /// The edges that pass through each quarter of a square, or `None` for one outside the region.
     #[inline(always)]
-    pub(super) fn quarters(&self, cuts: Cuts, level: u32) -> [Option<Cuts>; 4] {
+    pub(crate) fn quarters(&self, cuts: Cuts, level: u32) -> [Option<Cuts>; 4] {
         let digits = self.digits[level as usize - 1];
         [0b0000, 0b0011, 0b1100, 0b1111].map(|quarter: Cuts| {
             let (edge_after, edge_before) = (digits & !quarter, !digits & quarter);

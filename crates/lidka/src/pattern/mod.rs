@@ -17,6 +17,8 @@ mod quadtree;
 mod raster;
 mod row_builder;
 mod soup;
+#[cfg(feature = "internal")]
+mod states;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -28,6 +30,7 @@ pub(crate) use bitmap::Bitmap;
 pub(crate) use block::Block;
 pub(crate) use block_builder::BlockBuilder;
 pub(crate) use combine::Operation;
+pub(crate) use crop::{CropEdges, Cuts};
 pub(crate) use levels::SquaresByLevel;
 pub(crate) use quadtree::Quadtree;
 pub(crate) use raster::Raster;

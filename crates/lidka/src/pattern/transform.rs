@@ -46,7 +46,7 @@ impl Transform {
         }
     }
 
-    fn of_rect(self, rect: &Rect) -> Rect {
+    pub(crate) fn of_rect(self, rect: &Rect) -> Rect {
         let (swap, flip_x, flip_y) = self.steps();
         let (columns, rows) = ((rect.x(), rect.width()), (rect.y(), rect.height()));
         let ((x, width), (y, height)) = if swap { (rows, columns) } else { (columns, rows) };
@@ -85,7 +85,7 @@ fn translate_tree(
     (dx, dy): (&Int, &Int),
     budget: &Budget,
 ) -> Result<Pattern> {
-    let moved = Rect::new(bounds.x() + dx, bounds.y() + dy, bounds.width(), bounds.height());
+    let moved = bounds.moved(dx, dy);
     let root_level = quadtree::level_for(&moved)?.max(tree.level());
     // The new root lies somewhere in the 3x3 roots that have the old one in the middle.
     let side = Int::power_of_two(root_level);
@@ -134,7 +134,7 @@ impl Pattern {
         match (&self.0.storage, self.bounds()) {
             _ if dx.is_zero() && dy.is_zero() => Ok(self.clone()),
             (Storage::Bitmap(bitmap, at), _) => {
-                let region = Rect::new(at.x() + dx, at.y() + dy, at.width(), at.height());
+                let region = at.moved(dx, dy);
                 quadtree::level_for(&region)?;
                 Ok(Self::from_shared_bitmap(bitmap.clone(), &region))
             }

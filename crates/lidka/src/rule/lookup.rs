@@ -1,9 +1,11 @@
 //! Decides what a rule string is: a notation, a `.rule` file or a well-known name.
 
 use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
+use super::held::HeldRuleFiles;
 use super::table::{RuleColors, RuleFile, is_file_name};
 use super::{RangeRule, Rule, TableSource, names};
 use crate::text::{ByteStream, HEAD_BYTES};
@@ -12,8 +14,19 @@ use crate::{Error, Result};
 pub(crate) const MAX_RULE_FILE_BYTES: usize = 64 << 20;
 const VON_NEUMANN_MACHINES: [&str; 3] = ["jvn29", "nobili32", "hutton32"];
 
+/// The name in an error that says that no rule has it, if a rule file could.
+#[cfg(feature = "internal")]
+pub(crate) fn missing_rule(error: &Error) -> Option<&str> {
+    let (name, _) = error.message().strip_prefix("unknown rule '")?.split_once("': ")?;
+    is_file_name(name).then_some(name)
+}
+
 /// With no `rule_dirs`, no file is opened.
-pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule> {
+pub(super) fn find(
+    cursor: Cursor,
+    held: &HeldRuleFiles,
+    rule_dirs: Option<&[PathBuf]>,
+) -> Result<Rule> {
     let name = cursor.rest().trim_end();
     if name.is_empty() {
         return Err(cursor.error("expected a rule, such as B3/S23"));
@@ -27,7 +40,11 @@ pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule
     let mut search = FileSearch { name, colors: RuleColors::default(), file_without_rule: None };
     let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
     let rule_dirs = rule_dirs.unwrap_or_default();
-    let found = match search.in_dirs(rule_dirs)? {
+    let supplied = match search.in_memory(held) {
+        Some(rule) => Some(rule),
+        None => search.in_dirs(rule_dirs)?,
+    };
+    let found = match supplied {
         Some(rule) => Some(rule),
         None => match names::find(name).filter(|_| !name.contains(['/', '\\'])) {
             Some(rule) => Some(rule?),
@@ -38,7 +55,7 @@ pub(super) fn find(cursor: Cursor, rule_dirs: Option<&[PathBuf]>) -> Result<Rule
         Some(rule) if search.colors.is_empty() => Ok(rule),
         Some(rule) => Ok(rule.with_colors(search.colors)),
         None if looks_like_notation(cursor) => Err(notation_error),
-        None => Err(search.unknown(rule_dirs.iter().chain(&golly_dirs))),
+        None => Err(search.unknown(held, rule_dirs.iter().chain(&golly_dirs))),
     }
 }
 
@@ -79,6 +96,19 @@ struct FileSearch<'a> {
 }
 
 impl FileSearch<'_> {
+    fn in_memory(&mut self, held: &HeldRuleFiles) -> Option<Rule> {
+        for file in held.named(self.name) {
+            if file.rule.is_some() {
+                return file.rule.clone();
+            }
+            if self.file_without_rule.is_none() {
+                self.colors = file.colors.clone();
+                self.file_without_rule = Some(format!("{}.rule", file.stem).into());
+            }
+        }
+        None
+    }
+
     fn in_dirs(&mut self, dirs: &[PathBuf]) -> Result<Option<Rule>> {
         for dir in dirs.iter().filter(|_| is_file_name(self.name)) {
             let path = dir.join(format!("{}.rule", self.name));
@@ -101,7 +131,7 @@ impl FileSearch<'_> {
         Ok(None)
     }
 
-    fn unknown<'d>(&self, dirs: impl Iterator<Item = &'d PathBuf>) -> Error {
+    fn unknown<'d>(&self, held: &HeldRuleFiles, dirs: impl Iterator<Item = &'d PathBuf>) -> Error {
         let (name, folded) = (excerpt(self.name), names::fold(&excerpt(self.name)));
         if VON_NEUMANN_MACHINES.contains(&folded.as_str()) {
             return Error::unsupported(format!(
@@ -119,12 +149,19 @@ impl FileSearch<'_> {
         });
         let nearest = names::all()
             .map(str::to_owned)
+            .chain(held.names().cloned())
             .chain(files.filter(|stem| stem != self.name))
             .map(|known| (strsim::damerau_levenshtein(&folded, &names::fold(&known)), known))
             .min_by_key(|&(distance, _)| distance)
             .filter(|&(distance, _)| distance <= folded.len().div_ceil(3));
         Error::invalid(match nearest {
+            Some((_, known)) if is_file_name(self.name) && cfg!(target_family = "wasm") => {
+                format!("unknown rule '{name}': open {name}.rule, unless you meant '{known}'")
+            }
             Some((_, known)) => format!("unknown rule '{name}': did you mean '{known}'?"),
+            None if is_file_name(self.name) && cfg!(target_family = "wasm") => {
+                format!("unknown rule '{name}': write it as in B3/S23, or open {name}.rule")
+            }
             None if is_file_name(self.name) => format!(
                 "unknown rule '{name}': write it as in B3/S23, or put {name}.rule beside the \
                  pattern or in a rule folder"
@@ -136,7 +173,11 @@ impl FileSearch<'_> {
 
 fn read_text(path: &Path) -> Result<String> {
     let file = File::open(path)?;
-    if file.metadata()?.len() > MAX_RULE_FILE_BYTES as u64 {
+    decode(&file, file.metadata()?.len())
+}
+
+pub(super) fn decode(file: impl Read, file_bytes: u64) -> Result<String> {
+    if file_bytes > MAX_RULE_FILE_BYTES as u64 {
         let mebibytes = MAX_RULE_FILE_BYTES >> 20;
         return Err(Error::limit(format!("a rule file may have {mebibytes} MiB")));
     }

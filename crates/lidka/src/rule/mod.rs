@@ -6,6 +6,7 @@
 mod birth_survival;
 mod cursor;
 mod family;
+mod held;
 mod hensel;
 mod lookup;
 mod map;
@@ -25,7 +26,10 @@ use std::sync::Arc;
 use cursor::Cursor;
 use family::Family;
 pub(crate) use family::WindowTable;
+pub(crate) use held::HeldRuleFiles;
 pub(crate) use lookup::MAX_RULE_FILE_BYTES;
+#[cfg(feature = "internal")]
+pub(crate) use lookup::missing_rule;
 pub(crate) use range::{Neighbourhood, RangeRule};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
@@ -128,8 +132,17 @@ impl Rule {
     /// A name is looked for as `NAME.rule` in each of `rule_dirs`, then among the built-in rules,
     /// then in the folders of an installed Golly.
     pub fn parse_with_grid(text: &str, rule_dirs: &[PathBuf]) -> Result<(Self, Topology)> {
+        Self::find_with_grid(text, &HeldRuleFiles::default(), rule_dirs)
+    }
+
+    /// As [`parse_with_grid`](Self::parse_with_grid), with `held` looked at before any folder.
+    pub(crate) fn find_with_grid(
+        text: &str,
+        held: &HeldRuleFiles,
+        rule_dirs: &[PathBuf],
+    ) -> Result<(Self, Topology)> {
         let colon = text.find(':').unwrap_or(text.len());
-        let rule = lookup::find(Cursor::new(text, 0, colon), Some(rule_dirs))?;
+        let rule = lookup::find(Cursor::new(text, 0, colon), held, Some(rule_dirs))?;
         let topology = Topology::parse(Cursor::new(text, text.len().min(colon + 1), text.len()))?;
         let topology = match rule.0.min_grid_side {
             0 => topology,
@@ -285,7 +298,7 @@ impl FromStr for Rule {
         if let Some(colon) = text.find(':') {
             return Err(Cursor::new(text, colon, text.len()).error("a grid is not allowed here"));
         }
-        lookup::find(Cursor::new(text, 0, text.len()), None)
+        lookup::find(Cursor::new(text, 0, text.len()), &HeldRuleFiles::default(), None)
     }
 }
 

@@ -38,6 +38,11 @@ pub struct History {
     limit_bytes: usize,
 }
 
+/// The gap that dropping a snapshot would leave, over its age. `time` must rise with the index.
+pub(crate) fn gap_for_age(index: usize, last: usize, time: impl Fn(usize) -> Int) -> Int {
+    ((time(index + 1) - time(index - 1)) << 16).div_mod_floor(&(time(last) - time(index))).0
+}
+
 impl History {
     /// No snapshots yet. They will take at most `limit_bytes`, unless a single one is larger.
     pub fn new(limit_bytes: usize) -> Self {
@@ -108,11 +113,8 @@ impl History {
     /// start stays within reach; failing that the oldest.
     fn least_useful(&self) -> usize {
         let last = self.snapshots.len() - 1;
-        let generation = |index: usize| self.snapshots[index].document.generation();
-        let cost = |&index: &usize| {
-            let gap = generation(index + 1) - generation(index - 1);
-            (gap << 16).div_mod_floor(&(generation(last) - generation(index))).0
-        };
+        let generation = |index: usize| self.snapshots[index].document.generation().clone();
+        let cost = |&index: &usize| gap_for_age(index, last, generation);
         let is_spare = |&index: &usize| !self.snapshots[index].is_edit;
         (1..last).filter(is_spare).min_by_key(cost).or(Some(last).filter(is_spare)).unwrap_or(0)
     }

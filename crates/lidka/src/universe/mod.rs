@@ -18,6 +18,8 @@ mod saved_state;
 mod tests;
 
 pub use history::History;
+#[cfg(feature = "internal")]
+pub(crate) use history::gap_for_age;
 pub(crate) use saved_state::SavedState;
 
 use crate::engine::{Engine, Setup};

@@ -147,8 +147,7 @@ fn moved_on_grid(
     let mut result = Pattern::default();
     for dx in choices(topology.width(), &shift[0]) {
         for dy in choices(topology.height(), &shift[1]) {
-            let moved =
-                Rect::new(bounds.x() + &dx, bounds.y() + &dy, bounds.width(), bounds.height());
+            let moved = bounds.moved(&dx, &dy);
             let part = pattern.moved(&dx, &dy, budget)?.inside(&topology.fit(&moved), budget)?;
             result = result.combine(&part, Operation::Union, budget)?;
         }

@@ -2,7 +2,7 @@
 //! future of each. That remembered result is a node's *memo*.
 //!
 //! - [`store`] holds the squares, in two [`table`]s that each have an [`index`]. Each node has one
-//!   memo, with a [`label`]. [`load`] adds those of a pattern.
+//!   memo, with a [`label`]. [`load`] adds those of a pattern, and [`splice`] those of an edit.
 //! - [`leap`] advances the [`root`] by a power of two generations, a batch of squares at a time.
 //! - [`threads`] share a leap. Each has an [`access`] to the store, and a [`mailbox`].
 //!   [`thread_count`] says how many are worth having.
@@ -25,6 +25,7 @@ mod load;
 mod mailbox;
 mod memory;
 mod root;
+mod splice;
 mod store;
 mod table;
 #[cfg(test)]
@@ -234,11 +235,7 @@ impl Engine for HashLife {
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         let state = self.0.get_mut();
         state.worker.leap.abandon(&mut state.store);
-        state.root = state.with_all_memory(|state| {
-            let budget = state.store.budget.clone();
-            let cells = state.view().copy(None, &budget)?.pasted(region, pattern, &budget)?;
-            load::load(&*cells.tree(&budget)?, &*state.worker.kernel, &mut state.store)
-        })?;
+        state.root = state.with_all_memory(|state| state.pasted_root(region, pattern))?;
         Ok(())
     }
 

@@ -366,3 +366,101 @@ fn copy_paste_and_draw_match_the_cells() {
         }
     }
 }
+
+#[test]
+fn pastes_agree_with_the_pattern_and_then_with_the_reference() {
+    let mut random = Rng::with_seed(11);
+    for rule in ["B3/S23", "B03/S23", "345/2/6", "WireWorld"] {
+        let setup = setup(rule);
+        let reference = match rule {
+            "WireWorld" => wire_world(),
+            _ => lidka_reference::Rule::parse(rule),
+        };
+        for _ in 0..8 {
+            let mut cells = soup(&mut random, 30, setup.states);
+            let (mut engine, mut generation) = (engine(&pattern(&cells), &setup), 0);
+            for _ in 0..10 {
+                let [x, y] = [(); 2].map(|()| random.i64(-50..30));
+                let longest = [2, 20, 100][random.usize(..3)];
+                let [width, height] = [(); 2].map(|()| random.i64(0..=longest));
+                let (region, side) = (Rect::new(x, y, width, height), 40 * random.i64(0..2));
+                let new = soup(&mut random, side, setup.states);
+                let expected = pattern(&cells).pasted(&region, &pattern(&new), &setup.budget);
+                engine.paste(&region, &pattern(&new)).unwrap();
+                assert_eq!(engine.copy(None).unwrap(), expected.unwrap(), "{rule} {region:?}");
+
+                let is_inside = |at: &(i64, i64)| {
+                    (x..x + width).contains(&at.0) && (y..y + height).contains(&at.1)
+                };
+                cells.retain(|at, _| !is_inside(at));
+                cells.extend(new.into_iter().filter(|(at, _)| is_inside(at)));
+                let count = random.u64(..4);
+                cells = step_plane(&cells, &reference, generation, count);
+                generation += count;
+                assert_eq!(advance(&mut engine, generation), pattern(&cells), "{rule} {region:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn pastes_reach_the_deepest_level_on_a_small_stack() {
+    let paste = || {
+        let (setup, far) = (setup("B3/S23"), Int::power_of_two(MAX_LEVEL - 2));
+        let mut expected = pattern(&placed(&GLIDER, 0, 0));
+        let mut engine = engine(&expected, &setup);
+        let first_root = engine.0.get_mut().root;
+        let filled = Rect::new(-&far, 7, &far * 2 - 3, &far);
+        let (full, empty) =
+            (Pattern::filled(&filled, 1, &setup.budget).unwrap(), Pattern::default());
+        for (region, new) in [
+            (Rect::new(&far << 9, 0, 5, 5), &empty),
+            (Rect::new(-&far + 5, &far, 1, 1), &full),
+            (filled.clone(), &full),
+            (Rect::new(-&far + 21, 30, &far, &far - 77), &empty),
+            (Rect::new(-&far, 5, &far << 9, &far << 9), &empty),
+        ] {
+            engine.paste(&region, new).unwrap();
+            expected = expected.pasted(&region, new, &setup.budget).unwrap();
+            assert!(engine.copy(None).unwrap() == expected);
+        }
+        assert!(engine.0.get_mut().root == first_root);
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(paste).unwrap().join().unwrap();
+}
+
+#[test]
+fn with_any_memory_a_paste_is_whole_or_changes_nothing() {
+    let mut random = Rng::with_seed(12);
+    let [start, new] = [60, 200].map(|side| pattern(&soup(&mut random, side, 2)));
+    let region = Rect::new(-5, -9, Int::power_of_two(300), 150);
+    let new = new.union(&start.translate(Int::power_of_two(299), 50).unwrap()).unwrap();
+    let pasted = start.pasted(&region, &new, &Budget::default()).unwrap();
+    let mut failures = 0;
+    for spare_bytes in (0..).step_by(4000) {
+        let setup = life_within(16 << 20);
+        let mut engine = engine(&start, &setup);
+        let mut other_user = setup.budget.lease();
+        other_user.grow(setup.budget.available_bytes() - spare_bytes).unwrap();
+        let outcome = engine.paste(&region, &new);
+        drop(other_user);
+        assert!(engine.copy(None).unwrap() == *if outcome.is_ok() { &pasted } else { &start });
+        let Err(error) = outcome else { break };
+        assert_eq!(error.kind(), ErrorKind::Memory);
+        failures += 1;
+    }
+    assert!(failures > 10, "{failures}");
+}
+
+#[test]
+fn a_small_paste_needs_no_memory_for_the_rest_and_keeps_the_memos() {
+    let setup = life_within(64 << 20);
+    let mut engine = engine(&pattern(&soup(&mut Rng::with_seed(13), 300, 2)), &setup);
+    advance(&mut engine, 8);
+    let store = &mut engine.0.get_mut().store;
+    store.reserve(SquareCounts { nodes: 100, leaves: 100 }).unwrap();
+    let (nodes, mut other_user) = (store.nodes.len, setup.budget.lease());
+    other_user.grow(setup.budget.available_bytes() - (8 << 10)).unwrap();
+    engine.paste(&Rect::new(100, 100, 3, 3), &pattern(&placed(&GLIDER, 100, 100))).unwrap();
+    assert!((nodes..nodes + 30).contains(&engine.0.get_mut().store.nodes.len));
+}

@@ -121,11 +121,15 @@ impl Tiles {
 
     /// The removed ships, in groups that each have an origin from which `i64` offsets reach them.
     /// The first group has the field's origin, and is the only one unless ships have left its
-    /// range.
-    fn ship_groups(&self) -> Vec<([Int; 2], Vec<Cluster>)> {
+    /// range. Ships outside `region` may be left out.
+    fn ship_groups(&self, region: Option<&Rect>) -> Vec<([Int; 2], Vec<Cluster>)> {
+        let area = region.map_or(SmallRect::ALL, |it| SmallRect::of_region(it, &self.origin));
+        let now = self.field.generation;
+        // Streams can hold many thousands of ships, and never leave the field's range.
+        let streamed = self.streams.ships().filter(|ship| ship.block_meets(area, now));
         let mut groups = vec![(None, Vec::new())];
-        for ship in self.escaped.removed.iter().chain(self.streams.ships()) {
-            let (offset, cells) = (ship.offset(), ship.cells(self.field.generation));
+        for ship in self.escaped.removed.iter().chain(streamed) {
+            let (offset, cells) = (ship.offset(), ship.cells(now));
             match groups.iter_mut().find(|group| group.0 == offset) {
                 Some((_, ships)) => ships.push(cells),
                 None => groups.push((offset, vec![cells])),
@@ -198,7 +202,7 @@ impl Engine for Tiles {
     }
 
     fn bounds(&self) -> Option<Rect> {
-        let ship_groups = self.ship_groups().into_iter().filter_map(|(origin, ships)| {
+        let ship_groups = self.ship_groups(None).into_iter().filter_map(|(origin, ships)| {
             let field = if origin == self.origin { self.field.bounds() } else { SmallRect::EMPTY };
             let area = ships.iter().fold(field, |area, ship| area.union(ship.area()));
             (area != SmallRect::EMPTY).then(|| area.to_rect(&origin))
@@ -208,7 +212,7 @@ impl Engine for Tiles {
 
     fn copy(&self, region: Option<&Rect>) -> Result<Pattern> {
         let mut copy = Pattern::default();
-        for (origin, ships) in self.ship_groups() {
+        for (origin, ships) in self.ship_groups(region) {
             let area =
                 region.map_or(SmallRect::ALL, |region| SmallRect::of_region(region, &origin));
             let mut builder = BlockBuilder::new(origin[0].clone(), origin[1].clone(), &self.budget);
@@ -226,7 +230,7 @@ impl Engine for Tiles {
     }
 
     /// An empty pattern needs memory only to put ships back. Within one generation of another paste
-    /// there are none to put back, so clearing a region then cannot fail.
+    /// in the same region there are none to put back, so clearing it then cannot fail.
     fn paste(&mut self, region: &Rect, pattern: &Pattern) -> Result<()> {
         let pattern = pattern.inside(region, &self.budget)?;
         if let Some(bounds) = pattern.bounds() {
@@ -234,16 +238,17 @@ impl Engine for Tiles {
         }
         self.field.check_size(&pattern)?;
         self.escaped.put_all_back(&mut self.field)?;
-        self.streams.put_all_back(&mut self.field)?;
+        let area = SmallRect::of_region(region, &self.origin);
+        self.streams.prepare_edit(area, &mut self.field)?;
         // Making every tile first means that no cell has changed if memory runs out.
         let (field, [x, y]) = (&mut self.field, &self.origin);
         pattern.for_each_block(x, y, |x, y, planes| field.prepare_block(x, y, planes))?;
-        field.erase_area(SmallRect::of_region(region, &self.origin));
+        field.erase_area(area);
         pattern.for_each_block(x, y, |x, y, planes| field.add_block(x, y, planes))
     }
 
     fn draw(&self, raster: &mut Raster) -> Result<()> {
-        for (origin, ships) in self.ship_groups() {
+        for (origin, ships) in self.ship_groups(Some(&raster.region())) {
             raster.set_origin(&origin[0], &origin[1]);
             let area = SmallRect::of_region(&raster.region(), &origin);
             self.for_each_block(area, origin == self.origin, &ships, |x, y, planes| {

@@ -172,6 +172,13 @@ impl Ship {
         Cluster { x: x + phase.x, y: y + phase.y, ..phase }
     }
 
+    /// Whether `area` meets the block that [`cells`](Self::cells) gives.
+    #[inline]
+    pub(super) fn block_meets(&self, area: SmallRect, generation: u64) -> bool {
+        let Cluster { x, y, .. } = self.cells(generation);
+        area.meets(SmallRect::square((x, y), 8))
+    }
+
     /// Puts its cells into the field, or changes no cell if memory runs out.
     pub(super) fn add_to(&self, field: &mut Field) -> Result<()> {
         let Cluster { x, y, planes } = self.cells(field.generation);

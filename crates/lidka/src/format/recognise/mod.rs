@@ -9,10 +9,14 @@
 
 mod guess;
 mod identified;
+#[cfg(feature = "internal")]
+mod rule_file;
 mod segments;
 
 pub(super) use guess::find_picture;
 pub(super) use identified::{Candidate, Evidence, candidates};
+#[cfg(feature = "internal")]
+pub(crate) use rule_file::is_rule_file;
 pub(super) use segments::{closes_block, segments};
 
 use super::input::{Input, after_prefix, first_character, is_binary, lines, quote, sample};

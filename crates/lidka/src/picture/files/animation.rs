@@ -137,7 +137,7 @@ impl Picture {
             for_each_frame(&mut |universe, elapsed| {
                 if let Some(now) = universe.bounds() {
                     let [x, y] = camera.offset_after(elapsed, 1);
-                    let seen = Rect::new(now.x() - x, now.y() - y, now.width(), now.height());
+                    let seen = now.moved(&-x, &-y);
                     bounds = Some(bounds.as_ref().map_or(seen.clone(), |all| all.union(&seen)));
                 }
                 Ok(1000)

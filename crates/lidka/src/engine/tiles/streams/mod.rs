@@ -66,7 +66,7 @@ pub(super) struct Streams {
     kinds: Option<ShipKinds>,
     /// The one that lasts longest comes first.
     groups: Vec<ShipGroup>,
-    /// Ships on their way back into the field, which stay here if memory runs out.
+    /// Ships on their way back into the field. They wait here after an edit, or if memory runs out.
     returning: Vec<Ship>,
     /// The field's work count at the end of the last scan.
     last_scan_work: u64,
@@ -113,7 +113,7 @@ impl Streams {
             field.postpone_sweep();
             streams.returning = ships;
             streams.regroup(Vec::new(), &obstacles, field)?;
-            streams.put_back(field)?;
+            streams.put_back(SmallRect::ALL, field)?;
         } else {
             field.load(pattern, origin)?;
         }
@@ -160,18 +160,23 @@ impl Streams {
             field.work = field.work.wrapping_add(work);
             self.schedule(field, work);
         }
-        self.put_back(field)?;
+        self.put_back(SmallRect::ALL, field)?;
         Ok(left(self, field) / PERIOD * PERIOD)
     }
 
-    /// Puts every ship back into the field, which must come before an edit.
     pub(super) fn put_all_back(&mut self, field: &mut Field) -> Result<()> {
+        self.prepare_edit(SmallRect::ALL, field)
+    }
+
+    /// Ends every group, since an edit of `area` may disturb any. Only the ships in `area` go back
+    /// into the field now. The others, which would make the edit slow, do before the next step.
+    pub(super) fn prepare_edit(&mut self, area: SmallRect, field: &mut Field) -> Result<()> {
         self.no_scan_before = field.generation + 1;
         if !self.is_empty() {
-            self.returning.extend(self.groups.drain(..).flat_map(|group| group.ships));
+            self.groups.drain(..).for_each(|group| self.returning.extend(group.ships));
             self.schedule(field, self.returning.len() as u64 * WORK_PER_SHIP);
         }
-        self.put_back(field)
+        self.put_back(area, field)
     }
 
     /// Leaves every ship in the field from now on.
@@ -181,11 +186,14 @@ impl Streams {
         self.no_scan_before = u64::MAX;
     }
 
-    fn put_back(&mut self, field: &mut Field) -> Result<()> {
-        while let Some(ship) = self.returning.last() {
-            ship.add_to(field)?;
-            self.returning.pop();
-            self.lease.shrink(size_of::<Ship>());
+    /// Puts the returning ships that may have cells in `area` into the field.
+    fn put_back(&mut self, area: SmallRect, field: &mut Field) -> Result<()> {
+        for index in (0..self.returning.len()).rev() {
+            if self.returning[index].block_meets(area, field.generation) {
+                self.returning[index].add_to(field)?;
+                self.returning.swap_remove(index);
+                self.lease.shrink(size_of::<Ship>());
+            }
         }
         self.returning.shrink_to_fit();
         Ok(())

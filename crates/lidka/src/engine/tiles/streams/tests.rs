@@ -214,6 +214,26 @@ fn a_paste_lands_among_the_ships_of_a_stream() {
 }
 
 #[test]
+fn pastes_that_cut_ships_leave_the_others_out_of_the_field_until_the_next_step() {
+    let (mut cells, life) = (opposite_streams(200), setup(LIFE));
+    let (mut tiles, mut random) = (load(&cells, &life), Rng::with_seed(6));
+    for _ in 0..20 {
+        let &(x, y) = cells.keys().nth(random.usize(..cells.len())).unwrap();
+        let (left, top) = (x - random.i64(0..3), y - random.i64(0..3));
+        let region = Rect::new(left, top, 3, 3);
+        assert_eq!(tiles.copy(Some(&region)).unwrap(), pattern(&cells).crop(&region).unwrap());
+        let new = placed(&[(1, 1), (2, 1)], (left, top), (1, 1));
+        tiles.paste(&region, &pattern(&new)).unwrap();
+        cells.retain(|(x, y), _| !((left..left + 3).contains(x) && (top..top + 3).contains(y)));
+        cells.extend(new);
+        assert_holds(&mut tiles, &cells, "after a paste");
+    }
+    assert!(tiles.streams.ships().count() > 150);
+    advance(&mut tiles, 500);
+    assert_holds(&mut tiles, &stepped_plainly(&cells, &life, 500), "after the pastes");
+}
+
+#[test]
 fn running_out_of_memory_among_streams_leaves_a_whole_generation() {
     let (mut random, mut stops) = (Rng::with_seed(5), 0);
     for turn in 0..30 {

@@ -1,0 +1,98 @@
+//! A camera that moves with a spaceship, or else keeps the whole pattern in view.
+
+use super::Editor;
+use crate::analysis::{Limits, identify};
+use crate::picture::Viewport;
+use crate::{Control, Document, Edges, Int, Rect, Result, Topology};
+
+/// Very roughly nanoseconds, for finding the ship's period.
+const SEARCH_WORK: u64 = 300_000_000;
+const SEARCH_GENERATIONS: u64 = 20_000;
+const MOST_CELLS_SEARCHED: u64 = 200_000;
+
+struct Ship {
+    bounds: Rect,
+    generation: Int,
+    period: Int,
+    displacement: [i64; 2],
+    speed: String,
+}
+
+/// What the camera follows.
+pub struct Follower(Option<Ship>);
+
+impl Follower {
+    /// Follows the selected cells, or all of them, if they are a spaceship.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn new(editor: &mut Editor) -> Result<Self> {
+        if editor.selection().is_none() && *editor.population() > MOST_CELLS_SEARCHED.into() {
+            return Ok(Self(None));
+        }
+        let (universe, options) = (editor.universe(), editor.options());
+        let cells = universe.copy(editor.selection())?;
+        let is_small = cells.population() <= MOST_CELLS_SEARCHED.into();
+        let Some(bounds) = cells.bounds().filter(|_| is_small) else { return Ok(Self(None)) };
+        let Ok(mut alone) = Document::new(cells, universe.rule().clone(), Topology::PLANE) else {
+            return Ok(Self(None));
+        };
+        alone.set_generation(universe.generation());
+        let limits = Limits::new().max_generations(SEARCH_GENERATIONS);
+        let search = |control: &mut Control| identify(&alone, &limits, options, control);
+        Ok(Self(Control::new().capped(SEARCH_WORK, search)?.and_then(|report| {
+            let displacement = report.displacement().filter(|&moved| moved != (0, 0))?.into();
+            let (period, speed) = (report.period()?.into(), report.speed()?);
+            Some(Ship { bounds, generation: universe.generation(), period, displacement, speed })
+        })))
+    }
+
+    /// The speed of the ship that is followed, such as `c/4`.
+    pub fn speed(&self) -> Option<&str> {
+        self.0.as_ref().map(|ship| &*ship.speed)
+    }
+
+    /// Moves the view to the present generation. Returns false once nothing is left to follow.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn aim(&self, editor: &Editor, viewport: &mut Viewport) -> Result<bool> {
+        let universe = editor.universe();
+        let Some(ship) = &self.0 else {
+            let Some(bounds) = universe.bounds() else { return Ok(false) };
+            keep_in_view(&bounds, viewport);
+            return Ok(true);
+        };
+        let (elapsed, grid) = (universe.generation() - &ship.generation, universe.topology());
+        let moved = |axis: usize, units: u32| {
+            (&elapsed * ship.displacement[axis] * units).div_mod_floor(&ship.period).0
+        };
+        let mut now = ship.bounds.moved(&moved(0, 1), &moved(1, 1));
+        if grid.edges() == Some(Edges::Wrap) {
+            let (area, (x, y)) = (grid.fit(&now), now.middle());
+            let wrap = |at: Int, start: &Int, len| start + (&at - start).div_mod_floor(len).1 - at;
+            now = now.moved(&wrap(x, area.x(), area.width()), &wrap(y, area.y(), area.height()));
+        }
+        viewport.look_at(&now);
+        // Moving by parts of a cell keeps the ship from jumping where cells are large.
+        let pixels = viewport.cell_pixels();
+        let [dx, dy] = [0, 1].map(|axis| moved(axis, pixels) - moved(axis, 1) * pixels);
+        viewport.pan(dx, dy);
+        // Other phases of the ship may reach beyond the one that was measured.
+        let margin = now.width().max(now.height()).clone();
+        Ok(!universe.copy(Some(&now.grown(&margin)))?.is_empty())
+    }
+}
+
+/// Moves only when some of `bounds` is out of sight, so that a pattern that pulses stays still.
+fn keep_in_view(bounds: &Rect, viewport: &mut Viewport) {
+    if viewport.region().contains(bounds) {
+        return;
+    }
+    viewport.look_at(bounds);
+    if !viewport.region().contains(&bounds.grown(&(bounds.width().min(bounds.height()) >> 4))) {
+        viewport.fit_with_margin(bounds, viewport.cell_pixels());
+        // The nearest power of two leaves room to grow into.
+        viewport.fit_with_margin(bounds, 1 << viewport.cell_pixels().ilog2());
+    }
+}

@@ -1,0 +1,236 @@
+//! Undo, redo and going back: making a logged moment the present one.
+//!
+//! Where only edits lie in between, they are pasted into the universe or out of it. Otherwise a
+//! second universe is run from the nearest snapshot, and is shown only when it has arrived.
+
+use super::Editor;
+use super::log::{Action, Log, Moment, Patch, Version};
+use super::playback::run_slice;
+use super::snapshots::{Snapshot, Snapshots};
+use crate::{Error, Int, Options, Result, Universe};
+
+/// Where the log stands once a moment is reached.
+#[derive(Clone, Copy)]
+enum Arrival {
+    At(usize),
+    NewEntry,
+}
+
+/// A universe on its way to a logged moment.
+pub(super) struct Route {
+    pub(super) universe: Universe,
+    /// The moments to run to, last first. Between two of them comes the later one's edit.
+    stops: Vec<Moment>,
+}
+
+pub(super) struct Replay {
+    route: Route,
+    target: Moment,
+    arrival: Arrival,
+}
+
+/// The moments that lead to `target`, last first, as far back as the latest snapshot among them.
+pub(super) fn stops_before<'a>(
+    target: &Moment,
+    log: &Log,
+    snapshots: &'a Snapshots,
+) -> (Vec<Moment>, Option<&'a Snapshot>) {
+    let mut stops = vec![target.clone()];
+    for (id, version) in log.chain(target.version) {
+        let last = &stops[stops.len() - 1].generation;
+        let earlier = (snapshots.all.iter()).filter(|snapshot| {
+            snapshot.moment.version == id && snapshot.moment.generation <= *last
+        });
+        if let Some(snapshot) = earlier.max_by_key(|snapshot| &snapshot.moment.generation) {
+            return (stops, Some(snapshot));
+        }
+        stops.extend(version.base().cloned());
+    }
+    (stops, None)
+}
+
+impl Route {
+    pub(super) fn new(
+        target: &Moment,
+        log: &Log,
+        snapshots: &Snapshots,
+        options: &Options,
+    ) -> Result<Self> {
+        let (stops, snapshot) = stops_before(target, log, snapshots);
+        let mut document = log.origin(target.version).1.clone();
+        if let Some(Snapshot { cells, moment, .. }) = snapshot {
+            document.replace_cells(cells.clone(), moment.generation.clone());
+        }
+        Ok(Self { universe: Universe::new(document, options)?, stops })
+    }
+
+    /// Makes the edits that are due. Gives the moment to run to next, unless the route is over.
+    pub(super) fn next_stop(&mut self, log: &Log) -> Result<Option<Moment>> {
+        let now = self.universe.generation();
+        while self.stops.pop_if(|stop| stop.generation == now).is_some() {
+            let next = self.stops.last().map(|stop| &log.versions[&stop.version]);
+            if let Some(Version::Edit { patch, .. }) = next {
+                self.universe.paste(&patch.region, &patch.after)?;
+            }
+        }
+        Ok(self.stops.last().cloned())
+    }
+}
+
+impl Editor {
+    /// The change that [`undo`](Self::undo) would take back.
+    pub fn next_undo(&self) -> Option<Action> {
+        let position = self.awaited_position();
+        (position > 0).then(|| self.log.entries[position].action)
+    }
+
+    /// The change that [`redo`](Self::redo) would make again.
+    pub fn next_redo(&self) -> Option<Action> {
+        self.log.entries.get(self.awaited_position() + 1).map(|entry| entry.action)
+    }
+
+    /// Pauses, and takes back the last change, if there is one. Quick presses add up.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn undo(&mut self) -> Result<Option<Action>> {
+        let action = self.next_undo();
+        self.travel_to_entry(self.awaited_position() - usize::from(action.is_some()))?;
+        Ok(action)
+    }
+
+    /// Pauses, and makes again the last change that was undone, if there is one.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn redo(&mut self) -> Result<Option<Action>> {
+        let action = self.next_redo();
+        self.travel_to_entry(self.awaited_position() + usize::from(action.is_some()))?;
+        Ok(action)
+    }
+
+    /// The earliest generation that going back can reach.
+    pub fn earliest(&self) -> &Int {
+        self.origin().generation()
+    }
+
+    /// The generation of the last change that did not come from running.
+    pub fn last_change(&self) -> &Int {
+        self.log.versions[&self.version].generation()
+    }
+
+    /// Goes back to the pattern as it was before it last ran, with the edits made up to then.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn reset(&mut self) -> Result<()> {
+        let now = self.universe.generation();
+        let starts = self.log.chain(self.version).map(|(_, version)| version.generation());
+        let start = starts.filter(|&start| *start < now).max().cloned();
+        self.go_to(start.unwrap_or(now))
+    }
+
+    pub(super) fn rewind(&mut self, generation: &Int) -> Result<()> {
+        let target = self.log.moment_at(self.version, generation).ok_or_else(|| {
+            Error::limit(format!("no way back before generation {}", self.earliest()))
+        })?;
+        self.travel(target, Arrival::NewEntry)
+    }
+
+    /// The generation that a replay is on its way to.
+    pub(super) fn replay_target(&self) -> Option<&Int> {
+        self.replay.as_ref().map(|replay| &replay.target.generation)
+    }
+
+    fn awaited_position(&self) -> usize {
+        match self.replay {
+            Some(Replay { arrival: Arrival::At(position), .. }) => position,
+            _ => self.log.position,
+        }
+    }
+
+    fn travel_to_entry(&mut self, position: usize) -> Result<()> {
+        self.pause();
+        if position == self.log.position {
+            return Ok(());
+        }
+        self.travel(self.log.entries[position].moment.clone(), Arrival::At(position))
+    }
+
+    fn travel(&mut self, target: Moment, arrival: Arrival) -> Result<()> {
+        self.playback.restart_hyperspeed();
+        if self.paste_toward(&target)? {
+            self.arrive(arrival);
+            return Ok(());
+        }
+        self.snapshot_before_leaving();
+        let route = Route::new(&target, &self.log, &self.snapshots, &self.options)?;
+        self.playback.step_started = (self.clock)();
+        self.replay = Some(Replay { route, target, arrival });
+        self.replay_slice()
+    }
+
+    /// Reaches `target` if it is the present, or one edit before or after it.
+    fn paste_toward(&mut self, target: &Moment) -> Result<bool> {
+        let now = self.moment();
+        let edit_between =
+            |earlier: &Moment, later: &Moment| match &self.log.versions[&later.version] {
+                Version::Edit { base, patch } if base == earlier => {
+                    (later.generation == earlier.generation).then(|| patch.clone())
+                }
+                _ => None,
+            };
+        let inverse =
+            |Patch { region, before, after }| Patch { region, before: after, after: before };
+        match edit_between(&now, target).or_else(|| edit_between(target, &now).map(inverse)) {
+            Some(patch) => self.apply(&patch)?,
+            None if now == *target => {}
+            None => return Ok(false),
+        }
+        self.version = target.version;
+        Ok(true)
+    }
+
+    /// A replay that fails is given up, and the present stays as it is.
+    pub(super) fn replay_slice(&mut self) -> Result<()> {
+        let Some(mut replay) = self.replay.take() else { return Ok(()) };
+        let route = &mut replay.route;
+        if let Some(stop) = route.next_stop(&self.log)? {
+            let (universe, log) = (&mut route.universe, &mut self.log);
+            run_slice(universe, &stop, &mut self.snapshots, log, self.clock)?;
+        }
+        if route.next_stop(&self.log)?.is_some() {
+            self.replay = Some(replay);
+            return Ok(());
+        }
+        (self.universe, self.version) = (replay.route.universe, replay.target.version);
+        self.population = None;
+        self.arrive(replay.arrival);
+        Ok(())
+    }
+
+    fn arrive(&mut self, arrival: Arrival) {
+        match arrival {
+            Arrival::At(position) => {
+                let is_undo = position < self.log.position;
+                let (entry, side) = if is_undo { (position + 1, 0) } else { (position, 1) };
+                self.selection = self.log.entries[entry].selections[side].clone();
+                self.log.position = position;
+            }
+            Arrival::NewEntry => {
+                let selected = self.selection.clone();
+                self.forget_moved_cells();
+                self.record(Action::Rewind, selected);
+                self.log.close();
+            }
+        }
+    }
+
+    pub(super) fn snapshot_before_leaving(&mut self) {
+        if self.snapshots.saves_time() {
+            let moment = self.moment();
+            // Without this snapshot, coming back only takes longer.
+            let _ = self.snapshots.take(&self.universe, moment, &mut self.log, self.clock);
+        }
+    }
+}
