@@ -1,10 +1,10 @@
 //! What the keys and the mouse do.
 
 use super::field::{Colors, pixel_at};
-use super::player::Player;
 use super::terminal;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use lidka::editor::{Action, Editor};
 use lidka::picture::{Palette, Theme, Viewport};
 use lidka::{ErrorKind, Format, Int, Rect, Writer};
 use lidka_cli_shared::{Failure, abridged, parse_generations};
@@ -13,7 +13,7 @@ use std::path::Path;
 /// Two columns by one row: the smallest cell that the mouse can point at.
 const CLICKABLE_CELL_PIXELS: u32 = 2;
 
-pub(super) const KEYS: [(&str, &str); 14] = [
+pub(super) const KEYS: [(&str, &str); 15] = [
     ("space", "play or pause"),
     ("n b", "one step forward, back"),
     ("+ -", "twice, half as fast"),
@@ -24,6 +24,7 @@ pub(super) const KEYS: [(&str, &str); 14] = [
     ("] [ wheel", "zoom in, out"),
     ("f", "fit, and keep in view"),
     ("e click", "edit cells"),
+    ("u U", "undo, redo"),
     ("s", "save"),
     ("t", "dark or light"),
     ("?", "this list"),
@@ -59,7 +60,7 @@ enum Follow {
 }
 
 pub(super) struct Viewer {
-    pub(super) player: Player,
+    pub(super) editor: Editor,
     pub(super) viewport: Viewport,
     pub(super) palette: Palette,
     pub(super) colors: Colors,
@@ -73,10 +74,10 @@ pub(super) struct Viewer {
 }
 
 impl Viewer {
-    pub(super) fn new(player: Player, theme: Theme) -> Self {
+    pub(super) fn new(editor: Editor, theme: Theme) -> Self {
         Self {
-            palette: Palette::new(player.universe().rule(), theme),
-            player,
+            palette: Palette::new(editor.universe().rule(), theme),
+            editor,
             viewport: Viewport::new(0, 0),
             colors: Colors::from_environment(),
             mode: Mode::Watch,
@@ -95,14 +96,15 @@ impl Viewer {
 
     /// Computes for a moment, if a step is due. Returns whether the screen is out of date.
     pub(super) fn work(&mut self) -> bool {
-        let outcome = self.player.work();
+        self.editor.tick();
+        let outcome = self.editor.work();
         let has_changed = !matches!(outcome, Ok(false));
         self.report(outcome.map(drop));
         has_changed
     }
 
     pub(super) fn go_to(&mut self, generation: Int) {
-        let outcome = self.player.go_to(generation);
+        let outcome = self.editor.go_to(generation);
         self.report(outcome);
         if self.follow != Follow::Never {
             self.follow = Follow::WhenAnyIsOutOfSight;
@@ -119,7 +121,7 @@ impl Viewer {
 
     /// Shows a grid that fits the screen or is well filled, or else the live cells.
     fn fit(&mut self) {
-        let universe = self.player.universe();
+        let universe = self.editor.universe();
         let bounds = universe.bounds().unwrap_or_else(|| Rect::new(0, 0, 1, 1));
         let is_apt = |grid: &Rect| *grid.width() <= bounds.width() * 4 + self.viewport.width();
         match universe.topology().area().filter(is_apt) {
@@ -134,7 +136,7 @@ impl Viewer {
         if self.follow == Follow::Never {
             return;
         }
-        let Some(bounds) = self.player.universe().bounds() else { return };
+        let Some(bounds) = self.editor.universe().bounds() else { return };
         let seen = self.viewport.region().intersection(&bounds);
         if seen.is_none() || self.follow == Follow::WhenAnyIsOutOfSight && seen != Some(bounds) {
             self.fit();
@@ -182,6 +184,9 @@ impl Viewer {
                 (KeyCode::Char('c'), _) => return Flow::Interrupt,
                 (KeyCode::Char('z'), _) => return Flow::Suspend,
                 (KeyCode::Char('u'), Mode::GoTo(text) | Mode::Save(text)) => text.clear(),
+                (KeyCode::Char('r'), Mode::Watch | Mode::Edit(..)) => {
+                    return self.press(&KeyCode::Char('U').into());
+                }
                 (KeyCode::Char('h'), _) => return self.press(&KeyCode::Backspace.into()),
                 (KeyCode::Char('j'), _) => return self.press(&KeyCode::Enter.into()),
                 _ => {}
@@ -216,18 +221,20 @@ impl Viewer {
         }
         let mut outcome = Ok(());
         match code {
-            KeyCode::Char(' ') | KeyCode::Esc if self.player.is_moving() => self.player.pause(),
-            KeyCode::Char(' ') => self.player.is_playing = true,
-            KeyCode::Char('n' | '.') => outcome = self.player.take_steps(1),
-            KeyCode::Char('b' | ',') => outcome = self.player.take_steps(-1),
+            KeyCode::Char(' ') | KeyCode::Esc if self.editor.is_moving() => self.editor.pause(),
+            KeyCode::Char(' ') => self.editor.play(),
+            KeyCode::Char('n' | '.') => outcome = self.editor.go_by(self.editor.step()),
+            KeyCode::Char('b' | ',') => outcome = self.editor.go_by(-self.editor.step()),
             KeyCode::Char('r') => {
-                outcome = self.player.restart();
+                outcome = self.editor.go_to(self.editor.earliest().clone());
                 self.fit();
             }
-            KeyCode::Char('+' | '=') => self.player.change_speed(1),
-            KeyCode::Char('-') => self.player.change_speed(-1),
-            KeyCode::Char('>') => self.player.change_speed(10),
-            KeyCode::Char('<') => self.player.change_speed(-10),
+            KeyCode::Char('u') => outcome = self.undo_or_redo(Editor::undo, "undo", "undid"),
+            KeyCode::Char('U') => outcome = self.undo_or_redo(Editor::redo, "redo", "redid"),
+            KeyCode::Char('+' | '=') => self.change_speed(1),
+            KeyCode::Char('-') => self.change_speed(-1),
+            KeyCode::Char('>') => self.change_speed(10),
+            KeyCode::Char('<') => self.change_speed(-10),
             KeyCode::Char(']' | 'i') => self.zoom(1, self.middle()),
             KeyCode::Char('[' | 'o') => self.zoom(-1, self.middle()),
             KeyCode::Char('f') => {
@@ -236,11 +243,11 @@ impl Viewer {
             }
             KeyCode::Char('g') => self.mode = Mode::GoTo(String::new()),
             KeyCode::Char('s') => {
-                self.player.pause();
+                self.editor.pause();
                 self.mode = Mode::Save(String::new());
             }
             KeyCode::Char('e') => {
-                self.player.pause();
+                self.editor.pause();
                 let (x, y) = self.middle();
                 self.zoom(self.viewport.scale() as i32, (x, y));
                 let (x, y) = self.viewport.cell_at(x, y);
@@ -248,12 +255,30 @@ impl Viewer {
             }
             KeyCode::Char('t') => {
                 self.theme = if self.theme == Theme::Dark { Theme::Light } else { Theme::Dark };
-                self.palette = Palette::new(self.player.universe().rule(), self.theme);
+                self.palette = Palette::new(self.editor.universe().rule(), self.theme);
             }
             KeyCode::Char('?') | KeyCode::F(1) => self.mode = Mode::Help,
             _ => {}
         }
         self.report(outcome);
+    }
+
+    fn change_speed(&mut self, doublings: i32) {
+        self.editor.set_speed(self.editor.speed().saturating_add_signed(doublings));
+    }
+
+    /// Undoes or redoes, and says what.
+    fn undo_or_redo(
+        &mut self,
+        go: fn(&mut Editor) -> lidka::Result<Option<Action>>,
+        verb: &str,
+        past_tense: &str,
+    ) -> lidka::Result<()> {
+        self.message = Some(match go(&mut self.editor)? {
+            Some(action) => format!("{past_tense} {}", action.name()),
+            None => format!("nothing to {verb}"),
+        });
+        Ok(())
     }
 
     fn edit(&mut self, mut x: Int, mut y: Int, code: KeyCode) {
@@ -277,15 +302,15 @@ impl Viewer {
 
     fn toggle(&mut self, x: &Int, y: &Int) {
         self.follow = Follow::Never;
-        let outcome = self.player.toggle(x, y);
+        let outcome = self.editor.toggle(x, y);
         self.report(outcome);
     }
 
     fn save(&mut self, name: &str) {
-        let (path, universe) = (Path::new(name), self.player.universe());
+        let (path, universe) = (Path::new(name), self.editor.universe());
         let format = Format::from_path(path).filter(|format| format.is_writable());
         let save = || -> lidka::Result<Vec<String>> {
-            let writer = Writer::new(format.unwrap_or(Format::Rle)).options(self.player.options());
+            let writer = Writer::new(format.unwrap_or(Format::Rle)).options(self.editor.options());
             let _held = terminal::hold_signals();
             let warnings = writer.save(&universe.document()?, path)?;
             Ok(format.is_none().then(|| "it is RLE".into()).into_iter().chain(warnings).collect())

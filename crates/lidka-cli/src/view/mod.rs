@@ -5,17 +5,17 @@
 
 mod controls;
 mod field;
-mod player;
 mod screen;
 mod terminal;
 
 use controls::{Flow, Viewer};
 use crossterm::event;
+use lidka::editor::Editor;
 use lidka::picture::Theme;
 use lidka::{Document, Int, Rule, Soup};
 use lidka_cli_shared::{Failure, InputArgs, Outcome, fresh_seed, parse_generations, theme_parser};
-use player::Player;
 use std::io::{IsTerminal, stdout};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 use terminal::Terminal;
 
@@ -34,6 +34,8 @@ const FRAME_TIME: Duration = Duration::from_millis(25);
 
 /// How soon a change that brings no event, such as coming back from Ctrl-Z, is noticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
+
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 #[derive(clap::Args)]
 #[command(about = ABOUT, after_help = EXAMPLES)]
@@ -66,12 +68,15 @@ impl ViewArgs {
             true => self.soup(width.into(), height.into())?,
             false => self.input.load()?,
         };
-        let mut viewer = Viewer::new(Player::new(document, self.input.options())?, self.theme);
+        let editor = Editor::new(document, self.input.options(), || STARTED.elapsed())?;
+        let mut viewer = Viewer::new(editor, self.theme);
         viewer.resize(width, height);
         if !self.generations.is_zero() {
-            viewer.go_to(viewer.player.universe().generation() + &self.generations);
+            viewer.go_to(viewer.editor.universe().generation() + &self.generations);
         }
-        viewer.player.is_playing = !self.paused;
+        if !self.paused {
+            viewer.editor.play();
+        }
         play(&mut viewer, &mut Terminal::open()?)
     }
 
@@ -114,7 +119,7 @@ fn play(viewer: &mut Viewer, terminal: &mut Terminal) -> Outcome {
             is_stale = false;
         }
         let until_frame = is_stale.then(|| next_frame.saturating_duration_since(Instant::now()));
-        let waits = [viewer.player.time_until_due(), until_frame];
+        let waits = [viewer.editor.time_until_due(), until_frame];
         let mut wait = waits.into_iter().flatten().fold(LONGEST_WAIT, Duration::min);
         while event::poll(wait)? {
             match viewer.handle(&event::read()?) {

@@ -53,7 +53,7 @@ pub(super) fn draw(viewer: &mut Viewer, frame: &mut Frame) {
 
 fn draw_cells(viewer: &Viewer, area: Rect, frame: &mut Frame) -> lidka::Result<()> {
     let (viewport, universe, palette) =
-        (&viewer.viewport, viewer.player.universe(), &viewer.palette);
+        (&viewer.viewport, viewer.editor.universe(), &viewer.palette);
     let (width, height) = (viewport.width() as usize, viewport.height() as usize);
     let (mut pixels, mut blank) = (vec![[0; 4]; width * height], vec![[0; 4]; width * height]);
     viewport.draw(universe, palette, pixels.as_flattened_mut())?;
@@ -84,7 +84,7 @@ fn draw_cells(viewer: &Viewer, area: Rect, frame: &mut Frame) -> lidka::Result<(
 }
 
 fn draw_title(viewer: &Viewer, style: Style, area: Rect, frame: &mut Frame) {
-    let (text, hint) = match (&viewer.mode, &viewer.message, viewer.player.long_step()) {
+    let (text, hint) = match (&viewer.mode, &viewer.message, viewer.editor.long_step()) {
         (Mode::GoTo(text), ..) => {
             (format!("Go to generation: {text}"), "such as 5000, 1e9 or 2^64")
         }
@@ -95,7 +95,7 @@ fn draw_title(viewer: &Viewer, style: Style, area: Rect, frame: &mut Frame) {
         (Mode::Edit(x, y), ..) => {
             (format!("Cell {}, {}", signed(x), signed(y)), "arrows move  space toggles  e ends")
         }
-        _ => (viewer.player.name().unwrap_or("Lidka").into(), "? keys  q quit"),
+        _ => (viewer.editor.origin().name().unwrap_or("Lidka").into(), "? keys  q quit"),
     };
     let line = Line::from(format!(" {}", one_line(&text))).bold();
     let (line_width, room) = (line.width().min(u16::MAX.into()) as u16, area.width - 1);
@@ -113,10 +113,10 @@ fn draw_title(viewer: &Viewer, style: Style, area: Rect, frame: &mut Frame) {
 /// Takes shorter labels, then fewer digits, until it fits. The rule comes last, since it may be of
 /// any length.
 fn status(viewer: &mut Viewer, columns: usize) -> Line<'static> {
-    let state = if viewer.player.is_moving() { "playing" } else { "paused " };
-    let counts = [viewer.player.universe().generation(), viewer.player.population().clone()];
-    let (universe, viewport) = (viewer.player.universe(), &viewer.viewport);
-    let speed = format!("{}/s", abridged(&viewer.player.generations_per_second()));
+    let state = if viewer.editor.is_moving() { "playing" } else { "paused " };
+    let counts = [viewer.editor.universe().generation(), viewer.editor.population().clone()];
+    let (universe, viewport) = (viewer.editor.universe(), &viewer.viewport);
+    let speed = format!("{}/s", abridged(&viewer.editor.generations_per_second()));
     let zoom = match (viewport.scale(), viewport.cell_pixels()) {
         (0, pixels) => format!("{pixels}:1"),
         (scale @ ..=10, _) => format!("1:{}", 1 << scale),
@@ -147,8 +147,10 @@ fn draw_help(viewer: &Viewer, style: Style, area: Rect, frame: &mut Frame) {
     };
     let mut lines: Vec<Line> = KEYS.iter().map(key_line).collect();
     let room = usize::from(area.height).saturating_sub(lines.len() + 3);
-    let notes = viewer.player.notes().iter().take(room).map(|note| Line::from(one_line(note)));
-    lines.extend((notes.len() > 0).then(Line::default).into_iter().chain(notes));
+    let origin = viewer.editor.origin();
+    let notes = origin.author().into_iter().chain(origin.comments().iter().map(String::as_str));
+    let notes: Vec<_> = notes.take(room).map(|note| Line::from(one_line(note))).collect();
+    lines.extend((!notes.is_empty()).then(Line::default).into_iter().chain(notes));
     let widest = lines.iter().map(Line::width).max().unwrap_or(0);
     let width = (widest + 4).min(area.width.into()) as u16;
     let height = (lines.len() as u16 + 2).min(area.height);

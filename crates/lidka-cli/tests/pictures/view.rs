@@ -82,6 +82,16 @@ fn pans_zooms_and_edits_by_keys_and_mouse() {
 }
 
 #[test]
+fn undoes_and_redoes_edits_and_running() {
+    let mut session = paused("2o!");
+    session.press("el e").expect("population 3").press("n").expect("generation 1   population 3");
+    session.press("u").expect("undid running").expect("generation 0   population 3");
+    session.press("u").expect("undid drawing").expect("population 2");
+    session.press("u").expect("nothing to undo");
+    session.press("U\x12").expect("redid running").expect("generation 1   population 3");
+}
+
+#[test]
 fn follows_resizes_down_to_nothing() {
     let mut session = paused("2o!");
     session.press("?").expect("quit");
