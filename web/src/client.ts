@@ -1,42 +1,39 @@
 // The page's end of a worker.
 
-import type { Answer, Bytes, Request } from "./engine.js";
-import type { FromWorker, ToWorker } from "./worker.js";
+import { wrap } from "comlink";
+import type { Remote } from "comlink";
+import type { RunningSession } from "./worker.js";
 
-export class Client {
-  /** Called when the engine stops working toward its goal, with the reason if it failed. */
-  onIdle: (error: string | undefined) => void = () => {};
+/** Calls are answered in order, once the engine has loaded. */
+export type Session = Remote<RunningSession>;
 
-  private readonly worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  private readonly waiting = new Map<number, (reply: FromWorker) => void>();
-  private nextId = 0;
+export const LOADING_FAILED =
+  "The engine could not be loaded. Check the connection and reload. It needs a browser from 2023 or later.";
 
-  constructor() {
-    this.worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.id === null) return this.onIdle(data.error);
-      this.waiting.get(data.id)?.(data);
-      this.waiting.delete(data.id);
-    };
-    this.worker.onerror = () => {
-      const error = "the engine could not start; the page needs a web server and a recent browser";
-      for (const [id, answer] of this.waiting) answer({ id, error });
-    };
-  }
+export function startWorker(onFailure: () => void): Worker {
+  const worker = new Worker("worker.js", { type: "module" });
+  worker.onerror = worker.onmessage = onFailure;
+  return worker;
+}
 
-  /** Requests are answered in order. */
-  ask<T = unknown>(request: Request, bytes?: Bytes): Promise<Answer<T>> {
-    const message: ToWorker = { id: this.nextId++, request, bytes };
-    this.worker.postMessage(message);
-    return new Promise((resolve, reject) => {
-      this.waiting.set(message.id, (reply) => {
-        if (reply.error === undefined) resolve(reply as Answer<T>);
-        else reject(new Error(reply.error));
-      });
-    });
-  }
+/** `send` must get the port to a worker. */
+export function openSession(send: (port: MessagePort) => void): Session {
+  const { port1, port2 } = new MessageChannel();
+  send(port2);
+  return wrap(port1);
+}
 
-  /** Ends the worker at once. Requests that are still open are never answered. */
-  close(): void {
-    this.worker.terminate();
-  }
+/** After a trap, the engine's state is locked and every call fails. */
+export function isFatal({ name, message }: Error): boolean {
+  return name === "RuntimeError" || message.startsWith("recursive use of an object");
+}
+
+/** An error as a sentence. */
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return isFatal(error) ? "The engine has stopped, perhaps for lack of memory. Reload the page to go on." : sentence(error.message);
+}
+
+export function sentence(text: string): string {
+  return text.replace(/^[a-z]+ /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 }

@@ -1,71 +1,107 @@
 // Ways out of the page: downloads, a link, and a report on the pattern.
 
-import { Client } from "./client.js";
-import { notify } from "./dom.js";
-import type { Screen } from "./screen.js";
+import type { FileKind, Written } from "../generated/lidka.js";
+import { holdInAddress } from "./address.js";
+import { LOADING_FAILED, messageOf, openSession, startWorker } from "./client.js";
+import type { Session } from "./client.js";
+import { writeClipboard } from "./clipboard.js";
+import { element, setShown, setText } from "./dom.js";
+import { fragmentFor } from "./link.js";
+import { notify, screen, session } from "./page.js";
+import type { Action } from "./page.js";
+import { saveSoon } from "./saving.js";
 
-const LINK_PREFIX = "#pattern=";
 /** Longer links get cut by chat and mail programs. */
 const LONGEST_LINK = 8000;
+const KIND_NAMES: Record<FileKind, string> = {
+  rle: "RLE",
+  mc: "macrocell",
+  pbm: "PBM",
+  json: "JSON",
+  rule: "the rule file",
+  png: "PNG",
+  gif: "GIF",
+};
 
-let identifier: Client | undefined;
+/** Work that may take long and cannot pause. It runs on a copy of the session, in its own worker. */
+class Job {
+  private worker: Worker | undefined;
 
-function download(name: string, blob: Blob): void {
-  const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  /** Never settles if it is stopped. */
+  run<T>(task: (copy: Session) => Promise<T>): Promise<T> {
+    this.stop();
+    return new Promise((resolve, reject) => {
+      const worker = (this.worker = startWorker(() => reject(new Error(LOADING_FAILED))));
+      const copy = openSession((port) => worker.postMessage(null, [port]));
+      void copy.setLightTheme(matchMedia("(prefers-color-scheme: light)").matches);
+      const done = session.save([]).then((work) => copy.restore(work)).then(() => task(copy));
+      done.then(resolve, reject).finally(() => worker.terminate()).catch(reject);
+    });
+  }
+
+  stop(): void {
+    this.worker?.terminate();
+  }
+}
+
+const [identifying, animating] = [new Job(), new Job()];
+/** The version that the report on screen is about. */
+let reportedVersion: number | undefined;
+
+function offerDownload(kind: FileKind | undefined): Record<string, Action> {
+  return kind ? { [`Download ${KIND_NAMES[kind]}`]: () => download(kind) } : {};
+}
+
+function animate(): Promise<Written> {
+  notify("Making the GIF…", { Cancel: () => animating.stop() });
+  return animating.run((copy) => copy.write("gif"));
+}
+
+export async function download(wanted: FileKind): Promise<void> {
+  const { kind, bytes, warnings, remedy } = await (wanted === "gif" ? animate() : session.write(wanted));
+  // Other programs find a rule file by its name.
+  const stem = kind === "rule" ? element("rule", HTMLInputElement).defaultValue.split(":")[0] : "pattern";
+  const href = URL.createObjectURL(new Blob([bytes]));
+  Object.assign(document.createElement("a"), { href, download: `${stem}.${kind}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const change = kind === wanted ? [] : ["The pattern is too large for RLE, so this is a macrocell file."];
+  notify([...change, ...warnings], offerDownload(remedy));
 }
 
-export async function downloadRle(client: Client): Promise<void> {
-  const { value: warnings, bytes } = await client.ask<string[]>({ do: "write", format: "rle" });
-  download("pattern.rle", new Blob([bytes], { type: "text/plain" }));
-  notify(warnings.join("\n"));
-}
-
-export async function downloadPng(screen: Screen): Promise<void> {
-  const blob = await screen.png();
-  if (!blob) throw new Error("the browser could not make the picture");
-  download("pattern.png", blob);
-}
-
-export async function share(client: Client): Promise<void> {
-  const { bytes } = await client.ask({ do: "write", format: "rle" });
-  const fragment = LINK_PREFIX + encodeURIComponent(new TextDecoder().decode(bytes));
-  if (fragment.length > LONGEST_LINK) {
-    throw new Error("this pattern is too large for a link; download it as RLE instead");
+export async function share(): Promise<void> {
+  void session.pause();
+  const written = session.write("rle");
+  const link = written.then(({ kind, bytes }) => {
+    const fragment = fragmentFor(new TextDecoder().decode(bytes.subarray(0, LONGEST_LINK)));
+    if (kind !== "rle" || fragment.length > LONGEST_LINK) throw new RangeError();
+    holdInAddress(fragment, "shared");
+    saveSoon();
+    return location.href;
+  });
+  const [isCopied, { bytes, warnings, remedy }] = await Promise.all([writeClipboard(link), written]);
+  if (await link.then(() => false, () => true)) {
+    const hasTable = new TextDecoder().decode(bytes.subarray(0, 1 << 20)).includes("\n@RULE");
+    return notify(`This pattern${hasTable ? ", with its rule's table," : ""} is too large for a link.`, offerDownload("rle"), "error");
   }
-  history.replaceState(null, "", fragment);
-  try {
-    await navigator.clipboard.writeText(location.href);
-    notify("The link is copied. It holds the pattern itself, so nothing was uploaded.");
-  } catch {
-    notify("The address bar now has a link to this pattern.");
-  }
+  const news = isCopied ? "The link is copied. It holds the pattern itself, so nothing was uploaded." : "The address bar now has a link to this pattern.";
+  notify([news, ...warnings], offerDownload(remedy));
 }
 
-/** The pattern in the page's address, if there is one. */
-export function linkedPattern(): string | undefined {
-  if (!location.hash.startsWith(LINK_PREFIX)) return undefined;
-  try {
-    return decodeURIComponent(location.hash.slice(LINK_PREFIX.length));
-  } catch {
-    throw new Error("the pattern in this link is damaged");
-  }
+export async function identify(): Promise<void> {
+  reportedVersion = screen.status?.version;
+  setText("report-text", "Identifying…");
+  setShown("report", true);
+  element("report").scrollIntoView({ block: "nearest" });
+  setText("report-text", await identifying.run((copy) => copy.identify()).catch(messageOf));
 }
 
-/** Runs in a worker of its own, since it may take long and cannot pause. */
-export async function identify(client: Client): Promise<void> {
-  stopIdentifying();
-  const own = (identifier = new Client());
-  notify("Identifying…");
-  try {
-    await own.ask({ do: "open" }, (await client.ask({ do: "write" })).bytes);
-    notify((await own.ask<string>({ do: "identify" })).value);
-  } finally {
-    own.close();
-  }
+export function closeReport(): void {
+  identifying.stop();
+  setShown("report", false);
+  reportedVersion = undefined;
 }
 
-export function stopIdentifying(): void {
-  identifier?.close();
+/** A report stays until the pattern is edited. */
+export function closeReportUnlessAbout(version: number): void {
+  if (reportedVersion !== undefined && reportedVersion !== version) closeReport();
 }

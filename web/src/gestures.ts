@@ -1,5 +1,6 @@
-// Mouse, pen and touch on the canvas: drawing, dragging, pinching and the wheel.
+// Mouse, pen and touch on the canvas: editing, dragging, pinching and the wheel.
 
+import type { Session } from "./client.js";
 import type { Screen } from "./screen.js";
 
 interface Point {
@@ -7,13 +8,11 @@ interface Point {
   y: number;
 }
 
-export interface Pencil {
-  isActive(): boolean;
-  stroke(kind: "startStroke" | "extendStroke", point: Point): void;
-}
-
 const WHEEL_PIXELS_PER_STEP = 100;
 const WHEEL_LINE_PIXELS = 40;
+/** A finger may be the first of a pinch. It edits once it lifts, or has moved this far and stayed this long. */
+const TOUCH_SLOP_PIXELS = 10;
+const PINCH_START_MILLISECONDS = 200;
 
 function middle(points: Point[]): Point {
   const mean = (axis: keyof Point): number =>
@@ -21,68 +20,85 @@ function middle(points: Point[]): Point {
   return { x: mean("x"), y: mean("y") };
 }
 
-function spread([a, b]: Point[]): number {
+function distance([a, b]: Point[]): number {
   return a && b ? Math.max(Math.hypot(a.x - b.x, a.y - b.y), 1) : 1;
 }
 
-export function followGestures(screen: Screen, pencil: Pencil): void {
+function pointOf(canvas: HTMLCanvasElement, event: MouseEvent): Point {
+  const { left, top } = canvas.getBoundingClientRect();
+  return { x: Math.floor(event.clientX - left), y: Math.floor(event.clientY - top) };
+}
+
+export function listenToPointers(screen: Screen, session: Session): void {
   const { canvas } = screen;
   const pointers = new Map<number, Point>();
-  // A touch draws only once it moves or lifts, since it may be the first finger of a pinch.
-  let stroke: { start: Point; hasBegun: boolean } | undefined;
-  let wheelPixels = 0;
-  const pointOf = (event: MouseEvent): Point => {
-    const { left, top } = canvas.getBoundingClientRect();
-    return { x: Math.floor(event.clientX - left), y: Math.floor(event.clientY - top) };
+  // `path` has the points that the engine has not been told of.
+  let edit: { start: Point; path: Point[]; time: number; hasBegun: boolean } | undefined;
+  const sendEdit = (): void => {
+    if (!edit) return;
+    if (!edit.hasBegun) screen.tell(session.press(edit.start.x, edit.start.y));
+    edit.hasBegun = true;
+    for (const { x, y } of edit.path.splice(0)) screen.tell(session.drag(x, y));
   };
-  const beginStroke = (): void => {
-    if (stroke?.hasBegun !== false) return;
-    stroke.hasBegun = true;
-    pencil.stroke("startStroke", stroke.start);
+  const endEdit = (event: PointerEvent): void => {
+    if (edit?.hasBegun) screen.tell(session.release(event.pointerType === "touch"));
+    edit = undefined;
   };
 
   canvas.addEventListener("pointerdown", (event) => {
+    const start = pointOf(canvas, event);
     canvas.setPointerCapture(event.pointerId);
-    pointers.set(event.pointerId, pointOf(event));
-    screen.isPinched = pointers.size > 1;
-    const draws = pencil.isActive() && event.button === 0 && pointers.size === 1;
-    stroke = draws ? { start: pointOf(event), hasBegun: false } : undefined;
-    if (event.pointerType !== "touch") beginStroke();
+    screen.isPinched = pointers.set(event.pointerId, start).size > 1;
+    endEdit(event);
+    if (screen.isPinched || event.button !== 0) return;
+    if (screen.isPanning) return screen.tell(session.hover(start.x, start.y));
+    edit = { start, path: [], time: event.timeStamp, hasBegun: false };
+    if (event.pointerType !== "touch") sendEdit();
   });
 
   canvas.addEventListener("pointermove", (event) => {
-    if (!pointers.has(event.pointerId)) return;
+    const point = pointOf(canvas, event);
+    if (!pointers.has(event.pointerId)) return screen.tell(session.hover(point.x, point.y));
     const before = [...pointers.values()];
-    const after = [...pointers.set(event.pointerId, pointOf(event)).values()];
-    const [from, to] = [middle(before), middle(after)];
-    if (stroke) {
-      beginStroke();
-      return pencil.stroke("extendStroke", to);
+    const after = [...pointers.set(event.pointerId, point).values()];
+    if (edit) {
+      const hasMoved = edit.path.length > 0 || distance([edit.start, point]) > TOUCH_SLOP_PIXELS;
+      if (edit.hasBegun || hasMoved) edit.path.push(point);
+      if (edit.hasBegun || (hasMoved && event.timeStamp - edit.time > PINCH_START_MILLISECONDS)) sendEdit();
+      return;
     }
+    const [from, to] = [middle(before), middle(after)];
     screen.pan(from.x - to.x, from.y - to.y);
-    if (screen.isPinched) screen.zoom(Math.log2(spread(after) / spread(before)), to.x, to.y, false);
+    if (screen.isPinched) screen.zoom(Math.log2(distance(after) / distance(before)), to.x, to.y, false);
   });
 
   for (const type of ["pointerup", "pointercancel"] as const) {
     canvas.addEventListener(type, (event) => {
-      if (type === "pointerup") beginStroke();
-      stroke = undefined;
+      if (type === "pointerup") sendEdit();
+      endEdit(event);
       pointers.delete(event.pointerId);
       screen.isPinched = pointers.size > 1;
     });
   }
 
-  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  canvas.addEventListener("pointerleave", (event) => {
+    if (event.pointerType !== "touch") screen.tell(session.leave());
+  });
+}
 
+/** Zooms by the wheel, for the events that `isWanted` accepts. */
+export function listenToWheel(screen: Screen, isWanted: (event: WheelEvent) => boolean): void {
+  let pixels = 0;
   const onWheel = (event: WheelEvent): void => {
+    if (!isWanted(event)) return;
     event.preventDefault();
     // A pinch on a touchpad comes as a slow wheel with the control key.
     const unit = event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PIXELS;
-    wheelPixels -= event.deltaY * unit * (event.ctrlKey ? 3 : 1);
-    if (Math.abs(wheelPixels) < WHEEL_PIXELS_PER_STEP) return;
-    const { x, y } = pointOf(event);
-    screen.zoom(Math.sign(wheelPixels), x, y, true);
-    wheelPixels = 0;
+    pixels -= event.deltaY * unit * (event.ctrlKey ? 3 : 1);
+    if (Math.abs(pixels) < WHEEL_PIXELS_PER_STEP) return;
+    const { x, y } = pointOf(screen.canvas, event);
+    screen.zoom(Math.sign(pixels), x, y);
+    pixels = 0;
   };
-  canvas.addEventListener("wheel", onWheel, { passive: false });
+  screen.canvas.addEventListener("wheel", onWheel, { passive: false });
 }

@@ -1,185 +1,106 @@
-// Joins the page's controls to the engine.
+// Joins the editor's controls to the session.
 
-import { Client } from "./client.js";
-import { attempt, element, notify, onClick, readable, setText, showError } from "./dom.js";
-import type { Builtin, Bytes, Change, Description, Edges } from "./engine.js";
-import * as exports from "./exports.js";
-import { followGestures } from "./gestures.js";
-import { Player } from "./player.js";
-import { Screen } from "./screen.js";
+import { addressHolds, updateAddress } from "./address.js";
+import { paste } from "./clipboard.js";
+import { COMMANDS } from "./commands.js";
+import { button, element, setShown } from "./dom.js";
+import { closeReportUnlessAbout } from "./exports.js";
+import { listenToPointers, listenToWheel } from "./gestures.js";
+import { addSample } from "./graph.js";
+import { listenToKeys, isTyping } from "./keys.js";
+import { openFiles, openLink, openText, setRule } from "./opening.js";
+import { attempt, notify, screen, session, showError } from "./page.js";
+import { saveChanges } from "./saving.js";
+import { hasWork, endDemonstrationIfTouched, showFirstPattern } from "./start.js";
+import { showFrame } from "./status.js";
 
-const FIRST_PATTERN = "gosper-gun";
-const SOUP_SIDE = 128;
-const KEY_PAN_PIXELS = 40;
-const MOST_COMMENT_CHARACTERS = 20_000;
-
-const client = new Client();
-const screen = new Screen(client);
-const player = new Player(client, screen);
-const rule = element("rule", HTMLInputElement);
-const edges = element("edges", HTMLSelectElement);
-const pencil = element("pencil", HTMLInputElement);
-const file = element("file", HTMLInputElement);
-let shownEdges = "open";
-
-async function change(request: Change, bytes?: Bytes): Promise<void> {
-  // A step that was asked for meanwhile would fall on the new pattern.
-  const wasPlaying = player.reset();
-  try {
-    const { value: pattern } = await client.ask<Description>(request, bytes);
-    exports.stopIdentifying();
-    screen.refresh();
-    setText("name", pattern.name ?? "Untitled");
-    setText("author", pattern.author ?? "");
-    setText("comments", pattern.comments.join("\n").slice(0, MOST_COMMENT_CHARACTERS));
-    notify(pattern.warnings.join("\n"));
-    rule.value = pattern.rule;
-    shownEdges = pattern.edges ?? "twisted";
-  } catch (error) {
-    if (wasPlaying) player.play();
-    throw error;
-  } finally {
-    edges.value = shownEdges;
-  }
-}
-
-function openText(text: string): Promise<void> {
-  return change({ do: "open" }, new TextEncoder().encode(text));
-}
-
-async function openFile(source: File): Promise<void> {
-  try {
-    await change({ do: "open" }, new Uint8Array(await source.arrayBuffer()));
-  } catch (error) {
-    notify(`${source.name}: ${(error as Error).message}`, "error");
-  }
-}
-
-function openTransfer(event: Event, transfer: DataTransfer | null): void {
-  event.preventDefault();
-  const source = transfer?.files[0];
-  const text = transfer?.getData("text/plain") ?? "";
-  attempt(() => (source ? openFile(source) : openText(text)));
-}
-
-async function openFirst(): Promise<void> {
-  await openText(FIRST_PATTERN);
-  player.play();
-  const linked = exports.linkedPattern();
-  if (linked !== undefined) await openText(linked).then(() => player.play());
-}
-
-async function listBuiltins(): Promise<void> {
-  const { value: builtins } = await client.ask<Builtin[]>({ do: "builtins" });
-  for (const { name, title, description } of builtins) {
-    const button = document.createElement("button");
-    Object.assign(button, { textContent: title, title: description });
-    button.addEventListener("click", () => attempt(() => openText(name).then(() => player.play())));
-    element("builtins", HTMLElement).append(button);
-  }
-}
-
-async function fit(): Promise<void> {
-  await client.ask({ do: "fit" });
-  screen.refresh();
-}
-
-function zoom(steps: number): void {
-  screen.zoom(steps, screen.canvas.width >> 1, screen.canvas.height >> 1, true);
-}
-
-function onSubmit(id: string, action: () => unknown): void {
-  element(id, HTMLFormElement).addEventListener("submit", (event) => {
-    event.preventDefault();
-    attempt(action);
+function on<T extends HTMLElement>(id: string, type: new () => T, event: string, action: (target: T, event: Event) => unknown): void {
+  const target = element(id, type);
+  target.addEventListener(event, (event) => {
+    if (event.type === "submit") event.preventDefault();
+    attempt(() => action(target, event));
   });
 }
 
-function isTyping({ target }: Event): boolean {
-  return target instanceof Element && target.matches("input[type=text], textarea, select");
+async function listBuiltins(): Promise<void> {
+  for (const { name, title, description } of await session.builtins()) {
+    const open = button(title, () => attempt(() => openText(name, "replace").then(() => session.playOpened())));
+    const add = button("+", () => attempt(() => openText(name, "float")));
+    open.title = description;
+    add.title = add.ariaLabel = `Add ${title}`;
+    element("builtins").appendChild(document.createElement("span")).append(open, add);
+  }
 }
 
-const KEYS: Record<string, () => unknown> = {
-  " ": () => player.toggle(),
-  ".": () => player.step(1),
-  ",": () => player.step(-1),
-  "]": () => player.changeSpeed(1),
-  "[": () => player.changeSpeed(-1),
-  "+": () => zoom(1),
-  "=": () => zoom(1),
-  "-": () => zoom(-1),
-  f: fit,
-  d: () => pencil.click(),
-  ArrowLeft: () => screen.pan(-KEY_PAN_PIXELS, 0),
-  ArrowRight: () => screen.pan(KEY_PAN_PIXELS, 0),
-  ArrowUp: () => screen.pan(0, -KEY_PAN_PIXELS),
-  ArrowDown: () => screen.pan(0, KEY_PAN_PIXELS),
-  Escape: exports.stopIdentifying,
-};
-
-document.addEventListener("keydown", (event) => {
-  const action = KEYS[event.key];
-  const ownKeys = event.key === " " ? "button, summary, input" : "input[type=range]";
-  const isControlsOwn = event.target instanceof Element && event.target.matches(ownKeys);
-  const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-  if (!action || isTyping(event) || isControlsOwn || isShortcut) return;
-  event.preventDefault();
-  attempt(action);
-});
-document.addEventListener("paste", (event) => {
-  if (!isTyping(event)) openTransfer(event, event.clipboardData);
-});
-document.addEventListener("dragover", (event) => event.preventDefault());
-document.addEventListener("drop", (event) => openTransfer(event, event.dataTransfer));
-window.addEventListener("hashchange", () => attempt(openFirst));
-
-onClick("play", () => player.toggle());
-onClick("step", () => player.step(1));
-onClick("back", () => player.step(-1));
-onClick("zoom-in", () => zoom(1));
-onClick("zoom-out", () => zoom(-1));
-onClick("fit", fit);
-onClick("dismiss", exports.stopIdentifying);
-onClick("open", () => file.click());
-onClick("clear", () => change({ do: "clear" }).then(() => (pencil.checked = true)));
-onClick("soup", async () => {
-  await change({ do: "soup", size: SOUP_SIDE, seed: Math.floor(Math.random() * 2 ** 32) });
-  player.play();
-});
-onClick("identify", () => exports.identify(client));
-onClick("download-rle", () => exports.downloadRle(client));
-onClick("download-png", () => exports.downloadPng(screen));
-onClick("share", () => exports.share(client));
-onSubmit("rule-form", () => change({ do: "setRule", rule: rule.value }));
-onSubmit("goal-form", () => player.goTo(element("goal", HTMLInputElement).value));
-onSubmit("text-form", () => openText(element("text", HTMLTextAreaElement).value));
-edges.addEventListener("change", () => {
-  attempt(() => change({ do: "setEdges", edges: edges.value as Edges }));
-});
-file.addEventListener("change", () => {
-  const source = file.files?.[0];
-  if (source) attempt(() => openFile(source).finally(() => (file.value = "")));
-});
-
-followGestures(screen, {
-  isActive: () => pencil.checked,
-  stroke: (kind, { x, y }) => {
-    if (kind === "startStroke") player.pause();
-    client.ask({ do: kind, x, y }).then(() => screen.refresh(), showError);
-  },
-});
-
-screen.onStatus = ({ generation, population, cellPixels, scale }) => {
-  setText("generation", readable(generation));
-  setText("population", readable(population));
-  setText("scale", scale > 0 ? `1:${readable(String(1n << BigInt(scale)))}` : `${cellPixels}:1`);
-};
-
-function animate(now: number): void {
-  player.tick(now);
-  screen.tick();
-  requestAnimationFrame(animate);
+function listenToControls(): void {
+  for (const [id, action] of Object.entries(COMMANDS)) {
+    document.getElementById(id)?.addEventListener("click", () => attempt(action));
+  }
+  on("speed", HTMLInputElement, "input", (slider) => session.setSpeed(slider.valueAsNumber));
+  on("hyperspeed", HTMLInputElement, "change", (box) => session.setHyperspeed(box.checked));
+  on("pens", HTMLElement, "change", (_, { target }) => session.setPen(Number((target as HTMLInputElement).value)));
+  on("goal-form", HTMLFormElement, "submit", () => session.goTo(element("goal", HTMLInputElement).value));
+  // The fields go back to the rule that runs. If the change is made, the next frame says so.
+  on("world", HTMLFormElement, "submit", (form) => setRule(element("rule", HTMLInputElement).value).finally(() => form.reset()));
+  on("edges", HTMLSelectElement, "change", (edges) => session.setEdges(edges.value).finally(() => edges.form?.reset()));
+  on("text-form", HTMLFormElement, "submit", (_, event) => {
+    const isAdded = (event as SubmitEvent).submitter?.id === "add-text";
+    return openText(element("text", HTMLTextAreaElement).value, isAdded ? "float" : "replace");
+  });
+  on("file", HTMLInputElement, "change", (input) => openFiles([...(input.files ?? [])]).finally(() => (input.value = "")));
 }
 
-requestAnimationFrame(animate);
-attempt(() => Promise.all([listBuiltins(), openFirst()]));
+function listenToTransfers(): void {
+  const take = (event: Event, transfer: DataTransfer | null): void => {
+    const [files, text] = [[...(transfer?.files ?? [])], transfer?.getData("text/plain") ?? ""];
+    if (files.length === 0 && isTyping(event)) return;
+    event.preventDefault();
+    attempt(() => (files.length > 0 ? openFiles(files) : paste(text, hasWork())));
+  };
+  document.addEventListener("paste", (event) => take(event, event.clipboardData));
+  document.addEventListener("dragover", (event) => event.preventDefault());
+  document.addEventListener("drop", (event) => take(event, event.dataTransfer));
+  addEventListener("hashchange", () => attempt(() => openLink("replace")));
+}
+
+/** After a click, the keys go to the pattern, so Space plays and does not press the button again. */
+function keepFocusUseful(): void {
+  let usesPointer = false;
+  document.addEventListener("pointerdown", () => (usesPointer = true), true);
+  document.addEventListener("keydown", () => (usesPointer = false), true);
+  const giveBack = (selector: string) => ({ target }: Event): void => {
+    if (usesPointer && target instanceof Element && target.closest(selector)) screen.canvas.focus();
+  };
+  // Text that stayed selected would be copied in place of the cells.
+  screen.canvas.addEventListener("pointerdown", () => getSelection()?.removeAllRanges());
+  document.addEventListener("click", giveBack("button, summary"), true);
+  document.addEventListener("change", giveBack("input:not([type=text]), select"), true);
+}
+
+screen.onError = showError;
+screen.onFrame = (frame) => {
+  const focused = document.activeElement;
+  showFrame(frame);
+  if (focused instanceof HTMLElement && focused !== document.body && focused.offsetParent === null) screen.canvas.focus();
+  if (frame.warnings.length > 0) notify(frame.warnings.slice(-1), { Undo: COMMANDS.undo });
+  addSample(frame);
+  updateAddress(frame.status);
+  closeReportUnlessAbout(frame.status.version);
+  endDemonstrationIfTouched(frame.status);
+  // A link that was only looked at must not be saved over the tab's own work.
+  saveChanges(frame, hasWork() && !addressHolds("opened"));
+};
+
+await listBuiltins();
+await showFirstPattern().catch(showError);
+listenToControls();
+listenToTransfers();
+listenToKeys();
+listenToPointers(screen, session);
+listenToWheel(screen, () => true);
+keepFocusUseful();
+screen.canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+// Otherwise Chromium takes a quick stroke for a fling, and swallows the next tap to stop it.
+screen.canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+screen.setActive(true);
+setShown("loading", false);

@@ -1,73 +1,49 @@
-// Runs the engine off the page's thread, in slices, so that requests are answered in between.
+// Runs the engine off the page's thread. Each port that is sent here gets a session of its own.
 
-import { Engine, messageOf } from "./engine.js";
-import type { Bytes, Request } from "./engine.js";
+import { expose, transfer } from "comlink";
+import load, { Session } from "../generated/lidka.js";
+import type { Frame } from "../generated/lidka.js";
 
-export interface ToWorker {
-  id: number;
-  request: Request;
-  bytes?: Bytes | undefined;
-}
+/** Goes on with a long step in slices, so that calls are answered in between. */
+export class RunningSession extends Session {
+  // Unlike a timer, a message comes back without delay, and still behind the page's calls.
+  private readonly slices = new MessageChannel();
+  private isWorking = false;
+  private failure: Error | undefined;
 
-/** `id` is null for news: the goal was reached, or could not be. */
-export interface FromWorker {
-  id: number | null;
-  value?: unknown;
-  bytes?: Bytes;
-  error?: string;
-}
-
-const SLICE_NANOSECONDS = 4e6;
-/** A snapshot makes stepping back quick, but may take no more than this share of the time. */
-const SNAPSHOT_SHARE = 0.02;
-const LEAST_SNAPSHOT_GAP_MILLISECONDS = 1000;
-
-const starting = Engine.start();
-// Unlike a timer, a message comes back without delay, and still behind the page's requests.
-const nextSlice = new MessageChannel();
-let isWorking = false;
-let nextSnapshot = 0;
-
-function post(message: FromWorker): void {
-  self.postMessage(message, { transfer: message.bytes ? [message.bytes.buffer] : [] });
-}
-
-function rememberNowAndThen(engine: Engine): void {
-  const started = performance.now();
-  if (started < nextSnapshot) return;
-  try {
-    engine.ask({ do: "remember" });
-  } catch {
-    // Without the snapshot, stepping back only takes longer.
+  constructor() {
+    super();
+    this.slices.port1.onmessage = () => {
+      this.isWorking = false;
+      try {
+        if (this.work()) this.workSoon();
+      } catch (error) {
+        this.failure = error as Error;
+      }
+    };
   }
-  const gap = (performance.now() - started) / SNAPSHOT_SHARE;
-  nextSnapshot = started + Math.max(gap, LEAST_SNAPSHOT_GAP_MILLISECONDS);
-}
 
-function work(engine: Engine): void {
-  try {
-    isWorking = engine.ask<boolean>({ do: "work", nanoseconds: SLICE_NANOSECONDS }).value;
-  } catch (error) {
-    isWorking = false;
-    post({ id: null, error: messageOf(error) });
-    return;
+  /** Throws what went wrong since the last frame, if anything did. */
+  override frame(): Frame {
+    const failure = this.failure;
+    this.failure = undefined;
+    if (failure) throw failure;
+    const frame = super.frame();
+    if (frame.status.isMoving) this.workSoon();
+    return transfer(frame, frame.pixels ? [frame.pixels.buffer] : []);
   }
-  if (isWorking) {
-    nextSlice.port2.postMessage(null);
-  } else {
-    rememberNowAndThen(engine);
-    post({ id: null });
+
+  private workSoon(): void {
+    if (!this.isWorking) this.slices.port2.postMessage(null);
+    this.isWorking = true;
   }
 }
 
-nextSlice.port1.onmessage = () => void starting.then(work);
+const loading = load({ module_or_path: new URL("lidka.wasm", import.meta.url) });
 
-self.onmessage = async ({ data: { id, request, bytes } }: MessageEvent<ToWorker>) => {
-  try {
-    const engine = await starting;
-    post({ id, ...engine.ask(request, bytes) });
-    if ((request.do === "goBy" || request.do === "goTo") && !isWorking) work(engine);
-  } catch (error) {
-    post({ id, error: messageOf(error) });
-  }
+self.onmessage = ({ ports: [port] }) => {
+  loading.then(
+    () => expose(new RunningSession(), port),
+    () => self.postMessage("failed"),
+  );
 };

@@ -6,16 +6,24 @@ import { fileURLToPath } from "node:url";
 import { createServer } from "http-server";
 import { chromium } from "playwright-core";
 
-export async function start() {
-  const { server } = createServer({ root: fileURLToPath(new URL("../dist", import.meta.url)) });
+export const onPath = (program) => execFileSync("which", [program]).toString().trim();
+
+/** Serves a folder, given relative to this one. */
+export async function serve(folder) {
+  const { server } = createServer({ root: fileURLToPath(new URL(folder, import.meta.url)) });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  return { server, url: `http://127.0.0.1:${server.address().port}/` };
+}
+
+export async function start(folder = "../dist") {
+  const { server, url } = await serve(folder);
   const browser = await chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim(),
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     args: ["--disable-gpu", "--disable-quic", "--disable-background-networking"],
   });
   const stop = async () => {
     await browser.close();
     server.close();
   };
-  return { browser, url: `http://127.0.0.1:${server.address().port}/`, stop };
+  return { browser, url, stop };
 }

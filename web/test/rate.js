@@ -5,21 +5,23 @@ import { readFileSync } from "node:fs";
 import { start } from "./browser.js";
 
 const [file, generations] = process.argv.slice(2);
-const { browser, url, stop } = await start();
+const { browser, url, stop } = await start("..");
 const page = await browser.newPage();
-await page.goto(`${url}icon.svg`);
+await page.goto(`${url}dist/icon.svg`);
 const measure = async ([text, generation]) => {
-  const engine = await (await import("./engine.js")).Engine.start();
+  const engine = await import("/generated/lidka.js");
+  await engine.default({ module_or_path: "/dist/lidka.wasm" });
+  const session = new engine.Session();
   let best = Infinity;
   // The first runs give the browser time to optimise.
   for (let run = 0; run < 6; run++) {
-    engine.ask({ do: "open" }, new TextEncoder().encode(text));
-    engine.ask({ do: "goTo", generation });
+    session.open(new TextEncoder().encode(text), "", "first");
+    session.goTo(generation);
     const started = performance.now();
-    while (engine.ask({ do: "work", nanoseconds: 4e6 }).value);
+    while (session.work());
     best = Math.min(best, performance.now() - started);
   }
-  return `${best / 1000} ${engine.ask({ do: "draw" }).value.population}`;
+  return `${best / 1000} ${session.frame().status.population}`;
 };
 console.log(await page.evaluate(measure, [readFileSync(file, "utf8"), generations]));
 await stop();

@@ -1,189 +1,268 @@
-//! The pattern on the page: its universe, history and view, and the generation to go to.
+//! One pattern on a page, and the commands that need no pointer and no file.
 
-use lidka::picture::{History, Viewport};
-use lidka::{
-    Control, Document, Edges, Error, ErrorKind, Int, Options, Pattern, Rect, Result, Rule, Soup,
-    Topology, Universe,
-};
-use serde_json::{Value, json};
+use crate::frame::Shown;
+use crate::opening::{Floating, RuleFile};
+use crate::pointing::{Drag, Tool};
+use crate::{Outcome, clock};
+use lidka::editor::{Action, Editor, Follower};
+use lidka::internal::{find_rule, missing_rule};
+use lidka::picture::{Theme, Viewport};
+use lidka::{Document, Int, Options, Pattern, Reader, Rect, Rule, Topology};
+use serde::Serialize;
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
 
-const HISTORY_BYTES: usize = 128 << 20;
 const FITTED_CELL_PIXELS: u32 = 16;
-/// An open pattern that is given edges gets at least a board of this side.
-const SMALLEST_BOARD: u64 = 48;
+const SOUP_SIDE: u64 = 128;
 
-pub(crate) struct Session {
-    pub(crate) universe: Universe,
-    history: History,
-    /// Cells have been drawn since the last record in the history.
-    is_edited: bool,
-    pub(crate) goal: Int,
-    pub(crate) viewport: Viewport,
-    /// The last pixel of a stroke, and the state that it paints.
-    stroke: (i32, i32, u8),
+pub(crate) type Cell = (Int, Int);
+
+/// What the view does when the editor has arrived where it is going.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Refit {
+    Never,
+    IfNothingIsInSight,
+    Always,
 }
 
+#[derive(Serialize, Tsify)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum RuleChange {
+    Done,
+    /// Some cells have states that the rule lacks.
+    NeedsConversion,
+    NeedsRule {
+        rule: String,
+        message: String,
+    },
+}
+
+#[wasm_bindgen]
+pub struct Session {
+    pub(crate) editor: Editor,
+    pub(crate) reader: Reader,
+    pub(crate) rule_files: Vec<RuleFile>,
+    pub(crate) viewport: Viewport,
+    pub(crate) theme: Theme,
+    pub(crate) follower: Option<Follower>,
+    pub(crate) refit: Refit,
+    pub(crate) shown: Option<Shown>,
+    pub(crate) tool: Tool,
+    /// The state that drawing gives.
+    pub(crate) pen: u8,
+    /// The cell under the pointer, or where the arrow keys have led.
+    pub(crate) cursor: Option<Cell>,
+    /// The corner that stays while keys extend the selection.
+    pub(crate) anchor: Option<Cell>,
+    pub(crate) drag: Option<Drag>,
+    pub(crate) floating: Option<Floating>,
+}
+
+#[wasm_bindgen]
 impl Session {
-    pub(crate) fn new() -> Self {
-        let empty = Document::new(Pattern::default(), Rule::default(), Topology::PLANE);
-        Self {
-            universe: empty
-                .and_then(|empty| Universe::new(empty, &Options::new()))
-                .expect("an empty pattern is within every limit"),
-            history: History::new(HISTORY_BYTES),
-            is_edited: true,
-            goal: Int::ZERO,
+    /// Starts with no cells.
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Outcome<Self> {
+        let empty = Document::new(Pattern::default(), Rule::default(), Topology::PLANE)?;
+        Ok(Self {
+            editor: Editor::new(empty, Options::new(), clock)?,
+            reader: Reader::new(),
+            rule_files: Vec::new(),
             viewport: Viewport::new(1, 1),
-            stroke: (0, 0, 1),
+            theme: Theme::Dark,
+            follower: None,
+            refit: Refit::Never,
+            shown: None,
+            tool: Tool::Pan,
+            pen: 1,
+            cursor: None,
+            anchor: None,
+            drag: None,
+            floating: None,
+        })
+    }
+
+    /// Computes for a few milliseconds, and says whether there is more to do.
+    pub fn work(&mut self) -> Outcome<bool> {
+        self.editor.work()?;
+        Ok(self.editor.is_busy())
+    }
+
+    pub fn play(&mut self) {
+        self.editor.play();
+    }
+
+    /// Plays a pattern that was just opened, so that one undo takes back both.
+    #[wasm_bindgen(js_name = playOpened)]
+    pub fn play_opened(&mut self) {
+        self.editor.play_opened();
+    }
+
+    pub fn pause(&mut self) {
+        self.editor.pause();
+    }
+
+    #[wasm_bindgen(js_name = playOrPause)]
+    pub fn play_or_pause(&mut self) {
+        if self.editor.is_playing() || self.editor.long_step().is_some() {
+            self.editor.pause();
+        } else {
+            self.editor.play();
         }
     }
 
-    /// Goes on from `document` with an empty history, and describes it.
-    fn restart(&mut self, document: Document) -> Result<Value> {
-        let (rule, topology) = (document.rule(), document.topology());
-        let description = json!({
-            "name": document.name(),
-            "author": document.author(),
-            "comments": document.comments(),
-            "warnings": document.warnings(),
-            "rule": rule.to_string_with_grid(topology),
-            "edges": topology.edges().map(|edges| edges.to_string()),
-        });
-        self.universe = Universe::new(document, &Options::new())?;
-        (self.history, self.is_edited) = (History::new(HISTORY_BYTES), true);
-        self.stop();
-        Ok(description)
+    #[wasm_bindgen(js_name = goBy)]
+    pub fn go_by(&mut self, generations: i32) -> Outcome {
+        Ok(self.editor.go_by(generations.into())?)
     }
 
-    pub(crate) fn open(&mut self, document: Document) -> Result<Value> {
-        let description = self.restart(document)?;
-        self.fit();
-        Ok(description)
-    }
-
-    /// Fills the grid, or a square of `size` on the plane.
-    pub(crate) fn open_soup(&mut self, size: u64, seed: u64) -> Result<Value> {
-        let topology = self.universe.topology();
-        let [width, height] = [topology.width(), topology.height()]
-            .map(|side| side.map_or(size, |side| side.min(4096)));
-        let soup = Soup::new(width, height).seed(seed).pattern(&Options::new())?;
-        let corner = |side: u64| if topology.is_board() { 0 } else { -i128::from(side / 2) };
-        let mut document = self.document_of(soup.translate(corner(width), corner(height))?)?;
-        document.set_name(Some("Random soup".into()));
-        self.open(document)
-    }
-
-    pub(crate) fn clear(&mut self) -> Result<Value> {
-        self.open(self.document_of(Pattern::default())?)
-    }
-
-    fn document_of(&self, pattern: Pattern) -> Result<Document> {
-        Document::new(pattern, self.universe.rule().clone(), self.universe.topology().clone())
-    }
-
-    /// A rule with no grid suffix keeps the grid.
-    pub(crate) fn set_rule(&mut self, text: &str) -> Result<Value> {
-        let (name, suffix) = text.split_at(text.find(':').unwrap_or(text.len()));
-        let (rule, topology) = match self.universe.rule() {
-            // The name of a table that came with the pattern leads nowhere, or to another rule.
-            own if own.table_text().is_some() && own.to_string() == name.trim() => {
-                (own.clone(), suffix.parse()?)
-            }
-            _ => Rule::parse_with_grid(text, &[])?,
-        };
-        let is_new_grid = topology != Topology::PLANE
-            && topology.to_string() != self.universe.topology().to_string();
-        self.restart(self.universe.document()?.with_rule(rule, is_new_grid.then_some(topology))?)
-    }
-
-    /// A pattern on the plane gets a board with room around it; a grid keeps its size.
-    pub(crate) fn set_edges(&mut self, edges: Edges) -> Result<Value> {
-        let old = self.universe.document()?;
-        if edges == Edges::Open || old.topology().area().is_some() {
-            return self.open(old.with_edges(edges)?);
-        }
-        let bounds = old.pattern().bounds().unwrap_or(Rect::new(0, 0, 0, 0));
-        let side =
-            |used: &Int| u64::try_from(used).map(|used| used.saturating_mul(2).max(SMALLEST_BOARD));
-        let (width, height) = (side(bounds.width())?, side(bounds.height())?);
-        let centred = old
-            .pattern()
-            .translate(-(bounds.width() >> 1) - bounds.x(), -(bounds.height() >> 1) - bounds.y())?;
-        let grid = if edges == Edges::Wrap { 'T' } else { 'P' };
-        let topology = format!("{grid}{width},{height}").parse()?;
-        let mut document = Document::new(centred, old.rule().clone(), topology)?;
-        document.set_generation(old.generation());
-        document.set_name(old.name().map(String::from));
-        document.set_author(old.author().map(String::from));
-        document.set_comments(old.comments().to_vec());
-        self.open(document)
-    }
-
-    pub(crate) fn fit(&mut self) {
-        let region = self.universe.topology().area().or_else(|| self.universe.bounds());
-        let region = region.unwrap_or(Rect::new(0, 0, 1, 1));
-        self.viewport.fit_with_margin(&region, FITTED_CELL_PIXELS);
-        // Zooming goes by powers of two, and is smooth only if it starts from one.
-        self.viewport.fit_with_margin(&region, 1 << self.viewport.cell_pixels().ilog2());
-    }
-
-    pub(crate) fn go_to(&mut self, generation: Int) -> Result<()> {
-        if std::mem::take(&mut self.is_edited) {
-            self.history.record_edit(&self.universe)?;
-        }
-        if generation < self.universe.generation() {
-            self.universe = self.history.rewind(&generation, &Options::new())?;
-        }
-        self.goal = generation;
+    #[wasm_bindgen(js_name = goTo)]
+    pub fn go_to(&mut self, generation: &str) -> Outcome {
+        self.editor.go_to(generation.trim().parse()?)?;
+        self.refit = Refit::IfNothingIsInSight;
         Ok(())
     }
 
-    pub(crate) fn stop(&mut self) {
-        self.goal = self.universe.generation();
+    /// Says whether there was a run to take back.
+    pub fn reset(&mut self) -> Outcome<bool> {
+        let has_run = *self.editor.earliest() < self.editor.universe().generation();
+        self.refit = Refit::IfNothingIsInSight;
+        self.editor.reset()?;
+        Ok(has_run)
     }
 
-    pub(crate) fn work(&mut self, allowance: u64) -> Result<bool> {
-        match self.universe.advance_to(&self.goal, &mut Control::new().allowance(allowance)) {
-            Err(error) if error.kind() == ErrorKind::Paused => Ok(true),
-            outcome => {
-                self.stop();
-                outcome.map(|()| false)
-            }
+    /// Plays 2 to this power generations a second.
+    #[wasm_bindgen(js_name = setSpeed)]
+    pub fn set_speed(&mut self, speed: u32) {
+        self.editor.set_speed(speed);
+    }
+
+    #[wasm_bindgen(js_name = setHyperspeed)]
+    pub fn set_hyperspeed(&mut self, is_on: bool) {
+        self.editor.set_hyperspeed(is_on);
+    }
+
+    /// A floating piece counts as the last change.
+    pub fn undo(&mut self) -> Outcome {
+        if self.floating.take().is_none() {
+            let action = self.editor.undo()?;
+            self.refit_after(action);
         }
+        Ok(())
     }
 
-    pub(crate) fn remember(&mut self) -> Result<()> {
-        if self.is_edited { Ok(()) } else { self.history.record(&self.universe) }
+    pub fn redo(&mut self) -> Outcome {
+        self.floating = None;
+        let action = self.editor.redo()?;
+        self.refit_after(action);
+        Ok(())
     }
 
-    /// The first cell decides: a stroke that starts on a live cell erases.
-    pub(crate) fn start_stroke(&mut self, x: i32, y: i32) -> Result<()> {
-        if self.viewport.scale() > 0 {
-            let message = "zoom in to draw: a pixel now covers many cells";
-            return Err(Error::new(ErrorKind::Invalid, message));
+    /// Keeps the view, if it is near enough to draw in.
+    pub fn clear(&mut self) -> Outcome {
+        self.editor.clear()?;
+        (self.floating, self.follower) = (None, None);
+        if self.viewport.cell_pixels() < FITTED_CELL_PIXELS / 2 {
+            self.fit();
         }
-        self.stop();
-        let (column, row) = self.viewport.cell_at(x, y);
-        let is_dead = self.universe.copy(Some(&Rect::new(column, row, 1, 1)))?.is_empty();
-        self.stroke = (x, y, is_dead.into());
-        self.extend_stroke(x, y)
+        Ok(())
     }
 
-    pub(crate) fn extend_stroke(&mut self, x: i32, y: i32) -> Result<()> {
-        let (from_x, from_y, state) = self.stroke;
-        if self.viewport.scale() > 0 {
-            return Ok(());
+    #[wasm_bindgen(js_name = openSoup)]
+    pub fn open_soup(&mut self, seed: u32) -> Outcome {
+        self.editor.open_soup(SOUP_SIDE, seed.into())?;
+        self.show_opened();
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = setRule)]
+    pub fn set_rule(&mut self, text: &str, converts: bool) -> Outcome<Ts<RuleChange>> {
+        // A file that was opened since the rule was last set may hold another table of that name.
+        let is_held = self.rule_files.iter().any(|file| file.rule == text.trim());
+        let outcome = if is_held {
+            self.editor.change_rule(find_rule(&self.reader, text)?.0, None, converts)
+        } else {
+            self.editor.set_rule(text, &self.reader, converts)
+        };
+        let change = match outcome {
+            Ok(true) => RuleChange::Done,
+            Ok(false) => RuleChange::NeedsConversion,
+            Err(error) => match missing_rule(&error) {
+                Some(rule) => {
+                    RuleChange::NeedsRule { rule: rule.into(), message: error.to_string() }
+                }
+                None => return Err(error.into()),
+            },
+        };
+        Ok(change.into_ts()?)
+    }
+
+    #[wasm_bindgen(js_name = setEdges)]
+    pub fn set_edges(&mut self, edges: &str) -> Outcome {
+        self.editor.set_edges(edges.parse()?)?;
+        self.show_opened();
+        Ok(())
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        self.viewport.resize(width, height);
+    }
+
+    /// Moves the view, which ends following.
+    pub fn pan(&mut self, dx: i32, dy: i32) {
+        self.viewport.pan(dx, dy);
+        self.follower = None;
+    }
+
+    pub fn zoom(&mut self, steps: i32, x: i32, y: i32) {
+        self.viewport.zoom(steps, x, y);
+    }
+
+    /// Shows the whole grid, or else all the cells.
+    pub fn fit(&mut self) {
+        let universe = self.editor.universe();
+        let region = universe.topology().area().or_else(|| universe.bounds());
+        self.fit_to(&region.unwrap_or(Rect::new(0, 0, 1, 1)));
+    }
+
+    /// Follows the selected ship, or the whole pattern. Gives the speed, if it is a ship.
+    pub fn follow(&mut self, is_on: bool) -> Outcome<Option<String>> {
+        self.follower = is_on.then(|| Follower::new(&mut self.editor)).transpose()?;
+        let speed = self.follower.as_ref().and_then(Follower::speed).map(String::from);
+        if speed.is_some() {
+            self.editor.select(None);
         }
-        (self.stroke, self.is_edited) = ((x, y, state), true);
-        let steps = (x - from_x).abs().max((y - from_y).abs()).max(1);
-        let between = |from: i32, to: i32, step: i32| from + (to - from) * step / steps;
-        let mut cells: Vec<_> = (0..=steps)
-            .map(|step| self.viewport.cell_at(between(from_x, x, step), between(from_y, y, step)))
-            .collect();
-        cells.dedup();
-        let dot = Pattern::from_bytes(&[state], 1, 1)?;
-        cells.iter().try_for_each(|(x, y)| {
-            self.universe.paste(&Rect::new(x, y, 1, 1), &dot.translate(x, y)?)
-        })
+        Ok(speed)
+    }
+
+    #[wasm_bindgen(js_name = setLightTheme)]
+    pub fn set_light_theme(&mut self, is_light: bool) {
+        self.theme = if is_light { Theme::Light } else { Theme::Dark };
+    }
+}
+
+impl Session {
+    pub(crate) fn fit_to(&mut self, region: &Rect) {
+        self.viewport.fit_with_margin(region, FITTED_CELL_PIXELS);
+        // Zooming goes by powers of two, and is smooth only if it starts from one.
+        self.viewport.fit_with_margin(region, 1 << self.viewport.cell_pixels().ilog2());
+    }
+
+    /// Lets go of all that belonged to the last pattern.
+    pub(crate) fn show_opened(&mut self) {
+        (self.floating, self.follower, self.drag, self.cursor) = (None, None, None, None);
+        self.fit();
+    }
+
+    fn refit_after(&mut self, action: Option<Action>) {
+        self.drag = None;
+        let refit = match action {
+            Some(Action::Open | Action::Clear | Action::Edges) => Refit::Always,
+            Some(Action::Run | Action::Rewind) => Refit::IfNothingIsInSight,
+            _ => Refit::Never,
+        };
+        if refit > self.refit {
+            self.refit = refit;
+        }
     }
 }
