@@ -4,7 +4,7 @@ use crate::frame::Shown;
 use crate::opening::{Floating, RuleFile};
 use crate::pointing::{Drag, Tool};
 use crate::{Outcome, clock};
-use lidka::editor::{Action, Editor, Follower};
+use lidka::editor::{Action, Editor, Follower, fit_at_power_of_two};
 use lidka::internal::{find_rule, missing_rule};
 use lidka::picture::{Theme, Viewport};
 use lidka::{Document, Int, Options, Pattern, Reader, Rect, Rule, Topology};
@@ -243,9 +243,7 @@ impl Session {
 
 impl Session {
     pub(crate) fn fit_to(&mut self, region: &Rect) {
-        self.viewport.fit_with_margin(region, FITTED_CELL_PIXELS);
-        // Zooming goes by powers of two, and is smooth only if it starts from one.
-        self.viewport.fit_with_margin(region, 1 << self.viewport.cell_pixels().ilog2());
+        fit_at_power_of_two(&mut self.viewport, region, FITTED_CELL_PIXELS);
     }
 
     /// Lets go of all that belonged to the last pattern.

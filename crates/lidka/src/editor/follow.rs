@@ -2,7 +2,7 @@
 
 use super::Editor;
 use crate::analysis::{Limits, identify};
-use crate::picture::Viewport;
+use crate::picture::{PeriodicMotion, Viewport};
 use crate::{Control, Document, Edges, Int, Rect, Result, Topology};
 
 /// Very roughly nanoseconds, for finding the ship's period.
@@ -13,8 +13,7 @@ const MOST_CELLS_SEARCHED: u64 = 200_000;
 struct Ship {
     bounds: Rect,
     generation: Int,
-    period: Int,
-    displacement: [i64; 2],
+    motion: PeriodicMotion,
     speed: String,
 }
 
@@ -41,9 +40,9 @@ impl Follower {
         let limits = Limits::new().max_generations(SEARCH_GENERATIONS);
         let search = |control: &mut Control| identify(&alone, &limits, options, control);
         Ok(Self(Control::new().capped(SEARCH_WORK, search)?.and_then(|report| {
-            let displacement = report.displacement().filter(|&moved| moved != (0, 0))?.into();
-            let (period, speed) = (report.period()?.into(), report.speed()?);
-            Some(Ship { bounds, generation: universe.generation(), period, displacement, speed })
+            let moves = report.displacement() != Some((0, 0));
+            let (motion, speed) = (PeriodicMotion::of(&report).filter(|_| moves)?, report.speed()?);
+            Some(Ship { bounds, generation: universe.generation(), motion, speed })
         })))
     }
 
@@ -64,10 +63,8 @@ impl Follower {
             return Ok(true);
         };
         let (elapsed, grid) = (universe.generation() - &ship.generation, universe.topology());
-        let moved = |axis: usize, units: u32| {
-            (&elapsed * ship.displacement[axis] * units).div_mod_floor(&ship.period).0
-        };
-        let mut now = ship.bounds.moved(&moved(0, 1), &moved(1, 1));
+        let [dx, dy] = ship.motion.offset_after(&elapsed, 1);
+        let mut now = ship.bounds.moved(&dx, &dy);
         if grid.edges() == Some(Edges::Wrap) {
             let (area, (x, y)) = (grid.fit(&now), now.middle());
             let wrap = |at: Int, start: &Int, len| start + (&at - start).div_mod_floor(len).1 - at;
@@ -76,8 +73,8 @@ impl Follower {
         viewport.look_at(&now);
         // Moving by parts of a cell keeps the ship from jumping where cells are large.
         let pixels = viewport.cell_pixels();
-        let [dx, dy] = [0, 1].map(|axis| moved(axis, pixels) - moved(axis, 1) * pixels);
-        viewport.pan(dx, dy);
+        let [across, down] = ship.motion.offset_after(&elapsed, pixels);
+        viewport.pan(across - dx * pixels, down - dy * pixels);
         // Other phases of the ship may reach beyond the one that was measured.
         let margin = now.width().max(now.height()).clone();
         Ok(!universe.copy(Some(&now.grown(&margin)))?.is_empty())
@@ -91,8 +88,13 @@ fn keep_in_view(bounds: &Rect, viewport: &mut Viewport) {
     }
     viewport.look_at(bounds);
     if !viewport.region().contains(&bounds.grown(&(bounds.width().min(bounds.height()) >> 4))) {
-        viewport.fit_with_margin(bounds, viewport.cell_pixels());
-        // The nearest power of two leaves room to grow into.
-        viewport.fit_with_margin(bounds, 1 << viewport.cell_pixels().ilog2());
+        fit_at_power_of_two(viewport, bounds, viewport.cell_pixels());
     }
+}
+
+/// Shows `region` with cells whose side is a power of two. Zooming is smooth only from such a size,
+/// and rounding down to it leaves room for a pattern to grow into.
+pub fn fit_at_power_of_two(viewport: &mut Viewport, region: &Rect, max_cell_pixels: u32) {
+    viewport.fit_with_margin(region, max_cell_pixels);
+    viewport.fit_with_margin(region, 1 << viewport.cell_pixels().ilog2());
 }

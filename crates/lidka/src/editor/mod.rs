@@ -16,7 +16,7 @@ mod snapshots;
 mod tests;
 mod travel;
 
-pub use follow::Follower;
+pub use follow::{Follower, fit_at_power_of_two};
 pub use log::Action;
 pub use piece::Piece;
 pub use saved_work::{SavedWork, rect_from_text, rect_to_text};
@@ -140,5 +140,12 @@ impl Editor {
     fn record(&mut self, action: Action, selected: Option<Selection>) {
         self.log.record(action, self.moment(), [selected, self.selection.clone()]);
         self.snapshots.retain(|moment| self.log.has(moment.version));
+    }
+
+    /// Logs a change of generation, after which the selection holds whatever lies in it.
+    fn record_generation(&mut self, action: Action) {
+        let selected = self.selection.clone();
+        self.forget_moved_cells();
+        self.record(action, selected);
     }
 }

@@ -233,9 +233,7 @@ impl Editor {
         let now = self.moment();
         if now != before {
             self.population = None;
-            let selected = self.selection.clone();
-            self.forget_moved_cells();
-            self.record(Action::Run, selected);
+            self.record_generation(Action::Run);
         }
         self.playback.target = (now != goal).then_some(goal.generation);
         outcome

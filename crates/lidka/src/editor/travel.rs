@@ -218,9 +218,7 @@ impl Editor {
                 self.log.position = position;
             }
             Arrival::NewEntry => {
-                let selected = self.selection.clone();
-                self.forget_moved_cells();
-                self.record(Action::Rewind, selected);
+                self.record_generation(Action::Rewind);
                 self.log.close();
             }
         }

@@ -21,11 +21,15 @@
 #[cfg(feature = "pictures")]
 mod files;
 mod frame;
+#[cfg(any(feature = "pictures", feature = "internal"))]
+mod motion;
 mod palette;
 mod viewport;
 
 pub use crate::universe::History;
 #[cfg(feature = "pictures")]
 pub use files::Picture;
+#[cfg(any(feature = "pictures", feature = "internal"))]
+pub(crate) use motion::PeriodicMotion;
 pub use palette::{Palette, Theme};
 pub use viewport::Viewport;

@@ -30,8 +30,7 @@ pub fn write_rle_in_bands(
     if let Some(board) = &board {
         warnings.extend(document.lost_edges()?);
         if !frame.is_empty() {
-            let (x, y) = (frame.x() - (board.width() >> 1), frame.y() - (board.height() >> 1));
-            placed = Rect::new(x, y, frame.width(), frame.height());
+            placed = frame.moved(&-(board.width() >> 1), &-(board.height() >> 1));
         }
     }
     warnings.extend(rle::write_header(document, &placed, &mut output)?);

@@ -6,6 +6,7 @@
 use super::indexed::GifWriter;
 use super::{Picture, framing};
 use crate::analysis::{Limits, identify};
+use crate::picture::PeriodicMotion;
 use crate::{Control, Document, Error, Int, Options, Rect, Result, Universe};
 use std::io::Write;
 
@@ -25,22 +26,9 @@ const LEAST_SEARCH_WORK: u64 = 100_000_000;
 /// A search that has less work than this for each cell could not follow the pattern for long.
 const LEAST_SEARCH_WORK_PER_CELL: u64 = 200;
 
-/// A pattern's period, and how far it moves in that time.
-struct PeriodicMotion {
-    period: Int,
-    shift: [Int; 2],
-}
-
 impl PeriodicMotion {
     fn stationary() -> Self {
         Self { period: 1.into(), shift: [Int::ZERO, Int::ZERO] }
-    }
-
-    /// How far the camera has moved, in `units` a cell, rounded down.
-    fn offset_after(&self, generations: &Int, units: u32) -> [Int; 2] {
-        self.shift
-            .each_ref()
-            .map(|shift| (shift * generations * units).div_mod_floor(&self.period).0)
     }
 
     /// The fewest steps that make whole periods.
@@ -72,11 +60,7 @@ fn find_cycle(
     let may_use_clock = std::mem::take(&mut control.may_use_clock);
     let report = control.capped(work, |control| identify(document, &limits, options, control));
     control.may_use_clock = may_use_clock;
-    let report = report?;
-    Ok(report.and_then(|report| {
-        let (dx, dy) = report.displacement()?;
-        Some(PeriodicMotion { period: report.period()?.into(), shift: [dx.into(), dy.into()] })
-    }))
+    Ok(report?.as_ref().and_then(PeriodicMotion::of))
 }
 
 impl Picture {
