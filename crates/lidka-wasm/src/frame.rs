@@ -171,7 +171,7 @@ impl Session {
             version: self.editor.version(),
             viewport: self.viewport.clone(),
             theme: self.theme,
-            floating: self.floating.as_ref().map(|it| (it.piece.region().clone(), it.turns)),
+            floating: self.floating.as_ref().map(|it| (it.piece.region().clone(), it.revision)),
             dragged: self.dragged_selection().map(|piece| piece.region().clone()),
         }
     }

@@ -12,8 +12,8 @@ use wasm_bindgen::prelude::*;
 /// A pattern that is yet to be placed.
 pub(crate) struct Floating {
     pub(crate) piece: Piece,
-    /// How often it has been turned or flipped, which may leave its rectangle as it was.
-    pub(crate) turns: u32,
+    /// Rises when the cells change, since a turn or another paste may leave the rectangle as it was.
+    pub(crate) revision: u32,
     document: Document,
 }
 
@@ -149,9 +149,8 @@ impl Session {
             self.fit_to(size);
         }
         self.editor.pause();
-        // Another piece may take the same rectangle.
-        let turns = self.floating.take().map_or(0, |earlier| earlier.turns + 1);
-        (self.floating, self.drag) = (Some(Floating { piece, turns, document }), None);
+        let revision = self.floating.take().map_or(0, |earlier| earlier.revision + 1);
+        (self.floating, self.drag) = (Some(Floating { piece, revision, document }), None);
         Ok((own != present)
             .then(|| format!("that pattern is for {own}, and the rule here is {present}")))
     }

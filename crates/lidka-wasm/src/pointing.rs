@@ -218,7 +218,7 @@ impl Session {
         };
         match &mut self.floating {
             Some(floating) => {
-                floating.turns += 1;
+                floating.revision += 1;
                 floating.piece.transform(transform)?;
             }
             None => self.editor.transform_selection(transform)?,

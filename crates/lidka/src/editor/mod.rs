@@ -1,6 +1,6 @@
 //! A pattern that is being watched and edited: what `lidka view` and the web page share.
 //!
-//! The `log` records how every state came about, so that `travel` can make any of them again.
+//! The `log` records how every state came about, so that `replay` can make any of them again.
 //! Work is done in short slices by [`Editor::work`], between which a front end answers its user.
 
 mod edits;
@@ -8,13 +8,13 @@ mod follow;
 mod log;
 mod piece;
 mod playback;
+mod replay;
 mod saved_work;
 mod selection;
 mod settings;
 mod snapshots;
 #[cfg(test)]
 mod tests;
-mod travel;
 
 pub use follow::{Follower, fit_at_power_of_two};
 pub use log::Action;
@@ -24,10 +24,10 @@ pub use saved_work::{SavedWork, rect_from_text, rect_to_text};
 use crate::{Document, Int, Options, Result, Universe};
 use log::{Log, Moment, Version, VersionId};
 use playback::Playback;
+use replay::Replay;
 use selection::Selection;
 use snapshots::Snapshots;
 use std::time::Duration;
-use travel::Replay;
 
 /// The time since any fixed instant. WebAssembly has no clock of its own.
 pub type Clock = fn() -> Duration;

@@ -3,8 +3,8 @@
 //! A file never changes once it has a name, so a front end writes only those that are new to it.
 
 use super::log::{Action, Entry, Log, Moment, Patch, Version};
+use super::replay::{Rerun, goals_up_to};
 use super::snapshots::{Snapshot, Snapshots};
-use super::travel::{Route, stops_before};
 use super::{Clock, Editor, Selection};
 use crate::{Document, Error, Format, Int, Options, Pattern, Reader, Rect, Result, Rule, Topology};
 use serde_json::{Value, json};
@@ -171,12 +171,12 @@ impl Editor {
     pub fn save(&mut self) -> Result<SavedWork> {
         // With a snapshot of the present generation, taking the work up again needs no running.
         let now = self.moment();
-        let (stops, snapshot) = stops_before(&now, &self.log, &self.snapshots);
+        let (goals, snapshot) = goals_up_to(&now, &self.log, &self.snapshots);
         let first = snapshot.map_or(self.earliest(), |snapshot| &snapshot.moment.generation);
-        if stops.iter().any(|stop| stop.generation != *first) {
+        if goals.iter().any(|goal| goal.generation != *first) {
             self.snapshots.take(&self.universe, now.clone(), &mut self.log, self.clock)?;
         }
-        let snapshot = stops_before(&now, &self.log, &self.snapshots).1;
+        let snapshot = goals_up_to(&now, &self.log, &self.snapshots).1;
 
         let (log, mut used) = (&self.log, BTreeSet::new());
         log.mark_used(log.present(), &mut used);
@@ -265,8 +265,8 @@ impl Editor {
             snapshots.all.push(Snapshot { id, moment, cells: files.cells(&value["cells"])? });
         }
 
-        let mut route = Route::new(&log.present().moment, &log, &snapshots, &options)?;
-        require(route.next_stop(&log)?.is_none())?;
-        Ok(Self { snapshots, ..Self::from_parts(route.universe, log, options, clock) })
+        let mut rerun = Rerun::new(&log.present().moment, &log, &snapshots, &options)?;
+        require(rerun.next_goal(&log)?.is_none())?;
+        Ok(Self { snapshots, ..Self::from_parts(rerun.universe, log, options, clock) })
     }
 }

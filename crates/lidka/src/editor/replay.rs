@@ -1,7 +1,7 @@
 //! Undo, redo and going back: making a logged moment the present one.
 //!
 //! Where only edits lie in between, they are pasted into the universe or out of it. Otherwise a
-//! second universe is run from the nearest snapshot, and is shown only when it has arrived.
+//! second universe is run from the nearest snapshot, and is shown only once it is there.
 
 use super::Editor;
 use super::log::{Action, Log, Moment, Patch, Version};
@@ -11,69 +11,69 @@ use crate::{Error, Int, Options, Result, Universe};
 
 /// Where the log stands once a moment is reached.
 #[derive(Clone, Copy)]
-enum Arrival {
+enum LogPosition {
     At(usize),
     NewEntry,
 }
 
-/// A universe on its way to a logged moment.
-pub(super) struct Route {
+/// A second universe that is run, with the logged edits, to a logged moment.
+pub(super) struct Rerun {
     pub(super) universe: Universe,
     /// The moments to run to, last first. Between two of them comes the later one's edit.
-    stops: Vec<Moment>,
+    goals: Vec<Moment>,
 }
 
 pub(super) struct Replay {
-    route: Route,
+    rerun: Rerun,
     target: Moment,
-    arrival: Arrival,
+    log_position: LogPosition,
 }
 
 /// The moments that lead to `target`, last first, as far back as the latest snapshot among them.
-pub(super) fn stops_before<'a>(
+pub(super) fn goals_up_to<'a>(
     target: &Moment,
     log: &Log,
     snapshots: &'a Snapshots,
 ) -> (Vec<Moment>, Option<&'a Snapshot>) {
-    let mut stops = vec![target.clone()];
+    let mut goals = vec![target.clone()];
     for (id, version) in log.chain(target.version) {
-        let last = &stops[stops.len() - 1].generation;
+        let last = &goals[goals.len() - 1].generation;
         let earlier = (snapshots.all.iter()).filter(|snapshot| {
             snapshot.moment.version == id && snapshot.moment.generation <= *last
         });
         if let Some(snapshot) = earlier.max_by_key(|snapshot| &snapshot.moment.generation) {
-            return (stops, Some(snapshot));
+            return (goals, Some(snapshot));
         }
-        stops.extend(version.base().cloned());
+        goals.extend(version.base().cloned());
     }
-    (stops, None)
+    (goals, None)
 }
 
-impl Route {
+impl Rerun {
     pub(super) fn new(
         target: &Moment,
         log: &Log,
         snapshots: &Snapshots,
         options: &Options,
     ) -> Result<Self> {
-        let (stops, snapshot) = stops_before(target, log, snapshots);
+        let (goals, snapshot) = goals_up_to(target, log, snapshots);
         let mut document = log.origin(target.version).1.clone();
         if let Some(Snapshot { cells, moment, .. }) = snapshot {
             document.replace_cells(cells.clone(), moment.generation.clone());
         }
-        Ok(Self { universe: Universe::new(document, options)?, stops })
+        Ok(Self { universe: Universe::new(document, options)?, goals })
     }
 
-    /// Makes the edits that are due. Gives the moment to run to next, unless the route is over.
-    pub(super) fn next_stop(&mut self, log: &Log) -> Result<Option<Moment>> {
+    /// Makes the edits that are due. Gives the moment to run to next, unless the last is reached.
+    pub(super) fn next_goal(&mut self, log: &Log) -> Result<Option<Moment>> {
         let now = self.universe.generation();
-        while self.stops.pop_if(|stop| stop.generation == now).is_some() {
-            let next = self.stops.last().map(|stop| &log.versions[&stop.version]);
+        while self.goals.pop_if(|goal| goal.generation == now).is_some() {
+            let next = self.goals.last().map(|goal| &log.versions[&goal.version]);
             if let Some(Version::Edit { patch, .. }) = next {
                 self.universe.paste(&patch.region, &patch.after)?;
             }
         }
-        Ok(self.stops.last().cloned())
+        Ok(self.goals.last().cloned())
     }
 }
 
@@ -95,7 +95,7 @@ impl Editor {
     /// If memory runs out.
     pub fn undo(&mut self) -> Result<Option<Action>> {
         let action = self.next_undo();
-        self.travel_to_entry(self.awaited_position() - usize::from(action.is_some()))?;
+        self.go_to_entry(self.awaited_position() - usize::from(action.is_some()))?;
         Ok(action)
     }
 
@@ -105,7 +105,7 @@ impl Editor {
     /// If memory runs out.
     pub fn redo(&mut self) -> Result<Option<Action>> {
         let action = self.next_redo();
-        self.travel_to_entry(self.awaited_position() + usize::from(action.is_some()))?;
+        self.go_to_entry(self.awaited_position() + usize::from(action.is_some()))?;
         Ok(action)
     }
 
@@ -134,39 +134,39 @@ impl Editor {
         let target = self.log.moment_at(self.version, generation).ok_or_else(|| {
             Error::limit(format!("no way back before generation {}", self.earliest()))
         })?;
-        self.travel(target, Arrival::NewEntry)
+        self.go_to_moment(target, LogPosition::NewEntry)
     }
 
-    /// The generation that a replay is on its way to.
+    /// The generation that a replay runs to.
     pub(super) fn replay_target(&self) -> Option<&Int> {
         self.replay.as_ref().map(|replay| &replay.target.generation)
     }
 
     fn awaited_position(&self) -> usize {
         match self.replay {
-            Some(Replay { arrival: Arrival::At(position), .. }) => position,
+            Some(Replay { log_position: LogPosition::At(position), .. }) => position,
             _ => self.log.position,
         }
     }
 
-    fn travel_to_entry(&mut self, position: usize) -> Result<()> {
+    fn go_to_entry(&mut self, position: usize) -> Result<()> {
         self.pause();
         if position == self.log.position {
             return Ok(());
         }
-        self.travel(self.log.entries[position].moment.clone(), Arrival::At(position))
+        self.go_to_moment(self.log.entries[position].moment.clone(), LogPosition::At(position))
     }
 
-    fn travel(&mut self, target: Moment, arrival: Arrival) -> Result<()> {
+    fn go_to_moment(&mut self, target: Moment, log_position: LogPosition) -> Result<()> {
         self.playback.restart_hyperspeed();
         if self.paste_toward(&target)? {
-            self.arrive(arrival);
+            self.set_log_position(log_position);
             return Ok(());
         }
         self.snapshot_before_leaving();
-        let route = Route::new(&target, &self.log, &self.snapshots, &self.options)?;
+        let rerun = Rerun::new(&target, &self.log, &self.snapshots, &self.options)?;
         self.playback.step_started = (self.clock)();
-        self.replay = Some(Replay { route, target, arrival });
+        self.replay = Some(Replay { rerun, target, log_position });
         self.replay_slice()
     }
 
@@ -194,30 +194,30 @@ impl Editor {
     /// A replay that fails is given up, and the present stays as it is.
     pub(super) fn replay_slice(&mut self) -> Result<()> {
         let Some(mut replay) = self.replay.take() else { return Ok(()) };
-        let route = &mut replay.route;
-        if let Some(stop) = route.next_stop(&self.log)? {
-            let (universe, log) = (&mut route.universe, &mut self.log);
-            run_slice(universe, &stop, &mut self.snapshots, log, self.clock)?;
+        let rerun = &mut replay.rerun;
+        if let Some(goal) = rerun.next_goal(&self.log)? {
+            let (universe, log) = (&mut rerun.universe, &mut self.log);
+            run_slice(universe, &goal, &mut self.snapshots, log, self.clock)?;
         }
-        if route.next_stop(&self.log)?.is_some() {
+        if rerun.next_goal(&self.log)?.is_some() {
             self.replay = Some(replay);
             return Ok(());
         }
-        (self.universe, self.version) = (replay.route.universe, replay.target.version);
+        (self.universe, self.version) = (replay.rerun.universe, replay.target.version);
         self.population = None;
-        self.arrive(replay.arrival);
+        self.set_log_position(replay.log_position);
         Ok(())
     }
 
-    fn arrive(&mut self, arrival: Arrival) {
-        match arrival {
-            Arrival::At(position) => {
+    fn set_log_position(&mut self, log_position: LogPosition) {
+        match log_position {
+            LogPosition::At(position) => {
                 let is_undo = position < self.log.position;
                 let (entry, side) = if is_undo { (position + 1, 0) } else { (position, 1) };
                 self.selection = self.log.entries[entry].selections[side].clone();
                 self.log.position = position;
             }
-            Arrival::NewEntry => {
+            LogPosition::NewEntry => {
                 self.record_generation(Action::Rewind);
                 self.log.close();
             }
