@@ -78,6 +78,14 @@ impl Grid {
         Self { letter, x, y }
     }
 
+    pub(crate) fn is_plane(&self) -> bool {
+        self.x.length == 0 && self.y.length == 0
+    }
+
+    pub(crate) fn distance_from_corner(&self, x: i64, y: i64) -> i64 {
+        x - self.x.first() + y - self.y.first()
+    }
+
     pub(crate) fn contains(&self, (x, y): (i64, i64)) -> bool {
         self.x.contains(x) && self.y.contains(y)
     }

@@ -4,8 +4,12 @@
 //! in the most direct way, so that one mistake is unlikely to be made twice. Bad input panics.
 
 mod grid;
+mod history;
 pub mod outside;
+pub mod random;
+mod range;
 mod rule;
+mod von_neumann;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -41,8 +45,8 @@ pub fn step_grid(
 
 fn step_once(cells: &Cells, rule: &Rule, grid: &Grid, generation: u64) -> Cells {
     let reach = rule.reach() as i64;
-    let (background, next_background) =
-        (rule.background(generation), rule.background(generation + 1));
+    let [background, next_background] =
+        [generation, generation + 1].map(|it| rule.background(it, grid.is_plane()));
     let shown = grid.with_border(cells, reach);
     let mut candidates = BTreeSet::new();
     if rule.next(&|_, _| background) != next_background {
@@ -57,7 +61,7 @@ fn step_once(cells: &Cells, rule: &Rule, grid: &Grid, generation: u64) -> Cells 
     let mut next = Cells::new();
     for (x, y) in candidates.into_iter().filter(|&position| grid.contains(position)) {
         let at = |dx, dy| shown.get(&(x + dx, y + dy)).unwrap_or(&0) ^ background;
-        let state = rule.next(&at) ^ next_background;
+        let state = rule.next_at(grid.distance_from_corner(x, y), &at) ^ next_background;
         if state != 0 {
             next.insert((x, y), state);
         }
@@ -88,7 +92,7 @@ pub fn step_board(
             }
         };
         let positions = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-        cells = positions.map(|(x, y)| rule.next(&|dx, dy| at(x + dx, y + dy))).collect();
+        cells = positions.map(|(x, y)| rule.next_at(x + y, &|dx, dy| at(x + dx, y + dy))).collect();
     }
     cells
 }
