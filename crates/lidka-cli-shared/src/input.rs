@@ -2,7 +2,7 @@
 
 use crate::values::{EDGES, ENGINE, parse_memory, parse_threads};
 use crate::{Failure, Outcome, warn};
-use lidka::internal::{find_rule, reader_beside};
+use lidka::internal::{find_rule, reader_beside, reader_for_path};
 use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Topology};
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -151,7 +151,7 @@ impl InputArgs {
     }
 
     fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
-        let is_absent = matches!(path.try_exists(), Ok(false));
+        let is_absent = matches!(reader_for_path(reader, path).1.try_exists(), Ok(false));
         if is_absent || path.is_dir() {
             let name = path.to_string_lossy();
             if let Some(document) = reader.read_name(&name)? {

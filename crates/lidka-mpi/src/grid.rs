@@ -4,7 +4,7 @@
 //! meaning under B0: true states on a board, and relative to the background on a Golly grid.
 
 use crate::world::{Collective, World};
-use lidka::internal::{background_is_live, copy_notes};
+use lidka::internal::{background_is_live, copy_notes, is_triangular};
 use lidka::{Document, Edges, Int, Pattern, Rect, Rule, Topology};
 use lidka_cli_shared::{Failure, Outcome};
 
@@ -186,6 +186,11 @@ fn to_json(document: &Document) -> Outcome<String> {
         return Err(Failure::input(format_args!(
             "lidka-mpi runs two-state rules, and {rule} has {} states",
             rule.states()
+        )));
+    }
+    if is_triangular(rule) {
+        return Err(Failure::input(format_args!(
+            "lidka-mpi does not run triangular rules such as {rule}; lidka does"
         )));
     }
     let (Some(width @ 1..), Some(height @ 1..), Some(edges)) =

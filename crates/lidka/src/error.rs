@@ -78,6 +78,11 @@ impl Error {
         self
     }
 
+    /// The error of another file than the caller named, whose line and column go into the message.
+    pub(crate) fn in_file(self, name: impl fmt::Display) -> Self {
+        Self::new(self.kind(), format!("{name}: {self}"))
+    }
+
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -108,6 +108,11 @@ impl Rect {
         Self::new(self.x() + dx, self.y() + dy, self.width(), self.height())
     }
 
+    /// Whether the coordinates of the top-left cell have an odd sum.
+    pub(crate) fn corner_is_odd(&self) -> bool {
+        self.x().is_odd() != self.y().is_odd()
+    }
+
     /// The middle cell, or the one to the right of the middle and below it.
     #[cfg(feature = "internal")]
     pub(crate) fn middle(&self) -> (Int, Int) {

@@ -12,7 +12,9 @@ pub use crate::format::copy_access;
 pub use crate::format::{board_as_grid, is_gzip_path, lost_in_checkpoint, with_gzip};
 pub use crate::json::{json_integer, json_line, json_object, json_value};
 
-use crate::{Document, Error, Options, Reader, Result, Rule, Topology, Universe};
+use crate::picture::Viewport;
+use crate::{Document, Error, Options, Reader, Rect, Result, Rule, Topology, Universe};
+use std::path::Path;
 
 /// Gives `target` the name, author and comments of `source`. Both have the same rule, and `target`
 /// takes that too, since it knows whether its table came with the file.
@@ -21,8 +23,25 @@ pub fn copy_notes(source: &Document, target: &mut Document) {
 }
 
 /// A reader that looks for rules in the folder of `path` first.
-pub fn reader_beside(reader: &Reader, path: &std::path::Path) -> Reader {
+pub fn reader_beside(reader: &Reader, path: &Path) -> Reader {
     reader.beside(path)
+}
+
+/// The file that `path` leads to, or the zip bundle that it leads into, and a reader for its content.
+pub fn reader_for_path<'a>(reader: &Reader, path: &'a Path) -> (Reader, &'a Path) {
+    reader.for_path(path)
+}
+
+/// The names of the patterns in a zip bundle. Any other file has none.
+pub fn bundled_patterns(bytes: &[u8]) -> Vec<String> {
+    crate::format::bundle::pattern_names(bytes)
+}
+
+/// A reader that takes the file of this name from a zip bundle.
+pub fn reader_picking(reader: &Reader, name: Option<String>) -> Reader {
+    let mut reader = reader.clone();
+    reader.bundle_entry = name;
+    reader
 }
 
 /// A reader that takes `rule` for a file that names none.
@@ -65,6 +84,16 @@ pub fn background_is_live(rule: &Rule, generation_is_odd: bool) -> bool {
     rule.background_is_live(generation_is_odd)
 }
 
+/// Whether the rule's cells are triangles, whose directions depend on their positions.
+pub fn is_triangular(rule: &Rule) -> bool {
+    rule.is_triangular()
+}
+
+/// What the rule calls a state, if it has a name for it.
+pub fn state_name(rule: &Rule, state: u8) -> Option<&str> {
+    rule.state_name(state)
+}
+
 /// Whether the pattern came as a picture that may have been meant as a board, and has left it.
 pub fn has_outgrown_picture(universe: &Universe) -> bool {
     let picture = universe.description().bare_picture();
@@ -98,6 +127,28 @@ pub fn cancelled_by(
     is_cancelled: impl Fn() -> bool + Send + Sync + 'static,
 ) -> Options {
     options.cancelled_by(Some(crate::control::CancelCheck(std::sync::Arc::new(is_cancelled))))
+}
+
+/// Makes `viewport` show hexagons or squares, as `rule` needs. The middle cell stays. With hexagons,
+/// [`Viewport::region`] also holds cells that are out of view.
+pub fn lay_out_for(viewport: &mut Viewport, rule: &Rule) {
+    viewport.lay_out_for(rule);
+}
+
+/// Whether any cell of `region` is in view.
+pub fn shows_any(viewport: &Viewport, region: &Rect) -> bool {
+    viewport.shows_any(region)
+}
+
+/// Whether `region` could be shown whole without zooming out.
+pub fn has_room_for(viewport: &Viewport, region: &Rect) -> bool {
+    viewport.has_room_for(region)
+}
+
+/// The corners of the edge around `region`, in pixels, if `viewport` shows hexagons. What lies far
+/// out of view is cut off.
+pub fn hexagonal_outline(viewport: &Viewport, region: &Rect) -> Option<Vec<[f64; 2]>> {
+    viewport.hexagonal_outline(region)
 }
 
 #[cfg(test)]

@@ -48,7 +48,8 @@ pub(super) fn apgcode(
         let next = stepper.step(&cells, time % 2 == 1);
         if !is_symmetry_known {
             candidates.retain(|&(orientation, _)| {
-                stepper.step(&turned(&cells, orientation), false) == turned(&next, orientation)
+                stepper.step(&turned(&cells, orientation), time % 2 == 1)
+                    == turned(&next, orientation)
             });
         }
         for (orientation, best) in

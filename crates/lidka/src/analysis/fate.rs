@@ -84,7 +84,7 @@ pub(super) fn find_fate(
         earlier: Vec::new(),
         after_skip: None,
         skip_count: 0,
-        background_period: if topology.is_board() { 1 } else { cache.stepper.background_period() },
+        background_period: 1 + u64::from(document.rule().background_alternates_on(topology)),
         can_die: !fills_empty_space(document),
         max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
         populations: Vec::new(),
@@ -402,14 +402,17 @@ fn most_listed(limits: &Limits) -> u64 {
     limits.population.max(Limits::new().population)
 }
 
-/// Whether the run's cells are few and near enough to be listed with machine integers.
+/// Whether the run's cells are few and near enough to be listed with machine integers. Triangles
+/// never are, since listed objects are moved about freely.
 pub(super) fn is_listable(run: &PatternRun, limits: &Limits) -> bool {
     let fits = |bounds: Rect| {
         [bounds.x(), bounds.y(), bounds.width(), bounds.height()]
             .iter()
             .all(|n| n.bits() <= MAX_SIDE_BITS)
     };
-    run.population() <= most_listed(limits) && run.universe.bounds().is_none_or(fits)
+    !run.universe.rule().is_triangular()
+        && run.population() <= most_listed(limits)
+        && run.universe.bounds().is_none_or(fits)
 }
 
 /// Whether the second half of the populations reaches no higher than the first, and has about its

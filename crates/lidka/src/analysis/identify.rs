@@ -48,7 +48,8 @@ pub fn identify(
     {
         // Moving a quadtree can briefly take more memory than the caller allows for running it.
         let budget = options.with_default_memory().budget();
-        let at_origin = document.pattern().moved(&-bounds.x(), &-bounds.y(), &budget)?;
+        let left = bounds.x() - u8::from(document.rule().is_triangular() && bounds.corner_is_odd());
+        let at_origin = document.pattern().moved(&-left, &-bounds.y(), &budget)?;
         document.replace_cells(at_origin, document.generation().clone());
     }
     let report = Identification::unknown(&document);
@@ -105,6 +106,11 @@ impl Classifier<'_> {
         Ok(())
     }
 
+    fn has_apgcodes(&self) -> bool {
+        let document = &self.first.document;
+        *document.topology() == Topology::PLANE && !document.rule().is_triangular()
+    }
+
     fn record_end(&mut self, kind: Kind, end: &PatternRun) {
         self.report.kind = kind;
         self.report.end = Some((end.time(), end.universe.population()));
@@ -127,7 +133,7 @@ impl Classifier<'_> {
         if is_small && is_listable(&start, self.limits) {
             self.take_census(&start, motion, control)?;
         }
-        if self.report.census.is_none() && *self.first.document.topology() == Topology::PLANE {
+        if self.report.census.is_none() && self.has_apgcodes() {
             self.report.set_census([(oversized(motion, start.universe.population()).as_str(), 1)]);
         }
         Ok(())
@@ -173,7 +179,7 @@ impl Classifier<'_> {
             Motion { period: 1, .. } => Kind::StillLife,
             _ => Kind::Oscillator,
         };
-        if *self.first.document.topology() == Topology::PLANE {
+        if self.has_apgcodes() {
             let stepper = &self.cache.stepper;
             run.align(stepper.background_period(), control)?;
             // Another phase may have far fewer cells than this one.

@@ -133,7 +133,7 @@ impl PatternRun {
     }
 
     /// The move that turns `saved` into the present state, if there is one. A move along a finite
-    /// side of a grid does not count.
+    /// side of a grid does not count, nor one that turns triangles over.
     pub(super) fn shift_since(&self, saved: &SavedState) -> Result<Option<Point>> {
         let (engine, topology) = (self.universe.active_engine(), self.universe.topology());
         let Some(shift) = saved.possible_shift(engine) else { return Ok(None) };
@@ -141,6 +141,9 @@ impl PatternRun {
         let along =
             |axis: usize| shift[axis].to_i64().filter(|&by| by == 0 || sides[axis].is_none());
         let (Some(dx), Some(dy)) = (along(0), along(1)) else { return Ok(None) };
+        if self.universe.rule().is_triangular() && (dx ^ dy) % 2 != 0 {
+            return Ok(None);
+        }
         Ok(saved.matches(engine, &shift, &Budget::default())?.then_some([dx, dy]))
     }
 

@@ -24,7 +24,8 @@ const SKEWED: [Orientation; 8] = [
 /// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
 pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     let Some(table) = rule.window_table() else {
-        return SQUARE.to_vec();
+        let is_hexagonal = rule.is_hexagonal() && rule.table_rule().is_none();
+        return [&SQUARE[..], if is_hexagonal { &SKEWED } else { &[] }].concat();
     };
     let is_hexagonal = table.depends_only_on(WindowTable::HEXAGONAL)
         && !table.depends_only_on(WindowTable::VON_NEUMANN);

@@ -4,10 +4,10 @@
 use super::cells::{LiveCell, bounds_of};
 use super::orientation::{Orientation, orientations};
 use crate::geometry::SmallRect;
-use crate::kernel::{ByteKernel, ByteScratch};
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::rule::WindowTable;
 use crate::simd::InstructionSet;
-use crate::{Control, Result, Rule};
+use crate::{Control, Result, Rule, Topology};
 use std::cell::{Cell, OnceCell};
 
 /// The byte kernels compute a whole rectangle, and are given none larger than this.
@@ -20,7 +20,7 @@ const WORK_PER_RECTANGLE: u64 = 500;
 
 /// 2 if the background blinks, so that only even generations compare with each other; else 1.
 pub(crate) fn background_period(rule: &Rule) -> u64 {
-    1 + u64::from(rule.background_is_live(false) != rule.background_is_live(true))
+    1 + u64::from(rule.background_alternates_on(&Topology::PLANE))
 }
 
 pub(crate) struct ListStepper {
@@ -36,7 +36,7 @@ impl ListStepper {
     pub(crate) fn new(rule: &Rule, simd: InstructionSet) -> Self {
         Self {
             rule: rule.clone(),
-            kernel: ByteKernel::new(rule, simd),
+            kernel: ByteKernel::new(rule, &Topology::PLANE, simd),
             orientations: OnceCell::new(),
             unreported_work: 0.into(),
             time: 0.into(),
@@ -73,7 +73,8 @@ impl ListStepper {
             (Some(table), _) => self.step_rows(table, cells, is_odd, &mut next),
             (_, kernel) => {
                 let kernel = kernel.as_ref().expect("every other family has one");
-                self.step_rectangle(kernel, cells, bounds_of(cells).grown(self.reach()), &mut next);
+                let target = bounds_of(cells).grown(self.reach());
+                self.step_rectangle(kernel, cells, target, is_odd, &mut next);
                 next.sort_unstable();
             }
         }
@@ -136,6 +137,7 @@ impl ListStepper {
         kernel: &ByteKernel,
         cells: &[LiveCell],
         target: SmallRect,
+        generation_is_odd: bool,
         next: &mut Vec<LiveCell>,
     ) {
         let source = target.grown(self.reach());
@@ -151,8 +153,8 @@ impl ListStepper {
             let (mut first, mut second) = (target, target);
             first.end[axis] = target.start[axis] + width.max(height) / 2;
             second.start[axis] = first.end[axis];
-            self.step_rectangle(kernel, &cells, first, next);
-            return self.step_rectangle(kernel, &cells, second, next);
+            self.step_rectangle(kernel, &cells, first, generation_is_odd, next);
+            return self.step_rectangle(kernel, &cells, second, generation_is_odd, next);
         }
         let (width, height, border) = (width as usize, height as usize, 2 * kernel.reach());
         let stride = width + border;
@@ -163,7 +165,10 @@ impl ListStepper {
         }
         let mut after = vec![0; width * height];
         self.unreported_work.update(|work| work + WORK_PER_RECTANGLE + before.len() as u64);
-        kernel.step(&before, stride, &mut after, width, width, height, &mut ByteScratch::default());
+        let corner_is_odd = (target.start[0] + target.start[1]) % 2 != 0;
+        let (parity, mut scratch) =
+            (Parity { generation_is_odd, corner_is_odd }, ByteScratch::default());
+        kernel.step(&before, stride, &mut after, width, width, height, parity, &mut scratch);
         for (y, row) in (target.start[1]..).zip(after.chunks(width)) {
             let cells = (target.start[0]..).zip(row).map(|(x, &state)| LiveCell { y, x, state });
             next.extend(cells.filter(|cell| cell.state != 0));

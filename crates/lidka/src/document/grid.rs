@@ -39,16 +39,25 @@ impl Document {
 
     pub(crate) fn set_edges(&mut self, edges: Edges, budget: &Budget) -> Result<()> {
         self.is_bare_picture = false;
+        // Triangles keep their directions, which count from the corner of a grid or board.
+        let is_triangular = self.rule.is_triangular();
         if edges == Edges::Open {
+            if is_triangular && self.topology.corner_is_odd() {
+                self.pattern = self.pattern.translate(1, 0)?;
+                self.frame = self.frame.take().map(|frame| frame.moved(&1.into(), &Int::ZERO));
+            }
             return self.move_to_grid(Topology::PLANE, budget);
         }
         let holds_cells = |frame: &&Rect| {
             !frame.is_empty() && self.pattern.bounds().is_none_or(|bounds| frame.contains(&bounds))
         };
-        let area = match self.frame.as_ref().filter(holds_cells) {
+        let mut area = match self.frame.as_ref().filter(holds_cells) {
             Some(frame) => self.topology.fit(frame),
             None => self.extent(),
         };
+        if is_triangular && area.corner_is_odd() != self.topology.corner_is_odd() {
+            area = Rect::new(area.x() - 1, area.y(), area.width() + 1, area.height());
+        }
         let (width, height) = (area.width().saturating_u64(), area.height().saturating_u64());
         if width.max(height) > MAX_EXTENT {
             return Err(Error::limit("a board may be at most 2^61 cells across"));
@@ -68,7 +77,10 @@ impl Document {
             if let (Some(width), Some(height), Some(edges)) =
                 (grid.width(), grid.height(), grid.edges())
             {
-                let centre = |new: u64, old: &Int| Int::from(new / 2) - (old >> 1);
+                // A move by even distances keeps the directions of triangles.
+                let even = u32::from(self.rule.is_triangular());
+                let centre =
+                    |new: u64, old: &Int| (Int::from(new / 2) - (old >> 1)) >> even << even;
                 let (dx, dy) = (centre(width, board.width()), centre(height, board.height()));
                 self.pattern = self.pattern.translate(dx, dy)?;
                 grid = Topology::board(width, height, edges);

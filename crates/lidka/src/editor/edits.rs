@@ -36,9 +36,15 @@ impl Editor {
             cells.ok_or_else(|| Error::limit("the line is too long to draw"))
         };
         let (dx, dy) = (length(&to.0 - &from.0)?, length(&to.1 - &from.1)?);
-        let steps = dx.abs().max(dy.abs()).max(1);
+        // Hexagons do not touch toward the NE and SW, so a line that way has no diagonal steps.
+        let is_stepped = dx * dy < 0 && self.universe.rule().is_hexagonal();
+        let steps = if is_stepped { dx.abs() + dy.abs() } else { dx.abs().max(dy.abs()).max(1) };
         let nearest = |length: i64, step: i64| (2 * length * step + steps).div_euclid(2 * steps);
-        let dots = (0..=steps).map(|step| (nearest(dx, step), nearest(dy, step), state.max(1)));
+        let dots = (0..=steps).map(|step| {
+            let x = nearest(dx, step);
+            let y = if is_stepped { dy.signum() * (step - x.abs()) } else { nearest(dy, step) };
+            (x, y, state.max(1))
+        });
         let line = Pattern::from_cells(dots)?.translate(&from.0, &from.1)?;
         let Some(region) = line.bounds() else { return Ok(()) };
         let selected = self.selection.clone();

@@ -72,9 +72,7 @@ impl Follower {
         }
         viewport.look_at(&now);
         // Moving by parts of a cell keeps the ship from jumping where cells are large.
-        let pixels = viewport.cell_pixels();
-        let [across, down] = ship.motion.offset_after(&elapsed, pixels);
-        viewport.pan(across - dx * pixels, down - dy * pixels);
+        viewport.pan_by_parts(ship.motion.part_of_cell_after(&elapsed, viewport.cell_pixels()));
         // Other phases of the ship may reach beyond the one that was measured.
         let margin = now.width().max(now.height()).clone();
         Ok(!universe.copy(Some(&now.grown(&margin)))?.is_empty())
@@ -83,11 +81,11 @@ impl Follower {
 
 /// Moves only when some of `bounds` is out of sight, so that a pattern that pulses stays still.
 fn keep_in_view(bounds: &Rect, viewport: &mut Viewport) {
-    if viewport.region().contains(bounds) {
+    if viewport.shows_all(bounds) {
         return;
     }
     viewport.look_at(bounds);
-    if !viewport.region().contains(&bounds.grown(&(bounds.width().min(bounds.height()) >> 4))) {
+    if !viewport.shows_all(&bounds.grown(&(bounds.width().min(bounds.height()) >> 4))) {
         fit_at_power_of_two(viewport, bounds, viewport.cell_pixels());
     }
 }

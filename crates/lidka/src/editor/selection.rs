@@ -118,7 +118,7 @@ impl Editor {
             let mut alone = Universe::new(document, &editor.options)?;
             alone.advance(1)?;
             // Under B0, empty cells far from the selection may come to life too.
-            let is_confined = alone.rule().fills_empty_space();
+            let is_confined = alone.rule().fills_empty_space_on(&alone.topology().as_golly_grid());
             let cells = alone.copy(is_confined.then_some(piece.region()))?;
             let old = piece.region().clone();
             let region = cells.bounds().map_or(old.clone(), |bounds| bounds.union(&old));

@@ -2,6 +2,7 @@
 
 use super::Editor;
 use super::log::Action;
+use crate::rule::Suffix;
 use crate::{Document, Edges, Int, Pattern, Reader, Rect, Result, Rule, Soup, Topology};
 
 /// An open pattern that is given edges gets at least a grid of this side.
@@ -69,12 +70,16 @@ impl Editor {
         }
         // A pattern from the plane is centred on the new grid if it would not lie within it.
         let area = grid.as_ref().and_then(Topology::area);
+        let mut shift = (Int::ZERO, Int::ZERO);
         if let (Some(area), Some(bounds)) = (area, document.pattern().bounds())
             && *document.topology() == Topology::PLANE
             && !area.contains(&bounds)
         {
             let (x, y) = bounds.middle();
-            document.pattern = document.pattern().translate(-x, -y)?;
+            shift = (-x, -y);
+        }
+        if let Some(grid) = grid.as_ref().filter(|_| !document.topology().is_board()) {
+            document.pattern = moved_to_grid(&document, shift, grid)?;
         }
         self.change_to(Action::Rule, document.with_rule(rule, grid)?)?;
         Ok(true)
@@ -92,8 +97,8 @@ impl Editor {
         let (width, height) = (side(bounds.width())?, side(bounds.height())?);
         let (x, y) = bounds.middle();
         let grid = if edges == Edges::Wrap { 'T' } else { 'P' };
-        let topology = format!("{grid}{width},{height}").parse()?;
-        let centred = old.pattern().translate(-x, -y)?;
+        let topology: Topology = format!("{grid}{width},{height}").parse()?;
+        let centred = moved_to_grid(&old, (-x, -y), &topology)?;
         let mut document = Document::new(centred, old.rule().clone(), topology)?;
         (document.generation, document.notes) = (old.generation, old.notes);
         self.change_to(Action::Edges, document)
@@ -111,11 +116,19 @@ impl Editor {
     }
 }
 
+/// The cells moved by (`dx`, `dy`), and by one more if triangles would otherwise turn over on `grid`.
+fn moved_to_grid(document: &Document, (dx, dy): (Int, Int), grid: &Topology) -> Result<Pattern> {
+    let corners_differ = document.topology().corner_is_odd() != grid.corner_is_odd();
+    let is_flipped = document.rule().is_triangular() && (&dx + &dy).is_odd() != corners_differ;
+    document.pattern().translate(dx + u8::from(is_flipped), dy)
+}
+
 /// Keeps the states that `to` has. Of the rest, those that count as alive under `from` become 1.
 fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Result<Pattern> {
-    let is_history = from.to_string() == "LifeHistory";
+    let odd_states_live =
+        |rule: &Rule| rule.history_rule().is_some_and(|rule| rule.suffix != Suffix::Investigator);
     cells.map_states(|state| match state {
-        _ if is_history => state % 2,
+        _ if odd_states_live(from) && !(odd_states_live(to) && state < 7) => state % 2,
         _ if u16::from(state) < to.states() => state,
         _ => (!from.has_dying_states()).into(),
     })

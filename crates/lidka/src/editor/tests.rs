@@ -321,6 +321,19 @@ fn the_camera_stays_on_a_selected_ship_until_it_is_gone() {
 }
 
 #[test]
+fn a_line_of_hexagons_has_no_gaps() {
+    for (dx, dy) in [(5, -5), (-7, 2), (3, -8), (6, 6), (-2, -5)] {
+        let mut editor = editor("x = 0, y = 0, rule = B2/S34H\n!");
+        editor.draw_line(&(0.into(), 0.into()), &(dx.into(), dy.into()), 1).unwrap();
+        let line = listed(&editor);
+        assert!(line.contains_key(&(0, 0)) && line.contains_key(&(dx, dy)));
+        let ahead = |&(x, y): &(i64, i64)| [(x + 1, y), (x, y + 1), (x + 1, y + 1)];
+        let joints = line.keys().flat_map(ahead).filter(|cell| line.contains_key(cell));
+        assert!(joints.count() + 1 >= line.len(), "{line:?}");
+    }
+}
+
+#[test]
 fn damaged_or_newer_work_is_refused() {
     let mut editor = editor("glider");
     go(&mut editor, 4);

@@ -11,7 +11,7 @@ use crate::budget::Budget;
 use crate::kernel::Plan;
 use crate::pattern::Raster;
 use crate::simd::InstructionSet;
-use crate::{Control, Int, Options, Pattern, Rect, Result, Rule};
+use crate::{Control, Int, Options, Pattern, Rect, Result, Rule, Topology};
 
 /// What every engine is built from, besides its cells.
 #[derive(Clone)]
@@ -24,11 +24,10 @@ pub(crate) struct Setup {
 }
 
 impl Setup {
-    /// `true_states` is as for [`Plan::new`].
-    pub(crate) fn new(rule: &Rule, true_states: bool, options: &Options) -> Self {
+    pub(crate) fn new(rule: &Rule, topology: &Topology, options: &Options) -> Self {
         let simd = options.simd();
         Self {
-            plan: Plan::new(rule, true_states, simd),
+            plan: Plan::new(rule, topology, simd),
             states: rule.states(),
             simd,
             threads: options.thread_count(),

@@ -7,6 +7,7 @@ use super::row_buffer::RowBuffer;
 use super::{Document, Format, Reader};
 use crate::budget::Budget;
 use crate::document::Notes;
+use crate::rule::file_stem;
 use crate::{Edges, Int, Pattern, Rect, Result, Rule, Topology};
 
 /// What a format's parser found.
@@ -96,8 +97,8 @@ impl<'a> DocumentBuilder<'a> {
     fn named_table(&self) -> Option<(&EmbeddedTable, &str)> {
         let spelling = self.rule_spelling()?;
         let (name, suffix) = spelling.split_at(spelling.find(':').unwrap_or(spelling.len()));
-        let table =
-            self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(name.trim()))?;
+        let stem = file_stem(name.trim());
+        let table = self.tables.iter().find(|table| table.name.eq_ignore_ascii_case(&stem))?;
         Some((table, suffix))
     }
 

@@ -67,11 +67,27 @@ impl Document {
             Format::Plaintext | Format::Life106 => true,
             _ => !self.topology.is_board() && self.topology.edges() != Some(Edges::Wrap),
         };
-        (is_lost && self.rule.background_is_live(true)).then(|| {
+        let has_background = self.rule.background_is_live_on(&self.topology.as_golly_grid(), true);
+        (is_lost && has_background).then(|| {
             format!(
                 "the {format} format does not record the background that {} brings to life, so \
                  the pattern will run differently from this file",
                 self.rule
+            )
+        })
+    }
+
+    /// Warns if a format that has no positions would turn triangles over.
+    pub(super) fn lost_directions(&self, format: Format) -> Option<String> {
+        let drawn = match format {
+            _ if !self.rule.is_triangular() || self.topology.is_board() => return None,
+            Format::Plaintext => self.pattern.bounds()?,
+            _ => format.is_matrix().then(|| self.extent())?,
+        };
+        (drawn.corner_is_odd() != self.topology.corner_is_odd()).then(|| {
+            format!(
+                "the {format} format does not record positions, so the triangles will point the \
+                 other way when this file is read; rle does"
             )
         })
     }

@@ -9,6 +9,14 @@ use crate::{Int, Result};
 /// The families whose rules are written as Golly writes them.
 const GAMES: [&str; 3] = ["Life", "Generations", "Larger than Life"];
 
+/// The rules of the family `Rules table` that Golly has too. A file has the table or the name.
+const HISTORICAL_LIFE: &[u8] = b"1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
+const WIRE_WORLD: &[u8] =
+    b"1,0,0,0,0,0,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,3,3,3,3,3,3,3,3,3,0,3,1,1,3,3,3,3,3,3";
+/// Brice Due's tables go on from HistoricalLife's with marked states. These are their states in
+/// LifeHistory.
+const EXTENDED_HISTORY_STATES: [u8; 9] = [0, 1, 2, 5, 4, 3, 6, 1, 4];
+
 #[derive(Default)]
 struct McellHeader {
     rule: Option<(Vec<u8>, Position)>,
@@ -29,7 +37,8 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
                     Some(body) => body,
                     None => {
                         header.set_rule(builder)?;
-                        body.insert(Body::new(Dialect::MCell, Some(builder.rule()?), builder))
+                        let rule = Some(builder.rule()?).filter(|_| !header.renumbers(builder));
+                        body.insert(Body::new(Dialect::MCell, rule, builder))
                     }
                 };
                 let mut used = 0;
@@ -51,11 +60,17 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
     body.end().map_err(|error| input.position(0).locate(error))?;
     header.set_rule(builder)?;
     let (buffer, size) = body.finish();
-    let Some(((width, height), _)) = header.board else {
+    if header.board.is_none() && !header.renumbers(builder) {
         return Ok(ParsedCells::Rows { buffer, size, corner: None });
+    }
+    let mut pattern = buffer.finish(Int::ZERO, Int::ZERO, None)?;
+    if header.renumbers(builder) {
+        let renumbered = |state| EXTENDED_HISTORY_STATES.get(usize::from(state)).copied();
+        pattern = pattern.map_states(|state| renumbered(state).unwrap_or(1))?;
+    }
+    let (Some(((width, height), _)), Some(bounds)) = (header.board, pattern.bounds()) else {
+        return Ok(ParsedCells::Placed(pattern));
     };
-    let pattern = buffer.finish(Int::ZERO, Int::ZERO, None)?;
-    let Some(bounds) = pattern.bounds() else { return Ok(ParsedCells::Placed(pattern)) };
     let shift =
         |side: u32, cells: &Int| ((Int::from(side) + 1 - cells) >> 1).max(Int::ZERO) - side / 2;
     pattern
@@ -71,7 +86,13 @@ impl McellHeader {
             }
             b"#RULE" if self.is_golly_rule => {}
             b"#RULE" | b"#GOLLY" => {
-                self.rule = Some((value.to_vec(), line.position(value)));
+                match &mut self.rule {
+                    // A long table goes on over several lines.
+                    Some((text, _)) if key == b"#RULE" && text.ends_with(b",") => {
+                        text.extend(value.trim_ascii_end())
+                    }
+                    rule => *rule = Some((value.trim_ascii_end().to_vec(), line.position(value))),
+                }
                 self.is_golly_rule = key == b"#GOLLY";
             }
             b"#BOARD" => {
@@ -89,9 +110,31 @@ impl McellHeader {
         Ok(())
     }
 
+    fn is_extended_history(&self) -> bool {
+        let rest = self.rule.as_ref().and_then(|(text, _)| text.strip_prefix(HISTORICAL_LIFE));
+        rest.is_some_and(|rest| rest.starts_with(b","))
+    }
+
+    /// Whether the states are to be translated. They are not for a rule that the user has chosen.
+    fn renumbers(&self, builder: &DocumentBuilder) -> bool {
+        self.is_extended_history() && builder.reader.rule.is_none()
+    }
+
+    /// Golly's name for the rule, if it is a table that Golly has.
+    fn table_name(&self) -> Option<&'static [u8]> {
+        let (text, _) = self.rule.as_ref()?;
+        let is = |table: &[u8], name: &[u8]| text == table || text.eq_ignore_ascii_case(name);
+        if is(HISTORICAL_LIFE, b"HistoricalLife") || self.is_extended_history() {
+            Some(b"LifeHistory")
+        } else {
+            is(WIRE_WORLD, b"WireWorld").then_some(b"WireWorld")
+        }
+    }
+
     fn set_rule(&self, builder: &mut DocumentBuilder) -> Result<()> {
         if let Some((game, position)) = &self.unsupported_game
             && !self.is_golly_rule
+            && self.table_name().is_none()
             && builder.reader.rule.is_none()
         {
             return Err(position.invalid(format!(
@@ -100,7 +143,8 @@ impl McellHeader {
         }
         let rule =
             self.rule.clone().or(self.board.map(|(_, position)| (b"B3/S23".to_vec(), position)));
-        if let Some((mut text, position)) = rule {
+        if let Some((text, position)) = rule {
+            let mut text = self.table_name().map_or(text, Vec::from);
             if let Some(((width, height), _)) = self.board {
                 text.extend(
                     format!(":{}{width},{height}", if self.wraps { 'T' } else { 'P' }).bytes(),

@@ -5,6 +5,7 @@
 //! rule and notes into a [`builder`], and most put their cells into a [`row_buffer`].
 //! [`surroundings`] warns about the text that is left, and the builder places the cells on their
 //! grid to make a [`Document`].
+//! A zip [`bundle`] gives that pipeline one of its files, and holds the rule files for it.
 //! Memory grows with what has been read, never with what a header claims.
 //!
 //! Writing checks sizes and states first, so a refusal leaves the output untouched.
@@ -15,6 +16,7 @@ mod atomic;
 pub(crate) mod bands;
 mod builder;
 mod builtin;
+pub(crate) mod bundle;
 mod embedded;
 mod gzip;
 mod input;

@@ -2,12 +2,12 @@
 
 use super::bands::read::{BandSink, late_table_error};
 use super::builder::{DocumentBuilder, ParsedCells};
-use super::embedded;
 use super::input::Input;
 use super::limits::MAX_NOTE_BYTES;
 use super::recognise::{Location, recognise};
 use super::surroundings::{self, OuterText};
 use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
+use super::{bundle, embedded};
 use crate::rule::HeldRuleFiles;
 use crate::text::ByteStream;
 use crate::{Edges, Error, Options, Result, Rule, Topology};
@@ -35,6 +35,8 @@ pub struct Reader {
     pub(super) edges: Option<Edges>,
     rule_dirs: Vec<PathBuf>,
     pub(crate) rule_files: HeldRuleFiles,
+    /// Which file of a zip bundle to read.
+    pub(crate) bundle_entry: Option<String>,
     pub(super) options: Options,
     pub(super) band_sink: Option<BandSink>,
 }
@@ -83,13 +85,21 @@ impl Reader {
         self.read_bytes(ByteStream::new(bytes))
     }
 
-    /// Reads a file, and looks for its rule in its own folder first.
+    /// Reads a file, and looks for its rule in its own folder first. One pattern of a zip bundle
+    /// that has several is named as in `ships.zip/glider.rle`.
     ///
     /// # Errors
     /// As for [`read`](Self::read), or if the file cannot be opened.
     pub fn read_path(&self, path: impl AsRef<Path>) -> Result<Document> {
-        let path = path.as_ref();
-        self.beside(path).read_bytes(ByteStream::new(File::open(path)?))
+        let (reader, file) = self.for_path(path.as_ref());
+        reader.read_bytes(ByteStream::new(File::open(file)?))
+    }
+
+    /// The file that `path` leads to or into, and a reader for its content.
+    pub(crate) fn for_path<'a>(&self, path: &'a Path) -> (Self, &'a Path) {
+        let (file, entry) = bundle::split_path(path).unzip();
+        let file = file.unwrap_or(path);
+        (Self { bundle_entry: entry, ..self.beside(file) }, file)
     }
 
     /// A reader that looks for rules in the folder of `path` first.
@@ -119,6 +129,15 @@ impl Reader {
     }
 
     fn read_bytes(&self, bytes: ByteStream) -> Result<Document> {
+        match bytes.peek(bundle::SIGNATURE.len())? {
+            (start, bytes) if bundle::is_zip(&start) => bundle::read(self, bytes),
+            _ if self.bundle_entry.is_some() => Err(Error::invalid("the file is no zip archive")),
+            (_, bytes) => self.read_file(bytes),
+        }
+    }
+
+    /// Reads anything but a zip bundle.
+    pub(super) fn read_file(&self, bytes: ByteStream) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut builder = DocumentBuilder::new(self);
         if input.is_binary_pbm {

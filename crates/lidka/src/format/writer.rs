@@ -125,8 +125,12 @@ impl Document {
         }
         self.check_can_be_read_back(format)?;
         let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
-        let losses =
-            [self.lost_rule(format), self.lost_table(format), self.lost_background(format)];
+        let losses = [
+            self.lost_rule(format),
+            self.lost_table(format),
+            self.lost_background(format),
+            self.lost_directions(format),
+        ];
         let warnings = losses.into_iter().flatten().collect();
         let mut job = WriteJob { document: self, format, output: &mut output, budget, warnings };
         write(&mut job)?;

@@ -5,6 +5,7 @@ mod ageing;
 mod bytes;
 mod circuit;
 mod gates;
+mod hexagonal;
 mod letters;
 mod plan;
 #[cfg(test)]

@@ -1,35 +1,41 @@
 //! A rule, compiled once into the kernels that suit it.
 
 use super::gates::Gates;
+use super::hexagonal::Hexagonal;
 use super::letters::Letters;
 use super::totalistic::{LivingCounts, Totalistic};
 use super::{Ageing, ByteKernel, Circuit, Life};
-use crate::Rule;
 use crate::rule::WindowTable;
 use crate::simd::{InstructionSet, Job, Word};
+use crate::{Rule, Topology};
 
 #[derive(Clone)]
 pub(crate) enum Plan {
     /// A 3×3 rule, on bit planes.
     Bits(BitPlan),
-    /// Larger than Life or a rule table, on one byte a cell.
+    /// Any other rule, on one byte a cell.
     Bytes(ByteKernel),
 }
 
 impl Plan {
-    /// Without `true_states`, cells are relative to the background of a B0 rule, so that empty
-    /// space stays empty.
-    pub(crate) fn new(rule: &Rule, true_states: bool, simd: InstructionSet) -> Self {
+    /// The topology decides whether cells are relative to the background of a B0 rule.
+    pub(crate) fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Self {
         let Some(table) = rule.window_table() else {
-            return Self::Bytes(ByteKernel::new(rule, simd).expect("every other family has one"));
+            let kernel = ByteKernel::new(rule, topology, simd);
+            return Self::Bytes(kernel.expect("every other family has one"));
         };
-        let background = |odd| !true_states && rule.background_is_live(odd);
+        let background = |odd| rule.background_is_live_on(topology, odd);
         let tables = [false, true].map(|odd| {
             let inversion = if background(odd) { 511 } else { 0 };
             let next_background = background(!odd);
             WindowTable::from_fn(|window| table.get(window ^ inversion) != next_background)
         });
         Self::Bits(BitPlan::new(tables, rule.states()))
+    }
+
+    /// See [`Rule::is_triangular`].
+    pub(crate) fn is_triangular(&self) -> bool {
+        matches!(self, Self::Bytes(kernel) if kernel.is_triangular())
     }
 
     /// How far one generation carries an effect.
@@ -47,6 +53,7 @@ pub(super) enum Circuits {
     Life,
     Totalistic(Box<[Totalistic; 2]>),
     Letters(Box<[Letters<u64>; 2]>),
+    Hexagonal(Box<[Hexagonal; 2]>),
     Gates([Gates; 2]),
 }
 
@@ -70,14 +77,12 @@ pub(crate) trait CircuitJob {
 impl BitPlan {
     pub(super) fn new(tables: [WindowTable; 2], states: u16) -> Self {
         let alternates = tables[0] != tables[1];
-        let life = WindowTable::from_fn(|window| match window.count_ones() {
-            4 => window & WindowTable::CENTRE != 0,
-            count => count == 3,
-        });
-        let circuits = if tables == [life; 2] {
+        let circuits = if tables == [WindowTable::life(); 2] {
             Circuits::Life
         } else if let [Some(even), Some(odd)] = tables.each_ref().map(LivingCounts::new) {
             Circuits::Totalistic(Box::new([even, odd].map(Totalistic::new)))
+        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Hexagonal::new) {
+            Circuits::Hexagonal(Box::new([even, odd]))
         } else {
             let even = Gates::new(&tables[0]);
             let odd = if alternates { Gates::new(&tables[1]) } else { even.clone() };
@@ -96,6 +101,7 @@ impl BitPlan {
             Circuits::Life => simd.dispatch(WithCircuits(job, [Life; 2])),
             Circuits::Totalistic(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
             Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
+            Circuits::Hexagonal(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
             Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
         }
     }
@@ -113,6 +119,7 @@ impl BitPlan {
                 simd.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
             }
             Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
+            Circuits::Hexagonal(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
             Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
         }
     }

@@ -42,6 +42,14 @@ fn every_circuit_matches_its_table_on_every_window() {
         assert!(!matches!(circuits, plan::Circuits::Gates(_)));
         tables.push(table);
     }
+    for _ in 0..40 {
+        let arrangements = "0 1 2o 2m 2p 3o 3m 3p 4o 4m 4p 5 6".split(' ');
+        let mut half = || arrangements.clone().filter(|_| random.bool()).collect::<String>();
+        let rule: crate::Rule = format!("B{}/S{}H", half(), half()).parse().unwrap();
+        let table = *rule.window_table().unwrap();
+        assert!(matches!(BitPlan::new([table; 2], 2).circuits, plan::Circuits::Hexagonal(_)));
+        tables.push(table);
+    }
     for table in &tables {
         let plan = BitPlan::new([*table; 2], 2);
         for simd in InstructionSet::all() {

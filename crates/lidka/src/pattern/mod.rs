@@ -17,7 +17,6 @@ mod quadtree;
 mod raster;
 mod row_builder;
 mod soup;
-#[cfg(feature = "internal")]
 mod states;
 mod survey;
 #[cfg(test)]

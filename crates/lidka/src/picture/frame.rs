@@ -4,21 +4,43 @@
 //! pixel in view. So a sparse pattern is as readable as a soup, and any live cell shows.
 
 use super::Palette;
+use super::hexagons::Lattice;
 use super::palette::{self, BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
 use crate::pattern::Raster;
 use std::ops::Range;
 
-/// A raster whose elements are each drawn `cell_pixels` wide.
+/// A raster, and where its elements lie in a picture.
 pub(super) struct RasterFrame {
     pub(super) raster: Raster,
+    /// The columns and rows of the raster.
+    pub(super) raster_size: (usize, usize),
     pub(super) width: usize,
     pub(super) height: usize,
+    pub(super) layout: Layout,
+}
+
+pub(super) enum Layout {
+    Squares(SquareLayout),
+    Hexagons(HexagonLayout),
+}
+
+/// Each element is a square of `cell_pixels`.
+pub(super) struct SquareLayout {
     pub(super) cell_pixels: usize,
     /// The pixels of the first element that lie left of and above the picture.
     pub(super) hidden: (usize, usize),
     /// The pixels within a bounded grid.
     pub(super) grid_columns: Range<usize>,
     pub(super) grid_rows: Range<usize>,
+}
+
+/// Each element is the cell of `lattice` with the same column and row.
+pub(super) struct HexagonLayout {
+    pub(super) lattice: Lattice,
+    /// The lattice's pixel at the picture's top-left corner.
+    pub(super) corner: [i64; 2],
+    /// The columns and rows of the elements within a bounded grid.
+    pub(super) grid: [Range<i64>; 2],
 }
 
 impl RasterFrame {
@@ -40,17 +62,12 @@ impl RasterFrame {
         }
     }
 
-    #[cfg(feature = "pictures")]
-    pub(super) fn raster_rows(&self) -> usize {
-        (self.hidden.1 + self.height).div_ceil(self.cell_pixels)
-    }
-
     /// For each colour, whether painting may use it.
     #[cfg(feature = "pictures")]
     pub(super) fn used_colors(&self, palette: &Palette) -> Vec<bool> {
         let mut is_used = vec![false; palette.rgba.len()];
         is_used[..=usize::from(BEYOND_GRID)].fill(true);
-        for row in 0..self.raster_rows() {
+        for row in 0..self.raster_size.1 {
             self.for_each_live(row, |_, id| is_used[usize::from(id)] = true);
         }
         is_used
@@ -58,19 +75,33 @@ impl RasterFrame {
 
     /// Sets each of `pixels` to the entry of `values` for its colour.
     pub(super) fn paint<T: Copy>(&self, palette: &Palette, values: &[T], pixels: &mut [T]) {
+        match &self.layout {
+            Layout::Squares(layout) => self.paint_squares(layout, palette, values, pixels),
+            Layout::Hexagons(layout) => self.paint_hexagons(layout, palette, values, pixels),
+        }
+    }
+
+    fn paint_squares<T: Copy>(
+        &self,
+        layout: &SquareLayout,
+        palette: &Palette,
+        values: &[T],
+        pixels: &mut [T],
+    ) {
+        let SquareLayout { cell_pixels: side, hidden, ref grid_columns, ref grid_rows } = *layout;
         let color = |id: ColorId| values[usize::from(id)];
-        let (side, has_lines) = (self.cell_pixels, palette.has_lines_at(self.cell_pixels));
+        let has_lines = palette.has_lines_at(side);
         let mut painted_row = None;
         for y in 0..self.height {
             let start = y * self.width;
-            let (row, within_cell) = ((y + self.hidden.1) / side, (y + self.hidden.1) % side);
+            let (row, within_cell) = ((y + hidden.1) / side, (y + hidden.1) % side);
             let is_line = has_lines && within_cell == side - 1;
             if painted_row == Some(row) && !is_line {
                 pixels.copy_within(start - self.width..start, start);
                 continue;
             }
             let pixels = &mut pixels[start..start + self.width];
-            if !self.grid_rows.contains(&y) {
+            if !grid_rows.contains(&y) {
                 pixels.fill(color(BEYOND_GRID));
                 continue;
             }
@@ -79,17 +110,55 @@ impl RasterFrame {
                 self.for_each_live(row, |x, id| pixels[x] = color(id));
             } else if !is_line {
                 self.for_each_live(row, |column, id| {
-                    let edge = |column| usize::saturating_sub(column * side, self.hidden.0);
+                    let edge = |column| usize::saturating_sub(column * side, hidden.0);
                     pixels[edge(column)..edge(column + 1).min(self.width)].fill(color(id));
                 });
             }
             if has_lines {
-                let lines = pixels.iter_mut().skip(side - 1 - self.hidden.0).step_by(side);
+                let lines = pixels.iter_mut().skip(side - 1 - hidden.0).step_by(side);
                 lines.for_each(|pixel| *pixel = color(GRID_LINE));
             }
-            pixels[..self.grid_columns.start].fill(color(BEYOND_GRID));
-            pixels[self.grid_columns.end..].fill(color(BEYOND_GRID));
+            pixels[..grid_columns.start].fill(color(BEYOND_GRID));
+            pixels[grid_columns.end..].fill(color(BEYOND_GRID));
             painted_row = Some(row);
+        }
+    }
+
+    fn paint_hexagons<T: Copy>(
+        &self,
+        layout: &HexagonLayout,
+        palette: &Palette,
+        values: &[T],
+        pixels: &mut [T],
+    ) {
+        let HexagonLayout { lattice, corner: [left, top], grid: [ref columns, ref rows] } = *layout;
+        let side = lattice.width as usize;
+        let has_lines = palette.has_lines_at(side);
+        // A row of pixels crosses at most one even and one odd row of cells. These are their colours.
+        let mut crossed = [(); 2].map(|()| (None, vec![BEYOND_GRID; self.raster_size.0]));
+        for (y, pixels) in (top..).zip(pixels.chunks_mut(self.width.max(1))) {
+            // Pixels that are `side` apart lie at the same place in successive cells.
+            for (x, start) in (left..).zip(0..side.min(self.width)) {
+                let [column, row] = lattice.cell_at(x, y);
+                let (known_row, ids) = &mut crossed[row as usize % 2];
+                if known_row.replace(row) != Some(row) {
+                    ids.fill(BEYOND_GRID);
+                    if rows.contains(&row) {
+                        ids[columns.start as usize..columns.end as usize].fill(BACKGROUND);
+                        self.for_each_live(row as usize, |column, id| {
+                            if columns.contains(&(column as i64)) {
+                                ids[column] = id;
+                            }
+                        });
+                    }
+                }
+                let is_line = has_lines && lattice.is_on_line(x, y);
+                let alike = pixels[start..].iter_mut().step_by(side);
+                for (pixel, &id) in alike.zip(&ids[column as usize..]) {
+                    let id = if is_line && id != BEYOND_GRID { GRID_LINE } else { id };
+                    *pixel = values[usize::from(id)];
+                }
+            }
         }
     }
 }

@@ -21,9 +21,12 @@
 #[cfg(feature = "pictures")]
 mod files;
 mod frame;
+mod hexagons;
 #[cfg(any(feature = "pictures", feature = "internal"))]
 mod motion;
 mod palette;
+#[cfg(test)]
+mod tests;
 mod viewport;
 
 pub use crate::universe::History;

@@ -22,4 +22,9 @@ impl PeriodicMotion {
             .each_ref()
             .map(|shift| (shift * generations * units).div_mod_floor(&self.period).0)
     }
+
+    /// How far the camera has moved beyond whole cells, in `units` a cell, rounded down.
+    pub(crate) fn part_of_cell_after(&self, generations: &Int, units: u32) -> [Int; 2] {
+        self.offset_after(generations, units).map(|offset| offset.div_mod_floor(&units.into()).1)
+    }
 }

@@ -1,5 +1,5 @@
 //! The birth and survival notation of Life-like, isotropic and Generations rules: `B3/S23`, `23/3`,
-//! `b3s23`, `B2-a/S12`, `B2/S34H`, `345/2/4`, `B2/S345/C4` and `g4b2s345`.
+//! `b3s23`, `B2-a/S12`, `B2/S34H`, `B2o/S2m34H`, `345/2/4`, `B2/S345/C4` and `g4b2s345`.
 
 use super::WindowTable;
 use super::cursor::Cursor;
@@ -9,8 +9,8 @@ use crate::Result;
 const NEIGHBOURHOODS: [(&str, usize); 3] =
     [("V", WindowTable::VON_NEUMANN), ("H", WindowTable::HEXAGONAL), ("", WindowTable::MOORE)];
 
-/// Gives the table and the number of states.
-pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16)> {
+/// Gives the table, the number of states and the window bits of the neighbours.
+pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16, usize)> {
     // The neighbourhood comes late, but decides which counts are valid.
     let mentions = |letter: &str| cursor.rest().to_ascii_uppercase().contains(letter);
     let (suffix, neighbours) = NEIGHBOURHOODS
@@ -31,13 +31,13 @@ pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16)> {
     if first_is_birth.is_some() && first_is_birth == second_is_birth {
         return Err(second_start.error("birth and survival may each be given once"));
     }
-    if first_is_birth.is_none() && !has_separator {
+    if first_is_birth.or(second_is_birth).is_none() && !has_separator {
         return Err(second_start.error("expected '/', as in B3/S23 or 23/3"));
     }
     let second = Conditions::parse(&mut cursor, neighbours)?;
 
     let has_suffix = cursor.eat(suffix);
-    if states.is_none() && cursor.eat("/") {
+    if states.is_none() && (cursor.eat("/") || cursor.eat("_")) {
         let _ = cursor.eat("c") || cursor.eat("g");
         states = Some(parse_states(&mut cursor)?);
     }
@@ -47,7 +47,7 @@ pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16)> {
     cursor.expect_end()?;
     let first_is_birth = first_is_birth.unwrap_or(second_is_birth == Some(false));
     let halves = if first_is_birth { [first, second] } else { [second, first] };
-    Ok((Conditions::table(halves, neighbours), states.unwrap_or(2)))
+    Ok((Conditions::table(halves, neighbours), states.unwrap_or(2), neighbours))
 }
 
 /// `Some(true)` after a B, and `Some(false)` after an S.
@@ -66,14 +66,25 @@ pub(super) fn spell(table: &WindowTable, states: u16) -> Option<String> {
         if !suffix.is_empty() && (!table.depends_only_on(neighbours) || table.depends_only_on(0)) {
             return None;
         }
-        let halves =
-            [0, WindowTable::CENTRE].map(|centre| Conditions::of_table(table, centre, neighbours));
-        (Conditions::table(halves, neighbours) == *table).then(|| {
-            let [birth, survival] = halves.map(|conditions| conditions.spell());
-            match states {
-                2 => format!("B{birth}/S{survival}{suffix}"),
-                _ => format!("{survival}/{birth}/{states}{suffix}"),
-            }
-        })
+        spell_on(table, states, neighbours)
     })
+}
+
+/// The spelling as a rule with these neighbours, if there is one.
+pub(super) fn spell_on(table: &WindowTable, states: u16, neighbours: usize) -> Option<String> {
+    let (suffix, _) = NEIGHBOURHOODS.into_iter().find(|&(_, known)| known == neighbours)?;
+    let halves =
+        [0, WindowTable::CENTRE].map(|centre| Conditions::of_table(table, centre, neighbours));
+    (Conditions::table(halves, neighbours) == *table).then(|| {
+        let [birth, survival] = halves.map(|conditions| conditions.spell(neighbours));
+        match states {
+            2 => format!("B{birth}/S{survival}{suffix}"),
+            _ => format!("{survival}/{birth}/{states}{suffix}"),
+        }
+    })
+}
+
+/// Whether it is an isotropic hexagonal rule and not totalistic. Golly has no notation for those.
+pub(super) fn has_hexagonal_letters(table: &WindowTable) -> bool {
+    spell_on(table, 2, WindowTable::HEXAGONAL).is_some_and(|text| text.contains(['o', 'm', 'p']))
 }

@@ -46,6 +46,17 @@ impl<'a> Cursor<'a> {
         found
     }
 
+    /// Leaves out `word`, which is ASCII, if it comes last.
+    pub(super) fn eat_last(&mut self, word: &str) -> bool {
+        let rest = self.rest.trim_end();
+        let parts = rest.split_at_checked(rest.len().saturating_sub(word.len()));
+        let Some((before, _)) = parts.filter(|(_, last)| last.eq_ignore_ascii_case(word)) else {
+            return false;
+        };
+        (self.rest, self.end) = (before, self.end - (self.rest.len() - before.len()));
+        true
+    }
+
     pub(super) fn expect(&mut self, word: &str) -> Result<()> {
         if self.eat(word) { Ok(()) } else { Err(self.error(format!("expected '{word}'"))) }
     }

@@ -1,6 +1,6 @@
 //! What a rule is, apart from how it is spelled.
 
-use super::{RangeRule, TableRule};
+use super::{HistoryRule, RangeRule, TableRule};
 
 /// The kinds of rule that need different kernels.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,8 +10,20 @@ pub(super) enum Family {
     Window { table: WindowTable, states: u16 },
     /// Larger than Life.
     Range(RangeRule),
-    /// A `.rule` file.
+    /// A `.rule` file, or one of the von Neumann machines.
     Table(TableRule),
+    /// `[R]History`, `[R]Super` and `[R]Investigator`.
+    History(HistoryRule),
+}
+
+/// The shape of the cells that a rule has in mind. All are stored in rows and columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tiling {
+    Square,
+    /// The cells to the north-east and south-west do not touch.
+    Hexagonal,
+    /// The cells point up and down by turns, as the colours of a checkerboard alternate.
+    Triangular,
 }
 
 /// The next state of a two-state cell for each of the 512 windows of 3×3 cells.
@@ -47,6 +59,17 @@ impl WindowTable {
         Self::from_fn(|window| {
             lives(window & Self::CENTRE != 0, (window & neighbours).count_ones())
         })
+    }
+
+    pub(crate) fn life() -> Self {
+        Self::totalistic(Self::MOORE, |is_live, count| count == 3 || is_live && count == 2)
+    }
+
+    /// Hexagonal if just the six neighbours of a hexagon matter.
+    pub(super) fn tiling(&self) -> Tiling {
+        let matters = |bit: usize| !self.depends_only_on(Self::MOORE & !(1 << bit));
+        let is_hexagonal = (0..9).all(|bit| matters(bit) == (Self::HEXAGONAL >> bit & 1 == 1));
+        if is_hexagonal { Tiling::Hexagonal } else { Tiling::Square }
     }
 
     /// Whether only the cell itself and those in `neighbours` matter.

@@ -1,7 +1,8 @@
-//! Conditions on a cell's neighbours: counts (`23`), which Hensel's letters may narrow (`2-a3ij`).
+//! Conditions on a cell's neighbours: counts (`23`), which Hensel's letters may narrow (`2-a3ij`),
+//! or among hexagons Callahan's (`2o3-m`).
 //!
-//! A set of conditions holds, for each count, a mask with one bit a letter. Counts 0 and 8 have
-//! one arrangement and no letter.
+//! A set of conditions holds, for each count, a mask with one bit a letter. A count that has no
+//! letters has one bit.
 
 use super::WindowTable;
 use super::cursor::Cursor;
@@ -72,12 +73,38 @@ const fn transpose(window: usize) -> usize {
         | (window & SW) << 4
 }
 
-fn letters(count: usize) -> impl Iterator<Item = char> {
-    ARRANGEMENTS[count.min(8 - count)].iter().map(|&(letter, _)| letter)
+/// The neighbours of a hexagon, going round it.
+const HEXAGONAL_RING: [usize; 6] = [N, E, SE, S, W, NW];
+
+/// The letters of a count. A blank stands for a count that has none.
+fn letters(count: usize, neighbours: usize) -> Vec<char> {
+    match (neighbours, count) {
+        (WindowTable::MOORE, _) => {
+            ARRANGEMENTS[count.min(8 - count)].iter().map(|&(letter, _)| letter).collect()
+        }
+        (WindowTable::HEXAGONAL, 2..=4) => vec!['o', 'm', 'p'],
+        _ => vec![' '],
+    }
 }
 
-fn all_letters(count: usize) -> u16 {
-    (1 << letters(count).count()) - 1
+fn all_letters(count: usize, neighbours: usize) -> u16 {
+    (1 << letters(count, neighbours).len()) - 1
+}
+
+/// The index of the letter of `live`, which is a part of `neighbours`.
+fn letter_index(live: usize, neighbours: usize) -> u32 {
+    match (neighbours, live.count_ones()) {
+        (WindowTable::MOORE, _) => LETTER_INDEX[live].into(),
+        (WindowTable::HEXAGONAL, count @ 2..=4) => {
+            // The letters are ortho, meta and para, as for the atoms around a benzene ring.
+            let is_live = |place: usize| live & HEXAGONAL_RING[place % 6] != 0;
+            let runs = (0..6).filter(|&place| is_live(place) && !is_live(place + 1)).count() as u32;
+            let is_opposite =
+                count != 3 && (0..3).all(|place| is_live(place) == is_live(place + 3));
+            runs - 1 + u32::from(is_opposite)
+        }
+        _ => 0,
+    }
 }
 
 /// The arrangements of neighbours under which a cell is born, or survives.
@@ -94,14 +121,15 @@ impl Conditions {
                 return Err(cursor.error(format!("a cell has only {most} neighbours, not {count}")));
             }
             cursor.skip(1);
-            let is_negated = neighbours == WindowTable::MOORE && cursor.eat("-");
-            let mut mask = 0;
-            while let Some(letter) = cursor.peek().filter(|&next| letters(4).any(|l| l == next)) {
-                if neighbours != WindowTable::MOORE {
-                    return Err(cursor.error("V and H rules take no letters"));
+            let is_negated = neighbours != WindowTable::VON_NEUMANN && cursor.eat("-");
+            let (known, mut mask) = (letters(count, neighbours), 0);
+            while let Some(letter) = cursor.peek().filter(|&next| "aceijkmnopqrtwyz".contains(next))
+            {
+                if neighbours == WindowTable::VON_NEUMANN {
+                    return Err(cursor.error("a V rule takes no letters"));
                 }
-                let Some(index) = letters(count).position(|known| known == letter) else {
-                    let known = letters(count).collect::<String>().replace(' ', "none");
+                let Some(index) = known.iter().position(|&known| known == letter) else {
+                    let known = String::from_iter(known).replace(' ', "none");
                     return Err(
                         cursor.error(format!("{count} has no letter '{letter}' (it has {known})"))
                     );
@@ -109,8 +137,8 @@ impl Conditions {
                 mask |= 1 << index;
                 cursor.skip(1);
             }
-            conditions.0[count] |=
-                if is_negated || mask == 0 { all_letters(count) & !mask } else { mask };
+            let all = all_letters(count, neighbours);
+            conditions.0[count] |= if is_negated || mask == 0 { all & !mask } else { mask };
         }
         Ok(conditions)
     }
@@ -121,10 +149,7 @@ impl Conditions {
         for window in
             (0..512).filter(|&window| window & !neighbours == 0 && table.get(window | centre))
         {
-            let count = window.count_ones() as usize;
-            let has_letters = neighbours == WindowTable::MOORE;
-            conditions.0[count] |=
-                if has_letters { 1 << LETTER_INDEX[window] } else { all_letters(count) };
+            conditions.0[window.count_ones() as usize] |= 1 << letter_index(window, neighbours);
         }
         conditions
     }
@@ -134,23 +159,24 @@ impl Conditions {
         WindowTable::from_fn(|window| {
             let conditions = if window & WindowTable::CENTRE == 0 { &birth } else { &survival };
             let live = window & neighbours;
-            conditions.0[live.count_ones() as usize] >> LETTER_INDEX[live] & 1 == 1
+            conditions.0[live.count_ones() as usize] >> letter_index(live, neighbours) & 1 == 1
         })
     }
 
-    /// The shortest spelling, with no minus sign where that is as short.
-    pub(super) fn spell(&self) -> String {
+    /// The shortest spelling. Of two that are as short, only hexagons take the one with a minus
+    /// sign, as lifelib requires.
+    pub(super) fn spell(&self, neighbours: usize) -> String {
         let mut text = String::new();
         for (count, &mask) in self.0.iter().enumerate().filter(|&(_, &mask)| mask != 0) {
             text.push(char::from(b'0' + count as u8));
-            let missing = all_letters(count) & !mask;
+            let missing = all_letters(count, neighbours) & !mask;
             if missing != 0 {
-                let is_negated = missing.count_ones() + 1 < mask.count_ones();
+                let sign = u32::from(neighbours == WindowTable::MOORE);
+                let is_negated = missing.count_ones() + sign < mask.count_ones();
                 let shown = if is_negated { missing } else { mask };
                 text.extend(is_negated.then_some('-'));
-                text.extend(
-                    letters(count).zip(0..).filter(|(_, bit)| shown >> bit & 1 == 1).map(|l| l.0),
-                );
+                let letters = letters(count, neighbours).into_iter().zip(0..);
+                text.extend(letters.filter(|(_, bit)| shown >> bit & 1 == 1).map(|it| it.0));
             }
         }
         text

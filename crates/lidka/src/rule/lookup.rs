@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
 use super::held::HeldRuleFiles;
-use super::table::{RuleColors, RuleFile, is_file_name};
-use super::{RangeRule, Rule, TableSource, names};
+use super::table::{RuleFile, StateStyles, is_file_name};
+use super::{RangeRule, Rule, TableSource, names, unsupported};
 use crate::text::{ByteStream, HEAD_BYTES};
 use crate::{Error, Result};
 
 pub(crate) const MAX_RULE_FILE_BYTES: usize = 64 << 20;
-const VON_NEUMANN_MACHINES: [&str; 3] = ["jvn29", "nobili32", "hutton32"];
 
 /// The name in an error that says that no rule has it, if a rule file could.
 #[cfg(feature = "internal")]
@@ -31,32 +30,38 @@ pub(super) fn find(
     if name.is_empty() {
         return Err(cursor.error("expected a rule, such as B3/S23"));
     }
-    let notation_error = match Rule::from_notation(cursor.clone()) {
+    let notation = match Rule::from_notation(cursor.clone()) {
+        // Before programs could read these notations, people ran them from rule files.
+        Ok(rule) if rule.history_rule().is_some() || rule.has_hexagonal_letters() => Ok(rule),
         Ok(rule) => return Ok(rule),
-        Err(error) => error,
+        Err(error) => Err(error),
     };
-    // Golly 4 spells LifeHistory so.
-    let name = if name.eq_ignore_ascii_case("B3/S23History") { "LifeHistory" } else { name };
-    let mut search = FileSearch { name, colors: RuleColors::default(), file_without_rule: None };
+    let stem = &file_stem(name);
+    let mut search =
+        FileSearch { name: stem, styles: StateStyles::default(), file_without_rule: None };
     let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
     let rule_dirs = rule_dirs.unwrap_or_default();
-    let supplied = match search.in_memory(held) {
-        Some(rule) => Some(rule),
-        None => search.in_dirs(rule_dirs)?,
-    };
-    let found = match supplied {
-        Some(rule) => Some(rule),
-        None => match names::find(name).filter(|_| !name.contains(['/', '\\'])) {
-            Some(rule) => Some(rule?),
-            None => search.in_dirs(&golly_dirs)?,
-        },
-    };
-    match found {
-        Some(rule) if search.colors.is_empty() => Ok(rule),
-        Some(rule) => Ok(rule.with_colors(search.colors)),
-        None if looks_like_notation(cursor) => Err(notation_error),
-        None => Err(search.unknown(held, rule_dirs.iter().chain(&golly_dirs))),
+    let found = (search.in_memory(held).transpose())
+        .or_else(|| search.in_dirs(rule_dirs).transpose())
+        .or_else(|| notation.as_ref().ok().cloned().map(Ok))
+        .or_else(|| names::find(name))
+        .or_else(|| search.in_dirs(&golly_dirs).transpose())
+        .or_else(|| names::find_last(name));
+    match (found.transpose()?, unsupported::family(name)) {
+        (Some(rule), _) if search.styles.is_empty() => Ok(rule),
+        (Some(rule), _) => Ok(rule.with_styles(search.styles)),
+        (None, Some(family)) => Err(Error::invalid(format!(
+            "'{}' is {family} rule, and Lidka does not run that family",
+            excerpt(name)
+        ))),
+        (None, None) if looks_like_notation(cursor) => notation,
+        (None, None) => Err(search.unknown(name, held, rule_dirs.iter().chain(&golly_dirs))),
     }
+}
+
+/// The name of the rule file that stands for a rule. As in Golly, that of `B2/S2-mH` is `B2_S2-mH`.
+pub(crate) fn file_stem(rule: &str) -> String {
+    rule.replace('/', "_")
 }
 
 /// Whether a string that is no rule is better explained as a faulty notation than as a name.
@@ -90,23 +95,24 @@ fn golly_dirs() -> Vec<PathBuf> {
 struct FileSearch<'a> {
     name: &'a str,
     /// From the first file of this name that defines no rule.
-    colors: RuleColors,
+    styles: StateStyles,
     /// That file.
     file_without_rule: Option<PathBuf>,
 }
 
 impl FileSearch<'_> {
-    fn in_memory(&mut self, held: &HeldRuleFiles) -> Option<Rule> {
+    fn in_memory(&mut self, held: &HeldRuleFiles) -> Result<Option<Rule>> {
         for file in held.named(self.name) {
+            let file = file?;
             if file.rule.is_some() {
-                return file.rule.clone();
+                return Ok(file.rule.clone());
             }
             if self.file_without_rule.is_none() {
-                self.colors = file.colors.clone();
+                self.styles = file.styles.clone();
                 self.file_without_rule = Some(format!("{}.rule", file.stem).into());
             }
         }
-        None
+        Ok(None)
     }
 
     fn in_dirs(&mut self, dirs: &[PathBuf]) -> Result<Option<Rule>> {
@@ -115,8 +121,7 @@ impl FileSearch<'_> {
             if !path.is_file() {
                 continue;
             }
-            let in_file =
-                |error: Error| Error::new(error.kind(), format!("{}: {error}", path.display()));
+            let in_file = |error: Error| error.in_file(path.display());
             let text = read_text(&path).map_err(in_file)?;
             let file = RuleFile::parse(&text).map_err(in_file)?;
             if file.family.is_some() {
@@ -125,20 +130,21 @@ impl FileSearch<'_> {
                 return Rule::from_file(file, &text, TableSource::Name).map(Some);
             }
             if self.file_without_rule.is_none() {
-                (self.colors, self.file_without_rule) = (file.colors, Some(path));
+                (self.styles, self.file_without_rule) = (file.styles, Some(path));
             }
         }
         Ok(None)
     }
 
-    fn unknown<'d>(&self, held: &HeldRuleFiles, dirs: impl Iterator<Item = &'d PathBuf>) -> Error {
-        let (name, folded) = (excerpt(self.name), names::fold(&excerpt(self.name)));
-        if VON_NEUMANN_MACHINES.contains(&folded.as_str()) {
-            return Error::unsupported(format!(
-                "{name} is one of Golly's built-in von Neumann machines (JvN29, Nobili32, \
-                 Hutton32), which are out of scope for Lidka"
-            ));
-        }
+    /// `name` is as the user wrote it.
+    fn unknown<'d>(
+        &self,
+        name: &str,
+        held: &HeldRuleFiles,
+        dirs: impl Iterator<Item = &'d PathBuf>,
+    ) -> Error {
+        let could_be_file = is_file_name(name);
+        let (name, folded) = (excerpt(name), names::fold(&excerpt(name)));
         if let Some(path) = &self.file_without_rule {
             return Error::invalid(format!("{} has no @TABLE or @TREE", path.display()));
         }
@@ -149,20 +155,20 @@ impl FileSearch<'_> {
         });
         let nearest = names::all()
             .map(str::to_owned)
-            .chain(held.names().cloned())
+            .chain(held.names().map(str::to_owned))
             .chain(files.filter(|stem| stem != self.name))
             .map(|known| (strsim::damerau_levenshtein(&folded, &names::fold(&known)), known))
             .min_by_key(|&(distance, _)| distance)
             .filter(|&(distance, _)| distance <= folded.len().div_ceil(3));
         Error::invalid(match nearest {
-            Some((_, known)) if is_file_name(self.name) && cfg!(target_family = "wasm") => {
+            Some((_, known)) if could_be_file && cfg!(target_family = "wasm") => {
                 format!("unknown rule '{name}': open {name}.rule, unless you meant '{known}'")
             }
             Some((_, known)) => format!("unknown rule '{name}': did you mean '{known}'?"),
-            None if is_file_name(self.name) && cfg!(target_family = "wasm") => {
+            None if could_be_file && cfg!(target_family = "wasm") => {
                 format!("unknown rule '{name}': write it as in B3/S23, or open {name}.rule")
             }
-            None if is_file_name(self.name) => format!(
+            None if could_be_file => format!(
                 "unknown rule '{name}': write it as in B3/S23, or put {name}.rule beside the \
                  pattern or in a rule folder"
             ),

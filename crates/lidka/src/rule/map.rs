@@ -16,16 +16,26 @@ const BASE64: GeneralPurpose =
 // The window bits that make up an index into the map, from high to low.
 const MOORE: &[usize] = &[8, 7, 6, 5, 4, 3, 2, 1, 0];
 const VON_NEUMANN: &[usize] = &[7, 5, 4, 3, 1];
-// Golly reads a hexagonal map in one order with `/states` and in another without.
-const HEXAGONAL_GENERATIONS: &[usize] = &[8, 7, 5, 4, 3, 1, 0];
+// Golly reads a hexagonal map in one order for a rule of two states, and in another for more.
+const HEXAGONAL_WITH_STATES: &[usize] = &[8, 7, 5, 4, 3, 1, 0];
 const HEXAGONAL: &[usize] = &[1, 0, 5, 4, 3, 8, 7];
+
+fn order(neighbours: usize, has_states: bool) -> &'static [usize] {
+    match neighbours {
+        WindowTable::MOORE => MOORE,
+        WindowTable::HEXAGONAL if has_states => HEXAGONAL_WITH_STATES,
+        WindowTable::HEXAGONAL => HEXAGONAL,
+        _ => VON_NEUMANN,
+    }
+}
 
 fn index_of(window: usize, order: &[usize]) -> usize {
     order.iter().fold(0, |index, bit| index << 1 | window >> bit & 1)
 }
 
-/// Reads what follows `MAP`. Gives the table and the number of states.
-pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16)> {
+/// Reads what follows `MAP`. Gives the table, the number of states and the window bits of the
+/// neighbours. `has_suffix` says that the rule goes on with a suffix such as `History`.
+pub(super) fn parse(mut cursor: Cursor, has_suffix: bool) -> Result<(WindowTable, u16, usize)> {
     let (start, text) = (cursor.clone(), cursor.rest());
     let is_digit = |byte: &u8| STANDARD.as_str().as_bytes().contains(byte);
     let digits = text.bytes().take_while(is_digit).count();
@@ -43,22 +53,38 @@ pub(super) fn parse(mut cursor: Cursor) -> Result<(WindowTable, u16)> {
     cursor.eat("==");
     let states = if cursor.eat("/") { Some(parse_states(&mut cursor)?) } else { None };
     cursor.expect_end()?;
-    let order = match length {
-        86 => MOORE,
-        22 if states.is_some() => HEXAGONAL_GENERATIONS,
-        22 => HEXAGONAL,
-        _ => VON_NEUMANN,
+    let neighbours = match length {
+        86 => WindowTable::MOORE,
+        22 => WindowTable::HEXAGONAL,
+        _ => WindowTable::VON_NEUMANN,
     };
+    let order = order(neighbours, has_suffix || states.is_some());
     let table = WindowTable::from_fn(|window| {
         let index = index_of(window, order);
         bytes[index / 8] << (index % 8) & 0x80 != 0
     });
-    Ok((table, states.unwrap_or(2)))
+    Ok((table, states.unwrap_or(2), neighbours))
 }
 
 /// Never uses the hexagonal form, whose order programs disagree on.
 pub(super) fn spell(table: &WindowTable, states: u16) -> String {
-    let order = if table.depends_only_on(WindowTable::VON_NEUMANN) { VON_NEUMANN } else { MOORE };
+    let is_small = table.depends_only_on(WindowTable::VON_NEUMANN);
+    spell_on(
+        table,
+        states,
+        false,
+        if is_small { WindowTable::VON_NEUMANN } else { WindowTable::MOORE },
+    )
+}
+
+/// The table depends only on `neighbours`.
+pub(super) fn spell_on(
+    table: &WindowTable,
+    states: u16,
+    has_suffix: bool,
+    neighbours: usize,
+) -> String {
+    let order = order(neighbours, has_suffix || states > 2);
     let mut bytes = vec![0; (1 << order.len()) / 8];
     for window in (0..512).filter(|&window| table.get(window)) {
         let index = index_of(window, order);

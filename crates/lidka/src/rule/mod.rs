@@ -5,9 +5,11 @@
 
 mod birth_survival;
 mod cursor;
+mod empty_space;
 mod family;
 mod held;
 mod hensel;
+mod history;
 mod lookup;
 mod map;
 mod names;
@@ -16,6 +18,8 @@ mod table;
 #[cfg(test)]
 mod tests;
 mod topology;
+mod unsupported;
+mod von_neumann;
 mod wolfram;
 
 use std::fmt;
@@ -25,16 +29,17 @@ use std::sync::Arc;
 
 use cursor::Cursor;
 use family::Family;
-pub(crate) use family::WindowTable;
+pub(crate) use family::{Tiling, WindowTable};
 pub(crate) use held::HeldRuleFiles;
-pub(crate) use lookup::MAX_RULE_FILE_BYTES;
+pub(crate) use history::{HistoryRule, Suffix};
 #[cfg(feature = "internal")]
 pub(crate) use lookup::missing_rule;
+pub(crate) use lookup::{MAX_RULE_FILE_BYTES, file_stem};
 pub(crate) use range::{Neighbourhood, RangeRule};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
 pub(crate) use table::{Graph, Matcher, Place, TableRule};
-use table::{RuleColors, RuleFile};
+use table::{RuleFile, StateStyles};
 pub use topology::{Edges, Topology};
 
 use crate::{Error, Result};
@@ -55,7 +60,8 @@ struct Definition {
     family: Family,
     /// Golly raises shorter sides of a grid to this. It is 0 except for Larger than Life.
     min_grid_side: u64,
-    colors: RuleColors,
+    tiling: Tiling,
+    styles: StateStyles,
     table: Option<(String, TableSource)>,
 }
 
@@ -70,40 +76,55 @@ enum TableSource {
 
 impl Definition {
     fn new(name: String, family: Family) -> Self {
-        Self { name, family, min_grid_side: 0, colors: RuleColors::default(), table: None }
+        let (tiling, styles) = (Tiling::Square, StateStyles::default());
+        Self { name, family, min_grid_side: 0, tiling, styles, table: None }
     }
 }
 
 impl Rule {
-    fn new(name: String, family: Family) -> Self {
-        Self(Arc::new(Definition::new(name, family)))
-    }
-
     fn from_window(table: WindowTable, states: u16) -> Self {
         let name = birth_survival::spell(&table, states)
             .or_else(|| wolfram::spell(&table, states))
             .unwrap_or_else(|| map::spell(&table, states));
-        Self::new(name, Family::Window { table, states })
+        let definition = Definition::new(name, Family::Window { table, states });
+        Self(Arc::new(Definition { tiling: table.tiling(), ..definition }))
+    }
+
+    fn from_range(rule: RangeRule) -> Self {
+        let (name, min_grid_side, tiling) = (rule.spell(), 2 * rule.reach() as u64, rule.tiling());
+        let window = rule.as_window().map(|table| Family::Window { table, states: rule.states });
+        let definition = Definition::new(name, window.unwrap_or(Family::Range(rule)));
+        Self(Arc::new(Definition { min_grid_side, tiling, ..definition }))
+    }
+
+    fn from_history(rule: HistoryRule) -> Self {
+        let is_hexagonal = rule.neighbours == WindowTable::HEXAGONAL;
+        let has_table = rule == HistoryRule::life_history();
+        Self(Arc::new(Definition {
+            tiling: if is_hexagonal { Tiling::Hexagonal } else { Tiling::Square },
+            styles: rule.styles(),
+            table: has_table.then(|| (history::LIFE_HISTORY_TABLE.to_owned(), TableSource::Name)),
+            ..Definition::new(rule.spell(), Family::History(rule))
+        }))
     }
 
     fn from_notation(mut cursor: Cursor) -> Result<Self> {
         if RangeRule::is_spelled_at(cursor.clone()) {
-            let rule = RangeRule::parse(cursor)?;
-            let window =
-                rule.as_window().map(|table| Family::Window { table, states: rule.states });
-            let (name, min_grid_side) = (rule.to_string(), 2 * rule.range as u64);
-            let definition = Definition::new(name, window.unwrap_or(Family::Range(rule)));
-            return Ok(Self(Arc::new(Definition { min_grid_side, ..definition })));
+            return RangeRule::parse(cursor).map(Self::from_range);
         }
         let start = cursor.clone();
-        let (table, states) = if cursor.eat("MAP") {
-            map::parse(cursor)?
-        } else if cursor.eat("W") {
-            (wolfram::parse(cursor)?, 2)
+        if cursor.eat("W") {
+            return Ok(Self::from_window(wolfram::parse(cursor)?, 2));
+        }
+        let suffix = Suffix::strip(&mut cursor);
+        let base @ (table, states, _) = if cursor.eat("MAP") {
+            map::parse(cursor, suffix.is_some())?
         } else {
             birth_survival::parse(cursor)?
         };
-        if states > 2 && table.get(0) {
+        if let Some(suffix) = suffix {
+            return HistoryRule::new(base, suffix, &start).map(Self::from_history);
+        } else if states > 2 && table.get(0) {
             return Err(start.error("a Generations rule cannot have B0"));
         }
         Ok(Self::from_window(table, states))
@@ -118,12 +139,21 @@ impl Rule {
     fn from_file(file: RuleFile, text: &str, source: TableSource) -> Result<Self> {
         let family =
             file.family.ok_or_else(|| Error::invalid("the rule has no @TABLE or @TREE"))?;
-        let (colors, table) = (file.colors, Some((text.to_owned(), source)));
-        Ok(Self(Arc::new(Definition { colors, table, ..Definition::new(file.name, family) })))
+        let life_history = history::LIFE_HISTORY_TABLE.split("@COLORS").next();
+        let is_life_history = text.split("@COLORS").next() == life_history;
+        let family =
+            if is_life_history { Family::History(HistoryRule::life_history()) } else { family };
+        let (tiling, styles, table) = (file.tiling, file.styles, Some((text.to_owned(), source)));
+        Ok(Self(Arc::new(Definition {
+            tiling,
+            styles,
+            table,
+            ..Definition::new(file.name, family)
+        })))
     }
 
-    fn with_colors(mut self, colors: RuleColors) -> Self {
-        Arc::make_mut(&mut self.0).colors = colors;
+    fn with_styles(mut self, styles: StateStyles) -> Self {
+        Arc::make_mut(&mut self.0).styles.extend(styles);
         self
     }
 
@@ -157,6 +187,32 @@ impl Rule {
         if topology.is_board() { self.to_string() } else { format!("{self}{topology}") }
     }
 
+    /// The rule and its grid for the header of a pattern file, spelled so that Golly runs it.
+    pub(crate) fn to_string_for_golly(&self, topology: &Topology) -> String {
+        let name = match self.family() {
+            // Golly miscounts the middle cell of a live background under M1.
+            Family::Range(rule) if self.background_is_live_on(topology, true) => {
+                rule.spell_as_hrot()
+            }
+            Family::Window { table, states } if self.has_hexagonal_letters() => {
+                map::spell_on(table, *states, false, WindowTable::HEXAGONAL)
+            }
+            Family::History(rule) if self.has_hexagonal_letters() => rule.spell_as_map(),
+            _ => self.to_string(),
+        };
+        format!("{name}{topology}")
+    }
+
+    /// Whether its name is that of an isotropic hexagonal rule, which Golly cannot read.
+    fn has_hexagonal_letters(&self) -> bool {
+        match self.family() {
+            _ if self.0.table.is_some() || self.is_larger_than_life() => false,
+            Family::Window { table, .. } => birth_survival::has_hexagonal_letters(table),
+            Family::History(rule) => rule.has_hexagonal_letters(),
+            _ => false,
+        }
+    }
+
     /// The number of states, from 2 to 256.
     #[inline]
     pub fn states(&self) -> u16 {
@@ -164,12 +220,29 @@ impl Rule {
             Family::Window { states, .. } => *states,
             Family::Range(rule) => rule.states,
             Family::Table(rule) => rule.states(),
+            Family::History(rule) => rule.suffix.states(),
         }
     }
 
-    /// The red, green and blue that the rule's `@COLORS` section gives to `state`.
+    /// The red, green and blue that the rule itself gives to `state`, as in a `@COLORS` section.
     pub(crate) fn color(&self, state: u8) -> Option<[u8; 3]> {
-        self.0.colors.get(state, self.states())
+        self.0.styles.color(state, self.states())
+    }
+
+    /// What the rule calls `state`, as in a `@NAMES` section.
+    #[cfg(feature = "internal")]
+    pub(crate) fn state_name(&self, state: u8) -> Option<&str> {
+        self.0.styles.name(state)
+    }
+
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        self.0.tiling == Tiling::Hexagonal
+    }
+
+    /// Whether the cells are triangles. A move by an odd number of cells, counted along both axes,
+    /// then turns them over and changes how they evolve.
+    pub(crate) fn is_triangular(&self) -> bool {
+        self.0.tiling == Tiling::Triangular
     }
 
     /// The text of the `.rule` file that defines this rule, if one does.
@@ -206,6 +279,10 @@ impl Rule {
         if let Family::Table(rule) = self.family() { Some(rule) } else { None }
     }
 
+    pub(crate) fn history_rule(&self) -> Option<&HistoryRule> {
+        if let Family::History(rule) = self.family() { Some(rule) } else { None }
+    }
+
     /// Whether it steps cells as B3/S23 does, under whatever name.
     pub(crate) fn is_life(&self) -> bool {
         self.family() == Self::default().family()
@@ -217,37 +294,12 @@ impl Rule {
 
     /// Whether the states above 1 are those of a dying cell, as in Generations.
     pub(crate) fn has_dying_states(&self) -> bool {
-        self.table_rule().is_none() && self.states() > 2
+        matches!(self.family(), Family::Window { .. } | Family::Range(_)) && self.states() > 2
     }
 
     /// How many cells away a neighbour can be.
     pub fn reach(&self) -> usize {
-        match self.family() {
-            Family::Range(rule) => rule.range,
-            Family::Window { .. } | Family::Table(_) => 1,
-        }
-    }
-
-    /// Whether, under Golly's convention for B0, stored cells are the inverse of true ones.
-    pub(crate) fn background_is_live(&self, generation_is_odd: bool) -> bool {
-        self.window_table()
-            .is_some_and(|table| table.get(0) && (generation_is_odd || table.get(511)))
-    }
-
-    /// Whether empty space comes alive on this grid. A board holds true states, so there it also
-    /// does under B0.
-    pub(crate) fn fills_empty_space_on(&self, topology: &Topology) -> bool {
-        self.fills_empty_space() || topology.is_board() && self.background_is_live(true)
-    }
-
-    /// Whether a dead cell with no live neighbours is born, and Golly's convention for B0 does not
-    /// apply. Such a rule holds true states, and every cell of its grid must be computed.
-    pub(crate) fn fills_empty_space(&self) -> bool {
-        match self.family() {
-            Family::Window { .. } => false,
-            Family::Range(rule) => rule.has_b0(),
-            Family::Table(rule) => rule.next(&[0; 9]) != 0,
-        }
+        self.range_rule().map_or(1, RangeRule::reach)
     }
 
     /// Whether reading `topology` as this rule's suffix would lengthen a side.
@@ -257,13 +309,13 @@ impl Rule {
 
     /// Refuses a grid on which this rule has no meaning.
     pub(crate) fn check_grid(&self, topology: &Topology) -> Result<()> {
-        if self.fills_empty_space() && topology.area().is_none() {
+        if self.fills_empty_space_on(topology) && topology.area().is_none() {
             return Err(Error::invalid(format!(
                 "the rule {self} brings empty space to life, so it needs a finite grid, \
                  such as {self}:T256,256"
             )));
         }
-        if self.reach() > 1 && topology.edges().is_none() {
+        if (self.reach() > 1 || self.is_triangular()) && topology.edges().is_none() {
             return Err(Error::invalid(format!(
                 "Larger than Life runs on a plane or an unshifted torus, not on {topology}"
             )));
@@ -284,9 +336,8 @@ impl Eq for Rule {}
 impl Default for Rule {
     /// Conway's Life, B3/S23.
     fn default() -> Self {
-        let lives = |is_live, count| count == 3 || is_live && count == 2;
-        let table = WindowTable::totalistic(WindowTable::MOORE, lives);
-        Self::new("B3/S23".to_owned(), Family::Window { table, states: 2 })
+        let family = Family::Window { table: WindowTable::life(), states: 2 };
+        Self(Arc::new(Definition::new("B3/S23".to_owned(), family)))
     }
 }
 

@@ -75,7 +75,10 @@ impl Side {
 
     fn parse(cursor: &mut Cursor, surface: Surface) -> Result<Self> {
         let start = cursor.clone();
-        let length = cursor.any_number("the length of a side")?.min(MAX_SIDE);
+        let length = match cursor.peek() {
+            Some(',') => 0,
+            _ => cursor.any_number("the length of a side")?.min(MAX_SIDE),
+        };
         if length == 0 && !matches!(surface, Surface::Plane | Surface::Torus) {
             return Err(start.error("only a plane or a torus can have an infinite side"));
         }
@@ -157,6 +160,9 @@ impl Topology {
         let Some((_, surface)) = LETTERS.into_iter().find(|(letter, _)| cursor.eat(letter)) else {
             return Err(start.error("a grid starts with P, T, K, C or S"));
         };
+        if matches!(cursor.rest().trim_end(), "" | ",") {
+            return Ok(Self::PLANE);
+        }
         let mut x = Side::parse(&mut cursor, surface)?;
         let mut y = Side::straight(x.length);
         let comma = cursor.clone();
@@ -255,6 +261,12 @@ impl Topology {
     pub(crate) fn corner(&self) -> (i64, i64) {
         let first = |side: &Side| -((side.length.unwrap_or(0) / 2) as i64);
         if self.is_board { (0, 0) } else { (first(&self.x), first(&self.y)) }
+    }
+
+    /// Whether the coordinates of that cell have an odd sum. Triangles take their directions from it.
+    pub(crate) fn corner_is_odd(&self) -> bool {
+        let (x, y) = self.corner();
+        (x + y) % 2 != 0
     }
 
     /// The two moves after which the plane repeats, when it is tiled with copies of this grid that

@@ -21,6 +21,16 @@ impl Job for AgreesWithIntegers {
             let (x, y, z) = (W::load(&a), W::load(&b), W::load(&c));
             check(x & y | !z ^ x, &|i| a[i] & b[i] | !c[i] ^ a[i]);
             check(x.select(y, z), &|i| a[i] & b[i] | !a[i] & c[i]);
+            let bytewise = |word: W, operation: fn(u8, u8) -> u8| {
+                let byte = |i: usize, j: usize| {
+                    operation(a[i].to_le_bytes()[j], (b[i] & a[i]).to_le_bytes()[j])
+                };
+                check(word, &|i| u64::from_le_bytes(std::array::from_fn(|j| byte(i, j))));
+            };
+            bytewise(x.add_bytes(x & y), u8::wrapping_add);
+            bytewise(x.equal_bytes(x & y), |a, b| if a == b { 0xff } else { 0 });
+            bytewise(x.min_bytes(x & y), u8::min);
+            bytewise(x.max_bytes(x & y), u8::max);
             check(x.shl(bits), &|i| a[i] << bits);
             check(x.shr(bits), &|i| a[i] >> bits);
             check(x.shl_each(W::load(&counts)), &|i| a[i] << counts[i]);

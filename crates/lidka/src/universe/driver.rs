@@ -21,7 +21,7 @@ const CALL_WORK: u64 = 500;
 pub(super) struct Driver {
     pub(super) auto: AutoEngine,
     wanted: EngineKind,
-    /// `None` if empty space comes alive, so that no object can run alone.
+    /// `None` if empty space comes alive, so that no object can run alone, and for triangles.
     pub(super) forecaster: Option<Forecaster>,
     /// While it is ahead of the engine, it holds the cells.
     forecast: Option<Forecast>,
@@ -33,11 +33,11 @@ pub(super) struct Driver {
 
 impl Driver {
     pub(super) fn new(auto: AutoEngine, wanted: EngineKind, rule: &Rule) -> Self {
-        let fills_space = rule.fills_empty_space_on(&auto.topology);
+        let has_objects = !rule.fills_empty_space_on(&auto.topology) && !rule.is_triangular();
         Self {
             auto,
             wanted,
-            forecaster: (!fills_space).then(|| Forecaster::new(rule)),
+            forecaster: has_objects.then(|| Forecaster::new(rule)),
             forecast: None,
             recurrence: None,
             laps: Laps::default(),

@@ -56,7 +56,7 @@ impl Universe {
         let generation = document.generation().clone();
         let pattern = document.replace_cells(Pattern::default(), generation.clone());
         let (rule, topology) = (document.rule(), document.topology());
-        let setup = Setup::new(rule, topology.is_board(), options);
+        let setup = Setup::new(rule, topology, options);
         let wanted = first_engine::allowed(options.engine, rule, topology)?;
         let auto = AutoEngine::new(&pattern, &generation, topology, setup, wanted)?;
         let driver = Driver::new(auto, wanted, rule);

@@ -89,6 +89,9 @@ fn skip(saved: &SavedState, auto: &mut AutoEngine, goal: &Int) -> Result<bool> {
     let (Some(bounds), Some(shift)) = (&saved.bounds, saved.possible_shift(engine)) else {
         return Ok(false);
     };
+    if auto.setup.plan.is_triangular() && may_flip_triangles(&auto.topology, &shift) {
+        return Ok(false);
+    }
     let period = engine.generation() - &saved.generation;
     let mut periods = (goal - &saved.generation).div_mod_floor(&period).0;
     let swept = bounds.grown(&(&period * auto.setup.plan.reach()));
@@ -103,6 +106,13 @@ fn skip(saved: &SavedState, auto: &mut AutoEngine, goal: &Int) -> Result<bool> {
     let pattern = moved_on_grid(&saved.pattern, bounds, shift, &auto.topology, budget)?;
     auto.restart(&pattern, &(&saved.generation + period * periods))?;
     Ok(true)
+}
+
+/// A move turns triangles over if its length is odd, or it may go round an odd side of a torus.
+fn may_flip_triangles(topology: &Topology, [dx, dy]: &[Int; 2]) -> bool {
+    let sides = [topology.width(), topology.height()];
+    let has_odd_side = sides.into_iter().flatten().any(|side| side % 2 == 1);
+    dx.is_odd() != dy.is_odd() || has_odd_side && !(dx.is_zero() && dy.is_zero())
 }
 
 /// For how many periods a moving pattern is sure to repeat, if an edge limits that. `swept` holds

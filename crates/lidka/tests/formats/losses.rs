@@ -97,3 +97,14 @@ fn whatever_is_written_can_be_read() {
     document.set_comments(vec!["o".repeat(5 << 20)]);
     assert!(document.write(Vec::new(), Format::Rle).is_err());
 }
+
+#[test]
+fn a_matrix_keeps_its_cells_under_larger_than_life_with_a_live_background() {
+    let matrix = "[[0,1,0],[0,0,1],[1,1,1]]\n";
+    let reader = lidka::Reader::new().rule("R1,C2,S0-4,6-8,B0-4,7-8").edges(lidka::Edges::Open);
+    let mut written = Vec::new();
+    let document = reader.read(matrix.as_bytes()).unwrap();
+    let warnings = document.write(&mut written, Format::Json).unwrap();
+    assert_eq!(written, matrix.as_bytes());
+    assert!(warnings.iter().any(|warning| warning.contains("background")), "{warnings:?}");
+}

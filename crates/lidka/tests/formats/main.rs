@@ -1,5 +1,6 @@
 //! Reading and writing pattern files, through the public API.
 
+mod bundles;
 mod collections;
 mod extremes;
 mod files;

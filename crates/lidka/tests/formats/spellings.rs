@@ -255,3 +255,31 @@ fn builtins_do_what_their_descriptions_say() {
         }
     }
 }
+
+#[test]
+fn mcell_rules_are_known_by_their_tables_and_names() {
+    let historical = "1,0,1,0,0,0,1,0,0,0,0,0,0,2,2,1,1,2,2,2,2,2,0,2,2,2,1,2,2,2,2,2";
+    let wire_world = "1,0,0,0,0,0,0,0,0,0,0,0,0,2,2,2,2,2,2,2,2,2,0,3,3,3,3,3,3,3,3,3,\n\
+                      #RULE 0,3,1,1,3,3,3,3,3,3";
+    // The states are those that Golly gives.
+    for (game, text, rule, states) in [
+        ("Rules table", historical, "LifeHistory", [1, 2, 3, 4, 5, 6, 1, 1, 1]),
+        ("Rules table", "HistoricalLife", "LifeHistory", [1, 2, 3, 4, 5, 6, 1, 1, 1]),
+        (
+            "Rules table",
+            &format!("{historical},\n#RULE 0,4"),
+            "LifeHistory",
+            [1, 2, 5, 4, 3, 6, 1, 4, 1],
+        ),
+        ("Rules table", wire_world, "WireWorld", [1, 2, 3, 1, 1, 1, 1, 1, 1]),
+        ("Generations", "Faders", "2/2/25", [1, 2, 3, 4, 5, 6, 7, 8, 9]),
+    ] {
+        for board in ["", "#BOARD 20x20\r\n"] {
+            let document =
+                read(format!("#MCell 4.20\n#GAME {game}\n#RULE {text}\n{board}#L ABCDEFGHI"));
+            let cells = document.pattern().cells().unwrap();
+            assert_eq!(document.rule().to_string(), rule);
+            assert_eq!(cells.iter().map(|cell| cell.2).collect::<Vec<_>>(), states, "{text}");
+        }
+    }
+}

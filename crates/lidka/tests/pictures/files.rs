@@ -52,6 +52,62 @@ fn a_region_is_drawn_cell_for_cell() {
 }
 
 #[test]
+fn a_ring_of_hexagons_is_regular_and_whole() {
+    let ring = with_rule("B2/S34H", "2o$obo$b2o!");
+    let picture = Picture::new().region(Rect::new(0, 0, 3, 3)).cell_pixels(60).grid_lines(false);
+    let (image, live) = (png_of(&picture, &ring), Palette::new(ring.rule(), Theme::Dark).color(1));
+    let (width, height) = image.size;
+    let is_lit = |x: f64, y: f64| image.pixels[y as usize * width + x as usize] == live;
+    // From the middle, the ring reaches from 30 to 90 pixels through a cell, and from 35 to 69
+    // between two cells.
+    for (degrees, radius, lit) in [
+        (0, 28, false),
+        (0, 32, true),
+        (0, 88, true),
+        (30, 32, false),
+        (30, 67, true),
+        (30, 72, false),
+    ] {
+        for turn in 0..6 {
+            let (sin, cos) = f64::from(degrees + 60 * turn).to_radians().sin_cos();
+            let (x, y) = (f64::from(radius) * cos, f64::from(radius) * sin);
+            assert_eq!(is_lit(width as f64 / 2.0 + x, height as f64 / 2.0 + y), lit, "{x} {y}");
+        }
+    }
+    assert_eq!(image.pixels.iter().filter(|&&pixel| pixel == live).count(), 6 * 60 * 52);
+}
+
+#[test]
+fn cells_too_small_for_hexagons_show_the_array() {
+    let large = Picture::new().region(Rect::new(0, 0, 900, 900));
+    for picture in [Picture::new().cell_pixels(1), Picture::new().cell_pixels(5), large] {
+        let [hexagonal, square] =
+            ["B2/S34H", "B3/S23"].map(|it| png_of(&picture, &with_rule(it, GLIDER)));
+        assert!((hexagonal.size, hexagonal.pixels) == (square.size, square.pixels));
+    }
+}
+
+#[test]
+fn an_svg_of_a_hexagonal_rule_has_hexagons() {
+    let mut svg = Vec::new();
+    let picture = Picture::new().region(Rect::new(0, 0, 1, 1)).cell_pixels(14);
+    picture.write_svg(&with_rule("B2/S34H", "o!"), &mut svg).unwrap();
+    let svg = String::from_utf8(svg).unwrap();
+    assert!(svg.contains(r#"viewBox="0 0 14 16""#) && svg.contains("translate(-7 -34)"), "{svg}");
+    assert!(svg.contains(r#"d="M14 34 21 38 21 46 14 50 7 46 7 38z""#), "{svg}");
+}
+
+#[test]
+fn the_camera_follows_a_ship_of_hexagons_exactly() {
+    // Each cell takes the state of its NW neighbour, so any pattern moves one row a generation.
+    let ship = with_rule("R1,C2,S1,B1,N@80H", GLIDER);
+    for cell_pixels in [1, 7, 16] {
+        let frames = gif_of(&Picture::new().cell_pixels(cell_pixels).frames(4), &ship).0;
+        assert!(frames.iter().all(|frame| *frame == frames[0]), "{cell_pixels} pixels");
+    }
+}
+
+#[test]
 fn default_sizes_suit_a_screen() {
     for text in ["x = 0, y = 0\n!", "o!", "gosper-gun", "o4294967296bo!", "900o!", "[[0,1],[1,1]]"]
     {

@@ -4,3 +4,4 @@ mod collections;
 mod oracle;
 mod random;
 mod soups;
+mod triangles;

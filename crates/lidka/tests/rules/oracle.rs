@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use fastrand::Rng;
-use lidka::{Document, EngineKind, ErrorKind, Options, Pattern, Reader, Rule, Universe};
+use lidka::{Document, EngineKind, ErrorKind, Format, Options, Pattern, Reader, Rule, Universe};
 use lidka_reference::{Cells, outside};
 use tempfile::TempDir;
 
@@ -57,6 +57,14 @@ impl Soup {
         let soup = Self { folder, rule, cells, first_generation, description };
         fs::write(soup.path(), text + "!\n").unwrap();
         soup
+    }
+
+    /// The same soup, in the file that Lidka writes for it.
+    pub fn rewritten(self) -> Self {
+        let mut text = Vec::new();
+        self.document().write(&mut text, Format::Rle).unwrap();
+        fs::write(self.path(), text).unwrap();
+        self
     }
 
     fn path(&self) -> PathBuf {
@@ -125,6 +133,6 @@ impl Soup {
     }
 }
 
-fn cells_of(pattern: &Pattern) -> Cells {
+pub fn cells_of(pattern: &Pattern) -> Cells {
     pattern.cells().unwrap().into_iter().map(|(x, y, state)| ((x, y), state)).collect()
 }

@@ -40,6 +40,77 @@ fn two_state_rules() {
     check_window_rules(1, &[2], false, "QuickLife");
 }
 
+/// For the rules that Golly 3.3 lacks. `collections` holds the reference to Golly 5's results.
+fn check_against_reference(rng: &mut Rng, rule: &str, grid: &str) {
+    let soup = Soup::new(rng, format!("{rule}{grid}"), None);
+    let rule = reference::Rule::parse(rule);
+    let generations = if rule.reach() > 1 { rng.u64(2..5) } else { rng.u64(4..10) };
+    let expected =
+        reference::step_grid(&soup.cells, &rule, grid, soup.first_generation, generations);
+    soup.assert_becomes(generations, &expected);
+    soup.rewritten().assert_becomes(generations, &expected);
+}
+
+#[test]
+fn history_and_its_relatives() {
+    let mut rng = Rng::with_seed(9);
+    for suffix in ["History", "Super", "Investigator"] {
+        for (kind, grid) in random::grids(&mut rng, 2).iter().enumerate() {
+            let base = random::window_rule(&mut rng, kind, 2, false);
+            check_against_reference(&mut rng, &format!("{base}{suffix}"), grid);
+        }
+        for base in ["B0124/S3578", "B2o3-m/S2p46H", "B023/S16H"] {
+            check_against_reference(&mut rng, &format!("{base}{suffix}"), "");
+        }
+    }
+}
+
+#[test]
+fn isotropic_hexagonal_rules_run_in_golly_as_they_are_written() {
+    let mut rng = Rng::with_seed(10);
+    for (index, grid) in random::grids(&mut rng, 2).iter().enumerate() {
+        let mut half = || {
+            let letters = ["", "o", "m", "p", "-o", "-m", "-p"];
+            (2..5)
+                .map(|count| format!("{count}{}", rng.choice(letters).unwrap()))
+                .collect::<String>()
+        };
+        let (text, algorithm) = match index % 3 {
+            0 => (format!("1{}/{}/5H", half(), half()), "Generations"),
+            _ => (format!("B{}/S{}5H", half(), half()), "QuickLife"),
+        };
+        let soup = Soup::new(&mut rng, format!("{text}{grid}"), None).rewritten();
+        let rule = reference::Rule::parse(&text);
+        let expected = reference::step_grid(&soup.cells, &rule, grid, soup.first_generation, 5);
+        assert!(soup.in_golly(algorithm, 5, 1).is_none_or(|cells| cells == expected), "{text}");
+        soup.assert_becomes(5, &expected);
+    }
+}
+
+#[test]
+fn von_neumann_machines() {
+    let mut rng = Rng::with_seed(11);
+    for name in ["JvN29", "Nobili32", "Hutton32"] {
+        for grid in ["", ":T90,70", ":P9,12", ":K12*,9"] {
+            check_notation(&mut rng, name, grid, "JvN");
+        }
+    }
+}
+
+#[test]
+fn every_neighbourhood_of_larger_than_life() {
+    let mut rng = Rng::with_seed(12);
+    for shape in reference::random::SHAPES {
+        for range in [1, 2, 3] {
+            for grid in &random::grids(&mut rng, 4 * range as u32)[..3] {
+                let has_b0 = rng.u8(..3) == 0;
+                let rule = reference::random::hrot(&mut rng, range, shape, has_b0);
+                check_against_reference(&mut rng, &rule, grid);
+            }
+        }
+    }
+}
+
 #[test]
 fn wolfram_rules() {
     let mut rng = Rng::with_seed(8);

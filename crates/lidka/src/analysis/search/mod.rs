@@ -28,7 +28,7 @@ pub use message::{decode_census, encode_census};
 pub use soup::Symmetry;
 
 use super::Limits;
-use crate::{Control, Options, Pattern, Result, Rule, Topology};
+use crate::{Control, Error, Options, Pattern, Result, Rule, Topology};
 use round::Round;
 use std::ops::Range;
 
@@ -51,9 +51,14 @@ impl Search {
     /// The soups that apgsearch makes from this seed, with [`Limits::for_soups`].
     ///
     /// # Errors
-    /// If the rule cannot run on the unbounded plane.
+    /// If the rule cannot run on the unbounded plane, or its cells are triangles.
     pub fn new(rule: Rule, seed: &str, symmetry: Symmetry) -> Result<Self> {
         rule.check_grid(&Topology::PLANE)?;
+        if rule.is_triangular() {
+            let message =
+                format!("{rule} cannot be searched: objects of triangles have no apgcode");
+            return Err(Error::unsupported(message));
+        }
         Ok(Self { rule, seed: seed.to_owned(), symmetry, limits: Limits::for_soups() })
     }
 

@@ -14,7 +14,7 @@ use crate::ash::stepper::ListStepper;
 use crate::ash::{Ash, Settling};
 use crate::engine::Setup;
 use crate::engine::tiles::Field;
-use crate::{Control, Options, Result, Rule};
+use crate::{Control, Options, Result, Rule, Topology};
 
 /// Generations between checks for escaped gliders.
 const CHECK_GENERATIONS: u64 = 40;
@@ -45,7 +45,7 @@ pub(super) struct SingleSoup {
 impl SingleSoup {
     pub(super) fn new(rule: &Rule, limits: Limits, options: &Options) -> Result<Self> {
         let cache = ObjectCache::new(ListStepper::new(rule, options.simd()));
-        let setup = Setup::new(rule, false, options);
+        let setup = Setup::new(rule, &Topology::PLANE, options);
         Ok(Self {
             field: Field::new(&setup)?,
             setup,

@@ -17,7 +17,7 @@ use crate::ash::cells::Point;
 use crate::ash::stepper::ListStepper;
 use crate::engine::Setup;
 use crate::engine::tiles::{Field, TileId};
-use crate::{Control, Options, Result};
+use crate::{Control, Options, Result, Topology};
 
 pub(super) const MAX_SOUPS: usize = 48;
 /// Generations between checks for escaped gliders and sleeping soups.
@@ -60,7 +60,7 @@ pub(super) struct SoupBatch {
 impl SoupBatch {
     /// The rule has two states and a reach of 1.
     pub(super) fn new(stepper: &ListStepper, limits: Limits, options: &Options) -> Result<Self> {
-        let setup = Setup::new(&stepper.rule, false, options);
+        let setup = Setup::new(&stepper.rule, &Topology::PLANE, options);
         Ok(Self {
             field: Field::new(&setup)?,
             setup,

@@ -6,7 +6,7 @@
 
 use super::{BoardShape, Group, GroupSize, step_with_reports};
 use crate::budget::{Budget, Lease};
-use crate::kernel::{ByteKernel, ByteScratch};
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::{Control, Int, Result};
 
 const BLOCK_WIDTH: usize = 512;
@@ -88,7 +88,8 @@ impl ByteBoards {
             }
         }
         let (target, width) = (&mut self.next[reach * stride + reach..], stride - 2 * reach);
-        self.kernel.step(&self.cells, stride, target, stride, width, height, &mut self.scratch);
+        let (parity, scratch) = (Parity::default(), &mut self.scratch);
+        self.kernel.step(&self.cells, stride, target, stride, width, height, parity, scratch);
         std::mem::swap(&mut self.cells, &mut self.next);
     }
 }

@@ -107,7 +107,7 @@ impl Batch {
             return Err(Error::limit(format!("a board of {width} x {height} cells is too large")));
         }
         let shape = BoardShape { width, height, wraps: edges == Edges::Wrap };
-        let setup = Setup::new(rule, true, options);
+        let setup = Setup::new(rule, &shape.topology(), options);
         let work = dense::work_per_generation(&shape.area(), &shape.topology(), &setup);
         let work_per_cell = work / shape.cells().max(1) as f64;
         Ok(Self { shape, rule: rule.clone(), setup, work_per_cell })
@@ -215,6 +215,8 @@ impl Batch {
         let work = single::work(cells, self.work_per_cell, frames, generations);
         let alone = Grouping { is_shared: false, boards: 1, work };
         let size = match &self.setup.plan {
+            // A board that stands beside another could have its triangles turned over.
+            plan if plan.is_triangular() => return alone,
             Plan::Bits(plan) => bit_boards::size(self.shape, plan, self.setup.simd),
             Plan::Bytes(kernel) => byte_boards::size(self.shape, kernel, count),
         };

@@ -1,4 +1,4 @@
-//! A board of one byte a cell, for Larger than Life and rule tables.
+//! A board of one byte a cell, for the rules that have no bit planes.
 //!
 //! Two buffers take turns. Each has a border as wide as the rule's reach, filled before each step.
 //! Threads take bands of rows from a queue. If one generation takes long, the bands are stepped in
@@ -7,7 +7,7 @@
 use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, twisted_border};
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
-use crate::kernel::{ByteKernel, ByteScratch};
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::pattern::{Bitmap, block::planes_for};
 use crate::simd::InstructionSet;
 use crate::{Result, parallel};
@@ -35,6 +35,8 @@ struct ByteBoard {
     /// On a twisted grid, the index of each border cell and of the cell it copies.
     border_cells: Vec<(usize, usize)>,
     kernel: ByteKernel,
+    /// See [`Parity::corner_is_odd`].
+    corner_is_odd: bool,
     /// One for each thread.
     scratches: Vec<ByteScratch>,
     band_rows: usize,
@@ -51,6 +53,7 @@ struct ByteBoard {
 pub(super) fn boxed(
     width: usize,
     height: usize,
+    corner_is_odd: bool,
     joins: &Joins,
     kernel: &ByteKernel,
     setup: &Setup,
@@ -90,6 +93,7 @@ pub(super) fn boxed(
         wraps,
         border_cells,
         kernel: kernel.clone(),
+        corner_is_odd,
         scratches: (0..threads).map(|_| ByteScratch::default()).collect(),
         band_rows,
         pieces: pieces(width, band_rows, WORK_PER_PIECE / bands_each as f64, kernel),
@@ -147,11 +151,12 @@ impl ByteBoard {
     }
 
     /// Steps the next piece of every band, and says whether that has completed a generation.
-    fn step_piece(&mut self) -> bool {
+    fn step_piece(&mut self, generation_is_odd: bool) -> bool {
         if self.pieces_done == 0 {
             self.fill_border();
         }
-        let Self { height, reach, stride, band_rows, .. } = *self;
+        let Self { height, reach, stride, band_rows, corner_is_odd, .. } = *self;
+        let parity = Parity { generation_is_odd, corner_is_odd };
         let (cells, kernel, piece) = (&self.cells, &self.kernel, self.pieces[self.pieces_done]);
         let corner = piece.y * stride + piece.x;
         let next = &mut self.next[reach * stride..(reach + height) * stride];
@@ -163,7 +168,8 @@ impl ByteBoard {
                 if rows > 0 {
                     let source = &cells[index * band_rows * stride + corner..];
                     let target = &mut band[corner + reach..];
-                    kernel.step(source, stride, target, stride, piece.width, rows, scratch);
+                    let parity = parity.moved(index * band_rows + piece.y + piece.x);
+                    kernel.step(source, stride, target, stride, piece.width, rows, parity, scratch);
                 }
             }
         };
@@ -194,17 +200,17 @@ fn is_blank(cells: &[u8]) -> bool {
 }
 
 impl DenseBoard for ByteBoard {
-    fn step(&mut self, generations: u64, _: bool, compare: bool) -> Stepped {
+    fn step(&mut self, generations: u64, first_is_odd: bool, compare: bool) -> Stepped {
         let work = self.work_per_generation();
         if self.pieces.len() > 1 {
-            // These rules have no background that alternates, so an odd period counts too.
-            let is_whole = generations > 0 && self.step_piece();
-            let repeat_after = (is_whole && self.repeats()).then_some(1);
+            let is_whole = generations > 0 && self.step_piece(first_is_odd);
+            // This may find an odd period, which is no true one if the background alternates.
+            let repeat_after = (is_whole && !self.kernel.alternates && self.repeats()).then_some(1);
             let work = work / self.pieces.len() as f64;
             return Stepped { generations: is_whole.into(), work, repeat_after };
         }
         for done in 1..=generations {
-            self.step_piece();
+            self.step_piece(first_is_odd == (done % 2 == 1));
             if compare && done % GENERATIONS_PER_COMPARISON == 0 && self.repeats() {
                 let work = work * done as f64;
                 return Stepped { generations: done, work, repeat_after: Some(done) };

@@ -55,7 +55,10 @@ impl FiniteGrid {
             Plan::Bits(plan) => {
                 bit_board::boxed(width, height, joins, plan, setup, &PatchLayout::choose)?
             }
-            Plan::Bytes(kernel) => byte_board::boxed(width, height, joins, kernel, setup)?,
+            Plan::Bytes(kernel) => {
+                let corner_is_odd = grid.area.corner_is_odd();
+                byte_board::boxed(width, height, corner_is_odd, joins, kernel, setup)?
+            }
         });
         // A bitmap's own rectangle loads without a copy.
         let occupied = match pattern.as_bitmap() {

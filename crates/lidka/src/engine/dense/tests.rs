@@ -7,8 +7,9 @@ use lidka_reference as reference;
 
 fn setup(rule: &str, simd: InstructionSet, threads: usize) -> Setup {
     let rule: Rule = rule.parse().unwrap();
-    let plan = Plan::new(&rule, true, simd);
-    Setup { plan, simd, ..Setup::new(&rule, true, &Options::new().threads(threads)) }
+    let board = Topology::board(1, 1, Edges::Dead);
+    let plan = Plan::new(&rule, &board, simd);
+    Setup { plan, simd, ..Setup::new(&rule, &board, &Options::new().threads(threads)) }
 }
 
 fn soup(random: &mut Rng, cells: usize, states: u16) -> Vec<u8> {
@@ -210,7 +211,7 @@ fn any_region_can_be_copied_and_replaced() {
 
 #[test]
 fn a_board_beyond_the_memory_limit_is_refused() {
-    let setup = Setup::new(&Rule::default(), true, &Options::new().memory(1 << 20));
+    let setup = Setup::new(&Rule::default(), &Topology::PLANE, &Options::new().memory(1 << 20));
     for side in [3000, 2_000_000_000] {
         let board = Topology::board(side, side, Edges::Dead);
         let error = boxed(&Pattern::default(), &Int::ZERO, &board, &setup).err();

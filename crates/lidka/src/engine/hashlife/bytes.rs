@@ -1,35 +1,31 @@
-//! Leaves of 4×4 cells, one byte each, for rule tables. A table costs so much a cell that even
-//! squares this small are worth remembering.
+//! Leaves of one byte a cell, for rule tables and History. A table costs so much a cell that even
+//! squares of 4×4 are worth remembering. History's kernel is quicker, and has leaves of 8×8.
 
 use super::access::LeafWord;
 use super::leaf::{LeafKernel, LeafStep};
 use super::leap::scratch;
 use super::store::{Quad, leaf_position};
-use crate::kernel::{ByteKernel, ByteScratch};
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::pattern::Block;
 use crate::pattern::block::{planes_for, transpose_bytes, transposed};
 use crate::{Error, Result};
 
-const SIDE: usize = 4;
-
-type Leaf = [[u8; SIDE]; SIDE];
-
 pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKernel>> {
-    if kernel.reach() > 1 {
-        return Err(Error::unsupported(
-            "HashLife cannot run rules with a range above 1: use the tiles or the dense engine",
-        ));
-    }
     let (mut scratch, mut next) = (ByteScratch::default(), [0]);
-    kernel.step(&[0; 9], 3, &mut next, 1, 1, 1, &mut scratch);
+    kernel.step(&[0; 9], 3, &mut next, 1, 1, 1, Parity::default(), &mut scratch);
     if next != [0] {
         return Err(Error::unsupported("HashLife cannot run a rule that fills empty space"));
     }
     let state_planes = planes_for((states - 1) as u8);
-    Ok(Box::new(ByteLeaves { kernel: kernel.clone(), scratch, state_planes, bands: Vec::new() }))
+    let (kernel, bands) = (kernel.clone(), Vec::new());
+    Ok(if kernel.is_history() {
+        Box::new(ByteLeaves::<8> { kernel, scratch, state_planes, bands })
+    } else {
+        Box::new(ByteLeaves::<4> { kernel, scratch, state_planes, bands })
+    })
 }
 
-struct ByteLeaves {
+struct ByteLeaves<const SIDE: usize> {
     kernel: ByteKernel,
     scratch: ByteScratch,
     state_planes: usize,
@@ -37,18 +33,19 @@ struct ByteLeaves {
     bands: Vec<u8>,
 }
 
-/// Which leaf of four, and which of its rows, holds each half of each row of a block.
-fn half_rows() -> impl Iterator<Item = (usize, usize)> {
-    (0..4 * SIDE).map(|half| (half / (2 * SIDE) * 2 + half % 2, half / 2 % SIDE))
+/// Where each half of each row of a block starts in a group of leaves with this side.
+fn half_rows(side: usize) -> impl Iterator<Item = usize> {
+    let corners = (0..16).map(|half| (half % 2 * 4, half / 2));
+    corners.map(move |(x, y)| (y / side * 2 + x / side) * side * side + y % side * side + x % side)
 }
 
-impl LeafKernel for ByteLeaves {
+impl<const SIDE: usize> LeafKernel for ByteLeaves<SIDE> {
     fn level(&self) -> u32 {
         SIDE.ilog2()
     }
 
     fn words(&self) -> usize {
-        size_of::<Leaf>() / size_of::<u64>()
+        SIDE * SIDE / size_of::<u64>()
     }
 
     fn state_planes(&self) -> usize {
@@ -66,12 +63,14 @@ impl LeafKernel for ByteLeaves {
         let bands = scratch(&mut self.bands, 4 * SIDE * stride);
         let (mut now, mut next) = bands.split_at_mut(2 * SIDE * stride);
         for (y, row) in now.chunks_exact_mut(stride).enumerate() {
-            for (pair, quad) in row.as_chunks_mut::<{ 2 * SIDE }>().0.iter_mut().zip(quads) {
-                let half = |east| {
-                    let word = &cells[2 * leaf_position(quad[y / SIDE * 2 + east]) + y % SIDE / 2];
-                    bytemuck::cast::<_, [u32; 2]>(word.get())[y % 2]
-                };
-                *pair = bytemuck::cast([half(0), half(1)]);
+            for (pair, quad) in row.chunks_exact_mut(2 * SIDE).zip(quads) {
+                for (east, half) in pair.as_chunks_mut::<SIDE>().0.iter_mut().enumerate() {
+                    let start =
+                        leaf_position(quad[y / SIDE * 2 + east]) * SIDE * SIDE + y % SIDE * SIDE;
+                    half.copy_from_slice(
+                        &cells[start / 8].get().to_ne_bytes()[start % 8..][..SIDE],
+                    );
+                }
             }
         }
         let mut updates = 0;
@@ -80,12 +79,15 @@ impl LeafKernel for ByteLeaves {
             let (width, height, start) =
                 (stride - 2 * inset, SIDE + 2 * margin, inset * (stride + 1));
             let (source, target) = (&now[start - stride - 1..], &mut next[start..]);
-            self.kernel.step(source, stride, target, stride, width, height, &mut self.scratch);
+            let (parity, scratch) = (Parity::default(), &mut self.scratch);
+            self.kernel.step(source, stride, target, stride, width, height, parity, scratch);
             std::mem::swap(&mut now, &mut next);
             updates += width * height + 64;
         }
-        for (square, leaf) in bytemuck::cast_slice_mut::<_, Leaf>(leaves).iter_mut().enumerate() {
-            for (y, row) in leaf.iter_mut().enumerate() {
+        for (square, leaf) in
+            bytemuck::cast_slice_mut(leaves).chunks_exact_mut(SIDE * SIDE).enumerate()
+        {
+            for (y, row) in leaf.chunks_exact_mut(SIDE).enumerate() {
                 let start = (SIDE / 2 + y) * stride + 2 * SIDE * square + SIDE / 2;
                 row.copy_from_slice(&now[start..][..SIDE]);
             }
@@ -98,10 +100,12 @@ impl LeafKernel for ByteLeaves {
     }
 
     fn read_block(&self, group: &[u64], _: usize) -> Block {
-        let leaves: &[Leaf] = bytemuck::cast_slice(group);
+        let leaves: &[u8] = bytemuck::cast_slice(group);
         let mut rows = Block::default();
-        for (half, (leaf, y)) in bytemuck::cast_slice_mut(&mut rows).iter_mut().zip(half_rows()) {
-            *half = leaves[leaf][y];
+        for (half, start) in
+            bytemuck::cast_slice_mut(&mut rows).chunks_exact_mut(4).zip(half_rows(SIDE))
+        {
+            half.copy_from_slice(&leaves[start..][..4]);
         }
         let mut planes = rows.map(|row| transposed(u64::from_le(row)));
         transpose_bytes(&mut planes);
@@ -112,9 +116,9 @@ impl LeafKernel for ByteLeaves {
         let mut rows = std::array::from_fn(|plane| states.get(plane).copied().unwrap_or(0));
         transpose_bytes(&mut rows);
         let rows = rows.map(|row| transposed(row).to_le());
-        let leaves: &mut [Leaf] = bytemuck::cast_slice_mut(group);
-        for (half, (leaf, y)) in bytemuck::cast_slice(&rows).iter().zip(half_rows()) {
-            leaves[leaf][y] = *half;
+        let leaves: &mut [u8] = bytemuck::cast_slice_mut(group);
+        for (half, start) in bytemuck::cast_slice(&rows).chunks_exact(4).zip(half_rows(SIDE)) {
+            leaves[start..][..4].copy_from_slice(half);
         }
     }
 }

@@ -7,10 +7,10 @@
 use super::access::LeafWord;
 use super::store::Quad;
 use super::{bits, bytes};
-use crate::Result;
 use crate::engine::Setup;
 use crate::kernel::Plan;
 use crate::pattern::{Block, LEAF_LEVEL};
+use crate::{Error, Result};
 
 /// Some generations, and the parity of the one they start from.
 #[derive(Clone, Copy)]
@@ -19,8 +19,24 @@ pub(super) struct LeafStep {
     pub(super) odd: bool,
 }
 
+/// Why HashLife cannot run the rule, if it cannot.
+pub(crate) fn refusal(plan: &Plan) -> Option<&'static str> {
+    match plan {
+        Plan::Bytes(kernel) if kernel.reach() > 1 => Some("rules with a range above 1"),
+        Plan::Bytes(kernel) if kernel.is_triangular() => Some("triangular rules"),
+        Plan::Bytes(kernel) if kernel.alternates => {
+            Some("Larger than Life with a background that blinks")
+        }
+        _ => None,
+    }
+}
+
 /// Fails if HashLife cannot run the rule.
 pub(super) fn kernel(setup: &Setup) -> Result<Box<dyn LeafKernel>> {
+    if let Some(what) = refusal(&setup.plan) {
+        let message = format!("HashLife cannot run {what}: use the tiles or the dense engine");
+        return Err(Error::unsupported(message));
+    }
     match &setup.plan {
         Plan::Bits(plan) => Ok(bits::kernel(plan, setup.simd)),
         Plan::Bytes(kernel) => bytes::kernel(kernel, setup.states),
@@ -29,7 +45,7 @@ pub(super) fn kernel(setup: &Setup) -> Result<Box<dyn LeafKernel>> {
 
 /// Called once for a batch of squares, so a dynamic call costs nothing.
 pub(super) trait LeafKernel: Send {
-    /// A leaf is `2^level` cells wide, and `level` is 2 or 4.
+    /// A leaf is `2^level` cells wide, and `level` is 2, 3 or 4.
     fn level(&self) -> u32;
 
     fn group_level(&self) -> u32 {

@@ -39,6 +39,12 @@ pub(super) fn load(tree: &Tree, kernel: &dyn LeafKernel, store: &mut Store) -> R
             }
         })?;
         loader.add_nodes(leaves[1..].as_chunks().0, |id| id)?
+    } else if kernel.level() == LEAF_LEVEL {
+        loader.add_leaves(blocks.len(), |first, cells| {
+            for (leaf, &block) in cells.chunks_exact_mut(words).zip(&blocks[first..]) {
+                kernel.write_block(leaf, 0, tree.leaf(block));
+            }
+        })?
     } else if tree.level() == kernel.level() {
         // The root is one leaf wide, but lies across four.
         let [nw, ne, sw, se] = upward.next().map_or([0; 4], |root| root[0]);

@@ -37,6 +37,7 @@ use super::{Engine, Setup};
 use crate::kernel::Plan;
 use crate::pattern::{MAX_LEVEL, Quadtree, Raster};
 use crate::{Control, Error, ErrorKind, Int, Pattern, Rect, Result};
+pub(crate) use leaf::refusal;
 use leap::{Leap, LeapOutcome};
 use memory::Pressure;
 use root::{Root, StoreView};

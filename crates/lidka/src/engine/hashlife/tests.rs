@@ -7,7 +7,7 @@ use fastrand::Rng;
 use lidka_reference::{Cells, step_plane};
 
 fn setup(rule: &str) -> Setup {
-    Setup::new(&rule.parse().unwrap(), false, &Options::new().threads(1))
+    Setup::new(&rule.parse().unwrap(), &crate::Topology::PLANE, &Options::new().threads(1))
 }
 
 fn life_within(bytes: usize) -> Setup {
@@ -52,7 +52,8 @@ fn assert_agrees(rule: &Rule, reference: &lidka_reference::Rule, seed: u64) {
         stops.push((generation, pattern(&cells)));
     }
     for simd in InstructionSet::all() {
-        let setup = Setup { plan: Plan::new(rule, false, simd), simd, ..setup("B3/S23") };
+        let setup =
+            Setup { plan: Plan::new(rule, &crate::Topology::PLANE, simd), simd, ..setup("B3/S23") };
         let setup = Setup { states: rule.states(), ..setup };
         let new = || HashLife::new(&pattern(&start), &first_generation.into(), &setup).unwrap();
         let mut engine = new();

@@ -1,9 +1,9 @@
-//! Tiles of one byte a cell, in rows, for rule tables and Larger than Life. A step is one
+//! Tiles of one byte a cell, in rows, for the rules that have no bit planes. A step is one
 //! generation.
 
 use super::batch::{TileBatch, TileStepper};
 use super::neighbours::{Change, change_at};
-use crate::kernel::{ByteKernel, ByteScratch};
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::packing::{pack_eight, pack_nonzero, unpack_eight};
 use crate::pattern::Block;
 use crate::simd::{InstructionSet, Line};
@@ -104,7 +104,9 @@ impl ByteStepper {
         }
         let source = &self.window.as_flattened()[first_column..];
         let result = self.result.as_flattened_mut();
-        self.kernel.step(source, 2 * side, result, side, side, side, &mut self.scratch);
+        // A tile lies as far along as it lies down, plus whole sides, from the field's origin.
+        let parity = Parity { generation_is_odd: batch.from_odd_generation, corner_is_odd: false };
+        self.kernel.step(source, 2 * side, result, side, side, side, parity, &mut self.scratch);
 
         batch.finish(
             phase,

@@ -75,6 +75,8 @@ impl Tiles {
         let bounds = pattern.bounds().unwrap_or_else(|| Rect::new(0, 0, 0, 0));
         // With this origin the pattern's rows of bytes, or its blocks, need no shifting.
         let origin = match pattern.as_bitmap() {
+            // Triangles need an origin whose coordinates have an even sum.
+            _ if setup.plan.is_triangular() => [bounds.x(), bounds.y()].map(|it| (it >> 3) << 3),
             Some((_, x, y)) => [x.clone(), y.clone()],
             None => [(bounds.x() >> 3) << 3, (((bounds.y() - 1) >> 3) << 3) + 1],
         };

@@ -37,7 +37,7 @@ pub(super) const LWSS: [(i64, i64); 9] =
 
 pub(super) fn setup_for(rule: &str, simd: InstructionSet) -> Setup {
     let rule: Rule = rule.parse().unwrap();
-    let plan = Plan::new(&rule, false, simd);
+    let plan = Plan::new(&rule, &crate::Topology::PLANE, simd);
     Setup { plan, states: rule.states(), simd, threads: 1, budget: Budget::new(1 << 30) }
 }
 

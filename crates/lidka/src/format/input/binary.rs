@@ -11,7 +11,7 @@ const SIGNATURES: [(&[u8], &str); 13] = [
     (b"%PDF-", "a PDF document; copy the pattern out of it as text"),
     (b"{\\rtf", "an RTF document; save it as plain text"),
     (b"\x93NUMPY", "a NumPy array; save it with numpy.savetxt, or use Pattern.from_numpy"),
-    (b"PK\x03\x04", "a zip archive; unpack it, or save a spreadsheet or NumPy array as CSV"),
+    (crate::format::bundle::SIGNATURE, "a zip archive inside another archive; unpack it"),
     (b"\xFD7zXZ", "compressed with xz; only gzip is read"),
     (b"\x28\xB5\x2F\xFD", "compressed with zstd; only gzip is read"),
     (b"BZh91AY", "compressed with bzip2; only gzip is read"),

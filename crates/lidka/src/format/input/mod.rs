@@ -16,6 +16,8 @@ use clean::Cleaner;
 use std::cell::Cell;
 use std::io::{ErrorKind, Read};
 
+pub(super) const GZIP_SIGNATURE: &[u8] = &[0x1F, 0x8B];
+
 /// Small enough to stay in the cache between the system's copy and the parser.
 const WINDOW_BYTES: usize = 64 << 10;
 /// The most bytes of UTF-8 for one byte in another encoding.
@@ -81,7 +83,7 @@ pub(super) struct Input<'a> {
 impl<'a> Input<'a> {
     pub(super) fn open(bytes: ByteStream<'a>) -> Result<Self> {
         let (mut head, mut bytes) = bytes.peek(HEAD_BYTES)?;
-        let is_compressed = head.starts_with(&[0x1F, 0x8B]);
+        let is_compressed = head.starts_with(GZIP_SIGNATURE);
         if is_compressed {
             (head, bytes) = gunzip::gunzip(bytes)?.peek(HEAD_BYTES)?;
         }

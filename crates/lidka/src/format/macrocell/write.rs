@@ -11,8 +11,7 @@ use std::io::{self, Write};
 pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let document = job.document.on_golly_grid(&mut job.warnings, &job.budget)?;
     let rule = &document.rule;
-    if rule.is_larger_than_life() || rule.background_is_live(false) != rule.background_is_live(true)
-    {
+    if rule.is_larger_than_life() || rule.background_alternates_on(&document.topology) {
         job.warnings.push(format!(
             "Golly cannot open macrocell under {rule}, as none of its hashing algorithms runs \
              that rule; it opens rle"
@@ -24,7 +23,7 @@ pub(in crate::format) fn write(job: &mut WriteJob) -> Result<()> {
     let mut branch_numbers = lease.filled(tree.branch_ids().max(1), 0)?;
 
     let output = &mut *job.output;
-    writeln!(output, "[M2] (lidka)\n#R {}{}", document.rule, document.topology)?;
+    writeln!(output, "[M2] (lidka)\n#R {}", rule.to_string_for_golly(&document.topology))?;
     if document.generation != Int::ZERO {
         writeln!(output, "#G {}", document.generation)?;
     }

@@ -72,7 +72,8 @@ pub(in crate::format) fn write_header(
     writeln!(output)?;
     document.notes.write(output, &HASH_PREFIXES)?;
     let (width, height) = (bounds.width(), bounds.height());
-    writeln!(output, "x = {width}, y = {height}, rule = {}{}", document.rule, document.topology)?;
+    let rule = document.rule.to_string_for_golly(&document.topology);
+    writeln!(output, "x = {width}, y = {height}, rule = {rule}")?;
     let is_far = !Rect::new(i32::MIN, i32::MIN, 1u64 << 32, 1u64 << 32).contains(bounds);
     Ok(is_far.then(|| {
         "Golly misreads RLE with positions beyond 2^31; macrocell has no such limit".into()

@@ -1,7 +1,7 @@
 //! What the kernels of Larger than Life share: counts, their prefix sums, and the next state.
 
 use std::num::Wrapping;
-use std::ops::{Add, RangeInclusive, Sub};
+use std::ops::{Add, BitAnd, Mul, RangeInclusive, Sub};
 
 use bytemuck::Pod;
 
@@ -13,7 +13,9 @@ pub(super) const LANES: usize = 32;
 pub(super) const BAND_CELLS: usize = 2048;
 
 /// A wrapping integer.
-pub(super) trait Count: Pod + Ord + Add<Output = Self> + Sub<Output = Self> {
+pub(super) trait Count:
+    Pod + Ord + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + BitAnd<Output = Self>
+{
     fn new(value: u32) -> Self;
 }
 
@@ -37,8 +39,9 @@ pub(super) struct Interval<C> {
 
 impl<C: Count> Interval<C> {
     #[inline(always)]
-    pub(super) fn new(counts: &RangeInclusive<u32>) -> Self {
-        Self { low: C::new(*counts.start()), span: C::new(counts.end() - counts.start()) }
+    pub(super) fn new(counts: &RangeInclusive<i32>) -> Self {
+        let (low, high) = (*counts.start(), *counts.end());
+        Self { low: C::new(low.cast_unsigned()), span: C::new(high.abs_diff(low)) }
     }
 
     /// Gives a mask.

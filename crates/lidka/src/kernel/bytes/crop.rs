@@ -16,7 +16,7 @@ impl ByteBlock<'_> {
     /// everywhere. Those zeros are written here.
     #[inline(always)]
     pub(super) fn cropped(self, reach: usize) -> Option<Self> {
-        let Self { source, source_stride, target, target_stride, width, height } = self;
+        let Self { source, source_stride, target, target_stride, width, height, parity } = self;
         let (border, source_width) = (2 * reach, width + 2 * reach);
         let (mut left, mut right, mut top, mut bottom) = (source_width, 0, height + border, 0);
         for y in 0..height + border {
@@ -45,6 +45,7 @@ impl ByteBlock<'_> {
             target_stride,
             width: columns.len(),
             height: rows.len(),
+            parity: parity.moved(rows.start + columns.start),
         })
     }
 }

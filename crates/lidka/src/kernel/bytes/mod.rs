@@ -1,4 +1,4 @@
-//! Kernels for one byte a cell: Larger than Life and rule tables.
+//! Kernels for one byte a cell: Larger than Life, rule tables, and History and its relatives.
 //!
 //! They work on fixed-size arrays of cells, in plain loops that the compiler vectorises for the
 //! chosen instruction set.
@@ -6,6 +6,7 @@
 mod boundary;
 mod counts;
 mod crop;
+mod history;
 mod range;
 mod runs;
 mod shuffles;
@@ -16,14 +17,15 @@ mod tests;
 
 use std::sync::Arc;
 
+use history::HistoryKernel;
 use range::{RangeKernel, RangeScratch};
 use runs::RunScratch;
 use shuffles::Shuffles;
 use stages::Stages;
 
-use crate::Rule;
-use crate::rule::{Matcher, TableRule};
+use crate::rule::{Matcher, RangeRule, TableRule};
 use crate::simd::InstructionSet;
+use crate::{Rule, Topology};
 
 /// Steps blocks of cells by one generation.
 #[derive(Clone)]
@@ -33,11 +35,33 @@ pub(crate) struct ByteKernel {
     reach: usize,
     /// Whether empty space stays empty, and so can be skipped.
     is_quiescent: bool,
+    /// Whether the background blinks, so that the generation's parity is part of the state.
+    pub(crate) alternates: bool,
+    /// For a triangular rule, whether the grid's corner turns its triangles over.
+    flips_triangles: Option<bool>,
+}
+
+/// What a step depends on besides the cells, for the few rules that it matters to.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Parity {
+    /// Of the generation that the step starts from.
+    pub(crate) generation_is_odd: bool,
+    /// Of the sum of the coordinates of the first cell that is written.
+    pub(crate) corner_is_odd: bool,
+}
+
+impl Parity {
+    /// For a block that starts this far along and down.
+    pub(crate) fn moved(self, cells: usize) -> Self {
+        Self { corner_is_odd: self.corner_is_odd != (cells % 2 == 1), ..self }
+    }
 }
 
 #[derive(Clone)]
 enum Method {
-    Range(Arc<RangeKernel>),
+    /// From an even and from an odd generation.
+    Range([Arc<RangeKernel>; 2]),
+    History(Arc<HistoryKernel>),
     Shuffles(Arc<Shuffles>),
     Stages(Arc<Stages>),
     Matcher(Arc<Matcher>),
@@ -58,15 +82,27 @@ struct ByteBlock<'a> {
     target_stride: usize,
     width: usize,
     height: usize,
+    parity: Parity,
 }
 
 impl ByteKernel {
     /// `None` for the rules that run on bit planes.
-    pub(crate) fn new(rule: &Rule, simd: InstructionSet) -> Option<Self> {
-        let method = match (rule.range_rule(), rule.table_rule()) {
-            (None, None) => return None,
-            (Some(rule), _) => Method::Range(Arc::new(RangeKernel::new(rule))),
-            (_, Some(TableRule::Graph(graph))) => {
+    pub(crate) fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Option<Self> {
+        let alternates = rule.background_alternates_on(topology);
+        let range_kernel = |range_rule: &RangeRule, is_odd: bool| {
+            let backgrounds =
+                [is_odd, !is_odd].map(|odd| rule.background_is_live_on(topology, odd));
+            Arc::new(RangeKernel::new(range_rule.relative_to(backgrounds)))
+        };
+        let method = match (rule.range_rule(), rule.history_rule(), rule.table_rule()) {
+            (None, None, None) => return None,
+            (Some(rule), ..) => {
+                let even = range_kernel(rule, false);
+                let odd = if alternates { range_kernel(rule, true) } else { even.clone() };
+                Method::Range([even, odd])
+            }
+            (_, Some(rule), _) => Method::History(Arc::new(HistoryKernel::new(rule, simd))),
+            (.., Some(TableRule::Graph(graph))) => {
                 let stages = Stages::new(graph);
                 match Shuffles::new(graph, simd) {
                     Some(shuffles) if shuffles.work_per_cell() < stages.work_per_cell() => {
@@ -75,9 +111,25 @@ impl ByteKernel {
                     _ => Method::Stages(Arc::new(stages)),
                 }
             }
-            (_, Some(TableRule::Matcher(matcher))) => Method::Matcher(matcher.clone()),
+            (.., Some(TableRule::Matcher(matcher))) => Method::Matcher(matcher.clone()),
         };
-        Some(Self { method, simd, reach: rule.reach(), is_quiescent: !rule.fills_empty_space() })
+        Some(Self {
+            method,
+            simd,
+            reach: rule.reach(),
+            is_quiescent: !rule.fills_empty_space_on(topology),
+            alternates,
+            flips_triangles: rule.is_triangular().then(|| topology.corner_is_odd()),
+        })
+    }
+
+    pub(crate) fn is_history(&self) -> bool {
+        matches!(self.method, Method::History(_))
+    }
+
+    /// See [`Rule::is_triangular`].
+    pub(crate) fn is_triangular(&self) -> bool {
+        self.flips_triangles.is_some()
     }
 
     pub(crate) fn reach(&self) -> usize {
@@ -87,7 +139,8 @@ impl ByteKernel {
     /// A rough time for one cell, in nanoseconds.
     pub(crate) fn work_per_cell(&self) -> f32 {
         match &self.method {
-            Method::Range(kernel) => kernel.work_per_cell(),
+            Method::Range([kernel, _]) => kernel.work_per_cell(),
+            Method::History(kernel) => kernel.work_per_cell,
             Method::Shuffles(shuffles) => shuffles.work_per_cell(),
             Method::Stages(stages) => stages.work_per_cell(),
             Method::Matcher(matcher) => matcher.work_per_cell(),
@@ -105,14 +158,21 @@ impl ByteKernel {
         target_stride: usize,
         width: usize,
         height: usize,
+        parity: Parity,
         scratch: &mut ByteScratch,
     ) {
         if width == 0 || height == 0 {
             return;
         }
-        let block = ByteBlock { source, source_stride, target, target_stride, width, height };
+        let parity = parity.moved(usize::from(self.flips_triangles == Some(true)));
+        let block =
+            ByteBlock { source, source_stride, target, target_stride, width, height, parity };
         match &self.method {
-            Method::Range(kernel) => kernel.step(block, self.simd, &mut scratch.range),
+            Method::Range(kernels) => {
+                let kernel = &kernels[usize::from(parity.generation_is_odd)];
+                kernel.step(block, self.simd, &mut scratch.range)
+            }
+            Method::History(kernel) => kernel.step(block, self.simd, &mut scratch.runs),
             Method::Shuffles(shuffles) => {
                 shuffles.step(self.is_quiescent, block, self.simd, &mut scratch.runs)
             }

@@ -10,7 +10,7 @@
 use std::num::Wrapping;
 use std::ops::RangeInclusive;
 
-use super::boundary::{Boundary, Direction};
+use super::boundary::{Boundary, Direction, TermGroup};
 use super::counts::{BAND_CELLS, Count, Interval, LANES, aligned, next_state, sum_prefixes};
 use super::square::{SquareKernel, SquareScratch};
 use super::{ByteBlock, chunk, chunk_mut, copy_row, grown};
@@ -26,8 +26,8 @@ pub(super) struct RangeScratch {
     partial_sums: Vec<Line>,
     prefixes: Vec<Line>,
     totals: Vec<Line>,
-    /// Where the pairs of terms for the current row are in `totals`.
-    pair_offsets: Vec<[usize; 2]>,
+    /// Where the terms for the current row are in `totals`.
+    offsets: Vec<usize>,
     square: SquareScratch,
 }
 
@@ -40,38 +40,41 @@ pub(super) struct RangeKernel {
 }
 
 impl RangeKernel {
-    pub(super) fn new(rule: &RangeRule) -> Self {
-        let count_bytes = (rule.size().ilog2() as usize / 8 + 1).next_power_of_two();
-        Self {
-            rule: rule.clone(),
-            boundary: Boundary::new(rule),
-            square: SquareKernel::new(rule),
-            count_bytes,
-        }
+    pub(super) fn new(rule: RangeRule) -> Self {
+        let spread = rule.counts().end().abs_diff(*rule.counts().start()).max(1);
+        let count_bytes = (spread.ilog2() as usize / 8 + 1).next_power_of_two();
+        let square = SquareKernel::new(&rule);
+        Self { boundary: Boundary::new(&rule), square, count_bytes, rule }
     }
 
     pub(super) fn work_per_cell(&self) -> f32 {
         if self.square.is_some() {
             return 0.07 + 0.03 * self.count_bytes as f32;
         }
-        let passes = self.boundary.pairs.len() + self.rule.birth.len() + self.rule.survival.len();
+        let passes =
+            self.boundary.terms.len() / 2 + self.rule.birth.len() + self.rule.survival.len();
+        let prefixes = if self.rule.state_weights.is_some() || self.boundary.is_checkerboard {
+            0.6
+        } else {
+            0.1
+        };
         // The totals of a long range do not stay in the cache.
-        0.1 + 0.02 * (self.count_bytes * passes * (1 + self.rule.range / 50)) as f32
+        prefixes + 0.02 * (self.count_bytes * passes * (1 + self.rule.reach() / 50)) as f32
     }
 
     pub(super) fn step(&self, block: ByteBlock, simd: InstructionSet, scratch: &mut RangeScratch) {
-        let can_crop = self.rule.range >= MIN_CROPPED_RANGE && !self.rule.has_b0();
+        let can_crop = self.rule.reach() >= MIN_CROPPED_RANGE && !self.rule.has_b0();
         let block = if can_crop {
             simd.enabled(
                 #[inline(always)]
-                || block.cropped(self.rule.range),
+                || block.cropped(self.rule.reach()),
             )
         } else {
             Some(block)
         };
         let Some(block) = block else { return };
         // Wider strips would only push the ring out of the cache.
-        let widest = (8 * self.rule.range).max(1024);
+        let widest = (8 * self.rule.reach()).max(1024);
         let strip_width =
             block.width.div_ceil(block.width.div_ceil(widest)).next_multiple_of(LANES);
         for left in (0..block.width).step_by(strip_width) {
@@ -112,8 +115,9 @@ impl RangeKernel {
 
     #[inline(always)]
     fn step_strip<C: Count>(&self, block: ByteBlock, scratch: &mut RangeScratch) {
-        let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
-        let (range, border) = (self.rule.range, 2 * self.rule.range);
+        let ByteBlock { source, source_stride, target, target_stride, width, height, parity } =
+            block;
+        let (range, border) = (self.rule.reach(), 2 * self.rule.reach());
         // A row has a spare column on the left and two on the right, for the ends of pieces.
         let pitch = (width + border + 3).next_multiple_of(LANES);
         let (band_rows, ring_rows) = (BAND_CELLS.div_ceil(pitch), border + 2);
@@ -127,7 +131,7 @@ impl RangeKernel {
         let row_start =
             |direction: usize, slot: usize| LANES + (direction * ring_rows + slot) * pitch;
         let wrapped = |slot: usize| if slot < ring_rows { slot } else { slot - ring_rows };
-        let pair_offsets = grown(&mut scratch.pair_offsets, self.boundary.pairs.len());
+        let offsets = grown(&mut scratch.offsets, self.boundary.terms.len());
 
         let mut slot = 0;
         for top in (0..height + border).step_by(band_rows) {
@@ -139,16 +143,23 @@ impl RangeKernel {
                     width + border,
                 );
             }
-            sum_prefixes::<C, LANES>(
-                band,
-                |cell| u8::from(cell == 1),
-                partial_sums,
-                &mut prefixes[..rows * pitch],
-            );
-            for (row, prefixes) in prefixes.chunks_exact(pitch).take(rows).enumerate() {
-                let above = slot;
+            let prefixes = &mut prefixes[..rows * pitch];
+            match &self.rule.state_weights {
+                Some(weights) => weigh_prefixes::<C, 1>(&band[LANES..], weights, prefixes),
+                None if self.boundary.is_checkerboard => {
+                    weigh_prefixes::<C, 2>(&band[LANES..], &[0, 1], prefixes)
+                }
+                None => sum_prefixes::<C, LANES>(
+                    band,
+                    |cell| u8::from(cell == 1),
+                    partial_sums,
+                    prefixes,
+                ),
+            }
+            for (row, prefixes) in prefixes.chunks_exact(pitch).enumerate() {
                 slot = wrapped(slot + 1);
                 for (index, &direction) in self.boundary.directions.iter().enumerate() {
+                    let above = wrapped(slot + ring_rows - direction.step().0);
                     extend_totals(
                         totals,
                         row_start(index, above),
@@ -159,16 +170,14 @@ impl RangeKernel {
                 }
                 let Some(y) = (top + row).checked_sub(border) else { continue };
                 let oldest = wrapped(slot + 1);
-                for (offsets, pair) in pair_offsets.iter_mut().zip(&self.boundary.pairs) {
-                    for (offset, term) in offsets.iter_mut().zip(pair) {
-                        *offset =
-                            row_start(term.direction, wrapped(oldest + term.row)) + term.column;
-                    }
+                for (offset, term) in offsets.iter_mut().zip(&self.boundary.terms) {
+                    *offset = row_start(term.direction, wrapped(oldest + term.row)) + term.column;
                 }
                 let cells = &source[(y + range) * source_stride + range..][..width];
                 self.step_row(
                     totals,
-                    pair_offsets,
+                    offsets,
+                    parity.moved(y).corner_is_odd,
                     cells,
                     &mut target[y * target_stride..][..width],
                 );
@@ -180,7 +189,8 @@ impl RangeKernel {
     fn step_row<C: Count>(
         &self,
         totals: &[C],
-        pair_offsets: &[[usize; 2]],
+        offsets: &[usize],
+        first_is_odd: bool,
         cells: &[u8],
         next: &mut [u8],
     ) {
@@ -194,12 +204,13 @@ impl RangeKernel {
         };
         for index in 0..wide_cells.len().div_ceil(LANES) {
             let x = (index * LANES).min(wide_cells.len() - LANES);
-            let mut counts = [C::zeroed(); LANES];
-            for &[plus, minus] in pair_offsets {
-                let (plus, minus): (&[C; LANES], &[C; LANES]) =
-                    (chunk(totals, plus + x), chunk(totals, minus + x));
+            let mut counts = count(&self.boundary.groups, totals, offsets, x);
+            if let Some(groups) = &self.boundary.flipped_groups {
+                let flipped = count(groups, totals, offsets, x);
+                let first = (x % 2) as u8 ^ u8::from(first_is_odd);
                 for lane in 0..LANES {
-                    counts[lane] = counts[lane] + plus[lane] - minus[lane];
+                    let is_flipped = C::new(u32::from((lane as u8 % 2) ^ first).wrapping_neg());
+                    counts[lane] = counts[lane] + ((flipped[lane] - counts[lane]) & is_flipped);
                 }
             }
             *chunk_mut(wide_next, x) = self.decide(chunk(wide_cells, x), &counts);
@@ -222,8 +233,52 @@ impl RangeKernel {
     }
 }
 
+/// The counts of the cells from column `x` on.
 #[inline(always)]
-fn is_among<C: Count>(counts: &[C; LANES], intervals: &[RangeInclusive<u32>]) -> [u8; LANES] {
+fn count<C: Count>(groups: &[TermGroup], totals: &[C], offsets: &[usize], x: usize) -> [C; LANES] {
+    let mut counts = [C::zeroed(); LANES];
+    for group in groups {
+        let mut sums = [C::zeroed(); LANES];
+        for &offset in &offsets[group.added.clone()] {
+            let term: &[C; LANES] = chunk(totals, offset + x);
+            for lane in 0..LANES {
+                sums[lane] = sums[lane] + term[lane];
+            }
+        }
+        for &offset in &offsets[group.subtracted.clone()] {
+            let term: &[C; LANES] = chunk(totals, offset + x);
+            for lane in 0..LANES {
+                sums[lane] = sums[lane] - term[lane];
+            }
+        }
+        if groups.len() == 1 && group.factor == 1 {
+            return sums;
+        }
+        for lane in 0..LANES {
+            counts[lane] = counts[lane] + sums[lane] * C::new(group.factor);
+        }
+    }
+    counts
+}
+
+/// Sets each of `prefixes` to the sum of the weights of the cells before it, in steps of `STRIDE`.
+#[inline(always)]
+fn weigh_prefixes<C: Count, const STRIDE: usize>(cells: &[u8], weights: &[u8], prefixes: &mut [C]) {
+    let mut by_state = [C::zeroed(); 256];
+    by_state.iter_mut().zip(weights).for_each(|(own, &weight)| *own = C::new(weight.into()));
+    let mut sums = [C::zeroed(); STRIDE];
+    for (prefixes, cells) in
+        prefixes.as_chunks_mut().0.iter_mut().zip(cells.as_chunks::<STRIDE>().0)
+    {
+        *prefixes = sums;
+        for index in 0..STRIDE {
+            sums[index] = sums[index] + by_state[usize::from(cells[index])];
+        }
+    }
+}
+
+#[inline(always)]
+fn is_among<C: Count>(counts: &[C; LANES], intervals: &[RangeInclusive<i32>]) -> [u8; LANES] {
     let mut found = [0; LANES];
     for interval in intervals {
         let interval = Interval::new(interval);
@@ -243,10 +298,10 @@ fn extend_totals<C: Count>(
     direction: Direction,
     prefixes: &[C],
 ) {
-    let Direction::Down(slope) = direction else {
+    if direction == Direction::None {
         return totals[start..][..prefixes.len()].copy_from_slice(prefixes);
-    };
-    let above = above.wrapping_add_signed(-slope);
+    }
+    let above = above.wrapping_add_signed(-direction.step().1);
     for (index, prefixes) in prefixes.as_chunks::<LANES>().0.iter().enumerate() {
         let mut sums: [C; LANES] = *chunk(totals, above + index * LANES);
         for lane in 0..LANES {

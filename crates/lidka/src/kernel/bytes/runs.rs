@@ -76,7 +76,7 @@ pub(super) fn step(
     block: ByteBlock,
     scratch: &mut RunScratch,
 ) {
-    let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
+    let ByteBlock { source, source_stride, target, target_stride, width, height, .. } = block;
     if width >= WIDE || width % CHUNK == 0 {
         for y in 0..height {
             let row = &mut target[y * target_stride..][..width];

@@ -120,7 +120,8 @@ impl Shuffles {
     }
 }
 
-struct CellsPerShuffle;
+/// Gives `None` if the CPU has no shuffle.
+pub(super) struct CellsPerShuffle;
 
 impl Job for CellsPerShuffle {
     type Output = Option<usize>;

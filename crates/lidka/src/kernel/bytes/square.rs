@@ -27,8 +27,8 @@ pub(super) struct SquareScratch {
 pub(super) struct SquareKernel {
     range: usize,
     last_state: u8,
-    birth: RangeInclusive<u32>,
-    survival: RangeInclusive<u32>,
+    birth: RangeInclusive<i32>,
+    survival: RangeInclusive<i32>,
 }
 
 /// Where the chunks of a row start. The last one overlaps the one before it.
@@ -40,12 +40,12 @@ fn chunk_start<const L: usize>(index: usize, length: usize) -> usize {
 impl SquareKernel {
     pub(super) fn new(rule: &RangeRule) -> Option<Self> {
         let (Neighbourhood::Moore, [birth], [survival]) =
-            (rule.neighbourhood, &rule.birth[..], &rule.survival[..])
+            (&rule.neighbourhood, &rule.birth[..], &rule.survival[..])
         else {
             return None;
         };
         let (birth, survival) = (birth.clone(), survival.clone());
-        Some(Self { range: rule.range, last_state: (rule.states - 1) as u8, birth, survival })
+        Some(Self { range: rule.reach(), last_state: (rule.states - 1) as u8, birth, survival })
     }
 
     /// The block is at least `L` wide.
@@ -55,7 +55,7 @@ impl SquareKernel {
         block: ByteBlock,
         scratch: &mut SquareScratch,
     ) {
-        let ByteBlock { source, source_stride, target, target_stride, width, height } = block;
+        let ByteBlock { source, source_stride, target, target_stride, width, height, .. } = block;
         let (range, side) = (self.range, 2 * self.range + 1);
         let (span, chunks) = (width + side - 1, width.div_ceil(L));
         let pitch = (span + 1).next_multiple_of(L);

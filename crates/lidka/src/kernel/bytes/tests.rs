@@ -2,6 +2,7 @@ use fastrand::Rng;
 use lidka_reference as reference;
 
 use super::*;
+use crate::Edges;
 use crate::rule::table_samples::{matcher_of, random_table};
 
 const WIDTHS: [usize; 13] = [1, 7, 8, 14, 31, 32, 33, 63, 64, 65, 130, 257, 1030];
@@ -18,7 +19,7 @@ fn check(
     let source_stride = width + 2 * reach + [0, 3, 40][rng.usize(..3)];
     let target_stride = width + rng.usize(..3);
     let (density, gap) = (rng.choice([0.002, 0.5, 0.97]).unwrap(), rng.u8(..));
-    let last_state = (rule.states() - 1) as u8;
+    let (last_state, corner) = ((rule.states() - 1) as u8, rng.usize(..2));
     let cell = |index: usize| match rng.f64() < density {
         _ if index % source_stride >= width + 2 * reach => gap,
         true if rng.bool() => rng.choice([1, last_state]).unwrap(),
@@ -30,18 +31,33 @@ fn check(
     let mut expected = vec![0xee; (height - 1) * target_stride + width];
     for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
         let middle = ((y + reach) * source_stride + x + reach) as i64;
-        expected[y * target_stride + x] =
-            rule.next(&|dx, dy| source[(middle + dy * source_stride as i64 + dx) as usize]);
+        expected[y * target_stride + x] = rule.next_at((corner + x + y) as i64, &|dx, dy| {
+            source[(middle + dy * source_stride as i64 + dx) as usize]
+        });
     }
     for kernel in kernels {
         let mut target = vec![0xee; expected.len()];
-        kernel.step(&source, source_stride, &mut target, target_stride, width, height, scratch);
+        let parity = Parity::default().moved(corner);
+        kernel.step(
+            &source,
+            source_stride,
+            &mut target,
+            target_stride,
+            width,
+            height,
+            parity,
+            scratch,
+        );
         assert!(target == expected, "{width}×{height}, reach {reach}, {:?}", kernel.simd);
     }
 }
 
 fn kernels(rule: &Rule) -> Vec<ByteKernel> {
-    InstructionSet::all().into_iter().filter_map(|simd| ByteKernel::new(rule, simd)).collect()
+    let board = Topology::board(1, 1, Edges::Dead);
+    InstructionSet::all()
+        .into_iter()
+        .filter_map(|simd| ByteKernel::new(rule, &board, simd))
+        .collect()
 }
 
 #[test]
@@ -69,6 +85,71 @@ fn larger_than_life_matches_the_reference() {
                 let height = rng.usize(1..=(100_000 / (width * size)).clamp(2, 90));
                 check(&kernels, &rule, (width, height), &mut rng, &mut scratch);
             }
+        }
+    }
+}
+
+#[test]
+fn every_neighbourhood_matches_the_reference() {
+    let (mut rng, mut scratch) = (Rng::with_seed(5), ByteScratch::default());
+    for range in [1, 2, 3, 4, 7, 17] {
+        for shape in reference::random::SHAPES {
+            let text = reference::random::hrot(&mut rng, range, shape, range == 1);
+            let (kernels, rule) = (kernels(&text.parse().unwrap()), reference::Rule::parse(&text));
+            // Some rules of range 1 run on bit planes.
+            assert!(range == 1 || !kernels.is_empty(), "{text}");
+            for width in WIDTHS.into_iter().filter(|width| width * range * range < 20_000) {
+                let height = rng.usize(2..=(10_000 / (width * range * range)).clamp(2, 50));
+                check(&kernels, &rule, (width, height), &mut rng, &mut scratch);
+            }
+        }
+    }
+}
+
+#[test]
+fn history_and_its_relatives_match_the_reference() {
+    let (mut rng, mut scratch) = (Rng::with_seed(6), ByteScratch::default());
+    let bases = ["Life", "B12-a4ik/S01e3-cj8", "B2o3-m/S2p46H", "B13/S012V", "B0124/S3578"];
+    for (base, suffix) in
+        bases.iter().flat_map(|it| ["History", "Super", "Investigator"].map(|s| (it, s)))
+    {
+        let text = format!("{base}{suffix}");
+        let (kernels, rule) = (kernels(&text.parse().unwrap()), reference::Rule::parse(&text));
+        for width in WIDTHS {
+            check(&kernels, &rule, (width, 2 + 1000 / width), &mut rng, &mut scratch);
+        }
+        // What a cell inherits shows only among a few states at a time.
+        for _ in 0..150 {
+            let states =
+                [(); 4].map(|()| rng.u8(..rule.states() as u8) * u8::from(rng.u8(..5) > 0));
+            let source: Vec<u8> = (0..3 * 130).map(|_| rng.choice(states).unwrap()).collect();
+            let next = |x: i64| rule.next(&|dx, dy| source[(131 + x + dx + 130 * dy) as usize]);
+            let expected: Vec<u8> = (0..128).map(next).collect();
+            for kernel in &kernels {
+                let mut target = vec![0xee; 128];
+                kernel.step(
+                    &source,
+                    130,
+                    &mut target,
+                    128,
+                    128,
+                    1,
+                    Parity::default(),
+                    &mut scratch,
+                );
+                assert!(target == expected, "{text}, states {states:?}, {:?}", kernel.simd);
+            }
+        }
+    }
+}
+
+#[test]
+fn von_neumann_machines_match_the_reference() {
+    let (mut rng, mut scratch) = (Rng::with_seed(7), ByteScratch::default());
+    for name in ["JvN29", "Nobili32", "Hutton32"] {
+        let (kernels, rule) = (kernels(&name.parse().unwrap()), reference::Rule::parse(name));
+        for width in WIDTHS.repeat(2) {
+            check(&kernels, &rule, (width, 2 + 12_000 / width), &mut rng, &mut scratch);
         }
     }
 }
@@ -108,7 +189,16 @@ fn empty_margins_hide_no_cell() {
         }
         for kernel in &kernels {
             let mut target = vec![0xee; side * side];
-            kernel.step(&source, stride, &mut target, side, side, side, &mut scratch);
+            kernel.step(
+                &source,
+                stride,
+                &mut target,
+                side,
+                side,
+                side,
+                Parity::default(),
+                &mut scratch,
+            );
             assert!(target == expected, "{:?}", kernel.simd);
         }
     }
@@ -116,7 +206,7 @@ fn empty_margins_hide_no_cell() {
 
 fn neighbourhood_size(range: usize, shape: &str) -> usize {
     let rule: Rule = format!("R{range},C2,S,B0,N{shape}").parse().unwrap();
-    rule.range_rule().unwrap().size() as usize
+    *rule.range_rule().unwrap().counts().end() as usize
 }
 
 #[test]

@@ -127,18 +127,20 @@ impl Picture {
                 Ok(1000)
             })?;
         }
-        let start = self.viewport(bounds, topology, framing::MOVING)?;
+        let start = self.viewport(bounds, document, framing::MOVING)?;
         let palette = self.palette(document, &start);
         let mut gif = GifWriter::new(output, &start, delay)?;
         for_each_frame(&mut |universe, elapsed| {
-            let [x, y] = camera.offset_after(elapsed, start.cell_pixels());
+            let [x, y] = camera.offset_after(elapsed, 1);
             let mut viewport = start.clone();
-            let frame = if start.scale() > 0 && !(x.is_zero() && y.is_zero()) {
-                // The camera cannot move by less than a pixel, so the cells move instead.
+            viewport.pan_by_parts(camera.part_of_cell_after(elapsed, start.cell_pixels()));
+            let cells_are_whole_pixels = start.scale() == 0 && start.lattice().is_none();
+            let frame = if !(cells_are_whole_pixels || x.is_zero() && y.is_zero()) {
+                // The camera cannot move by a part of a pixel, so the cells move instead.
                 let cells = universe.copy(None)?.moved(&-x, &-y, &options.budget())?;
                 viewport.frame(topology, &|raster| raster.add_pattern(&cells))?
             } else {
-                viewport.pan(x, y);
+                viewport.pan(x * start.cell_pixels(), y * start.cell_pixels());
                 viewport.frame(topology, &|raster| universe.draw_raster(raster))?
             };
             gif.add(&frame, &palette)?;

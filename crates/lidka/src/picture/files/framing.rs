@@ -1,7 +1,8 @@
 //! Choosing what a picture shows and how large it is.
 
 use super::{Picture, Viewport};
-use crate::{Error, Int, Rect, Result, Topology};
+use crate::picture::hexagons::MIN_HEXAGON_PIXELS;
+use crate::{Document, Error, Int, Rect, Result, Topology};
 
 /// GIF counts in 16 bits.
 const MAX_SIDE_PIXELS: u32 = u16::MAX as u32;
@@ -57,9 +58,10 @@ impl Picture {
     pub(super) fn viewport(
         &self,
         bounds: Option<Rect>,
-        topology: &Topology,
+        document: &Document,
         default: DefaultSize,
     ) -> Result<Viewport> {
+        let topology = document.topology();
         let bounds = bounds.unwrap_or_else(|| Rect::new(0, 0, 1, 1));
         let is_well_used =
             |grid: &Rect| !grid.is_empty() && *longer_side(grid) <= longer_side(&bounds) * 8;
@@ -74,6 +76,13 @@ impl Picture {
 
         let (width, height) = size.unwrap_or(default.usual);
         let mut viewport = Viewport::new(width, height);
+        let mut laid_out = viewport.clone();
+        laid_out.lay_out_for(document.rule());
+        laid_out.fit(&region, Viewport::MAX_CELL_PIXELS);
+        // With smaller cells a picture is the array itself, which a program may read cell for cell.
+        if self.cell_pixels.unwrap_or(laid_out.cell_pixels()) >= MIN_HEXAGON_PIXELS {
+            viewport.lay_out_for(document.rule());
+        }
         match (self.cell_pixels, size) {
             (Some(pixels @ 1..=Viewport::MAX_CELL_PIXELS), _) => viewport.set_cell_pixels(pixels),
             (Some(_), _) => {

@@ -14,6 +14,7 @@ use std::io::Write;
 const LINED_CELL_PIXELS: u32 = 6;
 
 /// How to draw a document as PNG, SVG or animated GIF. Whatever is not set is chosen to suit it.
+/// Under a hexagonal rule, cells of six pixels or more are hexagons.
 ///
 /// ```
 /// use lidka::picture::{Picture, Theme};
@@ -119,7 +120,7 @@ impl Picture {
 
     fn still(&self, document: &Document) -> Result<(RasterFrame, Palette)> {
         let (pattern, topology) = (document.pattern(), document.topology());
-        let viewport = self.viewport(pattern.bounds(), topology, framing::STILL)?;
+        let viewport = self.viewport(pattern.bounds(), document, framing::STILL)?;
         let frame = viewport.frame(topology, &|raster| raster.add_pattern(pattern))?;
         Ok((frame, self.palette(document, &viewport)))
     }

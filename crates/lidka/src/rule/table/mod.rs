@@ -1,14 +1,15 @@
 //! Golly's `.rule` files.
 //!
-//! A file has sections. The first `@TABLE` or `@TREE` defines the rule, and `@COLORS` may colour
-//! it. Either kind becomes a [`Graph`] that reads one cell of the neighbourhood at each level. A
-//! table whose graph would be too large keeps its transitions in a [`Matcher`] instead.
+//! A file has sections. The first `@TABLE` or `@TREE` defines the rule, and `@COLORS` and
+//! `@NAMES` describe its states. A table or a tree becomes a [`Graph`] that reads one cell of the
+//! neighbourhood at each level. A table whose graph would be too large keeps its transitions in a
+//! [`Matcher`] instead.
 
-mod colors;
 mod compile;
 mod graph;
 mod matcher;
 mod state_set;
+mod styles;
 mod symmetry;
 mod transitions;
 mod tree;
@@ -16,12 +17,12 @@ mod tree;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-pub(super) use colors::RuleColors;
 pub(crate) use graph::Graph;
 pub(crate) use matcher::Matcher;
+pub(super) use styles::StateStyles;
 
 use super::cursor::excerpt;
-use super::{Family, WindowTable};
+use super::{Family, Tiling, WindowTable};
 use crate::{Error, Result};
 
 const MAX_NAME_BYTES: usize = 200;
@@ -84,6 +85,8 @@ impl TableRule {
 struct SectionLine<'a> {
     number: u64,
     text: &'a str,
+    /// For a state's name, in which `#` is a character like any other.
+    with_comment: &'a str,
 }
 
 impl SectionLine<'_> {
@@ -110,7 +113,8 @@ fn sections(text: &str) -> Vec<Section<'_>> {
     let mut sections: Vec<Section> = Vec::new();
     let text = text.trim_start_matches('\u{feff}');
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
-        let line = SectionLine { number, text: line.split('#').next().unwrap_or("").trim() };
+        let text = line.split('#').next().unwrap_or("").trim();
+        let line = SectionLine { number, text, with_comment: line.trim() };
         if line.text.starts_with('@') {
             sections.push(Section { heading: line, lines: Vec::new() });
         } else if let Some(section) = sections.last_mut().filter(|_| !line.text.is_empty()) {
@@ -135,7 +139,8 @@ pub(super) struct RuleFile {
     pub(super) name: String,
     /// `None` if the file only has colours or icons.
     pub(super) family: Option<Family>,
-    pub(super) colors: RuleColors,
+    pub(super) tiling: Tiling,
+    pub(super) styles: StateStyles,
 }
 
 impl RuleFile {
@@ -154,12 +159,16 @@ impl RuleFile {
         if !is_file_name(name) {
             return Err(heading.error("@RULE needs a name made of letters, digits, '-' and '_'"));
         }
+        let mut tiling = Tiling::Square;
         let rule = match find(&["@TABLE", "@TREE"]) {
             Some(section) if section.heading.text.to_ascii_uppercase().starts_with("@TREE") => {
                 Some(TableRule::Graph(Arc::new(tree::parse(section)?)))
             }
             Some(section) => {
                 let table = transitions::parse(section)?;
+                if table.ring.len() == 6 {
+                    tiling = Tiling::Hexagonal;
+                }
                 Some(match compile::graph(&table) {
                     Some(graph) => TableRule::Graph(Arc::new(graph)),
                     None => TableRule::Matcher(Arc::new(Matcher::new(table))),
@@ -167,8 +176,8 @@ impl RuleFile {
             }
             None => None,
         };
-        let colors = find(&["@COLORS"]).map(RuleColors::parse).unwrap_or_default();
-        Ok(Self { name: name.to_owned(), family: rule.map(TableRule::into_family), colors })
+        let styles = StateStyles::parse(find(&["@COLORS"]), find(&["@NAMES"]));
+        Ok(Self { name: name.to_owned(), family: rule.map(TableRule::into_family), tiling, styles })
     }
 }
 

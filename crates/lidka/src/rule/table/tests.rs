@@ -94,9 +94,12 @@ fn gollys_rules_load_and_agree_with_the_built_in_ones() {
         );
         let Ok(built_in) = rule.to_string().parse::<Rule>() else { continue };
         compared += 1;
-        let (Family::Table(theirs), Family::Table(ours)) = (rule.family(), built_in.family())
-        else {
-            assert_eq!(rule.family(), built_in.family(), "{rule}");
+        // The kernels' tests hold LifeHistory to its own table.
+        let own_table =
+            built_in.table_text().and_then(|text| RuleFile::parse(text).unwrap().family);
+        let built_in = own_table.as_ref().unwrap_or(built_in.family());
+        let (Family::Table(theirs), Family::Table(ours)) = (rule.family(), built_in) else {
+            assert_eq!(rule.family(), built_in, "{rule}");
             continue;
         };
         for _ in 0..100_000 {

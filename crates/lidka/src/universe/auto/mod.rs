@@ -113,7 +113,7 @@ impl AutoEngine {
                         first_cells: keeps_cells.then(|| (pattern.clone(), generation.clone())),
                         automatic,
                         topology: topology.clone(),
-                        may_use_hashlife: automatic && setup.plan.reach() == 1,
+                        may_use_hashlife: automatic && hashlife::refusal(&setup.plan).is_none(),
                         has_outgrown_tiles: false,
                         setup,
                         choice: Choice::new(extent),
