@@ -92,8 +92,8 @@ impl Document {
 impl Document {
     #[staticmethod]
     fn read_file(py: Python, path: PathBuf, reading: Reading) -> PyResult<Self> {
-        let reader = reader(reading)?;
-        interrupt::run(py, |watch| reader.read(BufReader::new(watch.stream(File::open(path)?))))
+        let (reader, file) = lidka::internal::reader_for_path(&reader(reading)?, &path);
+        interrupt::run(py, |watch| reader.read(BufReader::new(watch.stream(File::open(file)?))))
             .map(Self)
     }
 

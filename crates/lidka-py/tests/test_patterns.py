@@ -2,6 +2,7 @@
 
 import operator
 import pickle
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -180,6 +181,19 @@ def test_pickles_keep_everything(tmp_path: Path) -> None:
         assert b"[M2]" in data
         assert copy == pattern and repr(copy) == repr(pattern)
         assert copy.advance(30) == pattern.advance(30)
+
+
+def test_a_zip_bundle_opens_by_its_path(tmp_path: Path) -> None:
+    path = tmp_path / "ships.zip"
+    with zipfile.ZipFile(path, "w") as bundle:
+        bundle.writestr("a.rle", "x = 3, y = 3\nbo$2bo$3o!")
+        bundle.writestr("more/b.rle", "x = 2, y = 1, rule = B2o/S2m34HSuper\nAI!")
+    with pytest.raises(ValueError, match="2 patterns"):
+        lidka.load(path)
+    assert lidka.load(path / "a.rle") == GLIDER
+    pattern = lidka.load(f"{path}/more/b.rle")
+    assert pattern.rule == "B2o/S2m34HSuper"
+    assert pickle.loads(pickle.dumps(pattern)) == pattern
 
 
 def test_limits_are_exceptions() -> None:

@@ -3,6 +3,7 @@
 import difflib
 import errno
 import os
+import re
 from typing import Literal
 
 from lidka import _native
@@ -11,6 +12,14 @@ from lidka._pattern import Pattern
 
 # A str with none of these is taken for a name, so that a mistyped one is never read as cells.
 _MARKS_OF_TEXT = frozenset("\n\r$![=,")
+
+
+def _names_file(text: str) -> bool:
+    """Say whether `text` is the path of a file, or of something in a zip bundle."""
+    bundle = re.match(r"(?i).*?\.zip(?=[/\\])", text)
+    if bundle and os.path.isfile(bundle[0]):
+        return True
+    return os.path.exists(text) and not os.path.isdir(text)
 
 
 def load(
@@ -23,7 +32,8 @@ def load(
 
     Args:
         source: A path, the name of one of the `builtins`, an apgcode, or a file's text or bytes.
-            A `str` that names a file is read as that file.
+            A `str` that names a file is read as that file. One pattern of a zip bundle that has
+            several is named as in `"ships.zip/glider.rle"`.
         rule: Replaces the pattern's own. It may have a grid, as in `"B3/S23:T64,64"`.
         edges: `"dead"` or `"wrap"` makes the pattern a board of its own size, and `"open"` puts it
             on the unbounded plane. A matrix, such as JSON or CSV, is a board unless told otherwise.
@@ -39,7 +49,7 @@ def load(
     reading = name, folders, edges
     if isinstance(source, bytes | bytearray | memoryview):
         return Pattern._wrap(_native.Document.read_bytes(bytes(source), reading))
-    if not isinstance(source, str) or (os.path.exists(source) and not os.path.isdir(source)):
+    if not isinstance(source, str) or _names_file(source):
         path = os.fsdecode(source)
         folders.append(os.path.dirname(os.path.abspath(path)))
         try:
