@@ -13,6 +13,8 @@ interface Source {
   bytes: Uint8Array;
   /** Empty unless it is a file. */
   name: string;
+  /** Which pattern of a zip bundle is meant. */
+  picked?: string;
 }
 
 interface RuleFile {
@@ -35,7 +37,7 @@ function askForRule(rule: string, message: string, retry: Action): void {
 /** Says whether it was a pattern, and is now shown. A rule file is added to `rules`. */
 async function openSource(source: Source, placing: Placing, rules: RuleFile[] = []): Promise<boolean> {
   const prefix = source.name && `${source.name}: `;
-  const opened = await session.open(source.bytes, source.name, placing).catch((error: Error) => {
+  const opened = await session.open(source.bytes, source.name, placing, source.picked).catch((error: Error) => {
     throw isFatal(error) ? error : new Error(prefix + error.message);
   });
   if (opened.kind === "ruleFile") {
@@ -44,6 +46,9 @@ async function openSource(source: Source, placing: Placing, rules: RuleFile[] = 
   } else if (opened.kind === "needsRule") {
     const retry = (): Promise<boolean> => openSource(source, placing === "first" ? "replace" : placing);
     askForRule(opened.rule, prefix + opened.message, retry);
+  } else if (opened.kind === "needsChoice") {
+    const open = (picked: string): [string, Action] => [picked, () => openSource({ ...source, picked }, placing)];
+    notify(`${prefix}which pattern?`, Object.fromEntries(opened.patterns.map(open)));
   } else {
     awaited = undefined;
     if (opened.warnings.length > 0) notify(opened.warnings);

@@ -171,8 +171,16 @@ export class Screen {
 
     const outline = (shape: Outline | undefined, color: string, fill = "transparent"): void => {
       if (!shape) return;
-      const [left, top, right, bottom] = shape.pixels;
       Object.assign(context, { strokeStyle: color, fillStyle: fill, lineWidth: 2 });
+      if (shape.corners) {
+        context.beginPath();
+        for (const [x, y] of shape.corners) context.lineTo(x, y);
+        context.closePath();
+        context.fill();
+        context.stroke();
+        return;
+      }
+      const [left, top, right, bottom] = shape.pixels;
       context.fillRect(left, top, right - left, bottom - top);
       context.strokeRect(left - 1, top - 1, right - left + 2, bottom - top + 2);
     };

@@ -8,16 +8,24 @@ const speed = element("speed", HTMLInputElement);
 const edges = element("edges", HTMLSelectElement);
 const pens = element("pens");
 let previous: Status | undefined;
+let stateNames: string[] = [];
+
+/** Such as `2 (electron tail)`. */
+function namedState(state: number): string {
+  return stateNames[state] ? `${state} (${stateNames[state]})` : String(state);
+}
 
 function pen(color: string, state: number): HTMLElement {
   const [label, input] = [document.createElement("label"), document.createElement("input")];
-  Object.assign(input, { type: "radio", name: "pen", value: String(state), ariaLabel: `State ${state}` });
+  Object.assign(input, { type: "radio", name: "pen", value: String(state), ariaLabel: `State ${namedState(state)}` });
+  label.title = stateNames[state] ?? "";
   input.style.background = color;
   label.append(input, String(state));
   return label;
 }
 
-function describe({ name, author, comments, rule, colors, ...grid }: Description): void {
+function describe({ name, author, comments, rule, colors, stateNames: names, ...grid }: Description): void {
+  stateNames = names;
   setText("name", name ?? "Untitled");
   setText("author", author ?? "");
   setText("comments", comments);
@@ -34,7 +42,7 @@ function showFigures(status: Status): void {
   setText("population", figure(status.population));
   setText("scale", scale > 0 ? `1:${readable(String(1n << BigInt(scale)))}` : `${cellPixels}:1`);
   setShown("working", status.isSlow);
-  const state = cursorState === undefined ? "" : `  state ${cursorState}`;
+  const state = cursorState === undefined ? "" : `  state ${namedState(cursorState)}`;
   setText("cell", cursor ? `x ${readable(cursor.x)}  y ${readable(cursor.y)}${state}` : "");
   const area = status.floating ?? status.selection;
   setText("size", area ? `${status.floating ? "Placing" : "Selected"} ${readable(area.width)} × ${readable(area.height)}` : "");

@@ -141,7 +141,7 @@ class Viewer extends HTMLElement {
     [this.opened, this.isOpen] = [text, false];
     screen.setActive(false);
     const outcome = await session.open(new TextEncoder().encode(text), "", "first");
-    if (outcome.kind !== "pattern") throw new Error(`a pattern in ${outcome.rule} needs that rule's table after its cells`);
+    if ("rule" in outcome) throw new Error(`a pattern in ${outcome.rule} needs that rule's table after its cells`);
     // Only a ship is followed, since following a gun would zoom out for ever.
     if ((await session.follow(true)) === undefined) await session.follow(false);
     if (this.opened !== text) return;

@@ -40,10 +40,10 @@ export class RunningSession extends Session {
 }
 
 const loading = load({ module_or_path: new URL("lidka.wasm", import.meta.url) });
+// A failure may come before the first message, and must not count as unhandled.
+const hasLoaded = loading.then(() => true, () => false);
 
-self.onmessage = ({ ports: [port] }) => {
-  loading.then(
-    () => expose(new RunningSession(), port),
-    () => self.postMessage("failed"),
-  );
+self.onmessage = async ({ ports: [port] }) => {
+  if (await hasLoaded) expose(new RunningSession(), port);
+  else self.postMessage("failed");
 };

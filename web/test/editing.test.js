@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { cells, GLIDER, lidka, shape } from "./native.js";
-import { clipboard, drag, exactly, goTo, isPressed, open, pageTest, paste, press, rle, shows, tool } from "./page.js";
+import { clipboard, drag, exactly, goTo, isPressed, open, pageTest, paste, press, rle, settle, shows, tool } from "./page.js";
 
 const placed = (x, y, body) => cells(lidka(`#CXRLE Pos=${x},${y}\nx = 0, y = 0, rule = B3/S23\n${body}`, "run", "-g", "0"));
 
@@ -167,4 +167,33 @@ pageTest("a gun and an eater are put together, broken, mended by undo and shared
   await shows(page, "notice", "The link is copied");
   const link = await clipboard(page);
   assert.equal(cells(decodeURIComponent(link.split("#pattern=")[1])), whole);
+});
+
+pageTest("under a hexagonal rule, the pointer draws and selects the hexagon that it is on", async (page) => {
+  await open(page, "x = 1, y = 1, rule = B2/S34H\no!");
+  await shows(page, "scale", exactly("16:1"));
+  const box = await page.locator("#canvas").boundingBox();
+  const offset = ([x, y]) => [Math.floor(box.width / 2) + 16 * x - 8 * y, Math.floor(box.height / 2) + 14 * y];
+  const moveTo = (cell) => page.mouse.move(box.x + offset(cell)[0], box.y + offset(cell)[1]);
+  const stroke = async (from, to) => {
+    await moveTo(from);
+    await page.mouse.down();
+    await moveTo(to);
+    await page.mouse.up();
+    await settle(page);
+  };
+  const isLit = (cell) =>
+    page.evaluate(([x, y]) => document.getElementById("canvas").getContext("2d").getImageData(x, y, 1, 1).data[0] > 200, offset(cell));
+
+  await tool(page, "Draw");
+  await stroke([5, 7], [5, 7]);
+  await stroke([-2, -9], [-2, -9]);
+  assert.deepEqual([await isLit([5, 7]), await isLit([-2, -9]), await isLit([6, 7])], [true, true, false]);
+  assert.equal(shape(await rle(page)), "o9$2bo7$7bo!");
+
+  await tool(page, "Select");
+  await stroke([0, 0], [5, 7]);
+  await page.keyboard.press("Delete");
+  await shows(page, "population", exactly("1"));
+  assert.ok(await isLit([-2, -9]));
 });

@@ -1,6 +1,7 @@
 // Opening, running and downloading patterns. Cells are checked against the `lidka` command.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { cells, GLIDER, lidka, render } from "./native.js";
 import { brightBox, download, drag, exactly, file, goTo, isPressed, open, pageTest, press, reload, rle, settle, shows, transfer, watch } from "./page.js";
@@ -157,6 +158,14 @@ pageTest("states that a rule lacks are converted only on request", async (page) 
   await press(page, "Convert the cells");
   await shows(page, "population", exactly("2"));
   assert.equal(await page.inputValue("#rule"), "B3/S23");
+});
+
+pageTest("a zip bundle offers its patterns, and brings its rule and the names of its states", async (page) => {
+  await page.setInputFiles("#file", file("two.zip", await readFile(new URL("two-patterns.zip", import.meta.url))));
+  await press(page, "more/second.rle");
+  await shows(page, "name", "Second");
+  await press(page, "Draw");
+  await page.getByRole("radio", { name: "State 2 (ember)" }).waitFor();
 });
 
 pageTest("a rule file can come after its pattern, with it or before it", async (page) => {

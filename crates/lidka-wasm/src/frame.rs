@@ -4,6 +4,7 @@ use crate::pointing::Tool;
 use crate::session::{Refit, Session};
 use crate::{Outcome, clock};
 use lidka::editor::Action;
+use lidka::internal::{hexagonal_outline, shows_any, state_name};
 use lidka::picture::{Palette, Theme, Viewport};
 use lidka::{Int, Rect, Result};
 use serde::Serialize;
@@ -62,6 +63,8 @@ pub struct Description {
     edges: Option<String>,
     /// For each state, as CSS has them.
     colors: Vec<String>,
+    /// For each state, and empty if the rule gives it none.
+    state_names: Vec<String>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -103,6 +106,8 @@ pub struct Outline {
     height: String,
     /// Left, top, right and bottom.
     pixels: (f64, f64, f64, f64),
+    /// Under a hexagonal rule, the corners of its edge, which take the place of `pixels`.
+    corners: Option<Vec<[f64; 2]>>,
 }
 
 #[wasm_bindgen]
@@ -144,13 +149,13 @@ impl Session {
 
 impl Session {
     fn move_view(&mut self) -> Result<()> {
+        self.lay_out_cells();
         if !self.editor.is_busy() {
             match std::mem::replace(&mut self.refit, Refit::Never) {
                 Refit::Always => self.show_opened(),
                 Refit::IfNothingIsInSight if self.follower.is_none() => {
-                    let seen = self.viewport.region();
                     let bounds = self.editor.universe().bounds();
-                    if bounds.is_some_and(|bounds| bounds.intersection(&seen).is_none()) {
+                    if bounds.is_some_and(|bounds| !shows_any(&self.viewport, &bounds)) {
                         self.fit();
                     }
                 }
@@ -219,6 +224,9 @@ impl Session {
             rule: document.rule().to_string_with_grid(document.topology()),
             edges: document.topology().edges().map(|edges| edges.to_string()),
             colors: (0..document.rule().states()).map(color).collect(),
+            state_names: (0..document.rule().states())
+                .map(|state| state_name(document.rule(), state as u8).unwrap_or("").to_owned())
+                .collect(),
         }
     }
 
@@ -268,6 +276,7 @@ impl Session {
             width: region.width().to_string(),
             height: region.height().to_string(),
             pixels: (near(left), near(top), near(right + side), near(bottom + side)),
+            corners: hexagonal_outline(&self.viewport, region),
         }
     }
 }

@@ -3,7 +3,10 @@
 use crate::session::Session;
 use crate::{Outcome, clock};
 use lidka::editor::{Editor, Piece};
-use lidka::internal::{add_rule_file, is_rule_file, missing_rule, reader_assuming};
+use lidka::internal::{
+    add_rule_file, bundled_patterns, has_room_for, is_rule_file, missing_rule, reader_assuming,
+    reader_picking,
+};
 use lidka::{Document, Options, Result};
 use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
@@ -40,6 +43,7 @@ pub enum Opened {
     Pattern { warnings: Vec<String> },
     RuleFile { rule: String },
     NeedsRule { rule: String, message: String },
+    NeedsChoice { patterns: Vec<String> },
 }
 
 #[derive(Serialize, Tsify)]
@@ -58,20 +62,26 @@ impl Session {
         Ok(lidka::builtins().iter().map(describe).collect::<std::result::Result<_, _>>()?)
     }
 
-    /// Reads a pattern file, a rule file, a built-in name or an apgcode.
+    /// Reads a pattern file, a rule file, a built-in name or an apgcode. `picked` names one of the
+    /// patterns in a zip bundle.
     pub fn open(
         &mut self,
         bytes: Vec<u8>,
         name: &str,
         placing: Ts<Placing>,
+        picked: Option<String>,
     ) -> Outcome<Ts<Opened>> {
         if is_rule_file(&bytes) {
             let number = self.rule_files.last().map_or(0, |last| last.number + 1);
             let rule = self.hold_rule_file(number, name.into(), bytes)?;
             return Ok(Opened::RuleFile { rule }.into_ts()?);
         }
+        let patterns = bundled_patterns(&bytes);
+        if patterns.len() > 1 && picked.is_none() {
+            return Ok(Opened::NeedsChoice { patterns }.into_ts()?);
+        }
         let placing = placing.to_rust()?;
-        let document = match self.read(&bytes, placing) {
+        let document = match self.read(&bytes, placing, picked) {
             Ok(document) => document,
             Err(error) => {
                 let Some(rule) = missing_rule(&error) else { return Err(error.into()) };
@@ -113,14 +123,15 @@ impl Session {
         Ok(rule)
     }
 
-    fn read(&self, bytes: &[u8], placing: Placing) -> Result<Document> {
-        let named = str::from_utf8(bytes).map_or(Ok(None), |text| self.reader.read_name(text))?;
+    fn read(&self, bytes: &[u8], placing: Placing, picked: Option<String>) -> Result<Document> {
+        let reader = reader_picking(&self.reader, picked);
+        let named = str::from_utf8(bytes).map_or(Ok(None), |text| reader.read_name(text))?;
         match (named, placing) {
             (Some(document), _) => Ok(document),
             (None, Placing::Float) => {
-                reader_assuming(&self.reader, self.editor.universe().rule()).read(bytes)
+                reader_assuming(&reader, self.editor.universe().rule()).read(bytes)
             }
-            (None, _) => self.reader.read(bytes),
+            (None, _) => reader.read(bytes),
         }
     }
 
@@ -144,9 +155,8 @@ impl Session {
         }
         let (x, y) = self.cursor_in_view();
         piece.centre_on(&x, &y);
-        let (seen, size) = (self.viewport.region(), piece.region());
-        if size.width() > seen.width() || size.height() > seen.height() {
-            self.fit_to(size);
+        if !has_room_for(&self.viewport, piece.region()) {
+            self.fit_to(piece.region());
         }
         self.editor.pause();
         let revision = self.floating.take().map_or(0, |earlier| earlier.revision + 1);

@@ -4,6 +4,7 @@
 use crate::Outcome;
 use crate::session::{Cell, Session};
 use lidka::editor::Piece;
+use lidka::internal::shows_any;
 use lidka::{Int, Rect, Transform};
 use serde::{Deserialize, Serialize};
 use tsify::{Ts, Tsify};
@@ -172,7 +173,7 @@ impl Session {
             self.editor.end_change();
         }
         self.cursor = Some(to);
-        if self.viewport.region().intersection(&moved).is_none() {
+        if !shows_any(&self.viewport, &moved) {
             self.viewport.look_at(&moved);
         }
         Ok(())
@@ -276,8 +277,7 @@ impl Session {
     }
 
     pub(crate) fn cursor_in_view(&self) -> Cell {
-        let region = self.viewport.region();
-        let is_seen = |cell: &Cell| region.intersection(&self.cells_at(cell)).is_some();
+        let is_seen = |cell: &Cell| shows_any(&self.viewport, &self.cells_at(cell));
         self.cursor.clone().filter(is_seen).unwrap_or_else(|| self.middle())
     }
 

@@ -5,7 +5,7 @@ use crate::opening::{Floating, RuleFile};
 use crate::pointing::{Drag, Tool};
 use crate::{Outcome, clock};
 use lidka::editor::{Action, Editor, Follower, fit_at_power_of_two};
-use lidka::internal::{find_rule, missing_rule};
+use lidka::internal::{find_rule, lay_out_for, missing_rule};
 use lidka::picture::{Theme, Viewport};
 use lidka::{Document, Int, Options, Pattern, Reader, Rect, Rule, Topology};
 use serde::Serialize;
@@ -242,7 +242,13 @@ impl Session {
 }
 
 impl Session {
+    /// Makes the view show hexagons or squares, as the present rule needs.
+    pub(crate) fn lay_out_cells(&mut self) {
+        lay_out_for(&mut self.viewport, self.editor.universe().rule());
+    }
+
     pub(crate) fn fit_to(&mut self, region: &Rect) {
+        self.lay_out_cells();
         fit_at_power_of_two(&mut self.viewport, region, FITTED_CELL_PIXELS);
     }
 

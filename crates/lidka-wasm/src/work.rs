@@ -3,6 +3,7 @@
 use crate::session::Session;
 use crate::{Outcome, clock};
 use lidka::editor::{Editor, rect_from_text, rect_to_text};
+use lidka::internal::lay_out_for;
 use lidka::{Int, Options, Rect, Result};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -88,6 +89,7 @@ impl Session {
             self.hold_rule_file(number, name, bytes)?;
         }
         let [x, y] = contents.middle.map(|number| number.parse::<Int>());
+        lay_out_for(&mut self.viewport, editor.universe().rule());
         self.viewport.zoom(contents.zoom.saturating_sub(self.zoom_power()), 0, 0);
         self.viewport.look_at(&Rect::new(x?, y?, 1, 1));
         (self.editor, self.shown) = (editor, None);
