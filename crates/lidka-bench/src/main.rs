@@ -53,6 +53,10 @@ struct Settings {
     #[arg(long, value_name = "DIR", default_value = "/usr/share/golly")]
     golly: PathBuf,
 
+    /// A folder of Golly 5, which holds Patterns, Rules and the program bgolly
+    #[arg(long, value_name = "DIR")]
+    golly5: Option<PathBuf>,
+
     /// A folder of large patterns, listed in its patterns.tsv
     #[arg(long, value_name = "DIR", default_value_os_t = bench::workspace().join("../shared/famous"))]
     famous: PathBuf,

@@ -108,8 +108,7 @@ impl Bench {
         let path = std::env::split_paths(&folders)
             .map(|folder| folder.join("bgolly"))
             .find(|path| path.exists())?;
-        // Golly wants the folder's name to end in a slash.
-        Some(Program::new(path).args("-M 4000 -a").arg(algorithm).arg("-s").arg(rules.join("")))
+        Some(bgolly(&path, rules, algorithm))
     }
 
     /// Golly with the best of `algorithms`, and of its own step size and `steps`. With those it
@@ -133,19 +132,35 @@ impl Bench {
         file: &Path,
         generations: u64,
     ) -> Case {
-        let silent = steps.iter().map(|step| {
-            assert_eq!(generations % step, 0, "bgolly would overshoot");
-            format!("-q -q -i {step}")
-        });
-        let step_flags: Vec<_> = [String::new()].into_iter().chain(silent).collect();
         let programs =
             algorithms.iter().filter_map(|algorithm| Self::bgolly_with_rules(rules, algorithm));
-        let commands = programs.flat_map(|program| {
-            let program = program.args(format!("-m {generations}"));
-            step_flags.iter().map(move |flags| program.clone().args(flags).arg(file))
-        });
-        Case::new(commands, read_bgolly)
+        golly_case(programs, steps, file, generations)
     }
+}
+
+/// The `bgolly` at `path`, with no file yet.
+pub fn bgolly(path: &Path, rules: &Path, algorithm: &str) -> Program {
+    // Golly wants the folder's name to end in a slash.
+    Program::new(path).args("-M 4000 -a").arg(algorithm).arg("-s").arg(rules.join(""))
+}
+
+/// The best of `programs`, with its own step size or one of `steps`.
+pub fn golly_case(
+    programs: impl IntoIterator<Item = Program>,
+    steps: &[u64],
+    file: &Path,
+    generations: u64,
+) -> Case {
+    let silent = steps.iter().map(|step| {
+        assert_eq!(generations % step, 0, "bgolly would overshoot");
+        format!("-q -q -i {step}")
+    });
+    let step_flags: Vec<_> = [String::new()].into_iter().chain(silent).collect();
+    let commands = programs.into_iter().flat_map(|program| {
+        let program = program.args(format!("-m {generations}"));
+        step_flags.iter().map(move |flags| program.clone().args(flags).arg(file))
+    });
+    Case::new(commands, read_bgolly)
 }
 
 /// The population from a last line such as `1,000: 1,057`, unless the run was silent.

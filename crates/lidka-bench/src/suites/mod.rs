@@ -4,6 +4,7 @@ mod classic;
 mod dense;
 mod famous;
 mod files;
+mod golly5;
 mod hashlife;
 mod machine;
 mod mpi;
@@ -36,6 +37,7 @@ pub const SUITES: &[Suite] = &[
     hashlife::SUITE,
     famous::SUITE,
     rules::SUITE,
+    golly5::SUITE,
     search::SUITE,
     mpi::SUITE,
     picture::SUITE,

@@ -77,7 +77,7 @@ const FAMILIES: [Family; 5] = [
         name: ".rule",
         algorithms: &["RuleLoader"],
         workloads: &[
-            (Soup("LifeHistory", 256), 1024, &[32, 1]),
+            (Soup("LifeOnTheEdge", 256), 1024, &[32, 1]),
             (Golly("WireWorld/primes.mc"), 1 << 22, &[1 << 16]),
         ],
         soup_target: 2.0,
