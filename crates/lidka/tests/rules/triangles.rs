@@ -75,7 +75,7 @@ fn edges_keep_the_directions() {
 
 #[test]
 fn opening_a_grid_and_centring_a_matrix_keep_the_directions() {
-    let population = |document| after(document, 3, &Options::new()).len();
+    let population = |document| after(document, 4, &Options::new()).len();
     let by_corner = [0, 1].map(|x| population(document(CHAOTIC, (x, 0))));
     assert_ne!(by_corner[0], by_corner[1]);
     let matrix = "[[0,1,1,1,0,1,1],[1,1,1,1,0,1,0],[1,1,0,1,1,1,1]]";
