@@ -54,8 +54,8 @@ impl Rule {
     }
 
     /// Reads `B3/S23` (with letters, `V` or `H`), `23/3`, `345/2/4`, `B2/S345/C4`, `MAP…`,
-    /// `W30`, `R5,C0,M1,S34..58,B34..45,NM` or `R5,C2,S33-57,B34-45`; a 3×3 rule or `Life` followed by
-    /// `History`, `Super` or `Investigator`; or the name of a von Neumann machine.
+    /// `W30`, `R5,C0,M1,S34..58,B34..45,NM` or `R5,C2,S33-57,B34-45`; a 3×3 rule or `Life` followed
+    /// by `History`, `Super` or `Investigator`; or the name of a von Neumann machine.
     pub fn parse(text: &str) -> Self {
         let mut suffixes = ["History", "Super", "Investigator"].into_iter();
         if let Some((base, suffix)) = suffixes.find_map(|it| Some((text.strip_suffix(it)?, it))) {

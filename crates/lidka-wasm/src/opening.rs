@@ -15,7 +15,8 @@ use wasm_bindgen::prelude::*;
 /// A pattern that is yet to be placed.
 pub(crate) struct Floating {
     pub(crate) piece: Piece,
-    /// Rises when the cells change, since a turn or another paste may leave the rectangle as it was.
+    /// Rises when the cells change, since a turn or another paste may leave the rectangle as it
+    /// was.
     pub(crate) revision: u32,
     document: Document,
 }

@@ -127,7 +127,8 @@ impl Session {
         Ok(())
     }
 
-    /// A click places a floating piece. A finger could not show where first, so a tap only moves it.
+    /// A click places a floating piece. A finger could not show where first, so a tap only moves
+    /// it.
     pub fn release(&mut self, is_touch: bool) -> Outcome {
         self.editor.end_change();
         match (self.drag.take(), &mut self.floating, &self.cursor) {
@@ -145,8 +146,8 @@ impl Session {
         Ok(())
     }
 
-    /// An arrow key moves a floating piece, the selection or the cursor, by cells or, zoomed out, by
-    /// pixels. With `is_shifted`, the cursor draws or selects as it goes.
+    /// An arrow key moves a floating piece, the selection or the cursor, by cells or, zoomed out,
+    /// by pixels. With `is_shifted`, the cursor draws or selects as it goes.
     pub fn arrow(&mut self, dx: i32, dy: i32, is_shifted: bool) -> Outcome {
         let [dx, dy] = [dx, dy].map(|steps| Int::from(steps) << self.viewport.scale());
         let from = self.cursor_in_view();

@@ -27,7 +27,8 @@ pub fn reader_beside(reader: &Reader, path: &Path) -> Reader {
     reader.beside(path)
 }
 
-/// The file that `path` leads to, or the zip bundle that it leads into, and a reader for its content.
+/// The file that `path` leads to, or the zip bundle that it leads into, and a reader for its
+/// content.
 pub fn reader_for_path<'a>(reader: &Reader, path: &'a Path) -> (Reader, &'a Path) {
     reader.for_path(path)
 }
@@ -129,8 +130,8 @@ pub fn cancelled_by(
     options.cancelled_by(Some(crate::control::CancelCheck(std::sync::Arc::new(is_cancelled))))
 }
 
-/// Makes `viewport` show hexagons or squares, as `rule` needs. The middle cell stays. With hexagons,
-/// [`Viewport::region`] also holds cells that are out of view.
+/// Makes `viewport` show hexagons or squares, as `rule` needs. The middle cell stays. With
+/// hexagons, [`Viewport::region`] also holds cells that are out of view.
 pub fn lay_out_for(viewport: &mut Viewport, rule: &Rule) {
     viewport.lay_out_for(rule);
 }

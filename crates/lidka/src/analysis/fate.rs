@@ -84,7 +84,7 @@ pub(super) fn find_fate(
         earlier: Vec::new(),
         after_skip: None,
         skip_count: 0,
-        background_period: 1 + u64::from(document.rule().background_alternates_on(topology)),
+        background_period: document.rule().background_period_on(topology),
         can_die: !fills_empty_space(document),
         max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
         populations: Vec::new(),

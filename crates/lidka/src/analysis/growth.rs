@@ -14,9 +14,8 @@
 
 use super::run::RunSnapshot;
 use crate::ash::cells::{LiveCell, Point, bounds_of, moved, negated, sum};
-use crate::ash::stepper::background_period;
 use crate::geometry::SmallRect;
-use crate::{Control, Int, Result};
+use crate::{Control, Int, Result, Topology};
 
 const MAX_PARTS: usize = 14;
 /// The longest cycle of neighbourhoods, in periods, that is checked.
@@ -262,7 +261,7 @@ fn source_period(
 ) -> Result<u64> {
     let mut run = start.resume()?;
     let before = run.cells()?;
-    let step = background_period(start.document.rule());
+    let step = start.document.rule().background_period_on(&Topology::PLANE);
     let mut open: Vec<&MovingPart> = parts.iter().collect();
     let mut longest = period;
     for time in

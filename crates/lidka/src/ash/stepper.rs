@@ -18,11 +18,6 @@ pub(crate) const WORK_PER_CELL: u64 = 50;
 
 const WORK_PER_RECTANGLE: u64 = 500;
 
-/// 2 if the background blinks, so that only even generations compare with each other; else 1.
-pub(crate) fn background_period(rule: &Rule) -> u64 {
-    1 + u64::from(rule.background_alternates_on(&Topology::PLANE))
-}
-
 pub(crate) struct ListStepper {
     pub(crate) rule: Rule,
     kernel: Option<ByteKernel>,
@@ -57,7 +52,7 @@ impl ListStepper {
     }
 
     pub(crate) fn background_period(&self) -> u64 {
-        background_period(&self.rule)
+        self.rule.background_period_on(&Topology::PLANE)
     }
 
     /// Reports the work of all steps since the last report, and `more`.

@@ -116,7 +116,8 @@ impl Editor {
     }
 }
 
-/// The cells moved by (`dx`, `dy`), and by one more if triangles would otherwise turn over on `grid`.
+/// The cells moved by (`dx`, `dy`), and by one more if triangles would otherwise turn over on
+/// `grid`.
 fn moved_to_grid(document: &Document, (dx, dy): (Int, Int), grid: &Topology) -> Result<Pattern> {
     let corners_differ = document.topology().corner_is_odd() != grid.corner_is_odd();
     let is_flipped = document.rule().is_triangular() && (&dx + &dy).is_odd() != corners_differ;
@@ -127,8 +128,10 @@ fn moved_to_grid(document: &Document, (dx, dy): (Int, Int), grid: &Topology) -> 
 fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Result<Pattern> {
     let odd_states_live =
         |rule: &Rule| rule.history_rule().is_some_and(|rule| rule.suffix != Suffix::Investigator);
+    // Super begins with History's states.
+    let is_shared = |state: u8| odd_states_live(to) && u16::from(state) < Suffix::History.states();
     cells.map_states(|state| match state {
-        _ if odd_states_live(from) && !(odd_states_live(to) && state < 7) => state % 2,
+        _ if odd_states_live(from) && !is_shared(state) => state % 2,
         _ if u16::from(state) < to.states() => state,
         _ => (!from.has_dying_states()).into(),
     })

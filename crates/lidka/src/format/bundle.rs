@@ -35,7 +35,7 @@ pub(crate) fn split_path(path: &Path) -> Option<(&Path, String)> {
 /// The names of the patterns in a bundle. Anything else has none.
 #[cfg(feature = "internal")]
 pub(crate) fn pattern_names(bytes: &[u8]) -> Vec<String> {
-    let archive = ZipArchive::from_slice(bytes).ok().filter(|_| is_zip(bytes));
+    let archive = is_zip(bytes).then(|| ZipArchive::from_slice(bytes).ok()).flatten();
     let entries = archive.as_ref().and_then(|it| entries(it).ok()).unwrap_or_default();
     patterns(&entries).into_iter().map(|entry| entry.name.clone()).collect()
 }
@@ -57,8 +57,9 @@ pub(super) fn read(reader: &Reader, stream: ByteStream) -> Result<Document> {
         reader.rule_files.add_bundled(file.file_name(), expander.expand(file)?);
     }
     let text = expander.expand(pattern)?;
-    let mut document =
-        reader.read_file(ByteStream::new(&text[..])).map_err(|it| it.in_file(&pattern.name))?;
+    let mut document = reader
+        .read_unbundled(ByteStream::new(&text[..]))
+        .map_err(|it| it.in_file(&pattern.name))?;
     if let Some(script) = entries.iter().find(|entry| entry.is_script()) {
         document.warnings.push(format!("did not run the script {}", script.name));
     }

@@ -8,7 +8,8 @@ pub(super) const MAX_NOTE_BYTES: usize = 4 << 20;
 /// The length of a line, in the formats that are read a line at a time.
 pub(super) const MAX_LINE_BYTES: usize = 64 << 20;
 
-/// A gzip stream or a zip archive may expand to this many bytes, plus [`MAX_GZIP_RATIO`] for each of its own.
+/// A gzip stream or a zip archive may expand to this many bytes, plus [`MAX_GZIP_RATIO`] for each
+/// of its own.
 pub(super) const GZIP_ALLOWANCE_BYTES: u64 = 128 << 20;
 pub(super) const MAX_GZIP_RATIO: u64 = 200;
 

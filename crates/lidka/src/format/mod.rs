@@ -4,9 +4,8 @@
 //! [`recognise`] decides what the text is and where it starts. That format's strict parser puts
 //! rule and notes into a [`builder`], and most put their cells into a [`row_buffer`].
 //! [`surroundings`] warns about the text that is left, and the builder places the cells on their
-//! grid to make a [`Document`].
-//! A zip [`bundle`] gives that pipeline one of its files, and holds the rule files for it.
-//! Memory grows with what has been read, never with what a header claims.
+//! grid to make a [`Document`]. Memory grows with what has been read, never with what a header
+//! claims. A zip [`bundle`] gives the pipeline one of its files, and holds the rule files for it.
 //!
 //! Writing checks sizes and states first, so a refusal leaves the output untouched.
 

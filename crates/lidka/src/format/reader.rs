@@ -6,8 +6,10 @@ use super::input::Input;
 use super::limits::MAX_NOTE_BYTES;
 use super::recognise::{Location, recognise};
 use super::surroundings::{self, OuterText};
-use super::{Document, Format, apgcode, builtin, life, macrocell, matrix, mcell, plaintext, rle};
-use super::{bundle, embedded};
+use super::{
+    Document, Format, apgcode, builtin, bundle, embedded, life, macrocell, matrix, mcell,
+    plaintext, rle,
+};
 use crate::rule::HeldRuleFiles;
 use crate::text::ByteStream;
 use crate::{Edges, Error, Options, Result, Rule, Topology};
@@ -132,12 +134,12 @@ impl Reader {
         match bytes.peek(bundle::SIGNATURE.len())? {
             (start, bytes) if bundle::is_zip(&start) => bundle::read(self, bytes),
             _ if self.bundle_entry.is_some() => Err(Error::invalid("the file is no zip archive")),
-            (_, bytes) => self.read_file(bytes),
+            (_, bytes) => self.read_unbundled(bytes),
         }
     }
 
     /// Reads anything but a zip bundle.
-    pub(super) fn read_file(&self, bytes: ByteStream) -> Result<Document> {
+    pub(super) fn read_unbundled(&self, bytes: ByteStream) -> Result<Document> {
         let mut input = Input::open(bytes)?;
         let mut builder = DocumentBuilder::new(self);
         if input.is_binary_pbm {

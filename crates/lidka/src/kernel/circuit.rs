@@ -7,6 +7,14 @@ use crate::simd::Logic;
 /// move the three words about, all in the same way.
 pub(crate) type Row<L> = [L; 3];
 
+/// A function of the centre: a mask for a dead one, and its difference from that for a live one.
+pub(super) type ByCentre = [u64; 2];
+
+/// Takes the values, 0 or 1, for a dead centre and for a live one.
+pub(super) fn by_centre([dead, live]: [u64; 2]) -> ByCentre {
+    [dead.wrapping_neg(), (dead ^ live).wrapping_neg()]
+}
+
 /// A rule as bitwise logic. Each bit position of `L` is a separate window.
 pub(crate) trait Circuit: Clone + Send + Sync + 'static {
     /// Whether a call has a fixed cost, so that `L` should be a strip of at least two words.

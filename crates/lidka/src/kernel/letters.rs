@@ -5,7 +5,7 @@
 //! fewer. The test for each shape is compiled, and skipped by a branch unless the rule needs it, so
 //! everything stays in registers. For rules near a Life-like one that beats a list of gates.
 
-use super::{Circuit, Life, Row};
+use super::circuit::{ByCentre, Circuit, Life, Row, by_centre};
 use crate::rule::WindowTable;
 use crate::simd::Logic;
 use std::marker::PhantomData;
@@ -61,9 +61,6 @@ const fn deciding_cells(shape: usize, symmetry: u32) -> Option<[usize; 4]> {
     Some(cells)
 }
 
-/// A function of the centre: a mask for a dead one, and its difference from that for a live one.
-type ByCentre = [u64; 2];
-
 /// It takes the strips that it is given apart into words `W`. Written for strips, its thousand
 /// operations would each be a loop, and take minutes to compile.
 #[derive(Clone)]
@@ -107,8 +104,6 @@ impl Letters<u64> {
             let neighbours: usize = places.map(|place| 256 >> place).sum();
             u64::from(table.get(neighbours + centre * WindowTable::CENTRE))
         };
-        let by_centre =
-            |[dead, live]: [u64; 2]| [dead.wrapping_neg(), (dead ^ live).wrapping_neg()];
         let mut letters = Self {
             usual: [[0; 2]; 9],
             opposite: [[0; 2]; SHAPE_COUNT],

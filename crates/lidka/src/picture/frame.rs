@@ -134,7 +134,8 @@ impl RasterFrame {
         let HexagonLayout { lattice, corner: [left, top], grid: [ref columns, ref rows] } = *layout;
         let side = lattice.width as usize;
         let has_lines = palette.has_lines_at(side);
-        // A row of pixels crosses at most one even and one odd row of cells. These are their colours.
+        // A row of pixels crosses at most one even and one odd row of cells. These are their
+        // colours.
         let mut crossed = [(); 2].map(|()| (None, vec![BEYOND_GRID; self.raster_size.0]));
         for (y, pixels) in (top..).zip(pixels.chunks_mut(self.width.max(1))) {
             // Pixels that are `side` apart lie at the same place in successive cells.

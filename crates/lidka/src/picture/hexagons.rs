@@ -1,8 +1,8 @@
 //! Where the cells of a hexagonal rule lie among the pixels.
 //!
-//! Such a rule ignores the NE and SW neighbours, so each row lies half a cell left of the row above.
-//! On the page that holds at every scale, so that zooming keeps a pattern's shape. Cells that are too small to
-//! show a hexagon are squares, and so are the pixels that cover many cells.
+//! Such a rule ignores the NE and SW neighbours, so each row lies half a cell left of the row
+//! above. On the page that holds at every scale, so that zooming keeps a pattern's shape. Cells
+//! that are too small to show a hexagon are squares, and so are the pixels that cover many cells.
 
 use crate::Int;
 #[cfg(any(feature = "pictures", feature = "internal"))]

@@ -86,5 +86,8 @@ pub(super) fn spell_on(table: &WindowTable, states: u16, neighbours: usize) -> O
 
 /// Whether it is an isotropic hexagonal rule and not totalistic. Golly has no notation for those.
 pub(super) fn has_hexagonal_letters(table: &WindowTable) -> bool {
-    spell_on(table, 2, WindowTable::HEXAGONAL).is_some_and(|text| text.contains(['o', 'm', 'p']))
+    // Every rule that is read is asked this, and most need not be spelled for it.
+    table.depends_only_on(WindowTable::HEXAGONAL)
+        && spell_on(table, 2, WindowTable::HEXAGONAL)
+            .is_some_and(|text| text.contains(['o', 'm', 'p']))
 }

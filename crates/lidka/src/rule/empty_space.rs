@@ -1,7 +1,7 @@
 //! What becomes of empty space under a rule.
 //!
-//! Under B0 it comes alive. Cells are then stored either in their *true states*, which takes a finite
-//! grid, or, by Golly's convention, as they differ from a *background* that fills the plane.
+//! Under B0 it comes alive. Cells are then stored either in their *true states*, which takes a
+//! finite grid, or, by Golly's convention, as they differ from a *background* that fills the plane.
 
 use super::{Family, Rule, Topology};
 
@@ -20,7 +20,7 @@ impl Rule {
     ) -> bool {
         match self.family() {
             Family::Range(rule) if rule.states == 2 && *topology == Topology::PLANE => {
-                rule.has_b0() && (generation_is_odd || rule.lives_among_its_like(true))
+                rule.has_b0() && (generation_is_odd || rule.lives_in_uniform_space(true))
             }
             _ => !topology.is_board() && self.background_is_live(generation_is_odd),
         }
@@ -29,6 +29,11 @@ impl Rule {
     /// Whether that background is live in every other generation only.
     pub(crate) fn background_alternates_on(&self, topology: &Topology) -> bool {
         self.background_is_live_on(topology, false) != self.background_is_live_on(topology, true)
+    }
+
+    /// 2 if the background blinks, so that only even generations compare with each other; else 1.
+    pub(crate) fn background_period_on(&self, topology: &Topology) -> u64 {
+        1 + u64::from(self.background_alternates_on(topology))
     }
 
     /// Whether stored cells come alive in empty space, so that every cell must be computed.

@@ -77,7 +77,7 @@ pub(super) fn spell(table: &WindowTable, states: u16) -> String {
     )
 }
 
-/// The table depends only on `neighbours`.
+/// The table depends only on `neighbours`. `has_suffix` is as for [`parse`].
 pub(super) fn spell_on(
     table: &WindowTable,
     states: u16,

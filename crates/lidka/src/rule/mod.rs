@@ -38,7 +38,7 @@ pub(crate) use lookup::{MAX_RULE_FILE_BYTES, file_stem};
 pub(crate) use range::{Neighbourhood, RangeRule};
 #[cfg(test)]
 pub(crate) use table::tests as table_samples;
-pub(crate) use table::{Graph, Matcher, Place, TableRule};
+pub(crate) use table::{CENTRE, Graph, Matcher, Place, TableRule};
 use table::{RuleFile, StateStyles};
 pub use topology::{Edges, Topology};
 

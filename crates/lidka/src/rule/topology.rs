@@ -263,7 +263,8 @@ impl Topology {
         if self.is_board { (0, 0) } else { (first(&self.x), first(&self.y)) }
     }
 
-    /// Whether the coordinates of that cell have an odd sum. Triangles take their directions from it.
+    /// Whether the coordinates of that cell have an odd sum. Triangles take their directions from
+    /// it.
     pub(crate) fn corner_is_odd(&self) -> bool {
         let (x, y) = self.corner();
         (x + y) % 2 != 0

@@ -34,6 +34,12 @@ fn rows(table: &str) -> Vec<Vec<&str>> {
     table.lines().skip(1).map(|line| line.split('\t').collect()).collect()
 }
 
+/// Tries every row before it fails, so that one run lists all the faults.
+fn assert_no_faults(rows: &[Vec<&str>], fault: impl Fn(&[&str]) -> Option<String>) {
+    let faults: Vec<String> = rows.iter().filter_map(|row| fault(row)).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 #[test]
 fn gollys_patterns() {
     let (Some(table), Some(folder)) =
@@ -44,9 +50,7 @@ fn gollys_patterns() {
     let table = fs::read_to_string(table).unwrap();
     let rows = rows(&table);
     let read = |name: &str| Reader::new().read_path(folder.join(name));
-    let faults: Vec<String> =
-        rows.iter().filter_map(|row| fault(row[0], read(row[0]), 32, &row[2..4])).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_no_faults(&rows, |row| fault(row[0], read(row[0]), 32, &row[2..4]));
     assert_eq!(rows.len(), 341);
 }
 
@@ -67,9 +71,7 @@ fn golly_5s_patterns() {
     let Some(files) = unpacked("golly5-patterns.tar.gz") else { return };
     let rows = rows(str::from_utf8(&files["expected.tsv"]).unwrap());
     let read = |name: &str| Reader::new().read(&files[name][..]);
-    let faults: Vec<String> =
-        rows.iter().filter_map(|row| fault(row[0], read(row[0]), 32, &row[2..])).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_no_faults(&rows, |row| fault(row[0], read(row[0]), 32, &row[2..]));
     assert_eq!(rows.len(), 14);
 }
 
@@ -109,8 +111,6 @@ fn lifewikis_patterns() {
     let Some(files) = unpacked("lifewiki.tar.gz") else { return };
     let rows = rows(str::from_utf8(&files["expected.tsv"]).unwrap());
     let read = |name: &str| Reader::new().read(&files[name][..]);
-    let faults: Vec<String> =
-        rows.iter().filter_map(|row| fault(row[0], read(row[0]), 100, &row[1..3])).collect();
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_no_faults(&rows, |row| fault(row[0], read(row[0]), 100, &row[1..3]));
     assert_eq!(rows.len(), 2846);
 }

@@ -26,7 +26,8 @@ enum Quarter {
 const BYTES_PER_CUT_SQUARE: usize = 192;
 
 impl State {
-    /// The root with the cells of `region` replaced by those that `pattern` has there. No id changes.
+    /// The root with the cells of `region` replaced by those that `pattern` has there. No id
+    /// changes.
     pub(super) fn pasted_root(&mut self, region: &Rect, pattern: &Pattern) -> Result<Root> {
         let (budget, group_level) = (self.store.budget.clone(), self.worker.kernel.group_level());
         let widened = whole_squares(region, group_level);

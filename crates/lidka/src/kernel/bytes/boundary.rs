@@ -104,7 +104,8 @@ impl Boundary {
         for piece in pieces {
             let terms = by_factor.entry(piece.change.unsigned_abs()).or_default();
             let (sign, length) = (usize::from(piece.change < 0), piece.length as isize);
-            // No total is kept two rows above the neighbourhood, so such a piece starts with P itself.
+            // No total is kept two rows above the neighbourhood, so such a piece starts with P
+            // itself.
             let singles = match piece.direction {
                 _ if length == 1 || !totalled.contains(&&piece.direction) => length,
                 direction => isize::from(direction == Direction::TwoRowsDown),

@@ -1,7 +1,7 @@
 //! Kernels for one byte a cell: Larger than Life, rule tables, and History and its relatives.
 //!
-//! They work on fixed-size arrays of cells, in plain loops that the compiler vectorises for the
-//! chosen instruction set.
+//! They work on fixed-size arrays of cells, either with the byte operations of the SIMD layer or in
+//! plain loops that the compiler vectorises for the chosen instruction set.
 
 mod boundary;
 mod counts;

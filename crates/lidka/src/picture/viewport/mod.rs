@@ -4,8 +4,8 @@
 //! many cells is exactly one square of a tree. The window's corner is kept in fractions of a cell
 //! and rounded only to draw, so zooming far out and in again comes back to the same place.
 //!
-//! Only this project's own programs can make a viewport hexagonal. Its corner is then measured along
-//! the edges of the window, where the cell (x, y) is x − y/2 across.
+//! Only this project's own programs can make a viewport hexagonal. Its corner is then measured
+//! along the edges of the window, where the cell (x, y) is x − y/2 across.
 
 mod draw;
 
@@ -195,7 +195,8 @@ impl Viewport {
         let sides = [region.width(), region.height()];
         let cell_pixels =
             |axis: usize| u64::from(self.size[axis]) / sides[axis].saturating_u64().max(1);
-        // The rows of hexagons are closer together than their columns, so there this is only a bound.
+        // The rows of hexagons are closer together than their columns, so there this is only a
+        // bound.
         let by_height = if self.is_hexagonal { 2 * cell_pixels(1) } else { cell_pixels(1) };
         self.set_cell_pixels(cell_pixels(0).min(by_height).min(max_cell_pixels.into()) as u32);
         while self.is_hexagonal && self.cell_pixels > 1 && self.overflows(region, 0) {

@@ -73,6 +73,10 @@ impl RangeRule {
         self.state_weights.iter().flatten().max().map_or(1, |&weight| weight.into())
     }
 
+    fn total_weight(&self) -> i32 {
+        self.weight_sums.iter().sum()
+    }
+
     /// Bounds on every count.
     pub(crate) fn counts(&self) -> RangeInclusive<i32> {
         let [least, most] = self.weight_sums.map(|sum| sum * self.greatest_state_weight());
@@ -93,13 +97,12 @@ impl RangeRule {
     }
 
     /// Whether a cell is live next, if it and all around it are live now, or all are dead.
-    pub(crate) fn lives_among_its_like(&self, is_live: bool) -> bool {
-        let total = self.weight_sums[0] + self.weight_sums[1];
-        self.lives(is_live, total * self.state_weight(is_live.into()))
+    pub(crate) fn lives_in_uniform_space(&self, is_live: bool) -> bool {
+        self.lives(is_live, self.total_weight() * self.state_weight(is_live.into()))
     }
 
     pub(crate) fn has_b0(&self) -> bool {
-        self.lives_among_its_like(false)
+        self.lives_in_uniform_space(false)
     }
 
     /// The two-state rule for cells that are stored as they differ from a background, given whether
@@ -111,7 +114,7 @@ impl RangeRule {
             if let Some(weights) = &mut rule.state_weights {
                 weights.reverse();
             } else {
-                let total = self.weight_sums[0] + self.weight_sums[1];
+                let total = self.total_weight();
                 let mirrored = |it: &RangeInclusive<i32>| total - it.end()..=total - it.start();
                 for list in [&mut rule.birth, &mut rule.survival] {
                     *list = list.iter().rev().map(mirrored).collect();

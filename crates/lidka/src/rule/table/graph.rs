@@ -22,7 +22,8 @@ pub(crate) struct Graph {
 
 impl Graph {
     /// The graph of `next`, which takes the centre and the neighbours to the east, north, west and
-    /// south. Given a centre and one of those sides, `class` says which states have the same effect.
+    /// south. Given a centre and one of those sides, `class` says which states have the same
+    /// effect.
     pub(in crate::rule) fn of_von_neumann_rule<C: PartialEq>(
         states: usize,
         class: impl Fn(u8, usize, u8) -> C,
@@ -73,8 +74,8 @@ struct GraphBuilder {
 }
 
 impl GraphBuilder {
-    /// The node that reads `side`, after the `neighbours` before it. `firsts` has, for each side and
-    /// state, the first state of its class.
+    /// The node that reads `side`, after the `neighbours` before it. `firsts` has, for each side
+    /// and state, the first state of its class.
     fn node(
         &mut self,
         side: usize,

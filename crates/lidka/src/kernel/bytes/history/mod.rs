@@ -16,11 +16,10 @@ use vectors::{Table, bytes};
 use super::ByteBlock;
 use super::runs::{self, CHUNK, Chunk, ChunkKernel, ChunkWindows, RunScratch};
 use super::shuffles::CellsPerShuffle;
-use crate::rule::{HistoryRule, Place, Suffix};
+use crate::rule::{CENTRE, HistoryRule, Place, Suffix};
 use crate::simd::{InstructionSet, Job, Word};
 
 const NEIGHBOURS: [Place; 8] = [0, 1, 2, 3, 5, 6, 7, 8];
-const CENTRE: Place = 4;
 
 /// The states that a suffix adds.
 trait States {

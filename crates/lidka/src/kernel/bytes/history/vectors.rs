@@ -5,8 +5,8 @@ use crate::simd::Word;
 /// A table of `16 * PARTS` bytes.
 pub(super) struct Table<const PARTS: usize> {
     entries: [[u8; 16]; PARTS],
-    /// Each part XORed with the one before, so that the XOR of the parts up to an index's own is its
-    /// entry.
+    /// Each part XORed with the one before, so that the XOR of the parts up to an index's own is
+    /// its entry.
     differences: [[u8; 16]; PARTS],
 }
 
