@@ -30,7 +30,7 @@ struct Board {
     height: u64,
 }
 
-/// Other sizes, edges and rules are compared with B3/S23 on this board.
+/// Other sizes and edges are compared with B3/S23 on this board.
 const BASELINE: Board = Board { width: 4096, height: 4096 };
 
 impl Board {
@@ -101,9 +101,6 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         against_baseline(bench, report, &board.name(), board, "", 0.7)?;
     }
     against_baseline(bench, report, "torus", BASELINE, "--edges wrap", 0.7)?;
-    for rule in ["B36/S23", "B3678/S34678", "B1357/S02468", "B0247/S1368"] {
-        against_baseline(bench, report, rule, BASELINE, &format!("--rule {rule}"), 0.5)?;
-    }
     cost_of_cycle_search(bench, report)
 }
 

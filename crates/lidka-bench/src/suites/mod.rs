@@ -1,5 +1,6 @@
 //! The suites. To add one, write a file with a `SUITE` and list it here.
 
+mod circuits;
 mod classic;
 mod dense;
 mod famous;
@@ -31,6 +32,7 @@ pub struct Suite {
 pub const SUITES: &[Suite] = &[
     machine::SUITE,
     dense::SUITE,
+    circuits::SUITE,
     classic::SUITE,
     files::SUITE,
     sparse::SUITE,

@@ -48,6 +48,7 @@ const FAMILIES: [Family; 5] = [
         algorithms: &["QuickLife", "HashLife"],
         workloads: &[
             (Soup("B3/S2-i34q", 1024), 2000, &[2000]),
+            (Soup("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 512), 8000, &[8000]),
             (Golly("Non-Totalistic/Sierpinski-builder.rle"), 20_000, &[20_000, 32]),
         ],
         soup_target: 4.0,

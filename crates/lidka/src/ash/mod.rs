@@ -16,6 +16,7 @@ mod lanes;
 pub(crate) mod object;
 pub(crate) mod orientation;
 mod partition;
+mod rectangle;
 pub(crate) mod stepper;
 
 use crate::geometry::SmallRect;

@@ -3,14 +3,14 @@
 
 use super::cells::{LiveCell, bounds_of};
 use super::orientation::{Orientation, orientations};
+use super::rectangle::RectangleKernel;
 use crate::geometry::SmallRect;
-use crate::kernel::{ByteKernel, ByteScratch, Parity};
 use crate::rule::WindowTable;
 use crate::simd::InstructionSet;
 use crate::{Control, Result, Rule, Topology};
 use std::cell::{Cell, OnceCell};
 
-/// The byte kernels compute a whole rectangle, and are given none larger than this.
+/// Kernels compute a whole rectangle, and are given none larger than this.
 const MAX_RECTANGLE_CELLS: i64 = 1 << 22;
 
 /// Roughly the nanoseconds that stepping and sorting one listed cell takes.
@@ -20,7 +20,8 @@ const WORK_PER_RECTANGLE: u64 = 500;
 
 pub(crate) struct ListStepper {
     pub(crate) rule: Rule,
-    kernel: Option<ByteKernel>,
+    /// `None` for a rule that has a [`WindowTable`].
+    kernel: Option<RectangleKernel>,
     orientations: OnceCell<Vec<Orientation>>,
     unreported_work: Cell<u64>,
     /// The generation that progress reports give.
@@ -31,7 +32,7 @@ impl ListStepper {
     pub(crate) fn new(rule: &Rule, simd: InstructionSet) -> Self {
         Self {
             rule: rule.clone(),
-            kernel: ByteKernel::new(rule, &Topology::PLANE, simd),
+            kernel: rule.window_table().is_none().then(|| RectangleKernel::new(rule, simd)),
             orientations: OnceCell::new(),
             unreported_work: 0.into(),
             time: 0.into(),
@@ -129,7 +130,7 @@ impl ListStepper {
     /// Computes the cells in `target`, halving it while it is large so that gaps cost nothing.
     fn step_rectangle(
         &self,
-        kernel: &ByteKernel,
+        kernel: &RectangleKernel,
         cells: &[LiveCell],
         target: SmallRect,
         generation_is_odd: bool,
@@ -143,30 +144,17 @@ impl ListStepper {
         }
         let [width, height] = [0, 1].map(|axis| target.end[axis] - target.start[axis]);
         let allowed = MAX_RECTANGLE_CELLS.min(1024 * self.reach().pow(2) + 64 * cells.len() as i64);
-        if width.saturating_mul(height) > allowed {
-            let axis = usize::from(height > width);
+        let is_too_wide = width > kernel.max_width();
+        if is_too_wide || width.saturating_mul(height) > allowed {
+            let axis = usize::from(height > width && !is_too_wide);
             let (mut first, mut second) = (target, target);
-            first.end[axis] = target.start[axis] + width.max(height) / 2;
+            first.end[axis] = target.start[axis] + [width, height][axis] / 2;
             second.start[axis] = first.end[axis];
             self.step_rectangle(kernel, &cells, first, generation_is_odd, next);
             return self.step_rectangle(kernel, &cells, second, generation_is_odd, next);
         }
-        let (width, height, border) = (width as usize, height as usize, 2 * kernel.reach());
-        let stride = width + border;
-        let mut before = vec![0; stride * (height + border)];
-        for cell in cells {
-            let [x, y] = [cell.x - source.start[0], cell.y - source.start[1]];
-            before[y as usize * stride + x as usize] = cell.state;
-        }
-        let mut after = vec![0; width * height];
-        self.unreported_work.update(|work| work + WORK_PER_RECTANGLE + before.len() as u64);
-        let corner_is_odd = (target.start[0] + target.start[1]) % 2 != 0;
-        let (parity, mut scratch) =
-            (Parity { generation_is_odd, corner_is_odd }, ByteScratch::default());
-        kernel.step(&before, stride, &mut after, width, width, height, parity, &mut scratch);
-        for (y, row) in (target.start[1]..).zip(after.chunks(width)) {
-            let cells = (target.start[0]..).zip(row).map(|(x, &state)| LiveCell { y, x, state });
-            next.extend(cells.filter(|cell| cell.state != 0));
-        }
+        let work = WORK_PER_RECTANGLE + (width * height) as u64;
+        self.unreported_work.update(|unreported| unreported + work);
+        kernel.step(&cells, target, generation_is_odd, next);
     }
 }

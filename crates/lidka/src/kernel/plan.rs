@@ -1,17 +1,16 @@
 //! A rule, compiled once into the kernels that suit it.
 
-use super::gates::Gates;
-use super::hexagonal::Hexagonal;
-use super::letters::Letters;
-use super::totalistic::{LivingCounts, Totalistic};
-use super::{Ageing, ByteKernel, Circuit, Life};
-use crate::rule::WindowTable;
-use crate::simd::{InstructionSet, Job, Word};
+use super::compiler::Compiler;
+use super::logic::{self, Generations, RuleLogic, TwoClassTable};
+use super::{ByteKernel, Encoding, Kernel, Layout};
+use crate::rule::{TableRule, WindowTable};
+use crate::simd::InstructionSet;
 use crate::{Rule, Topology};
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub(crate) enum Plan {
-    /// A 3×3 rule, on bit planes.
+    /// A 3×3 rule whose circuit is small, on bit planes.
     Bits(BitPlan),
     /// Any other rule, on one byte a cell.
     Bytes(ByteKernel),
@@ -20,17 +19,10 @@ pub(crate) enum Plan {
 impl Plan {
     /// The topology decides whether cells are relative to the background of a B0 rule.
     pub(crate) fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Self {
-        let Some(table) = rule.window_table() else {
-            let kernel = ByteKernel::new(rule, topology, simd);
-            return Self::Bytes(kernel.expect("every other family has one"));
-        };
-        let background = |odd| rule.background_is_live_on(topology, odd);
-        let tables = [false, true].map(|odd| {
-            let inversion = if background(odd) { 511 } else { 0 };
-            let next_background = background(!odd);
-            WindowTable::from_fn(|window| table.get(window ^ inversion) != next_background)
-        });
-        Self::Bits(BitPlan::new(tables, rule.states()))
+        match BitPlan::new(rule, topology, simd) {
+            Some(plan) => Self::Bits(plan),
+            None => Self::Bytes(ByteKernel::new(rule, topology, simd).expect("the rest have one")),
+        }
     }
 
     /// See [`Rule::is_triangular`].
@@ -47,100 +39,70 @@ impl Plan {
     }
 }
 
-/// The circuits that step from an even and from an odd generation.
-#[derive(Clone)]
-pub(super) enum Circuits {
-    Life,
-    Totalistic(Box<[Totalistic; 2]>),
-    Letters(Box<[Letters<u64>; 2]>),
-    Hexagonal(Box<[Hexagonal; 2]>),
-    Gates([Gates; 2]),
-}
-
 #[derive(Clone)]
 pub(crate) struct BitPlan {
-    pub(super) circuits: Circuits,
-    pub(crate) ageing: Ageing,
-    /// Whether the two circuits differ, so that the generation's parity is part of the state.
-    pub(crate) alternates: bool,
-}
-
-/// Something that needs a word type and a circuit type.
-pub(crate) trait CircuitJob {
-    type Output;
-
-    /// `circuits[parity]` steps from a generation of that parity. Wrap hot loops in
-    /// [`Word::enabled`].
-    fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output;
+    /// None for B3/S23. Two if the generation's parity is part of the state, for even and for odd.
+    compilers: Vec<Arc<Compiler>>,
+    pub(crate) encoding: Encoding,
+    simd: InstructionSet,
 }
 
 impl BitPlan {
-    pub(super) fn new(tables: [WindowTable; 2], states: u16) -> Self {
-        let alternates = tables[0] != tables[1];
-        let circuits = if tables == [WindowTable::life(); 2] {
-            Circuits::Life
-        } else if let [Some(even), Some(odd)] = tables.each_ref().map(LivingCounts::new) {
-            Circuits::Totalistic(Box::new([even, odd].map(Totalistic::new)))
-        } else if let [Some(even), Some(odd)] = tables.each_ref().map(Hexagonal::new) {
-            Circuits::Hexagonal(Box::new([even, odd]))
+    fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Option<Self> {
+        let (states, mut encoding) = (rule.states(), Encoding::digits(rule.states()));
+        let mut logics: Vec<Box<dyn RuleLogic>> = Vec::new();
+        if let Some(table) = rule.window_table() {
+            let background = |odd| rule.background_is_live_on(topology, odd);
+            let mut tables = Vec::from([false, true].map(|odd| {
+                let inversion = if background(odd) { 511 } else { 0 };
+                let next_background = background(!odd);
+                WindowTable::from_fn(|window| table.get(window ^ inversion) != next_background)
+            }));
+            tables.dedup();
+            encoding = Encoding::ages(states);
+            if states > 2 || tables != [WindowTable::life()] {
+                tables
+                    .iter()
+                    .for_each(|&table| logics.push(Box::new(Generations { table, states })));
+            }
+        } else if let Some(rule) = rule.history_rule() {
+            logics.push(logic::for_history_rule(rule));
+        } else if let Some(TableRule::Graph(graph)) = rule.table_rule() {
+            logics.push(Box::new(TwoClassTable::new(graph)?));
         } else {
-            let even = Gates::new(&tables[0]);
-            let odd = if alternates { Gates::new(&tables[1]) } else { even.clone() };
-            match tables.each_ref().map(Letters::new) {
-                [Some(first), Some(second)] if first.operations() < even.operations() * 2 => {
-                    Circuits::Letters(Box::new([first, second]))
-                }
-                _ => Circuits::Gates([even, odd]),
-            }
-        };
-        Self { circuits, ageing: Ageing::new(states), alternates }
-    }
-
-    pub(crate) fn dispatch<J: CircuitJob>(&self, simd: InstructionSet, job: J) -> J::Output {
-        match &self.circuits {
-            Circuits::Life => simd.dispatch(WithCircuits(job, [Life; 2])),
-            Circuits::Totalistic(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
-            Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
-            Circuits::Hexagonal(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
-            Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
+            return None;
         }
+        let compiler = |logic| Arc::new(Compiler::new(logic, encoding.planes(), simd));
+        Some(Self { compilers: logics.into_iter().map(compiler).collect(), encoding, simd })
     }
 
-    /// Like [`dispatch`](Self::dispatch), with a faster but far larger circuit for Life-like
-    /// rules. It suits a job that calls [`Circuit::pair`] in one place, on strips.
-    pub(crate) fn dispatch_with_jumps<J: CircuitJob>(
-        &self,
-        simd: InstructionSet,
-        job: J,
-    ) -> J::Output {
-        match &self.circuits {
-            Circuits::Life => simd.dispatch(WithCircuits(job, [Life; 2])),
-            Circuits::Totalistic(circuits) => {
-                simd.dispatch(WithCircuits(job, circuits.each_ref().map(Totalistic::with_jumps)))
-            }
-            Circuits::Letters(circuits) => simd.dispatch(WithLetters(job, circuits)),
-            Circuits::Hexagonal(circuits) => simd.dispatch(WithCircuits(job, **circuits)),
-            Circuits::Gates(circuits) => simd.dispatch(WithCircuits(job, circuits.clone())),
+    /// `None` for B3/S23, which engines step with [`life`](super::life).
+    pub(crate) fn kernel<L: Layout>(&self, layout: L) -> Option<Kernel<L>> {
+        (!self.is_life()).then(|| Kernel::new(&self.compilers, layout))
+    }
+
+    pub(crate) fn is_life(&self) -> bool {
+        self.compilers.is_empty()
+    }
+
+    /// Whether the generation's parity is part of the state.
+    pub(crate) fn alternates(&self) -> bool {
+        self.compilers.len() > 1
+    }
+
+    /// Whether neighbours count only cells in state 1, and any other state fades.
+    pub(crate) fn is_generations(&self) -> bool {
+        self.encoding.visible_planes() == 1
+    }
+
+    /// Roughly what a word of cells costs, on a scale where B3/S23 costs 12 on every CPU.
+    pub(crate) fn operations(&self) -> u64 {
+        let Some(compiler) = self.compilers.first() else { return 12 };
+        let memory = 3 * self.encoding.planes() as u64;
+        match (self.simd.generates_code(), self.simd.has_ternary()) {
+            (true, true) => memory + compiler.size,
+            (true, false) => memory + compiler.size / 2,
+            (false, _) => 3 * memory + compiler.size * 3 / 2,
         }
-    }
-}
-
-struct WithCircuits<J, C>(J, [C; 2]);
-
-impl<J: CircuitJob, C: Circuit> Job for WithCircuits<J, C> {
-    type Output = J::Output;
-
-    fn run<W: Word>(self) -> J::Output {
-        self.0.run::<W, C>(self.1)
-    }
-}
-
-struct WithLetters<'a, J>(J, &'a [Letters<u64>; 2]);
-
-impl<J: CircuitJob> Job for WithLetters<'_, J> {
-    type Output = J::Output;
-
-    fn run<W: Word>(self) -> J::Output {
-        self.0.run::<W, Letters<W>>(self.1.each_ref().map(Letters::for_word))
     }
 }

@@ -27,6 +27,8 @@ enum Set {
 pub(crate) struct InstructionSet {
     set: Set,
     name: &'static str,
+    /// Whether circuits are interpreted although there is a code generator.
+    is_interpreted: bool,
 }
 
 /// Something that needs a word type.
@@ -37,10 +39,23 @@ pub(crate) trait Job {
     fn run<W: Word>(self) -> Self::Output;
 }
 
+struct WordShape;
+
+impl Job for WordShape {
+    type Output = (usize, bool);
+
+    fn run<W: Word>(self) -> Self::Output {
+        (W::LANES, W::HAS_TERNARY)
+    }
+}
+
 impl InstructionSet {
-    /// Every one that this CPU has, best first.
+    /// Every one that this CPU has, best first. Then the best and the last again, interpreted.
+    #[cfg(test)]
     pub(crate) fn all() -> Vec<Self> {
-        Self::available().collect()
+        let generating = || Self::available().filter(|simd| simd.generates_code());
+        let interpreted = generating().take(1).chain(generating().skip(1).last());
+        Self::available().chain(interpreted.map(Self::interpreted)).collect()
     }
 
     /// The CPU's best one, found without allocating, and so without the environment.
@@ -48,6 +63,7 @@ impl InstructionSet {
         Self::available().next().expect("every target has a baseline")
     }
 
+    /// Best first.
     fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
         macro_rules! has {
@@ -73,7 +89,29 @@ impl InstructionSet {
             #[cfg(not(any(target_arch = "x86_64", target_feature = "simd128")))]
             (Set::Portable, "portable", true),
         ];
-        sets.into_iter().filter_map(|(set, name, present)| present.then_some(Self { set, name }))
+        sets.into_iter().filter_map(|(set, name, present)| {
+            present.then_some(Self { set, name, is_interpreted: false })
+        })
+    }
+
+    /// The 64-bit lanes of a word.
+    pub(crate) fn lanes(self) -> usize {
+        self.dispatch(WordShape).0
+    }
+
+    pub(crate) fn has_ternary(self) -> bool {
+        self.dispatch(WordShape).1
+    }
+
+    /// Whether circuits become machine code, where the system allows that.
+    pub(crate) fn generates_code(self) -> bool {
+        let has_generator = cfg!(target_arch = "x86_64") || cfg!(unix) && self.name == "neon";
+        has_generator && !self.is_interpreted
+    }
+
+    #[cfg(any(test, target_arch = "x86_64", all(target_arch = "aarch64", unix)))]
+    pub(crate) fn interpreted(self) -> Self {
+        Self { is_interpreted: true, ..self }
     }
 
     /// The best one, or the one that the environment asks for.
@@ -92,7 +130,7 @@ impl InstructionSet {
     pub(crate) fn named(name: &str) -> Result<Self> {
         let plain = name.trim().to_ascii_lowercase().replace('-', "");
         let plain = if plain == "sse" { "sse2" } else { &plain };
-        let available = Self::all();
+        let available: Vec<_> = Self::available().collect();
         available.iter().copied().find(|simd| simd.name == plain).ok_or_else(|| {
             let names: Vec<_> = available.iter().map(|simd| simd.name).collect();
             Error::invalid(format!(
@@ -143,11 +181,7 @@ impl InstructionSet {
 /// `LIDKA_SIMD` names a lower one.
 pub fn instruction_sets() -> Vec<&'static str> {
     let best = InstructionSet::best();
-    InstructionSet::all()
-        .into_iter()
-        .skip_while(|&simd| simd != best)
-        .map(|simd| simd.name)
-        .collect()
+    InstructionSet::available().skip_while(|&simd| simd != best).map(|simd| simd.name).collect()
 }
 
 /// The name of the instruction set in use by default.

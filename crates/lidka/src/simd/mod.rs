@@ -33,7 +33,14 @@ pub(crate) use instruction_set::{InstructionSet, Job};
 pub use instruction_set::{check_instruction_set, instruction_sets};
 pub(crate) use logic::{Logic, Strip};
 pub(crate) use shared_slice::SharedSlice;
+use std::cell::Cell;
 pub(crate) use tile_ops::{Line, Sheet};
+
+/// Words or lines as lanes that a kernel may both read and write.
+#[inline(always)]
+pub(crate) fn shared<T: bytemuck::Pod>(words: &mut [T]) -> &[Cell<u64>] {
+    Cell::from_mut(bytemuck::cast_slice_mut(words)).as_slice_of_cells()
+}
 
 /// The most 64-bit lanes that any word has.
 pub(crate) const MAX_LANES: usize = 8;
@@ -65,6 +72,28 @@ pub(crate) trait Word:
         let target = &mut lanes[..Self::LANES];
         // SAFETY: a word is `LANES` integers, and `target` has room for that many.
         unsafe { target.as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// Reads the lanes from `start` on.
+    #[inline(always)]
+    fn load_shared(lanes: &[Cell<u64>], start: usize) -> Self {
+        assert!(lanes.len() >= Self::LANES && start <= lanes.len() - Self::LANES);
+        // SAFETY: a word is `LANES` integers, and that many follow `start`.
+        unsafe { lanes.as_ptr().add(start).cast::<Self>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn store_shared(self, lanes: &[Cell<u64>], start: usize) {
+        assert!(lanes.len() >= Self::LANES && start <= lanes.len() - Self::LANES);
+        // SAFETY: as above, and cells may be written through a shared reference.
+        unsafe { lanes.as_ptr().add(start).cast::<Self>().cast_mut().write_unaligned(self) }
+    }
+
+    /// The lanes of words, one after another.
+    #[inline(always)]
+    fn shared_lanes(words: &[Cell<Self>]) -> &[Cell<u64>] {
+        // SAFETY: a word is `LANES` integers, is aligned like one or more, and may hold any bits.
+        unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len() * Self::LANES) }
     }
 
     /// Shifts each lane toward its most significant bit, by less than 64.

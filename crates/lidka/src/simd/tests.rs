@@ -28,9 +28,6 @@ impl Job for AgreesWithIntegers {
                 check(word, &|i| u64::from_le_bytes(std::array::from_fn(|j| byte(i, j))));
             };
             bytewise(x.add_bytes(x & y), u8::wrapping_add);
-            bytewise(x.equal_bytes(x & y), |a, b| if a == b { 0xff } else { 0 });
-            bytewise(x.min_bytes(x & y), u8::min);
-            bytewise(x.max_bytes(x & y), u8::max);
             check(x.shl(bits), &|i| a[i] << bits);
             check(x.shr(bits), &|i| a[i] >> bits);
             check(x.shl_each(W::load(&counts)), &|i| a[i] << counts[i]);

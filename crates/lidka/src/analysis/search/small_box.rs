@@ -1,6 +1,6 @@
 //! A soup's first few hundred generations, while it still fits a box of 64×64 cells.
 //!
-//! The box stays in registers and needs no bookkeeping, so it is several times faster than tiles. A
+//! The box needs no bookkeeping, so it is several times faster than tiles. A
 //! row is one 64-bit lane of a vector. With `n` vectors, row `y` is lane `y / n` of vector `y % n`.
 //! So the rows above and below those of one vector fill the vectors before and after it, and only
 //! the first and the last vector need a shuffle.
@@ -10,8 +10,8 @@ use crate::Result;
 use crate::ash::cells::{Point, sum};
 use crate::engine::Setup;
 use crate::engine::tiles::Field;
-use crate::kernel::{Circuit, CircuitJob, Plan, Row};
-use crate::simd::{MAX_LANES, Word};
+use crate::kernel::{Column, Kernel, Plan, life};
+use crate::simd::{Job, MAX_LANES, Word, shared};
 
 const SIDE: usize = 64;
 /// The width of the empty margin, and so the generations that can safely pass between checks.
@@ -41,7 +41,8 @@ impl SmallBox {
         }
         if let (Plan::Bits(plan), 2) = (&setup.plan, setup.states) {
             let max_generation = max_generation.min(MAX_GENERATIONS);
-            plan.dispatch(setup.simd, StepBox { small_box: &mut small_box, max_generation });
+            let kernel = plan.kernel(Column);
+            setup.simd.dispatch(StepBox { small_box: &mut small_box, max_generation, kernel });
         }
         small_box
     }
@@ -88,20 +89,37 @@ impl SmallBox {
 struct StepBox<'a> {
     small_box: &'a mut SmallBox,
     max_generation: u64,
+    /// `None` for B3/S23.
+    kernel: Option<Kernel<Column>>,
 }
 
-impl CircuitJob for StepBox<'_> {
+impl Job for StepBox<'_> {
     type Output = ();
 
-    fn run<W: Word, C: Circuit>(mut self, circuits: [C; 2]) {
-        if const { !C::WANTS_STRIPS } {
-            while self.small_box.centre()
-                && W::enabled(
+    fn run<W: Word>(mut self) {
+        let (mut kernel, mut column) = (self.kernel.take(), [W::zero(); SIDE / 2 + 2]);
+        while self.small_box.centre()
+            && match &mut kernel {
+                None => W::enabled(
                     #[inline(always)]
-                    || self.reaches_margin::<W, C>(&circuits),
-                )
-            {}
-        }
+                    || {
+                        self.reaches_margin::<W>(
+                            #[inline(always)]
+                            |_, words| step_life(words),
+                        )
+                    },
+                ),
+                Some(kernel) => W::enabled(
+                    #[inline(always)]
+                    || {
+                        self.reaches_margin::<W>(
+                            #[inline(always)]
+                            |parity, words| step_kernel(kernel, parity, &mut column, words),
+                        )
+                    },
+                ),
+            }
+        {}
     }
 }
 
@@ -112,7 +130,7 @@ impl StepBox<'_> {
     /// Steps until the cells reach the margin, repeat or reach the last generation. Says whether it
     /// was the margin.
     #[inline(always)]
-    fn reaches_margin<W: Word, C: Circuit>(&mut self, circuits: &[C; 2]) -> bool {
+    fn reaches_margin<W: Word>(&mut self, mut step: impl FnMut(usize, &mut Words<W>)) -> bool {
         let count = SIDE / W::LANES;
         let mut lanes = [0; SIDE];
         for (y, &row) in self.small_box.rows.iter().enumerate() {
@@ -122,7 +140,6 @@ impl StepBox<'_> {
         for (word, lanes) in words.iter_mut().zip(lanes.chunks_exact(W::LANES)) {
             *word = W::load(lanes);
         }
-        let mut scratch = C::scratch();
         let at_margin = 'stepping: loop {
             let earlier = words;
             for _ in 0..CHECKS_PER_COMPARISON {
@@ -130,7 +147,7 @@ impl StepBox<'_> {
                     break 'stepping false;
                 }
                 for generation in 0..MARGIN {
-                    step(&circuits[generation % 2], &mut scratch, &mut words);
+                    step(generation, &mut words);
                 }
                 self.small_box.generation += MARGIN as u64;
                 if is_at_margin(&words) {
@@ -157,36 +174,54 @@ impl StepBox<'_> {
 
 /// One generation. The first and last rows wrap around, which is harmless since both are empty.
 #[inline(always)]
-fn step<W: Word, C: Circuit>(circuit: &C, scratch: &mut C::Scratch<W>, words: &mut Words<W>) {
+fn step_life<W: Word>(words: &mut Words<W>) {
     let count = SIDE / W::LANES;
-    let (first, last) = (row::<W, C>(words[0]), row::<W, C>(words[count - 1]));
+    let (first, last) = (row(words[0]), row(words[count - 1]));
     let (mut above, mut upper) = (rotated(last, W::LANES - 1), first);
     for pair in 0..count / 2 {
         let index = 2 * pair;
         let (lower, below) = if index + 2 == count {
             (last, rotated(first, 1))
         } else {
-            (row::<W, C>(words[index + 1]), row::<W, C>(words[index + 2]))
+            (row(words[index + 1]), row(words[index + 2]))
         };
-        [words[index], words[index + 1]] = circuit.pair(scratch, [above, upper, lower, below]);
+        [words[index], words[index + 1]] = life::pair([above, upper, lower, below]);
         (above, upper) = (lower, below);
     }
 }
 
+/// The same under any rule. `column` is working memory, with room for a row above and one below.
 #[inline(always)]
-fn row<W: Word, C: Circuit>(cells: W) -> Row<W> {
-    C::row(cells.shl(1), cells, cells.shr(1))
+fn step_kernel<W: Word>(
+    kernel: &mut Kernel<Column>,
+    parity: usize,
+    column: &mut [W],
+    words: &mut Words<W>,
+) {
+    let count = SIDE / W::LANES;
+    [column[0]] = rotated([words[count - 1]], W::LANES - 1);
+    column[1..=count].copy_from_slice(&words[..count]);
+    [column[count + 1]] = rotated([words[0]], 1);
+    kernel.run(parity, [shared(column), shared(words)], count / 2);
+}
+
+#[inline(always)]
+fn row<W: Word>(cells: W) -> life::Row<W> {
+    life::row(cells.shl(1), cells, cells.shr(1))
 }
 
 /// Rotates the lanes, so that lane `i` gets lane `i + lanes`.
 #[inline(always)]
-fn rotated<W: Word>([a, b, c]: Row<W>, lanes: usize) -> Row<W> {
+fn rotated<W: Word, const N: usize>(mut words: [W; N], lanes: usize) -> [W; N] {
     let mut sources = [0; MAX_LANES];
     for (lane, source) in sources.iter_mut().enumerate() {
         *source = ((lane + lanes) % W::LANES) as u64;
     }
     let permutation = W::permutation(sources);
-    [a.permute(permutation), b.permute(permutation), c.permute(permutation)]
+    for word in &mut words {
+        *word = word.permute(permutation);
+    }
+    words
 }
 
 #[inline(always)]

@@ -9,13 +9,13 @@
 //! Bytes come and go by way of a *stream*: each lane's cells in their own order, as bits. A row is
 //! at the same offset in every lane's stream, so cutting rows out is vector work too.
 //!
-//! A Generations rule has the planes of [`Ageing`] besides, each laid out like the live one.
+//! A rule with more states has more planes, one after another.
 
 use super::{BoardShape, Group, GroupSize, step_with_reports};
 use crate::budget::Lease;
 use crate::engine::Setup;
-use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES};
-use crate::simd::{InstructionSet, Job, Word};
+use crate::kernel::{Address, BitPlan, Emitter, Encoding, Kernel, Layout, Move, life};
+use crate::simd::{InstructionSet, Job, Line, Word, shared};
 use crate::{Control, Int, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -57,6 +57,11 @@ impl LaneLayout {
         if column + 1 == self.columns { ((self.shape.width - 1) % 64) as u32 } else { 63 }
     }
 
+    #[inline(always)]
+    fn has_side_neighbours(self) -> bool {
+        self.shape.wraps || self.columns > 1
+    }
+
     /// The columns to the west and to the east.
     #[inline(always)]
     fn neighbours(self, column: usize) -> (usize, usize) {
@@ -86,21 +91,12 @@ impl LaneLayout {
 }
 
 pub(super) fn size(shape: BoardShape, plan: &BitPlan, simd: InstructionSet) -> GroupSize {
-    struct LaneCount;
-
-    impl Job for LaneCount {
-        type Output = usize;
-
-        fn run<W: Word>(self) -> usize {
-            W::LANES
-        }
-    }
-    let (layout, lanes) = (LaneLayout::new(shape), simd.dispatch(LaneCount));
+    let (layout, lanes) = (LaneLayout::new(shape), simd.lanes());
     let words = layout.columns.saturating_mul(layout.column_words);
     GroupSize {
         boards: lanes * layout.boards_per_lane,
         computed_cells: words.saturating_mul(64 * lanes),
-        bytes: words.saturating_mul(8 * lanes * (3 + plan.ageing.planes())),
+        bytes: words.saturating_mul(8 * lanes * (1 + 2 * plan.encoding.planes())),
     }
 }
 
@@ -110,40 +106,60 @@ pub(super) fn boxed(
     setup: &Setup,
     work_per_cell: f64,
 ) -> Result<Box<dyn Group>> {
-    struct BuildBitBoards(LaneLayout, Ageing, f64, Lease);
+    struct BuildBitBoards<'a>(LaneLayout, &'a BitPlan, f64, Lease);
 
-    impl CircuitJob for BuildBitBoards {
+    impl Job for BuildBitBoards<'_> {
         type Output = Result<Box<dyn Group>>;
 
-        // With true states, both parities have the same circuit.
-        fn run<W: Word, C: Circuit>(self, [circuit, _]: [C; 2]) -> Self::Output {
-            let Self(layout, ageing, work_per_cell, lease) = self;
-            let mut scratch = C::scratch();
-            let sweep = move |layout: &LaneLayout, cells: &[W], next: &mut [W]| {
-                W::enabled(
-                    #[inline(always)]
-                    || sweep(*layout, &circuit, &mut scratch, cells, next),
-                );
-            };
-            BitBoards::boxed(layout, ageing, Box::new(sweep), work_per_cell, lease)
+        fn run<W: Word>(self) -> Self::Output {
+            BitBoards::<W>::boxed(self.0, self.1, self.2, self.3)
         }
     }
-    let build =
-        BuildBitBoards(LaneLayout::new(shape), plan.ageing, work_per_cell, setup.budget.lease());
-    plan.dispatch(setup.simd, build)
+    let layout = LaneLayout::new(shape);
+    setup.simd.dispatch(BuildBitBoards(layout, plan, work_per_cell, setup.budget.lease()))
 }
 
-/// Applies the circuit to `cells`. It leaves garbage in the lower ghost rows of `next`.
+/// The streams are a column, those to its west and east, and the next generation of the first from
+/// its first row on. An iteration steps two rows.
+#[derive(Clone, PartialEq)]
+struct ColumnLayout {
+    plane_words: usize,
+    first_bits: u64,
+    /// Where the rightmost cell of a board is, in the column to the west and in this one.
+    last_bits: [u32; 2],
+    has_side_neighbours: bool,
+}
+
+impl Layout for ColumnLayout {
+    fn emit(&self, emitter: &mut Emitter) -> usize {
+        let (lanes, plane_lanes) = (emitter.lanes, emitter.lanes * self.plane_words);
+        let [west_shift, east_shift] = self.last_bits.map(|bit| bit as u8);
+        let rows = [0, 1, 2, 3].map(|row| {
+            let [own, west, east] = [0, 1, 2]
+                .map(|stream| emitter.load(Address { stream, lane: row * lanes }, plane_lanes));
+            let [from_west, _, from_east] = emitter.row(own);
+            let mut side = |inner, edge: u64, way, beyond| {
+                let beyond = self.has_side_neighbours.then(|| emitter.moved(way, beyond));
+                emitter.select(Line([!edge; 8]), inner, beyond)
+            };
+            [
+                side(from_west, self.first_bits, Move::Right(west_shift), west),
+                own,
+                side(from_east, self.first_bits << east_shift, Move::Left(east_shift), east),
+            ]
+        });
+        for (row, cells) in emitter.pair(rows).into_iter().enumerate() {
+            emitter.store(Address { stream: 3, lane: row * lanes }, plane_lanes, cells);
+        }
+        2 * lanes
+    }
+}
+
+/// Applies B3/S23 to `cells`. It leaves garbage in the lower ghost rows of `next`.
 #[inline(always)]
-fn sweep<W: Word, C: Circuit>(
-    layout: LaneLayout,
-    circuit: &C,
-    scratch: &mut C::Scratch<W>,
-    cells: &[W],
-    next: &mut [W],
-) {
+fn sweep_life<W: Word>(layout: LaneLayout, cells: &[W], next: &mut [W]) {
     let (words, pairs) = (layout.column_words, layout.column_words / 2);
-    let has_side_neighbours = layout.shape.wraps || layout.columns > 1;
+    let has_side_neighbours = layout.has_side_neighbours();
     for column in 0..layout.columns {
         let (west_column, east_column) = layout.neighbours(column);
         let (west_shift, east_shift) = (layout.last_bit(west_column), layout.last_bit(column));
@@ -160,32 +176,29 @@ fn sweep<W: Word, C: Circuit>(
                 if has_side_neighbours {
                     let from_west = first.select(west[$pair][$half].shr(west_shift), from_west);
                     let from_east = last.select(east[$pair][$half].shl(east_shift), from_east);
-                    C::row(from_west, centre, from_east)
+                    life::row(from_west, centre, from_east)
                 } else {
-                    C::row(from_west & !first, centre, from_east & !last)
+                    life::row(from_west & !first, centre, from_east & !last)
                 }
             }};
         }
         let (mut a, mut b) = (row!(0, 0), row!(0, 1));
         for pair in 1..pairs {
             let (c, d) = (row!(pair, 0), row!(pair, 1));
-            next[pair - 1] = circuit.pair(scratch, [a, b, c, d]);
+            next[pair - 1] = life::pair([a, b, c, d]);
             (a, b) = (c, d);
         }
     }
 }
 
-/// [`sweep`] with its circuit. It is boxed so that nothing else is compiled for each circuit.
-type Sweep<W> = Box<dyn FnMut(&LaneLayout, &[W], &mut [W])>;
-
 struct BitBoards<W> {
     layout: LaneLayout,
-    ageing: Ageing,
-    sweep: Sweep<W>,
+    encoding: Encoding,
+    /// For the first column, the last, and those between. None for B3/S23.
+    kernels: Vec<Kernel<ColumnLayout>>,
     work_per_generation: f64,
-    live: Vec<W>,
+    cells: Vec<W>,
     next: Vec<W>,
-    ages: Vec<W>,
     stream: Vec<W>,
     /// For a Generations rule, a byte for each cell.
     recoded: Vec<u8>,
@@ -195,22 +208,29 @@ struct BitBoards<W> {
 impl<W: Word> BitBoards<W> {
     fn boxed(
         layout: LaneLayout,
-        ageing: Ageing,
-        sweep: Sweep<W>,
+        plan: &BitPlan,
         work_per_cell: f64,
         mut lease: Lease,
     ) -> Result<Box<dyn Group>> {
-        let words = layout.plane_words();
-        let recoded = if ageing.planes() > 0 { W::LANES * layout.lane_cells() } else { 0 };
+        let (words, encoding) = (layout.plane_words(), plan.encoding);
+        let recoded = if encoding.has_ages() { W::LANES * layout.lane_cells() } else { 0 };
+        let kernel = |column: usize| {
+            plan.kernel(ColumnLayout {
+                plane_words: words,
+                first_bits: layout.first_bits,
+                last_bits: [layout.neighbours(column).0, column].map(|it| layout.last_bit(it)),
+                has_side_neighbours: layout.has_side_neighbours(),
+            })
+        };
+        let columns = [0, layout.columns - 1, 1].into_iter().take(layout.columns);
         Ok(Box::new(Self {
             layout,
-            ageing,
-            sweep,
+            encoding,
+            kernels: columns.filter_map(kernel).collect(),
             work_per_generation: ((words - layout.column_words) * 64 * W::LANES) as f64
                 * work_per_cell,
-            live: lease.filled(words, W::zeroed())?,
-            next: lease.filled(words, W::zeroed())?,
-            ages: lease.filled(words * ageing.planes(), W::zeroed())?,
+            cells: lease.filled(words * encoding.planes(), W::zeroed())?,
+            next: lease.filled(words * encoding.planes(), W::zeroed())?,
             stream: lease.filled(layout.lane_cells() / 64 + 2, W::zeroed())?,
             recoded: lease.filled(recoded, 0)?,
             _lease: lease,
@@ -219,31 +239,34 @@ impl<W: Word> BitBoards<W> {
 
     #[inline(always)]
     fn step(&mut self) {
-        let Self { layout, ageing, live, next, .. } = self;
-        let height = layout.shape.height;
-        for index in 0..layout.columns {
-            let column = &mut live[index * layout.column_words..];
-            (column[0], column[height + 1]) = if layout.shape.wraps {
-                (column[height], column[1])
-            } else {
-                (W::zero(), W::zero())
-            };
-        }
-        (self.sweep)(layout, live, next);
-        let (planes, words) = (ageing.planes(), layout.plane_words());
-        if planes > 0 {
-            let mut ages = [W::zero(); MAX_PLANES];
-            for index in 0..words - layout.column_words {
-                for (plane, age) in ages[..planes].iter_mut().enumerate() {
-                    *age = self.ages[plane * words + index];
-                }
-                next[index] = ageing.step(live[index], next[index], &mut ages[..planes]);
-                for (plane, age) in ages[..planes].iter().enumerate() {
-                    self.ages[plane * words + index] = *age;
-                }
+        let Self { layout, encoding, kernels, cells, next, .. } = self;
+        let (height, words) = (layout.shape.height, layout.column_words);
+        for plane in 0..encoding.visible_planes() {
+            for index in 0..layout.columns {
+                let column = &mut cells[plane * layout.plane_words() + index * words..];
+                (column[0], column[height + 1]) = if layout.shape.wraps {
+                    (column[height], column[1])
+                } else {
+                    (W::zero(), W::zero())
+                };
             }
         }
-        std::mem::swap(live, next);
+        if kernels.is_empty() {
+            sweep_life(*layout, cells, next);
+        } else {
+            let (cells, next) = (shared(cells), shared(next));
+            for column in 0..layout.columns {
+                let (west, east) = layout.neighbours(column);
+                let [own, west, east] =
+                    [column, west, east].map(|it| &cells[it * words * W::LANES..]);
+                let next = &next[(column * words + 1) * W::LANES..];
+                let kind =
+                    if column == 0 { 0 } else { 1 + usize::from(column + 1 < layout.columns) };
+                // With true states, both parities have the same circuit.
+                kernels[kind].run(0, [own, west, east, next], words / 2 - 1);
+            }
+        }
+        std::mem::swap(cells, next);
     }
 }
 
@@ -305,20 +328,18 @@ fn store_plane<W: Word>(
 
 impl<W: Word> Group for BitBoards<W> {
     fn load(&mut self, boards: &[u8]) -> Result<()> {
-        let Self { layout, stream, live, .. } = self;
-        if self.ages.is_empty() {
-            load_plane(*layout, boards, 0, stream, live);
-            return Ok(());
+        let Self { layout, stream, cells, .. } = self;
+        let mut planes = cells.chunks_exact_mut(layout.plane_words());
+        let mut digits = boards;
+        if self.encoding.has_ages() {
+            let recoded = &mut self.recoded[..boards.len()];
+            recoded.iter_mut().zip(boards).for_each(|(live, &state)| *live = u8::from(state == 1));
+            load_plane(*layout, recoded, 0, stream, planes.next().expect("there is a live plane"));
+            recoded.iter_mut().zip(boards).for_each(|(age, state)| *age = state.saturating_sub(1));
+            digits = recoded;
         }
-        let recoded = &mut self.recoded[..boards.len()];
-        recoded
-            .iter_mut()
-            .zip(boards)
-            .for_each(|(is_live, &state)| *is_live = u8::from(state == 1));
-        load_plane(*layout, recoded, 0, stream, live);
-        recoded.iter_mut().zip(boards).for_each(|(age, state)| *age = state.saturating_sub(1));
-        for (digit, plane) in self.ages.chunks_exact_mut(layout.plane_words()).enumerate() {
-            load_plane(*layout, recoded, digit, stream, plane);
+        for (digit, plane) in planes.enumerate() {
+            load_plane(*layout, digits, digit, stream, plane);
         }
         Ok(())
     }
@@ -338,9 +359,13 @@ impl<W: Word> Group for BitBoards<W> {
 
     fn store(&mut self, boards: &mut [u8]) -> Result<()> {
         let Self { layout, stream, .. } = self;
-        store_plane(*layout, &self.live, stream, 0, boards);
-        for (digit, plane) in self.ages.chunks_exact(layout.plane_words()).enumerate() {
-            store_plane(*layout, plane, stream, digit, &mut self.recoded[..boards.len()]);
+        for (index, plane) in self.cells.chunks_exact(layout.plane_words()).enumerate() {
+            match index.checked_sub(1).filter(|_| self.encoding.has_ages()) {
+                None => store_plane(*layout, plane, stream, index, boards),
+                Some(digit) => {
+                    store_plane(*layout, plane, stream, digit, &mut self.recoded[..boards.len()]);
+                }
+            }
         }
         for (state, &age) in boards.iter_mut().zip(&self.recoded) {
             *state |= age.wrapping_add(u8::from(age != 0));

@@ -3,16 +3,17 @@
 use super::bit_cells::BitCells;
 use super::ghosts::{BorderCell, EdgeRows, clear_border, fill_border, fill_ghosts};
 use super::layout::{LayoutRequest, PatchLayout};
-use super::slab::{CHUNK_WORDS, Patches, Slab, SlabScratch};
+use super::slab::Patches;
 use super::slab_copy::SlabCopy;
+use super::slab_step::{CHUNK_WORDS, SlabStepper};
 use super::{BoardArea, DenseBoard, Joins, Stepped, generations_within, schedule, twisted_border};
 use crate::Result;
 use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
-use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob};
+use crate::kernel::BitPlan;
 use crate::parallel::lock;
 use crate::pattern::Bitmap;
-use crate::simd::{InstructionSet, Word};
+use crate::simd::{InstructionSet, Job, Word};
 use std::sync::Mutex;
 
 const OPERATIONS_PER_WORK: f64 = 10.0;
@@ -29,24 +30,12 @@ const MAX_BATCH_WORK: f64 = 400_000_000.0;
 const GENERATIONS_PER_COMPARISON: u64 = 8;
 const GENERATIONS_PER_THREADED_COMPARISON: u64 = 128;
 
-fn operations_per_word<W: Word>(circuit: &impl Circuit, ageing: Ageing) -> u64 {
-    let operations = circuit.operations() + 8 * ageing.planes() as u64;
-    if W::HAS_TERNARY { operations } else { operations * 3 / 2 }
+fn operations_per_word(plan: &BitPlan, simd: InstructionSet) -> u64 {
+    if simd.has_ternary() { plan.operations() } else { plan.operations() * 3 / 2 }
 }
 
 pub(super) fn work_per_cell(plan: &BitPlan, simd: InstructionSet) -> f64 {
-    struct Estimate(Ageing);
-
-    impl CircuitJob for Estimate {
-        type Output = f64;
-
-        fn run<W: Word, C: Circuit>(self, [circuit, _]: [C; 2]) -> f64 {
-            1.2 * operations_per_word::<W>(&circuit, self.0) as f64
-                / OPERATIONS_PER_WORK
-                / (64 * W::LANES) as f64
-        }
-    }
-    plan.dispatch_with_jumps(simd, Estimate(plan.ageing))
+    1.2 * operations_per_word(plan, simd) as f64 / OPERATIONS_PER_WORK / (64 * simd.lanes()) as f64
 }
 
 /// Takes the layout from `choose`, so that tests can try them all.
@@ -58,43 +47,23 @@ pub(super) fn boxed(
     setup: &Setup,
     choose: &dyn Fn(&LayoutRequest) -> PatchLayout,
 ) -> Result<Box<dyn DenseBoard>> {
-    plan.dispatch_with_jumps(
-        setup.simd,
-        NewBoard { width, height, joins, ageing: plan.ageing, setup, choose },
-    )
+    setup.simd.dispatch(NewBoard { width, height, joins, plan, setup, choose })
 }
 
 struct NewBoard<'a> {
     width: usize,
     height: usize,
     joins: &'a Joins,
-    ageing: Ageing,
+    plan: &'a BitPlan,
     setup: &'a Setup,
     choose: &'a dyn Fn(&LayoutRequest) -> PatchLayout,
 }
 
-impl CircuitJob for NewBoard<'_> {
+impl Job for NewBoard<'_> {
     type Output = Result<Box<dyn DenseBoard>>;
 
-    fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-        self.build(operations_per_word::<W>(&circuits[0], self.ageing), &|is_transposed| {
-            let circuit = |parity: usize| match is_transposed {
-                true => circuits[parity].clone(),
-                false => circuits[parity].transposed(),
-            };
-            Box::new(SlabStepper::<W, C>([circuit(0), circuit(1)], SlabScratch::new()))
-        })
-    }
-}
-
-impl NewBoard<'_> {
-    /// `new_stepper` is told whether the layout is transposed.
-    fn build<W: Word>(
-        &self,
-        operations_per_word: u64,
-        new_stepper: &dyn Fn(bool) -> Box<dyn SlabPass<W>>,
-    ) -> Result<Box<dyn DenseBoard>> {
-        let &Self { width, height, joins, ageing, setup, choose } = self;
+    fn run<W: Word>(self) -> Self::Output {
+        let Self { width, height, joins, plan, setup, choose } = self;
         let (border, mut wraps) = match joins {
             Joins::Straight(wraps) => (0, *wraps),
             Joins::Twisted(_) => (1, [false; 2]),
@@ -103,9 +72,9 @@ impl NewBoard<'_> {
             width: width + 2 * border,
             height: height + 2 * border,
             lanes: W::LANES,
-            planes: 1 + ageing.planes(),
+            planes: plan.encoding.planes(),
             chunk_words: CHUNK_WORDS,
-            operations_per_word,
+            operations_per_word: operations_per_word(plan, setup.simd),
             max_depth: if border == 0 { usize::MAX } else { 1 },
             threads: if border == 0 { setup.threads } else { 1 },
         });
@@ -113,7 +82,7 @@ impl NewBoard<'_> {
             wraps.reverse();
         }
         let mut lease = setup.budget.lease();
-        let cells = BitCells::<W>::new(Patches::new(layout, ageing, wraps), &mut lease)?;
+        let cells = BitCells::<W>::new(Patches::new(layout, plan.encoding, wraps), &mut lease)?;
         let mut border_cells = Vec::new();
         if let Joins::Twisted(topology) = joins {
             let locate =
@@ -127,7 +96,7 @@ impl NewBoard<'_> {
         let shared_slabs = cells.slabs.iter().filter(|_| layout.slabs > 1);
         let edges = shared_slabs.map(|slab| EdgeRows::new(slab, &layout, &mut lease));
         let edges = edges.collect::<Result<_>>()?;
-        let steppers = (0..layout.threads).map(|_| new_stepper(layout.transposed)).collect();
+        let steppers = (0..layout.threads).map(|_| SlabStepper::new(plan, &layout)).collect();
         Ok(Box::new(BitBoard {
             cells,
             steppers,
@@ -140,27 +109,10 @@ impl NewBoard<'_> {
     }
 }
 
-/// The one part of a board that depends on the circuit.
-trait SlabPass<W>: Send {
-    fn pass(&mut self, slab: &mut Slab<W>, patches: &Patches<W>, depth: usize, first_is_odd: bool);
-}
-
-struct SlabStepper<W: Word, C: Circuit>([C; 2], SlabScratch<W, C>);
-
-impl<W: Word, C: Circuit> SlabPass<W> for SlabStepper<W, C> {
-    fn pass(&mut self, slab: &mut Slab<W>, patches: &Patches<W>, depth: usize, first_is_odd: bool) {
-        let circuits = [&self.0[usize::from(first_is_odd)], &self.0[usize::from(!first_is_odd)]];
-        W::enabled(
-            #[inline(always)]
-            || slab.pass(patches, depth, circuits, &mut self.1),
-        );
-    }
-}
-
 struct BitBoard<W> {
     cells: BitCells<W>,
     /// One for each thread.
-    steppers: Vec<Box<dyn SlabPass<W>>>,
+    steppers: Vec<SlabStepper>,
     /// One for each slab, if there are several.
     edges: Vec<EdgeRows<W>>,
     /// A twisted grid is stored with a border of one cell, which is empty between generations.
@@ -293,7 +245,7 @@ impl<W: Word> DenseBoard for BitBoard<W> {
     fn read(&self, area: BoardArea, budget: &Budget) -> Result<Bitmap> {
         let (area, patches) = (self.stored(area), &self.cells.patches);
         let mut bitmap =
-            Bitmap::new(area.width, area.height, patches.ageing.state_planes(), budget)?;
+            Bitmap::new(area.width, area.height, patches.encoding.state_planes(), budget)?;
         self.cells.read(area, &mut bitmap);
         if patches.layout.transposed { bitmap.transposed(budget) } else { Ok(bitmap) }
     }

@@ -271,8 +271,8 @@ impl<W: Word> BitCells<W> {
     /// Changes blocks from the live and age planes to the digits of states, or back.
     #[allow(clippy::needless_range_loop)] // Iterator adaptors are not always inlined into a kernel.
     fn recode(&self, blocks: &mut Blocks<W>, to_states: bool) {
-        let (planes, ageing) = (blocks.len(), self.patches.ageing);
-        if planes == 1 {
+        let (planes, encoding) = (blocks.len(), self.patches.encoding);
+        if !encoding.has_ages() {
             return;
         }
         W::enabled(
@@ -284,11 +284,11 @@ impl<W: Word> BitCells<W> {
                         words[plane] = blocks[plane][index];
                     }
                     if to_states {
-                        let states = ageing.join(&words[..planes]);
+                        let states = encoding.join(&words[..planes]);
                         words[..8].copy_from_slice(&states);
                         words[8] = W::zero();
                     } else {
-                        words = ageing.split(&words[..planes]);
+                        words = encoding.split(&words[..planes]);
                     }
                     for plane in 0..planes {
                         blocks[plane][index] = words[plane];
@@ -298,7 +298,7 @@ impl<W: Word> BitCells<W> {
         );
     }
 
-    /// The row of a cell, and its bit among the row's live plane taken as integers.
+    /// The row of a cell, and its bit among the row's first plane taken as integers.
     pub(super) fn locate(&self, [x, y]: [usize; 2]) -> (usize, usize) {
         let (across, down) =
             (self.patches.layout.across.span_of_cell(x), self.patches.layout.down.span_of_cell(y));

@@ -94,18 +94,22 @@ impl<W: Word> EdgeRows<W> {
 /// A cell of the border and the cell it copies, as `BitCells::locate` gives them.
 pub(super) type BorderCell = ((usize, usize), Option<(usize, usize)>);
 
-/// Copies into the border's live plane the cells that the grid's edges are joined to.
+/// Copies into the border the cells that the grid's edges are joined to.
 pub(super) fn fill_border<W: Word>(
     slab: &mut Slab<W>,
     patches: &Patches<W>,
     border: &[BorderCell],
 ) {
-    for &((row, bit), source) in border {
-        let value = source.map_or(0, |(row, bit)| {
-            bytemuck::cast_slice::<W, u64>(slab.row(row))[bit / 64] >> (bit % 64) & 1
-        });
-        let lane = &mut bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row))[bit / 64];
-        *lane = *lane & !(1 << (bit % 64)) | value << (bit % 64);
+    for plane in 0..patches.encoding.visible_planes() {
+        let offset = (patches.layout.plane_start(plane) - 1) * W::LANES;
+        for &((row, bit), source) in border {
+            let value = source.map_or(0, |(row, bit)| {
+                bytemuck::cast_slice::<W, u64>(slab.row(row))[offset + bit / 64] >> (bit % 64) & 1
+            });
+            let lanes = bytemuck::cast_slice_mut::<W, u64>(slab.row_mut(row));
+            let lane = &mut lanes[offset + bit / 64];
+            *lane = *lane & !(1 << (bit % 64)) | value << (bit % 64);
+        }
     }
     let ring = slab.ring();
     W::enabled(

@@ -151,8 +151,8 @@ pub(super) struct LayoutRequest {
     pub(super) threads: usize,
 }
 
-/// A row of words is a west ghost, `padded_length` words of live cells and one more for the east
-/// ghost (which directly follows the cells), then `padded_length` words for each age plane.
+/// For each plane, a row of words has a west ghost, `padded_length` words of cells and one more for
+/// the east ghost, which directly follows the cells.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PatchLayout {
     /// Whether the board's columns are stored as rows, which suits one that is wide and low.
@@ -283,12 +283,12 @@ impl PatchLayout {
 
     #[inline(always)]
     pub(super) fn row_words(&self) -> usize {
-        self.padded_length * self.planes + 2
+        (self.padded_length + 2) * self.planes
     }
 
     /// Where a plane's cells start within a row.
     #[inline(always)]
     pub(super) fn plane_start(&self, plane: usize) -> usize {
-        plane * self.padded_length + if plane == 0 { 1 } else { 2 }
+        plane * (self.padded_length + 2) + 1
     }
 }

@@ -12,6 +12,7 @@ mod layout;
 mod schedule;
 mod slab;
 mod slab_copy;
+mod slab_step;
 #[cfg(test)]
 mod tests;
 mod window;

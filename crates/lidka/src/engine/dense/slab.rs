@@ -9,9 +9,9 @@
 
 use super::layout::{PatchLayout, PatchShift};
 use crate::budget::Lease;
-use crate::kernel::{Ageing, Circuit, MAX_PLANES, Row};
+use crate::kernel::Encoding;
+use crate::simd::Word;
 use crate::simd::memory::{Pages, prefetch};
-use crate::simd::{Strip, Word};
 use crate::{Error, Result};
 use std::cell::Cell;
 
@@ -20,7 +20,7 @@ const PREFETCH_FROM_BYTES: usize = 4 << 20;
 /// The layout, with the masks and the shifts between patches that fill ghosts.
 pub(super) struct Patches<W> {
     pub(super) layout: PatchLayout,
-    pub(super) ageing: Ageing,
+    pub(super) encoding: Encoding,
     from_west: PatchShift<W>,
     from_east: PatchShift<W>,
     from_north: PatchShift<W>,
@@ -36,14 +36,14 @@ pub(super) struct Patches<W> {
 impl<W: Word> Patches<W> {
     pub(super) fn new(
         layout: PatchLayout,
-        ageing: Ageing,
+        encoding: Encoding,
         [wraps_across, wraps_down]: [bool; 2],
     ) -> Self {
         let PatchLayout { across, down, .. } = &layout;
         let bands = down.patches();
         Self {
             layout,
-            ageing,
+            encoding,
             from_west: across.shift(down, true, wraps_across),
             from_east: across.shift(down, false, wraps_across),
             from_north: down.shift(across, true, wraps_down),
@@ -63,8 +63,17 @@ impl<W: Word> Patches<W> {
         if column + 1 == self.layout.across.length { in_row & self.wide } else { in_row }
     }
 
+    /// For every plane that neighbours see.
     #[inline(always)]
     pub(super) fn fill_side_ghosts(&self, row: &[Cell<W>]) {
+        for plane in 0..self.encoding.visible_planes() {
+            self.fill_plane_ghosts(&row[self.layout.plane_start(plane) - 1..]);
+        }
+    }
+
+    /// `row` starts at the west ghost of a plane.
+    #[inline(always)]
+    pub(super) fn fill_plane_ghosts(&self, row: &[Cell<W>]) {
         let length = self.layout.across.length;
         let row = &row[..length + 2];
         let (east, last) = (self.from_east.apply(row[1].get()), row[length].get());
@@ -145,14 +154,14 @@ impl<W: Word> Slab<W> {
     }
 
     /// Steps `depth` generations; that many ghost rows must be filled on both sides.
-    /// `circuits[0]` steps the first generation.
+    /// `step_row` takes a generation's number within the pass, and three rows. It replaces the north
+    /// row, ghosts included, by the next generation of the middle one.
     #[inline(always)]
-    pub(super) fn pass<C: Circuit>(
+    pub(super) fn pass(
         &mut self,
         patches: &Patches<W>,
         depth: usize,
-        circuits: [&C; 2],
-        scratch: &mut SlabScratch<W, C>,
+        mut step_row: impl FnMut(usize, [&[Cell<W>]; 3]),
     ) {
         let ring = self.ring();
         let (rows, depth) = (ring.rows as isize, depth as isize);
@@ -177,7 +186,7 @@ impl<W: Word> Slab<W> {
                 let middle = before(south);
                 let north = before(middle);
                 let window = [ring.at(north), ring.at(middle), ring.at(south)];
-                step_row(patches, circuits[step as usize & 1], scratch, window);
+                step_row(step as usize, window);
                 let row = lead - step;
                 if (row == top_ghost || row == bottom_ghost)
                     && let Some(edges) = &patches.dead_edges
@@ -269,121 +278,4 @@ fn copy<W: Word>(source: &[Cell<W>], target: &[Cell<W>]) {
     for index in 0..source.len() {
         target[index].set(source[index].get());
     }
-}
-
-/// Working memory for a circuit, for words and for strips of them.
-pub(super) struct SlabScratch<W: Word, C: Circuit> {
-    words: C::Scratch<W>,
-    strips: C::Scratch<Strip<W, 2>>,
-}
-
-impl<W: Word, C: Circuit> SlabScratch<W, C> {
-    pub(super) fn new() -> Self {
-        Self { words: C::scratch(), strips: C::scratch() }
-    }
-}
-
-/// The words of a row that [`step_row`] computes at a time.
-pub(super) const CHUNK_WORDS: usize = 4;
-
-#[inline(always)]
-fn column<W: Word, C: Circuit>([north, middle, south]: [&[Cell<W>]; 3], index: usize) -> Row<W> {
-    C::row(north[index].get(), middle[index].get(), south[index].get())
-}
-
-/// Replaces the north row by the next generation of the middle one.
-///
-/// The walk runs along the rows, so a circuit's "rows" are columns here: it must be transposed.
-#[inline(always)]
-fn step_row<W: Word, C: Circuit>(
-    patches: &Patches<W>,
-    circuit: &C,
-    scratch: &mut SlabScratch<W, C>,
-    [north, middle, south]: [&[Cell<W>]; 3],
-) {
-    let length = patches.layout.padded_length;
-    let live = [&north[..length + 2], &middle[..length + 2], &south[..length + 2]];
-    let (mut a, mut b) = (column::<W, C>(live, 0), column::<W, C>(live, 1));
-    let (north_ahead, _) = live[0][2..].as_chunks::<CHUNK_WORDS>();
-    let (middle_ahead, _) = live[1][2..].as_chunks::<CHUNK_WORDS>();
-    let (south_ahead, _) = live[2][2..].as_chunks::<CHUNK_WORDS>();
-    let (targets, _) = live[0][1..length + 1].as_chunks::<CHUNK_WORDS>();
-    for chunk in 0..targets.len() {
-        let (ahead, targets) =
-            ([&north_ahead[chunk][..], &middle_ahead[chunk], &south_ahead[chunk]], &targets[chunk]);
-        let (c, d) = (column::<W, C>(ahead, 0), column::<W, C>(ahead, 1));
-        if const { !C::WANTS_STRIPS || C::WANTS_REGISTERS && !W::HAS_TERNARY } {
-            // One pair after the other, so that sixteen registers are enough.
-            let [first, second] = circuit.pair(&mut scratch.words, [a, b, c, d]);
-            targets[0].set(first);
-            targets[1].set(second);
-            (a, b) = (column::<W, C>(ahead, 2), column::<W, C>(ahead, 3));
-            let [third, fourth] = circuit.pair(&mut scratch.words, [c, d, a, b]);
-            targets[2].set(third);
-            targets[3].set(fourth);
-            continue;
-        }
-        let (e, f) = (column::<W, C>(ahead, 2), column::<W, C>(ahead, 3));
-        macro_rules! both {
-            ($first:ident, $second:ident) => {
-                [
-                    Strip([$first[0], $second[0]]),
-                    Strip([$first[1], $second[1]]),
-                    Strip([$first[2], $second[2]]),
-                ]
-            };
-        }
-        let [even, odd] =
-            circuit.pair(&mut scratch.strips, [both!(a, c), both!(b, d), both!(c, e), both!(d, f)]);
-        targets[0].set(even.0[0]);
-        targets[1].set(odd.0[0]);
-        targets[2].set(even.0[1]);
-        targets[3].set(odd.0[1]);
-        (a, b) = (e, f);
-    }
-    if patches.layout.planes > 1 {
-        match patches.layout.planes - 1 {
-            1 => age_row::<W, 1>(patches, north, middle),
-            2 => age_row::<W, 2>(patches, north, middle),
-            3 | 4 => age_row::<W, 4>(patches, north, middle),
-            _ => age_row::<W, { MAX_PLANES - 1 }>(patches, north, middle),
-        }
-    }
-    patches.fill_side_ghosts(north);
-}
-
-/// Applies the dying states to `new`, whose live plane holds the circuit's result for `old`.
-/// There are at most `N` age planes.
-#[inline(always)]
-fn age_row<W: Word, const N: usize>(patches: &Patches<W>, new: &[Cell<W>], old: &[Cell<W>]) {
-    let (layout, ageing) = (patches.layout, patches.ageing);
-    let planes = if N <= 2 { N } else { layout.planes - 1 };
-    W::enabled(
-        #[inline(always)]
-        move || {
-            for column in 0..layout.across.length {
-                let mut ages = Strip::<W, N>::from_fn(
-                    #[inline(always)]
-                    |plane| {
-                        if plane < planes {
-                            old[layout.plane_start(plane + 1) + column].get()
-                        } else {
-                            W::zero()
-                        }
-                    },
-                )
-                .0;
-                new[column + 1].set(ageing.step(
-                    old[column + 1].get(),
-                    new[column + 1].get(),
-                    &mut ages,
-                ));
-                for plane in 0..N {
-                    if plane < planes {
-                        new[layout.plane_start(plane + 1) + column].set(ages[plane]);
-                    }
-                }
-            }
-        },
-    );
 }

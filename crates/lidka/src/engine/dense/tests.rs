@@ -23,7 +23,7 @@ fn random_rule(random: &mut Rng) -> String {
         (from..9u8).filter(|_| random.bool()).map(|count| count.to_string()).collect::<String>()
     };
     let (birth, survival, without_b0) = (counts(0), counts(0), counts(1));
-    match random.u8(..8) {
+    match random.u8(..10) {
         0..3 => "B3/S23".into(),
         3 | 4 => format!("B{birth}/S{survival}"),
         5 => format!(
@@ -31,6 +31,10 @@ fn random_rule(random: &mut Rng) -> String {
             random.choice([3, 4, 5, 9, 10, 130, 256]).unwrap()
         ),
         6 => "B2/S34H".into(),
+        7 | 8 => {
+            let base = random.choice(["Life", "B2/S34H", "B2-a/S12"]).unwrap();
+            format!("{base}{}", random.choice(["History", "Super", "Investigator"]).unwrap())
+        }
         // No symmetry at all, so that a transposed window shows.
         _ => format!("MAP{}A", (0..85).map(|_| random.alphanumeric()).collect::<String>()),
     }
@@ -128,7 +132,7 @@ fn every_layout_gives_the_same_cells() {
                 bit_board::boxed(width, height, &Joins::Straight([wrap; 2]), plan, &setup, &choose)
                     .unwrap();
             let mut bitmap =
-                Bitmap::new(width, height, plan.ageing.state_planes(), &setup.budget).unwrap();
+                Bitmap::new(width, height, plan.encoding.state_planes(), &setup.budget).unwrap();
             bitmap.pack_bytes(&cells, simd);
             board.write(area, &bitmap, &setup.budget).unwrap();
             board.step(generations, false, false);

@@ -1,4 +1,4 @@
-//! Leaves of 16×16 cells in bit planes, for every 3×3 rule.
+//! Leaves of 16×16 cells in bit planes.
 //!
 //! A plane is four words, and 16-bit field `f` of word `w` is row `4f + w`. Four leaves become
 //! eight vectors, in which 32-bit lane `l` of vector `v` is row `8l + v`. The rows above and below
@@ -10,9 +10,9 @@
 use super::access::LeafWord;
 use super::leaf::{LeafKernel, LeafStep};
 use super::store::{Quad, leaf_position};
-use crate::kernel::{Ageing, BitPlan, Circuit, CircuitJob, MAX_PLANES, Row};
+use crate::kernel::{Address, BitPlan, Emitter, Encoding, Kernel, Layout, MAX_PLANES, Move, life};
 use crate::pattern::Block;
-use crate::simd::{InstructionSet, MAX_LANES, Strip, Word};
+use crate::simd::{InstructionSet, Job, MAX_LANES, Strip, Word, shared};
 
 const PLANE_WORDS: usize = 4;
 
@@ -20,35 +20,35 @@ const FULL_GENERATIONS: u32 = 8;
 
 const LOW_FIELDS: u64 = 0x0000_ffff_0000_ffff;
 
-/// One plane of one or more 32×32 squares.
+/// Several groups of squares keep more of the processor busy than one.
+const GROUPS_PER_BATCH: usize = 8;
+
+/// One plane of a *group*: the one or more 32×32 squares that share their vectors.
 type Squares<W> = Strip<W, 8>;
 
 pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel> {
-    struct NewStepper(Ageing);
+    struct NewStepper<'a>(&'a BitPlan);
 
-    impl CircuitJob for NewStepper {
+    impl Job for NewStepper<'_> {
         type Output = Box<dyn StepLeaves>;
 
-        fn run<W: Word, C: Circuit>(self, circuits: [C; 2]) -> Self::Output {
-            Box::new(LeafStepper::<W, C> {
-                circuits,
-                scratch: C::scratch(),
-                strip_scratch: C::scratch(),
-                ageing: self.0,
-                ages: vec![bytemuck::Zeroable::zeroed(); self.0.planes()],
-            })
+        fn run<W: Word>(self) -> Self::Output {
+            let (planes, operations) = (self.0.encoding.planes(), self.0.operations());
+            let kernel = self.0.kernel(SquareLayout);
+            let length = if kernel.is_some() { GROUPS_PER_BATCH * planes } else { 0 };
+            let squares = [(); 2].map(|()| vec![bytemuck::Zeroable::zeroed(); length]);
+            Box::new(LeafStepper::<W> { kernel, planes, operations, squares })
         }
     }
-    let stepper = plan.dispatch(simd, NewStepper(plan.ageing));
-    Box::new(BitLeaves { ageing: plan.ageing, stepper })
+    Box::new(BitLeaves { encoding: plan.encoding, stepper: simd.dispatch(NewStepper(plan)) })
 }
 
 struct BitLeaves {
-    ageing: Ageing,
+    encoding: Encoding,
     stepper: Box<dyn StepLeaves>,
 }
 
-/// The one part of the kernel that is compiled for each instruction set and circuit.
+/// The one part of the kernel that is compiled for each instruction set.
 trait StepLeaves: Send {
     fn step(
         &mut self,
@@ -59,12 +59,13 @@ trait StepLeaves: Send {
     ) -> u64;
 }
 
-struct LeafStepper<W: Word, C: Circuit> {
-    circuits: [C; 2],
-    scratch: C::Scratch<W>,
-    strip_scratch: C::Scratch<Strip<W, 4>>,
-    ageing: Ageing,
-    ages: Vec<Squares<W>>,
+struct LeafStepper<W> {
+    /// `None` for B3/S23.
+    kernel: Option<Kernel<SquareLayout>>,
+    planes: usize,
+    operations: u64,
+    /// The planes of each group of a batch, before and after a generation.
+    squares: [Vec<Squares<W>>; 2],
 }
 
 /// Reads the plane that starts `offset` words into each leaf.
@@ -120,89 +121,71 @@ fn shifted_up_left<W: Word>(squares: Squares<W>) -> Squares<W> {
     )
 }
 
-impl<W: Word, C: Circuit> LeafStepper<W, C> {
-    /// The circuit's result, one cell up and one left.
-    #[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
-    #[inline(always)]
-    fn next(&mut self, live: Squares<W>, parity: usize) -> Squares<W> {
-        let circuit = &self.circuits[parity];
-        let mut rows: [Row<W>; 10] = [[W::zero(); 3]; 10];
-        for vector in 0..8 {
-            let west = live.0[vector];
-            rows[vector] = C::row(west, west.shr(1), west.shr(2));
-        }
-        for vector in 0..2 {
-            for part in 0..3 {
-                rows[8 + vector][part] = rows[vector][part].slide_32_down();
-            }
-        }
-        let mut next = live;
-        if C::WANTS_STRIPS {
-            let mut strips = [[Strip([W::zero(); 4]); 3]; 4];
-            for row in 0..4 {
-                for part in 0..3 {
-                    for pair in 0..4 {
-                        strips[row][part].0[pair] = rows[2 * pair + row][part];
-                    }
-                }
-            }
-            let results = circuit.pair(&mut self.strip_scratch, strips);
-            for vector in 0..8 {
-                next.0[vector] = results[vector % 2].0[vector / 2];
-            }
-        } else {
-            macro_rules! pairs {
-                ($($top:literal)*) => {$(
-                    let window = [rows[$top], rows[$top + 1], rows[$top + 2], rows[$top + 3]];
-                    [next.0[$top], next.0[$top + 1]] = circuit.pair(&mut self.scratch, window);
-                )*};
-            }
-            pairs!(0 2 4 6);
-        }
-        next
-    }
+/// Stream 0 holds groups, plane after plane, and stream 1 takes their next generation, one cell up
+/// and one left. An iteration steps one group.
+#[derive(Clone, PartialEq)]
+struct SquareLayout;
 
-    #[inline(always)]
-    fn step_all<const AGES: bool>(
-        &mut self,
-        cells: &[LeafWord],
-        quads: &[Quad],
-        step: LeafStep,
-        leaves: &mut [u64],
-    ) {
-        let age_planes = if AGES { self.ages.len() } else { 0 };
-        let leaf_words = PLANE_WORDS * (1 + age_planes);
-        let squares = W::LANES / 2;
-        for (group, quads) in quads.chunks(squares).enumerate() {
-            let leaves = &mut leaves[group * squares * leaf_words..];
-            let mut live = gather::<W>(cells, leaf_words, 0, quads);
-            for plane in 0..age_planes {
-                self.ages[plane] = gather(cells, leaf_words, (plane + 1) * PLANE_WORDS, quads);
-            }
-            for generation in 0..FULL_GENERATIONS {
-                for plane in 0..age_planes {
-                    self.ages[plane] = shifted_up_left(self.ages[plane]);
-                }
-                live = if generation >= step.generations {
-                    shifted_up_left(live)
-                } else {
-                    let wanted = self.next(live, (generation as usize + usize::from(step.odd)) % 2);
-                    if age_planes > 0 {
-                        self.ageing.step(shifted_up_left(live), wanted, &mut self.ages)
-                    } else {
-                        wanted
-                    }
-                };
-            }
-            scatter(live, leaf_words, 0, leaves);
-            for plane in 0..age_planes {
-                scatter(self.ages[plane], leaf_words, (plane + 1) * PLANE_WORDS, leaves);
+impl Layout for SquareLayout {
+    fn emit(&self, emitter: &mut Emitter) -> usize {
+        let (lanes, plane_lanes) = (emitter.lanes, 8 * emitter.lanes);
+        let rows: [_; 10] = std::array::from_fn(|vector| {
+            let west = emitter.load(Address { stream: 0, lane: vector % 8 * lanes }, plane_lanes);
+            let row = [0, 1, 2].map(|cells| emitter.moved(Move::Right(cells), west));
+            if vector < 8 { row } else { row.map(|cells| emitter.moved(Move::RotateDown, cells)) }
+        });
+        for top in (0..8).step_by(2) {
+            let pair = emitter.pair([rows[top], rows[top + 1], rows[top + 2], rows[top + 3]]);
+            for (vector, cells) in (top..).zip(pair) {
+                emitter.store(Address { stream: 1, lane: vector * lanes }, plane_lanes, cells);
             }
         }
+        plane_lanes * emitter.planes
     }
 }
 
-impl<W: Word, C: Circuit> StepLeaves for LeafStepper<W, C> {
+/// The next generation under B3/S23, one cell up and one left.
+#[allow(clippy::needless_range_loop, reason = "plain indices unroll into registers")]
+#[inline(always)]
+fn next_of_life<W: Word>(live: Squares<W>) -> Squares<W> {
+    let mut rows: [life::Row<W>; 10] = [[W::zero(); 3]; 10];
+    for vector in 0..8 {
+        let west = live.0[vector];
+        rows[vector] = life::row(west, west.shr(1), west.shr(2));
+    }
+    for vector in 0..2 {
+        for part in 0..3 {
+            rows[8 + vector][part] = rows[vector][part].slide_32_down();
+        }
+    }
+    let mut next = live;
+    macro_rules! pairs {
+        ($($top:literal)*) => {$(
+            let window = [rows[$top], rows[$top + 1], rows[$top + 2], rows[$top + 3]];
+            [next.0[$top], next.0[$top + 1]] = life::pair(window);
+        )*};
+    }
+    pairs!(0 2 4 6);
+    next
+}
+
+#[inline(always)]
+fn step_life<W: Word>(cells: &[LeafWord], quads: &[Quad], step: LeafStep, leaves: &mut [u64]) {
+    let squares = W::LANES / 2;
+    for (group, quads) in quads.chunks(squares).enumerate() {
+        let mut live = gather::<W>(cells, PLANE_WORDS, 0, quads);
+        for generation in 0..FULL_GENERATIONS {
+            live = if generation < step.generations {
+                next_of_life(live)
+            } else {
+                shifted_up_left(live)
+            };
+        }
+        scatter(live, PLANE_WORDS, 0, &mut leaves[group * squares * PLANE_WORDS..]);
+    }
+}
+
+impl<W: Word> StepLeaves for LeafStepper<W> {
     fn step(
         &mut self,
         cells: &[LeafWord],
@@ -210,20 +193,50 @@ impl<W: Word, C: Circuit> StepLeaves for LeafStepper<W, C> {
         step: LeafStep,
         leaves: &mut [u64],
     ) -> u64 {
-        // A circuit that wants strips is too large and slow for a copy without ages to pay.
-        if const { !C::WANTS_STRIPS } && self.ages.is_empty() {
-            W::enabled(
+        let (planes, squares, [before, after]) = (self.planes, W::LANES / 2, &mut self.squares);
+        let leaf_words = PLANE_WORDS * planes;
+        match &mut self.kernel {
+            None => W::enabled(
                 #[inline(always)]
-                || self.step_all::<false>(cells, quads, step, leaves),
-            );
-        } else {
-            W::enabled(
+                || step_life::<W>(cells, quads, step, leaves),
+            ),
+            Some(kernel) => W::enabled(
                 #[inline(always)]
-                || self.step_all::<true>(cells, quads, step, leaves),
-            );
+                || {
+                    for (batch, quads) in quads.chunks(GROUPS_PER_BATCH * squares).enumerate() {
+                        let groups = quads.len().div_ceil(squares);
+                        for (group, quads) in quads.chunks(squares).enumerate() {
+                            for plane in 0..planes {
+                                before[group * planes + plane] =
+                                    gather(cells, leaf_words, plane * PLANE_WORDS, quads);
+                            }
+                        }
+                        for generation in 0..step.generations as usize {
+                            let parity = generation + usize::from(step.odd);
+                            kernel.run(parity, [shared(before), shared(after)], groups);
+                            std::mem::swap(before, after);
+                        }
+                        for group in 0..groups {
+                            let first = (batch * GROUPS_PER_BATCH + group) * squares * leaf_words;
+                            for plane in 0..planes {
+                                let mut next = before[group * planes + plane];
+                                for _ in step.generations..FULL_GENERATIONS {
+                                    next = shifted_up_left(next);
+                                }
+                                scatter(
+                                    next,
+                                    leaf_words,
+                                    plane * PLANE_WORDS,
+                                    &mut leaves[first..],
+                                );
+                            }
+                        }
+                    }
+                },
+            ),
         }
-        let operations = self.circuits[0].operations() + 8 * self.ages.len() as u64;
-        quads.len().div_ceil(W::LANES / 2) as u64 * (20 + operations * u64::from(step.generations))
+        let per_group = 20 * planes as u64 + self.operations * u64::from(step.generations);
+        quads.len().div_ceil(squares) as u64 * per_group
     }
 }
 
@@ -239,11 +252,11 @@ impl LeafKernel for BitLeaves {
     }
 
     fn words(&self) -> usize {
-        PLANE_WORDS * (1 + self.ageing.planes())
+        PLANE_WORDS * self.encoding.planes()
     }
 
     fn state_planes(&self) -> usize {
-        self.ageing.state_planes()
+        self.encoding.state_planes()
     }
 
     fn step(
@@ -269,12 +282,12 @@ impl LeafKernel for BitLeaves {
                 *bits |= (plane[word] >> shift & 0xff) << (8 * y);
             }
         }
-        self.ageing.join(&planes[..=self.ageing.planes()])
+        self.encoding.join(&planes[..self.encoding.planes()])
     }
 
     fn write_block(&self, leaf: &mut [u64], block: usize, states: &[u64]) {
         for (bits, plane) in
-            self.ageing.split(states).iter().zip(leaf.chunks_exact_mut(PLANE_WORDS))
+            self.encoding.split(states).iter().zip(leaf.chunks_exact_mut(PLANE_WORDS))
         {
             for y in 0..8 {
                 let (word, shift) = block_row(block, y);

@@ -1,5 +1,5 @@
-//! Leaves of one byte a cell, for rule tables and History. A table costs so much a cell that even
-//! squares of 4×4 are worth remembering. History's kernel is quicker, and has leaves of 8×8.
+//! Leaves of one byte a cell, for rule tables. A table costs so much a cell that even squares of
+//! 4×4 are worth remembering.
 
 use super::access::LeafWord;
 use super::leaf::{LeafKernel, LeafStep};
@@ -10,6 +10,8 @@ use crate::pattern::Block;
 use crate::pattern::block::{planes_for, transpose_bytes, transposed};
 use crate::{Error, Result};
 
+const SIDE: usize = 4;
+
 pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKernel>> {
     let (mut scratch, mut next) = (ByteScratch::default(), [0]);
     kernel.step(&[0; 9], 3, &mut next, 1, 1, 1, Parity::default(), &mut scratch);
@@ -17,15 +19,10 @@ pub(super) fn kernel(kernel: &ByteKernel, states: u16) -> Result<Box<dyn LeafKer
         return Err(Error::unsupported("HashLife cannot run a rule that fills empty space"));
     }
     let state_planes = planes_for((states - 1) as u8);
-    let (kernel, bands) = (kernel.clone(), Vec::new());
-    Ok(if kernel.is_history() {
-        Box::new(ByteLeaves::<8> { kernel, scratch, state_planes, bands })
-    } else {
-        Box::new(ByteLeaves::<4> { kernel, scratch, state_planes, bands })
-    })
+    Ok(Box::new(ByteLeaves { kernel: kernel.clone(), scratch, state_planes, bands: Vec::new() }))
 }
 
-struct ByteLeaves<const SIDE: usize> {
+struct ByteLeaves {
     kernel: ByteKernel,
     scratch: ByteScratch,
     state_planes: usize,
@@ -33,13 +30,13 @@ struct ByteLeaves<const SIDE: usize> {
     bands: Vec<u8>,
 }
 
-/// Where each half of each row of a block starts in a group of leaves with this side.
-fn half_rows(side: usize) -> impl Iterator<Item = usize> {
+/// Where each half of each row of a block starts in a group of leaves.
+fn half_rows() -> impl Iterator<Item = usize> {
     let corners = (0..16).map(|half| (half % 2 * 4, half / 2));
-    corners.map(move |(x, y)| (y / side * 2 + x / side) * side * side + y % side * side + x % side)
+    corners.map(|(x, y)| (y / SIDE * 2 + x / SIDE) * SIDE * SIDE + y % SIDE * SIDE)
 }
 
-impl<const SIDE: usize> LeafKernel for ByteLeaves<SIDE> {
+impl LeafKernel for ByteLeaves {
     fn level(&self) -> u32 {
         SIDE.ilog2()
     }
@@ -103,7 +100,7 @@ impl<const SIDE: usize> LeafKernel for ByteLeaves<SIDE> {
         let leaves: &[u8] = bytemuck::cast_slice(group);
         let mut rows = Block::default();
         for (half, start) in
-            bytemuck::cast_slice_mut(&mut rows).chunks_exact_mut(4).zip(half_rows(SIDE))
+            bytemuck::cast_slice_mut(&mut rows).chunks_exact_mut(4).zip(half_rows())
         {
             half.copy_from_slice(&leaves[start..][..4]);
         }
@@ -117,7 +114,7 @@ impl<const SIDE: usize> LeafKernel for ByteLeaves<SIDE> {
         transpose_bytes(&mut rows);
         let rows = rows.map(|row| transposed(row).to_le());
         let leaves: &mut [u8] = bytemuck::cast_slice_mut(group);
-        for (half, start) in bytemuck::cast_slice(&rows).chunks_exact(4).zip(half_rows(SIDE)) {
+        for (half, start) in bytemuck::cast_slice(&rows).chunks_exact(4).zip(half_rows()) {
             leaves[start..][..4].copy_from_slice(half);
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn kernel(setup: &Setup) -> Result<Box<dyn LeafKernel>> {
 
 /// Called once for a batch of squares, so a dynamic call costs nothing.
 pub(super) trait LeafKernel: Send {
-    /// A leaf is `2^level` cells wide, and `level` is 2, 3 or 4.
+    /// A leaf is `2^level` cells wide, and `level` is 2 or 4.
     fn level(&self) -> u32;
 
     fn group_level(&self) -> u32 {

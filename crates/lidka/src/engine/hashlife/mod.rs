@@ -101,7 +101,7 @@ impl State {
 
     /// Whether the rule depends on the parity of the generation.
     fn alternates(&self) -> bool {
-        matches!(&self.setup.plan, Plan::Bits(plan) if plan.alternates)
+        matches!(&self.setup.plan, Plan::Bits(plan) if plan.alternates())
     }
 
     /// Works toward `target` for a while, and at most to the end of one leap.

@@ -69,7 +69,8 @@ fn assert_agrees(rule: &Rule, reference: &lidka_reference::Rule, seed: u64) {
 #[test]
 fn every_bit_rule_agrees_with_the_reference_on_every_instruction_set() {
     let rules = "B3/S23 B36/S23 B2/S B2/S013V B2/S34H B2-a/S12 B3-cnqy4w/S23-k B03/S23 \
-        B0123478/S01234678 B02-a3/S1e23 /2/3 345/2/4 3458/37/9 B2-a3/S23/C5 23/3/256";
+        B0123478/S01234678 B02-a3/S1e23 /2/3 345/2/4 3458/37/9 B2-a3/S23/C5 23/3/256 \
+        LifeHistory B2-a/S12Super B2/S34HInvestigator";
     for (seed, rule) in rules.split_whitespace().enumerate() {
         assert_agrees(&rule.parse().unwrap(), &lidka_reference::Rule::parse(rule), seed as u64);
     }

@@ -65,13 +65,14 @@ impl TileBatch<'_> {
 
     /// Stores the results and wakes the tiles that depend on what changed. `replace` writes one
     /// tile and says where it changed. `phase` is the batch's own, passed so that it is a constant.
+    /// A batch has at most `N` tiles.
     #[inline(always)]
     pub(super) fn finish<T, const N: usize>(
         &mut self,
         phase: usize,
         tile_lines: usize,
-        results: &[T; N],
-        mut replace: impl FnMut(&T, &mut [Line]) -> Change,
+        results: impl Iterator<Item = T>,
+        mut replace: impl FnMut(T, &mut [Line]) -> Change,
     ) {
         let (first_id, target) = (self.first_target_id, &mut *self.target);
         let (links, is_asleep) =

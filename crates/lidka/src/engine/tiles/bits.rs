@@ -8,7 +8,7 @@
 //! and only one group in four needs a shuffle to meet them. The last lane of a group, and the last
 //! byte of a row, are zero.
 
-use crate::kernel::{Ageing, MAX_PLANES};
+use crate::kernel::{Encoding, MAX_PLANES};
 use crate::pattern::Block;
 use crate::simd::Line;
 
@@ -55,7 +55,7 @@ pub(super) fn occupied(tile: &[Line], column: usize, row: usize) -> u64 {
 }
 
 #[inline]
-pub(super) fn read(tile: &[Line], ageing: Ageing, column: usize, row: usize) -> Block {
+pub(super) fn read(tile: &[Line], encoding: Encoding, column: usize, row: usize) -> Block {
     if let [live] = tile.as_chunks().0 {
         return [read_plane(live, column, row), 0, 0, 0, 0, 0, 0, 0];
     }
@@ -63,16 +63,22 @@ pub(super) fn read(tile: &[Line], ageing: Ageing, column: usize, row: usize) -> 
     for (block, plane) in planes.iter_mut().zip(tile.as_chunks().0) {
         *block = read_plane(plane, column, row);
     }
-    ageing.join(&planes[..tile.len() / 2])
+    encoding.join(&planes[..tile.len() / 2])
 }
 
 #[inline]
-pub(super) fn add(tile: &mut [Line], ageing: Ageing, column: usize, row: usize, states: &[u64]) {
+pub(super) fn add(
+    tile: &mut [Line],
+    encoding: Encoding,
+    column: usize,
+    row: usize,
+    states: &[u64],
+) {
     let or = |lane, cells| lane | cells;
     match tile.as_chunks_mut().0 {
         [live] => edit_plane(live, (column, row), states[0], or),
         planes => {
-            for (plane, block) in planes.iter_mut().zip(ageing.split(states)) {
+            for (plane, block) in planes.iter_mut().zip(encoding.split(states)) {
                 edit_plane(plane, (column, row), block, or);
             }
         }
@@ -83,7 +89,7 @@ pub(super) fn add(tile: &mut [Line], ageing: Ageing, column: usize, row: usize, 
 #[inline]
 pub(super) fn fill(
     tile: &mut [Line],
-    ageing: Ageing,
+    encoding: Encoding,
     planes: usize,
     rows: impl Fn(usize, usize) -> u32,
 ) {
@@ -99,7 +105,7 @@ pub(super) fn fill(
         }
         let mut states = Block::default();
         (0..planes).for_each(|plane| states[plane] = digit(plane));
-        for (plane, cells) in tile.iter_mut().zip(ageing.split(&states[..planes])) {
+        for (plane, cells) in tile.iter_mut().zip(encoding.split(&states[..planes])) {
             plane[line].0[lane] = cells;
         }
     }

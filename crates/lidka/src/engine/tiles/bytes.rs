@@ -108,12 +108,12 @@ impl ByteStepper {
         let parity = Parity { generation_is_odd: batch.from_odd_generation, corner_is_odd: false };
         self.kernel.step(source, 2 * side, result, side, side, side, parity, &mut self.scratch);
 
-        batch.finish(
+        batch.finish::<_, 1>(
             phase,
             tile_lines,
-            &[()],
+            std::iter::once(()),
             #[inline(always)]
-            |_, target| {
+            |(), target| {
                 let target: &mut [RowChunk] = bytemuck::cast_slice_mut(target);
                 let split = row_chunks * if phase == 0 { side - border } else { border };
                 let mut change = 0;

@@ -79,11 +79,11 @@ impl EscapedShips {
             safe_until: u64::MAX,
             no_scan_before: 0,
             last_scan_work: field.work,
-            work_between_scans: match setup.plan {
-                Plan::Bits(_) => {
+            work_between_scans: match &setup.plan {
+                Plan::Bits(plan) if plan.is_generations() => {
                     (field.graph.id_limit() as u64 * WORK_PER_TILE + 2000) * STEP_WORK_PER_SCAN_WORK
                 }
-                Plan::Bytes(_) => u64::MAX,
+                _ => u64::MAX,
             },
         }
     }

@@ -3,7 +3,7 @@
 use super::batch::TileStepper;
 use super::{bit_step, bits, bytes};
 use crate::engine::Setup;
-use crate::kernel::{Ageing, Plan};
+use crate::kernel::{Encoding, Plan};
 use crate::pattern::block::{Block, planes_for};
 use crate::simd::{InstructionSet, Line};
 
@@ -25,7 +25,7 @@ pub(super) struct TileKind {
 impl TileKind {
     pub(super) fn new(setup: &Setup) -> Self {
         let (side, max_step_generations, tile_lines) = match &setup.plan {
-            Plan::Bits(plan) => (bits::SIDE, bits::STAGGER, 2 * (1 + plan.ageing.planes())),
+            Plan::Bits(plan) => (bits::SIDE, bits::STAGGER, 2 * plan.encoding.planes()),
             Plan::Bytes(kernel) => {
                 let side = bytes::side(kernel.reach());
                 (side, 1, side * side / size_of::<Line>())
@@ -50,9 +50,9 @@ impl TileKind {
     }
 
     /// `None` for bytes.
-    pub(super) fn ageing(&self) -> Option<Ageing> {
+    pub(super) fn encoding(&self) -> Option<Encoding> {
         match &self.plan {
-            Plan::Bits(plan) => Some(plan.ageing),
+            Plan::Bits(plan) => Some(plan.encoding),
             Plan::Bytes(_) => None,
         }
     }
@@ -88,7 +88,7 @@ impl TileKind {
     #[inline]
     pub(super) fn read(&self, tile: &[Line], column: usize, row: usize) -> Block {
         match &self.plan {
-            Plan::Bits(plan) => bits::read(tile, plan.ageing, column, row),
+            Plan::Bits(plan) => bits::read(tile, plan.encoding, column, row),
             Plan::Bytes(_) => bytes::read(tile, self.side, self.planes, column, row),
         }
     }
@@ -97,7 +97,7 @@ impl TileKind {
     #[inline]
     pub(super) fn add(&self, tile: &mut [Line], column: usize, row: usize, planes: &[u64]) {
         match &self.plan {
-            Plan::Bits(plan) => bits::add(tile, plan.ageing, column, row, planes),
+            Plan::Bits(plan) => bits::add(tile, plan.encoding, column, row, planes),
             Plan::Bytes(_) => bytes::add(tile, self.side, column, row, planes),
         }
     }

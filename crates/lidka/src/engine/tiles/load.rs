@@ -4,7 +4,7 @@ use super::bits;
 use super::field::Field;
 use super::kind::is_empty;
 use super::neighbours::Change;
-use crate::kernel::Ageing;
+use crate::kernel::Encoding;
 use crate::pattern::Bitmap;
 use crate::simd::Line;
 use crate::{Int, Pattern, Result};
@@ -23,11 +23,11 @@ impl Field {
     pub(super) fn load(&mut self, pattern: &Pattern, [x, y]: &[Int; 2]) -> Result<()> {
         let tiles = self.check_size(pattern)?;
         self.make_room(tiles + tiles / 8)?;
-        match (pattern.as_bitmap(), self.kind.ageing()) {
-            (Some((bitmap, left, top)), Some(ageing))
+        match (pattern.as_bitmap(), self.kind.encoding()) {
+            (Some((bitmap, left, top)), Some(encoding))
                 if (left, top) == (x, y) && cfg!(target_endian = "little") =>
             {
-                self.load_rows(bitmap, ageing)?;
+                self.load_rows(bitmap, encoding)?;
             }
             _ => pattern.for_each_block(x, y, |x, y, planes| {
                 self.lease.count_item()?;
@@ -39,7 +39,7 @@ impl Field {
     }
 
     /// Loads bit tiles whole, which is ten times as fast as by blocks.
-    fn load_rows(&mut self, bitmap: &Bitmap, ageing: Ageing) -> Result<()> {
+    fn load_rows(&mut self, bitmap: &Bitmap, encoding: Encoding) -> Result<()> {
         const SIDE_BYTES: usize = bits::SIDE / 8;
         let (planes, columns) =
             (bitmap.planes().min(self.kind.planes), bitmap.width().div_ceil(bits::SIDE));
@@ -58,7 +58,7 @@ impl Field {
             }
             for column in 0..columns {
                 lease.count_item()?;
-                bits::fill(&mut tile, ageing, planes, |plane, y| {
+                bits::fill(&mut tile, encoding, planes, |plane, y| {
                     let first = (plane * bits::SIDE + y) * stride + SIDE_BYTES * column;
                     bytemuck::pod_read_unaligned(&band[first..first + 4])
                 });

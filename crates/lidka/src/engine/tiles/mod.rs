@@ -29,6 +29,7 @@ mod streams;
 mod tests;
 mod threads;
 mod view;
+mod window_layout;
 mod work_list;
 
 pub(crate) use field::Field;

@@ -101,7 +101,12 @@ pub(super) fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) ->
 #[test]
 fn every_family_agrees_on_every_instruction_set_in_steps_of_any_size() {
     let mut random = Rng::with_seed(1);
-    for rule in BIT_RULES.into_iter().chain(RANGE_RULES).chain(["WireWorld"]) {
+    for rule in BIT_RULES.into_iter().chain(RANGE_RULES).chain([
+        "WireWorld",
+        "LifeHistory",
+        "B2/S34HSuper",
+        "B36/S23Investigator",
+    ]) {
         let first_generation = random.u64(..2);
         let mut expected = soup(&mut random, 34, setup(rule).states);
         let start = |simd| {

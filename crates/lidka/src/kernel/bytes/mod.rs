@@ -1,4 +1,4 @@
-//! Kernels for one byte a cell: Larger than Life, rule tables, and History and its relatives.
+//! Kernels for one byte a cell: Larger than Life, and rule tables.
 //!
 //! They work on fixed-size arrays of cells, either with the byte operations of the SIMD layer or in
 //! plain loops that the compiler vectorises for the chosen instruction set.
@@ -6,7 +6,6 @@
 mod boundary;
 mod counts;
 mod crop;
-mod history;
 mod range;
 mod runs;
 mod shuffles;
@@ -17,7 +16,6 @@ mod tests;
 
 use std::sync::Arc;
 
-use history::HistoryKernel;
 use range::{RangeKernel, RangeScratch};
 use runs::RunScratch;
 use shuffles::Shuffles;
@@ -61,7 +59,6 @@ impl Parity {
 enum Method {
     /// From an even and from an odd generation.
     Range([Arc<RangeKernel>; 2]),
-    History(Arc<HistoryKernel>),
     Shuffles(Arc<Shuffles>),
     Stages(Arc<Stages>),
     Matcher(Arc<Matcher>),
@@ -86,7 +83,7 @@ struct ByteBlock<'a> {
 }
 
 impl ByteKernel {
-    /// `None` for the rules that run on bit planes.
+    /// `None` for the families that always run on bit planes.
     pub(crate) fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Option<Self> {
         let alternates = rule.background_alternates_on(topology);
         let range_kernel = |range_rule: &RangeRule, is_odd: bool| {
@@ -94,15 +91,14 @@ impl ByteKernel {
                 [is_odd, !is_odd].map(|odd| rule.background_is_live_on(topology, odd));
             Arc::new(RangeKernel::new(range_rule.relative_to(backgrounds)))
         };
-        let method = match (rule.range_rule(), rule.history_rule(), rule.table_rule()) {
-            (None, None, None) => return None,
-            (Some(rule), ..) => {
+        let method = match (rule.range_rule(), rule.table_rule()) {
+            (None, None) => return None,
+            (Some(rule), _) => {
                 let even = range_kernel(rule, false);
                 let odd = if alternates { range_kernel(rule, true) } else { even.clone() };
                 Method::Range([even, odd])
             }
-            (_, Some(rule), _) => Method::History(Arc::new(HistoryKernel::new(rule, simd))),
-            (.., Some(TableRule::Graph(graph))) => {
+            (_, Some(TableRule::Graph(graph))) => {
                 let stages = Stages::new(graph);
                 match Shuffles::new(graph, simd) {
                     Some(shuffles) if shuffles.work_per_cell() < stages.work_per_cell() => {
@@ -111,7 +107,7 @@ impl ByteKernel {
                     _ => Method::Stages(Arc::new(stages)),
                 }
             }
-            (.., Some(TableRule::Matcher(matcher))) => Method::Matcher(matcher.clone()),
+            (_, Some(TableRule::Matcher(matcher))) => Method::Matcher(matcher.clone()),
         };
         Some(Self {
             method,
@@ -121,10 +117,6 @@ impl ByteKernel {
             alternates,
             flips_triangles: rule.is_triangular().then(|| topology.corner_is_odd()),
         })
-    }
-
-    pub(crate) fn is_history(&self) -> bool {
-        matches!(self.method, Method::History(_))
     }
 
     /// See [`Rule::is_triangular`].
@@ -140,7 +132,6 @@ impl ByteKernel {
     pub(crate) fn work_per_cell(&self) -> f32 {
         match &self.method {
             Method::Range([kernel, _]) => kernel.work_per_cell(),
-            Method::History(kernel) => kernel.work_per_cell,
             Method::Shuffles(shuffles) => shuffles.work_per_cell(),
             Method::Stages(stages) => stages.work_per_cell(),
             Method::Matcher(matcher) => matcher.work_per_cell(),
@@ -172,7 +163,6 @@ impl ByteKernel {
                 let kernel = &kernels[usize::from(parity.generation_is_odd)];
                 kernel.step(block, self.simd, &mut scratch.range)
             }
-            Method::History(kernel) => kernel.step(block, self.simd, &mut scratch.runs),
             Method::Shuffles(shuffles) => {
                 shuffles.step(self.is_quiescent, block, self.simd, &mut scratch.runs)
             }

@@ -121,7 +121,7 @@ impl Shuffles {
 }
 
 /// Gives `None` if the CPU has no shuffle.
-pub(super) struct CellsPerShuffle;
+struct CellsPerShuffle;
 
 impl Job for CellsPerShuffle {
     type Output = Option<usize>;

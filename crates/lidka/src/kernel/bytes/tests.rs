@@ -107,43 +107,6 @@ fn every_neighbourhood_matches_the_reference() {
 }
 
 #[test]
-fn history_and_its_relatives_match_the_reference() {
-    let (mut rng, mut scratch) = (Rng::with_seed(6), ByteScratch::default());
-    let bases = ["Life", "B12-a4ik/S01e3-cj8", "B2o3-m/S2p46H", "B13/S012V", "B0124/S3578"];
-    for (base, suffix) in
-        bases.iter().flat_map(|it| ["History", "Super", "Investigator"].map(|s| (it, s)))
-    {
-        let text = format!("{base}{suffix}");
-        let (kernels, rule) = (kernels(&text.parse().unwrap()), reference::Rule::parse(&text));
-        for width in WIDTHS {
-            check(&kernels, &rule, (width, 2 + 1000 / width), &mut rng, &mut scratch);
-        }
-        // What a cell inherits shows only among a few states at a time.
-        for _ in 0..150 {
-            let states =
-                [(); 4].map(|()| rng.u8(..rule.states() as u8) * u8::from(rng.u8(..5) > 0));
-            let source: Vec<u8> = (0..3 * 130).map(|_| rng.choice(states).unwrap()).collect();
-            let next = |x: i64| rule.next(&|dx, dy| source[(131 + x + dx + 130 * dy) as usize]);
-            let expected: Vec<u8> = (0..128).map(next).collect();
-            for kernel in &kernels {
-                let mut target = vec![0xee; 128];
-                kernel.step(
-                    &source,
-                    130,
-                    &mut target,
-                    128,
-                    128,
-                    1,
-                    Parity::default(),
-                    &mut scratch,
-                );
-                assert!(target == expected, "{text}, states {states:?}, {:?}", kernel.simd);
-            }
-        }
-    }
-}
-
-#[test]
 fn von_neumann_machines_match_the_reference() {
     let (mut rng, mut scratch) = (Rng::with_seed(7), ByteScratch::default());
     for name in ["JvN29", "Nobili32", "Hutton32"] {
@@ -212,9 +175,7 @@ fn neighbourhood_size(range: usize, shape: &str) -> usize {
 #[test]
 fn tables_match_their_transitions() {
     let (mut rng, mut scratch) = (Rng::with_seed(2), ByteScratch::default());
-    let mut texts = ["WireWorld", "LifeHistory"]
-        .map(|name| name.parse::<Rule>().unwrap().table_text().unwrap().to_owned())
-        .to_vec();
+    let mut texts = vec!["WireWorld".parse::<Rule>().unwrap().table_text().unwrap().to_owned()];
     for (states, lines) in
         [(3, 1), (3, 4), (4, 2), (5, 5), (8, 3), (17, 1), (40, 2), (130, 1), (256, 1)].repeat(2)
     {

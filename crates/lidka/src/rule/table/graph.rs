@@ -43,7 +43,7 @@ impl Graph {
         Self { states, levels: builder.levels.into() }
     }
 
-    pub(super) fn next(&self, window: &[u8; 9]) -> u8 {
+    pub(crate) fn next(&self, window: &[u8; 9]) -> u8 {
         let child = |node: u32, level: &GraphLevel| {
             level.children[node as usize * self.states + usize::from(window[level.place])]
         };
