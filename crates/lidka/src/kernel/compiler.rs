@@ -1,7 +1,7 @@
 //! A rule's circuits and the code made from them, which every engine and thread of a job shares.
 //!
 //! A job starts on the first circuits that are found. Each time its kernels have run four times as
-//! long, it spends a tenth of that time on smaller ones, and the kernels change to those.
+//! long, it spends a twentieth of that time on smaller ones, and the kernels change to those.
 
 use super::circuit::{Circuit, CircuitSearch};
 use super::logic::{Orientations, RuleLogic};
@@ -80,7 +80,7 @@ impl Compiler {
         let work = self.operations.load(Relaxed) / OPERATIONS_PER_WORK;
         if work >= state.next_search_at_work {
             state.next_search_at_work = work.saturating_mul(4);
-            state.search((work / 10).min(MAX_SEARCH_WORK), self.simd);
+            state.search((work / 20).min(MAX_SEARCH_WORK), self.simd);
         }
         let known = state.routines.iter().find(|it| it.0.downcast_ref() == Some(layout));
         if let Some((_, routine)) = known {

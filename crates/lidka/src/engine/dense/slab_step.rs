@@ -9,14 +9,25 @@ use std::cell::Cell;
 /// A row is padded to a multiple of this many words.
 pub(super) const CHUNK_WORDS: usize = 4;
 
-/// `None` stands for B3/S23.
-pub(super) struct SlabStepper(Option<Kernel<RowLayout>>);
+/// A circuit of at most so many operations steps a whole chunk in each iteration, to spend less on
+/// the loop.
+const MAX_UNROLLED_OPERATIONS: u64 = 24;
+
+pub(super) struct SlabStepper {
+    /// `None` for B3/S23.
+    kernel: Option<Kernel<RowLayout>>,
+    iterations: usize,
+}
 
 impl SlabStepper {
     pub(super) fn new(plan: &BitPlan, layout: &PatchLayout) -> Self {
+        let is_unrolled = layout.planes == 1 && plan.operations() <= MAX_UNROLLED_OPERATIONS;
+        let columns = if is_unrolled { CHUNK_WORDS } else { 2 };
         // With one plane, boards of all widths share their code.
         let plane_words = layout.plane_start(1.min(layout.planes - 1)) - layout.plane_start(0);
-        Self(plan.kernel(RowLayout { plane_words, is_transposed: layout.transposed }))
+        let kernel =
+            plan.kernel(RowLayout { columns, plane_words, is_transposed: layout.transposed });
+        Self { kernel, iterations: layout.across.length.div_ceil(columns) }
     }
 
     pub(super) fn pass<W: Word>(
@@ -26,8 +37,8 @@ impl SlabStepper {
         depth: usize,
         first_is_odd: bool,
     ) {
-        let pairs = patches.layout.across.length.div_ceil(2);
-        match &mut self.0 {
+        let iterations = self.iterations;
+        match &mut self.kernel {
             None => W::enabled(
                 #[inline(always)]
                 || {
@@ -48,7 +59,7 @@ impl SlabStepper {
                         #[inline(always)]
                         |step, rows| {
                             let parity = step + usize::from(first_is_odd);
-                            kernel.run(parity, rows.map(W::shared_lanes), pairs);
+                            kernel.run(parity, rows.map(W::shared_lanes), iterations);
                             patches.fill_side_ghosts(rows[0]);
                         },
                     )
@@ -58,9 +69,11 @@ impl SlabStepper {
     }
 }
 
-/// The streams are the north, middle and south rows. An iteration steps two columns.
+/// The streams are the north, middle and south rows.
 #[derive(Clone, PartialEq)]
 struct RowLayout {
+    /// How many an iteration steps: an even number.
+    columns: usize,
     plane_words: usize,
     is_transposed: bool,
 }
@@ -69,13 +82,16 @@ impl Layout for RowLayout {
     fn emit(&self, emitter: &mut Emitter) -> usize {
         let (lanes, plane_lanes) = (emitter.lanes, emitter.lanes * self.plane_words);
         let at = |stream: usize, column: usize| Address { stream, lane: column * lanes };
-        let columns = [0, 1, 2, 3]
-            .map(|column| [0, 1, 2].map(|row| emitter.load(at(row, column), plane_lanes)));
-        let next = emitter.pair_of_lines(columns, !self.is_transposed);
-        for (column, cells) in (1..).zip(next) {
-            emitter.store(at(0, column), plane_lanes, cells);
+        for first in (0..self.columns).step_by(2) {
+            let columns = [0, 1, 2, 3].map(|column| {
+                [0, 1, 2].map(|row| emitter.load(at(row, first + column), plane_lanes))
+            });
+            let next = emitter.pair_of_lines(columns, !self.is_transposed);
+            for (column, cells) in (first + 1..).zip(next) {
+                emitter.store(at(0, column), plane_lanes, cells);
+            }
         }
-        2 * lanes
+        self.columns * lanes
     }
 }
 

@@ -19,14 +19,14 @@ fn vector(register: Register) -> u32 {
     u32::from(if register < 8 { register } else { register + 8 })
 }
 
-/// Distances in memory are below 2^31 bytes.
-pub(super) fn encode(listing: &Listing, _lanes: usize, stride: usize) -> Vec<u8> {
+/// Only the first `streams` are used. Distances in memory are below 2^31 bytes.
+pub(super) fn encode(listing: &Listing, _lanes: usize, stride: usize, streams: usize) -> Vec<u8> {
     let mut code = Vec::new();
     set(&mut code, STRIDE, 8 * stride as u32);
     listing.prologue.iter().for_each(|&it| instruction(&mut code, it));
     let start = code.len();
     listing.body.iter().for_each(|&it| instruction(&mut code, it));
-    for pointer in 0..STREAMS as u32 {
+    for pointer in 0..streams as u32 {
         code.push(0x8b00_0000 | STRIDE << 16 | pointer << 5 | pointer); // add
     }
     code.push(0xf100_0400 | ITERATIONS << 5 | ITERATIONS); // subs 1

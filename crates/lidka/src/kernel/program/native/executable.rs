@@ -44,7 +44,8 @@ impl MachineCode {
         if extents.iter().chain([&(8 * program.stride)]).any(|&bytes| bytes >= 1 << 31) {
             return None;
         }
-        let bytes = target::encode(&listing, simd.lanes(), program.stride);
+        let streams = extents[..STREAMS].iter().rposition(|&it| it > 0).map_or(0, |last| last + 1);
+        let bytes = target::encode(&listing, simd.lanes(), program.stride, streams);
         let mut pages = MmapMut::map_anon(bytes.len()).ok()?;
         pages.copy_from_slice(&bytes);
         let pages = pages.make_exec().ok()?;

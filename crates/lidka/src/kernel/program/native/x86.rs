@@ -16,14 +16,14 @@ pub(super) fn machine(lanes: usize) -> Machine {
     Machine { registers, has_memory_operands: !is_sse2, overwrites_operand: is_sse2 }
 }
 
-/// Distances in memory are below 2^31 bytes.
-pub(super) fn encode(listing: &Listing, lanes: usize, stride: usize) -> Vec<u8> {
+/// Only the first `streams` are used. Distances in memory are below 2^31 bytes.
+pub(super) fn encode(listing: &Listing, lanes: usize, stride: usize, streams: usize) -> Vec<u8> {
     let mut encoder = Encoder { bytes: Vec::new(), lanes };
     listing.prologue.iter().for_each(|&instruction| encoder.instruction(instruction));
     let start = encoder.bytes.len();
     listing.body.iter().for_each(|&instruction| encoder.instruction(instruction));
     let mut bytes = encoder.bytes;
-    for pointer in &POINTERS[..STREAMS] {
+    for pointer in &POINTERS[..streams] {
         bytes.extend([0x48, 0x81, 0xc0 | pointer]); // add
         bytes.extend((8 * stride as u32).to_le_bytes());
     }
