@@ -5,7 +5,7 @@
 //! memory and many write nothing.
 
 use super::reuse::{Loop, in_order};
-use super::{Address, Move, STREAMS, Value};
+use super::{Move, STREAMS, Value};
 use crate::kernel::gate::{Node, Operator, ZERO};
 use crate::simd::{InstructionSet, Job, Line, Strip, Word};
 use std::cell::Cell;
@@ -59,8 +59,8 @@ impl Interpreter {
     pub(super) fn new(program: &Loop, simd: InstructionSet) -> Self {
         let starts =
             program.carried.iter().zip(0..).map(|(it, index)| (Action::Start(index), it[0]));
-        let stores = program.stores.iter().map(|&(Address { stream, lane }, node)| {
-            (Action::Store(stream as u8, lane as u32), node)
+        let stores = program.stores.iter().map(|store| {
+            (Action::Store(store.address.stream as u8, store.address.lane as u32), store.node)
         });
         let (prologue, first_slots) = operations(program, &program.prologue, starts.collect());
         let (body, slots) = operations(program, &program.body, stores.collect());

@@ -8,6 +8,14 @@ use super::{Address, Program, Value};
 use crate::kernel::gate::{Gate, Node, ZERO};
 use crate::simd::Line;
 
+#[derive(Clone, Copy)]
+pub(super) struct Store {
+    pub(super) address: Address,
+    pub(super) node: Node,
+    /// The node that loads the same word, if there is one.
+    pub(super) overwritten: Option<Node>,
+}
+
 /// A finished [`Program`].
 pub(in crate::kernel) struct Loop {
     /// What each node is in an iteration.
@@ -16,7 +24,7 @@ pub(in crate::kernel) struct Loop {
     pub(super) prologue: Vec<Value>,
     /// Each [`Value::Previous`] that is needed, with the node that it takes its value from.
     pub(super) carried: Vec<[Node; 2]>,
-    pub(super) stores: Vec<(Address, Node)>,
+    pub(super) stores: Vec<Store>,
     pub(super) constants: Vec<Line>,
     /// In 64-bit lanes.
     pub(super) stride: usize,
@@ -25,7 +33,7 @@ pub(in crate::kernel) struct Loop {
 impl Loop {
     /// The gates and moves of an iteration.
     pub(in crate::kernel) fn operations(&self) -> u64 {
-        let needed = in_order(&self.body, self.stores.iter().map(|&(_, node)| node), true);
+        let needed = in_order(&self.body, self.stores.iter().map(|store| store.node), true);
         needed.iter().filter(|&&node| self.body[node as usize].is_computed()).count() as u64
     }
 }
@@ -61,7 +69,12 @@ impl Program {
             let Value::Previous(source) = body[node as usize] else { return None };
             Some([node, source])
         });
-        let Self { stores, constants, .. } = self;
+        let stores = self.stores.iter().map(|&(address, node)| Store {
+            address,
+            node,
+            overwritten: self.nodes.get(&Value::Load(address)).copied(),
+        });
+        let (stores, constants) = (stores.collect(), self.constants);
         Loop { carried: carried.collect(), body, prologue, stores, constants, stride }
     }
 

@@ -46,6 +46,11 @@ const SAMPLE_FORESIGHT: f64 = 6.0;
 /// An engine takes over only if it is this many times as fast, since moving back would cost too.
 const LEAST_GAIN: f64 = 1.1;
 
+/// The population changes about a third as much as the activity.
+fn activity_change(population_before: f64, population_now: f64) -> f64 {
+    (population_now / population_before).powi(3)
+}
+
 #[derive(Default)]
 pub(super) struct Choice {
     /// Since each was last loaded.
@@ -57,6 +62,9 @@ pub(super) struct Choice {
     pub(super) sample_seconds: f64,
     /// `active_seconds` at the latest sample.
     pub(super) sampled_at: f64,
+    /// While the dense engine is active: the rate of tiles in their latest sample, and the population
+    /// then.
+    pub(super) tiles_sample: Option<(f64, f64)>,
     /// The highest activity of the stepping engine since the trial began.
     pub(super) peak_activity: f64,
     /// The longer side of the pattern as it was given.
@@ -103,11 +111,12 @@ impl Choice {
     }
 
     /// Notes how the pattern has changed in the round that has just ended. The dense engine's work
-    /// does not show that, so it gives the population, which changes about a third as much.
+    /// does not show that, so it gives the population.
     pub(super) fn note_change(&mut self, population: Option<f64>) {
         // Just after a move, rounds are too short to show any change.
         if self.stepping.total.seconds > self.active_seconds / 3.0 {
-            let of_cells = |now: f64| (now / std::mem::replace(&mut self.population, now)).powi(3);
+            let of_cells =
+                |now: f64| activity_change(std::mem::replace(&mut self.population, now), now);
             let change = population.map_or(self.stepping.activity_change(), of_cells);
             self.changes = [change, self.changes[0]];
         }
@@ -120,12 +129,29 @@ impl Choice {
         self.stepping.activity() < self.peak_activity / 2.0
     }
 
-    /// Whether a sample of about `seconds` is due, with this much time expected to come.
-    pub(super) fn affords_sample(&self, seconds: f64, seconds_ahead: f64) -> bool {
+    /// Whether a sample of about `seconds` is due, with this much time expected to come. The
+    /// time of samples counts `price` times.
+    pub(super) fn affords_sample(&self, seconds: f64, price: f64, seconds_ahead: f64) -> bool {
         let run = (self.active_seconds + seconds_ahead).min(SAMPLE_FORESIGHT * self.active_seconds);
         self.active_seconds > 2.0 * self.sampled_at
-            && seconds_ahead > 4.0 * seconds
-            && self.sample_seconds + seconds < SHARE_OF_RUN * run
+            && seconds_ahead > 4.0 * price * seconds
+            && price * (self.sample_seconds + seconds) < SHARE_OF_RUN * run
+    }
+
+    /// Whether tiles, which lost their last sample, should by now win one and soon repay it. The
+    /// dense engine slows as its window grows, and tiles speed up as a pattern burns out.
+    pub(super) fn expects_tiles_to_win(
+        &self,
+        seconds: f64,
+        rate: f64,
+        horizon: f64,
+        population: f64,
+    ) -> bool {
+        self.tiles_sample.is_some_and(|(tiles_rate, sampled_population)| {
+            let expected = tiles_rate * activity_change(sampled_population, population);
+            let horizon = horizon.min(SAMPLE_FORESIGHT * self.active_seconds / rate);
+            Self::is_worth_moving(rate, expected) && (rate - expected) * horizon > 2.0 * seconds
+        })
     }
 
     /// While HashLife is active, a sample counts as this multiple of its time. The further HashLife

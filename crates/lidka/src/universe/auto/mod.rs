@@ -244,7 +244,7 @@ impl AutoEngine {
         if is_round_over && horizon > 0.0 {
             self.sample_if_due(goal, horizon, control);
             if is_long_call {
-                self.renew_trial(horizon, control);
+                self.renew_trial(goal, horizon, control);
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::AutoEngine;
 use super::choice::Choice;
 use super::pace::Spent;
 use crate::engine::{Engine, dense};
-use crate::{Control, EngineKind, Int, Result, Topology};
+use crate::{Control, EngineKind, Int, Rect, Result, Topology};
 
 /// All tiles start awake, so a sample runs this many generations before it times at least as many.
 const SAMPLE_GENERATIONS: u64 = 12;
@@ -15,21 +15,40 @@ const LONGEST_SAMPLE_WORK: u64 = 300_000_000;
 impl AutoEngine {
     /// Samples the other stepping engine if that can be afforded, and moves there if it is faster.
     pub(super) fn sample_if_due(&mut self, goal: &Int, horizon: f64, control: &mut Control) {
-        let pace = self.active_pace();
-        let (rate, activity) = (pace.rate().unwrap_or(0.0), pace.activity());
+        let rate = self.active_pace().rate().unwrap_or(0.0);
         let price =
             if self.kind == EngineKind::HashLife { self.choice.sample_price() } else { 1.0 };
+        let population = self.dense_population();
         let is_due = |auto: &Self| {
             let seconds = auto.move_seconds() + 2.0 * SAMPLE_GENERATIONS as f64 * rate;
-            auto.choice.affords_sample(price * seconds, rate * horizon)
+            let may_win = |it| auto.choice.expects_tiles_to_win(seconds, rate, horizon, it);
+            auto.choice.affords_sample(seconds, price, rate * horizon)
+                || population.is_some_and(may_win)
         };
-        let Some(bounds) = is_due(self).then(|| self.measure()).flatten().filter(|_| is_due(self))
-        else {
-            return;
-        };
+        if let Some(bounds) =
+            is_due(self).then(|| self.measure()).flatten().filter(|_| is_due(self))
+        {
+            self.sample_now(&bounds, goal, horizon, control);
+        }
+    }
+
+    /// The population, if the dense engine is active. Its work does not show how busy a pattern is.
+    pub(super) fn dense_population(&self) -> Option<f64> {
+        (self.kind == EngineKind::Dense).then(|| self.engine.population().to_f64())
+    }
+
+    pub(super) fn sample_now(
+        &mut self,
+        bounds: &Rect,
+        goal: &Int,
+        horizon: f64,
+        control: &mut Control,
+    ) {
+        let pace = self.active_pace();
+        let (rate, activity) = (pace.rate().unwrap_or(0.0), pace.activity());
         self.choice.sampled_at = self.choice.active_seconds;
         // The dense engine's cost follows from the area, so a vast one need not be allocated.
-        let dense_work = || dense::work_per_generation(&bounds, &self.topology, &self.setup);
+        let dense_work = || dense::work_per_generation(bounds, &self.topology, &self.setup);
         let other = match self.kind {
             EngineKind::Tiles if dense_work() < activity => EngineKind::Dense,
             EngineKind::Dense | EngineKind::HashLife if !self.has_outgrown_tiles => {
@@ -47,6 +66,8 @@ impl AutoEngine {
             })
         });
         self.choice.sample_seconds += spent.seconds;
+        let other_rate = sample.as_ref().ok().and_then(Option::as_ref).map(|&(_, rate)| rate);
+        self.choice.tiles_sample = other_rate.zip(self.dense_population());
         // An engine that fills the memory leaves no room for the copy that would move it back.
         let has_room = self.setup.budget.available_bytes() > self.setup.budget.limit_bytes() / 2;
         if let Ok(Some((engine, other_rate))) = sample

@@ -63,15 +63,14 @@ impl AutoEngine {
     }
 
     /// Drops a trial that is out of date, and starts one if there is none and it can be afforded.
-    pub(super) fn renew_trial(&mut self, horizon: f64, control: &mut Control) {
+    pub(super) fn renew_trial(&mut self, goal: &Int, horizon: f64, control: &mut Control) {
         // HashLife knows no edges. On a bounded grid only tiles stop before they reach one, so a
         // trial is valid only beside them.
         let avoids_edges = self.kind == EngineKind::Tiles || self.topology == Topology::PLANE;
         if self.kind == EngineKind::HashLife || !self.may_use_hashlife || !avoids_edges {
             return;
         }
-        let is_dense = self.kind == EngineKind::Dense;
-        self.choice.note_change(is_dense.then(|| self.engine.population().to_f64()));
+        self.choice.note_change(self.dense_population());
         if self.choice.has_outlived_trial() && self.trial.is_some() {
             self.end_trial();
         }
@@ -81,6 +80,13 @@ impl AutoEngine {
         (self.choice.hashlife, self.choice.peak_activity) = (Pace::default(), 0.0);
         let seconds = self.choice.trial_seconds_left(horizon, 0.0, self.engine.has_streams()) / 2.0;
         let is_due = |auto: &Self| seconds > auto.move_seconds();
+        // What looks steady to the dense engine is mostly ash, which tiles are quicker to try.
+        if self.kind == EngineKind::Dense && self.choice.sample_seconds == 0.0 && is_due(self) {
+            if let Some(bounds) = self.measure() {
+                self.sample_now(&bounds, goal, horizon, control);
+            }
+            return;
+        }
         let (spent, trial) = Spent::on(control, |_| {
             let kind = EngineKind::HashLife;
             if let Some((cells, generation)) = self.first_cells.take_if(|_| seconds > MOVE_SECONDS)

@@ -3,8 +3,8 @@
 
 use super::{Instruction, Machine, Memory, Operand, Register};
 use crate::kernel::gate::{Gate, Node, Operator, ZERO};
-use crate::kernel::program::reuse::{Loop, in_order};
-use crate::kernel::program::{Address, Value};
+use crate::kernel::program::Value;
+use crate::kernel::program::reuse::{Loop, Store, in_order};
 
 pub(super) struct Listing {
     pub(super) prologue: Vec<Instruction>,
@@ -34,16 +34,17 @@ pub(super) fn listing(program: &Loop, machine: Machine) -> Listing {
 #[derive(Clone, Copy)]
 enum Step {
     Compute(Node),
-    Store(Address, Node),
+    Store(Store),
 }
 
 /// Where a node's value is, and what is still wanted of it.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Place {
     register: Option<Register>,
     memory: Option<Memory>,
-    /// The steps that have yet to read it, the last first.
-    uses: Vec<usize>,
+    /// How many steps have yet to read it, and where the first of those is in the list of uses.
+    uses: u32,
+    next_use: u32,
     /// The register that it must be in at the end.
     home: Option<Register>,
 }
@@ -52,6 +53,8 @@ struct Allocator<'a> {
     values: &'a [Value],
     machine: Machine,
     places: Vec<Place>,
+    /// Each step that reads a node, with the place in this list of that node's next use.
+    uses: Vec<(usize, u32)>,
     /// By register.
     holders: Vec<Option<Node>>,
     /// Lines of working memory from this one on hold values that left their registers.
@@ -80,6 +83,7 @@ impl<'a> Allocator<'a> {
             values,
             machine,
             places: values.iter().map(place).collect(),
+            uses: Vec::new(),
             holders: vec![None; machine.registers],
             first_spill,
             spills: 0,
@@ -99,29 +103,40 @@ impl<'a> Allocator<'a> {
         &mut self.places[node as usize]
     }
 
-    fn run(mut self, stores: &[(Address, Node)], homes: &[(Node, Operand)]) -> Vec<Instruction> {
-        let roots = stores.iter().map(|it| it.1).chain(homes.iter().map(|it| it.0));
-        let mut steps = Vec::new();
-        for node in in_order(self.values, roots, false) {
+    /// Uses are added from the last to the first.
+    fn add_use(&mut self, node: Node, step: usize) {
+        let place = &mut self.places[node as usize];
+        place.uses += 1;
+        self.uses.push((step, std::mem::replace(&mut place.next_use, self.uses.len() as u32)));
+    }
+
+    fn run(mut self, stores: &[Store], homes: &[(Node, Operand)]) -> Vec<Instruction> {
+        let roots = stores.iter().map(|it| it.node).chain(homes.iter().map(|it| it.0));
+        let order = in_order(self.values, roots, false);
+        let (mut steps, mut stores) = (Vec::new(), stores.iter().peekable());
+        let mut is_ready = vec![false; self.values.len()];
+        for node in order {
             if self.values[node as usize].is_computed() {
                 steps.push(Step::Compute(node));
             }
-            let stored = stores.iter().filter(|it| it.1 == node);
-            steps.extend(stored.map(|&(address, node)| Step::Store(address, node)));
+            is_ready[node as usize] = true;
+            while let Some(&store) = stores.next_if(|store| is_ready[store.node as usize]) {
+                steps.push(Step::Store(store));
+            }
         }
         for &(node, home) in homes {
-            self.place(node).uses.push(steps.len());
+            self.add_use(node, steps.len());
             if let Operand::Register(register) = home {
                 self.place(node).home = Some(register);
             }
         }
         for (index, &step) in steps.iter().enumerate().rev() {
-            self.inputs(step).for_each(|input| self.place(input).uses.push(index));
+            self.inputs(step).for_each(|input| self.add_use(input, index));
         }
         for step in steps {
             match step {
                 Step::Compute(node) => self.compute(node),
-                Step::Store(address, node) => self.store(address, node),
+                Step::Store(store) => self.store(store),
             }
         }
         self.go_home(homes);
@@ -131,7 +146,7 @@ impl<'a> Allocator<'a> {
     fn inputs(&self, step: Step) -> impl Iterator<Item = Node> + use<> {
         let (inputs, least) = match step {
             Step::Compute(node) => (self.values[node as usize].inputs(), 0),
-            Step::Store(_, node) => ([node, ZERO, ZERO], 1),
+            Step::Store(store) => ([store.node, ZERO, ZERO], 1),
         };
         inputs.into_iter().take(inputs.iter().filter(|&&it| it != ZERO).count().max(least))
     }
@@ -168,7 +183,7 @@ impl<'a> Allocator<'a> {
         }
         let needed_at = |&register: &Register| {
             let node = self.holders[usize::from(register)].filter(|node| !pinned.contains(node))?;
-            self.places[node as usize].uses.last().copied()
+            Some(self.uses[self.places[node as usize].next_use as usize].0)
         };
         let register = registers.max_by_key(needed_at).expect("there are registers");
         self.evict(register);
@@ -193,7 +208,7 @@ impl<'a> Allocator<'a> {
     /// It stays in memory if the instruction allows that, and a register would not be of use.
     fn last_operand(&mut self, node: Node, pinned: &[Node]) -> Operand {
         let has_room = self.holders.iter().filter(|holder| holder.is_none()).count() > 1;
-        if !self.machine.has_memory_operands || has_room && self.place(node).uses.len() > 1 {
+        if !self.machine.has_memory_operands || has_room && self.place(node).uses > 1 {
             self.in_register(node, pinned);
         }
         self.operand(node)
@@ -202,14 +217,14 @@ impl<'a> Allocator<'a> {
     /// Whether this step is the last to need the register that the node is in.
     fn is_dying(&self, node: Node) -> bool {
         let place = &self.places[node as usize];
-        place.register.is_some() && place.uses.len() == 1
+        place.register.is_some() && place.uses == 1
     }
 
     /// Counts one use of the node, and frees its places after the last.
     fn release(&mut self, node: Node) {
         let place = &mut self.places[node as usize];
-        place.uses.pop();
-        if place.uses.is_empty() {
+        (place.uses, place.next_use) = (place.uses - 1, self.uses[place.next_use as usize].1);
+        if place.uses == 0 {
             if let Some(register) = place.register.take() {
                 self.holders[usize::from(register)] = None;
             }
@@ -286,12 +301,11 @@ impl<'a> Allocator<'a> {
         target
     }
 
-    fn store(&mut self, address: Address, node: Node) {
+    fn store(&mut self, Store { address, node, overwritten }: Store) {
         let memory = Memory::Stream(address);
-        let is_lost = |place: &Place| place.memory == Some(memory) && !place.uses.is_empty();
-        if let Some(old) = self.places.iter().position(is_lost) {
-            self.in_register(old as Node, &[node]);
-            self.places[old].memory = None;
+        if let Some(old) = overwritten.filter(|&old| self.place(old).uses > 0) {
+            self.in_register(old, &[node]);
+            self.place(old).memory = None;
         }
         let register = self.in_register(node, &[]);
         self.instructions.push(Instruction::Store(memory, register));
