@@ -4,8 +4,8 @@
 //! long, it spends a twentieth of that time on smaller ones, and the kernels change to those.
 
 use super::circuit::{Circuit, CircuitSearch};
-use super::logic::{Orientations, RuleLogic};
-use super::program::{Program, Routine, STREAMS};
+use super::logic::{Circuits, Orientations, RuleLogic};
+use super::program::{Loop, Program, Routine, STREAMS, takes_ternary_gates};
 use super::{Column, Emitter, Layout};
 use crate::parallel::lock;
 use crate::simd::{InstructionSet, Line};
@@ -50,7 +50,7 @@ struct State {
 
 impl Compiler {
     pub(super) fn new(logic: Box<dyn RuleLogic>, planes: usize, simd: InstructionSet) -> Self {
-        let is_ternary = simd.generates_code() && simd.has_ternary();
+        let is_ternary = takes_ternary_gates(simd);
         let (mut searches, mut circuits) = (Vec::new(), Vec::new());
         for functions in logic.functions() {
             let orientations = functions.orientations();
@@ -58,17 +58,7 @@ impl Compiler {
             circuits.push((search.circuit(), orientations));
             searches.push(search);
         }
-        let mut program = Program::new(simd);
-        let (lanes, circuits_now) = (simd.lanes(), &circuits[..]);
-        let emitter = &mut Emitter {
-            program: &mut program,
-            logic: &*logic,
-            circuits: circuits_now,
-            lanes,
-            planes,
-        };
-        let stride = Column.emit(emitter);
-        let size = program.finish(stride).operations().div_ceil(2);
+        let size = program(&Column, &*logic, &circuits, planes, simd).operations().div_ceil(2);
         let (next_search_at_work, routines) = (FIRST_SEARCH_AT_WORK, Vec::new());
         let state = Mutex::new(State { searches, circuits, next_search_at_work, routines });
         Self { logic, planes, simd, operations: 0.into(), state, size }
@@ -86,17 +76,27 @@ impl Compiler {
         if let Some((_, routine)) = known {
             return routine.clone();
         }
-        let (logic, circuits) = (&*self.logic, &state.circuits[..]);
-        let (lanes, planes) = (self.simd.lanes(), self.planes);
-        let routine = Arc::new(Routine::new(self.simd, &|program| {
-            layout.emit(&mut Emitter { program, logic, circuits, lanes, planes })
-        }));
+        let program = program(layout, &*self.logic, &state.circuits, self.planes, self.simd);
+        let routine = Arc::new(Routine::new(&program, self.simd));
         if state.routines.len() == MAX_ROUTINES {
             state.routines.remove(0);
         }
         state.routines.push((Box::new(layout.clone()), routine.clone()));
         routine
     }
+}
+
+fn program(
+    layout: &impl Layout,
+    logic: &dyn RuleLogic,
+    circuits: &Circuits,
+    planes: usize,
+    simd: InstructionSet,
+) -> Loop {
+    let (mut program, lanes) = (Program::new(simd), simd.lanes());
+    let stride =
+        layout.emit(&mut Emitter { program: &mut program, logic, circuits, lanes, planes });
+    program.finish(stride)
 }
 
 impl State {

@@ -137,6 +137,7 @@ impl Gate {
     }
 
     /// Its operator and operands, if it is one two-input gate.
+    #[allow(dead_code, reason = "only machine code needs it, and some targets have none")]
     pub(super) fn as_operator(self) -> Option<(Operator, [Node; 2])> {
         let Formula { operator, operands, .. } = FORMULAS[usize::from(self.table) / 2];
         let [a, b] = operands.map(|table| Self { table, ..self }.copied());

@@ -1,7 +1,7 @@
 //! A rule, compiled once into the kernels that suit it.
 
 use super::compiler::Compiler;
-use super::logic::{self, Generations, RuleLogic, TwoClassTable};
+use super::logic::{self, Generations, RuleLogic, SmallTable, TwoClassTable};
 use super::{ByteKernel, Encoding, Kernel, Layout};
 use crate::rule::{TableRule, WindowTable};
 use crate::simd::InstructionSet;
@@ -44,12 +44,16 @@ pub(crate) struct BitPlan {
     /// None for B3/S23. Two if the generation's parity is part of the state, for even and for odd.
     compilers: Vec<Arc<Compiler>>,
     pub(crate) encoding: Encoding,
+    /// For a [`SmallTable`], whose circuit is larger. HashLife then gains more from remembering the small
+    /// squares of a byte kernel than from stepping large ones faster.
+    pub(crate) byte_kernel: Option<ByteKernel>,
     simd: InstructionSet,
 }
 
 impl BitPlan {
     fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Option<Self> {
         let (states, mut encoding) = (rule.states(), Encoding::digits(rule.states()));
+        let mut byte_kernel = None;
         let mut logics: Vec<Box<dyn RuleLogic>> = Vec::new();
         if let Some(table) = rule.window_table() {
             let background = |odd| rule.background_is_live_on(topology, odd);
@@ -68,12 +72,18 @@ impl BitPlan {
         } else if let Some(rule) = rule.history_rule() {
             logics.push(logic::for_history_rule(rule));
         } else if let Some(TableRule::Graph(graph)) = rule.table_rule() {
-            logics.push(Box::new(TwoClassTable::new(graph)?));
+            if let Some(table) = TwoClassTable::new(graph) {
+                logics.push(Box::new(table));
+            } else {
+                logics.push(Box::new(SmallTable::new(graph)?));
+                byte_kernel = ByteKernel::new(rule, topology, simd);
+            }
         } else {
             return None;
         }
         let compiler = |logic| Arc::new(Compiler::new(logic, encoding.planes(), simd));
-        Some(Self { compilers: logics.into_iter().map(compiler).collect(), encoding, simd })
+        let compilers = logics.into_iter().map(compiler).collect();
+        Some(Self { compilers, encoding, byte_kernel, simd })
     }
 
     /// `None` for B3/S23, which engines step with [`life`](super::life).
@@ -102,7 +112,7 @@ impl BitPlan {
         match (self.simd.generates_code(), self.simd.has_ternary()) {
             (true, true) => memory + compiler.size,
             (true, false) => memory + compiler.size / 2,
-            (false, _) => 3 * memory + compiler.size * 3 / 2,
+            (false, _) => 3 * (memory + compiler.size),
         }
     }
 }

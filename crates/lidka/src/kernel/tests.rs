@@ -1,6 +1,7 @@
 use super::circuit::{CircuitSearch, Partial, TruthTable};
 use super::*;
 use crate::rule::WindowTable;
+use crate::rule::table_samples::{matcher_of, random_table};
 use crate::simd::{InstructionSet, Job, Word, shared};
 use crate::{Edges, Rule, Topology};
 use fastrand::Rng;
@@ -262,9 +263,15 @@ fn small_tables_match_their_transitions() {
     let text = |name: &str| name.parse::<Rule>().unwrap().table_text().unwrap().to_owned();
     let mut texts = vec![text("WireWorld"), text("LifeHistory")];
     texts.extend([3, 4, 5, 8, 9, 16].repeat(3).iter().map(|&it| two_class_table(&mut random, it)));
+    for (states, lines) in [(3, 1), (3, 2), (4, 1), (5, 2), (8, 1), (17, 1), (32, 1)].repeat(4) {
+        let text = random_table(&mut random, states, lines);
+        let rule = Rule::from_table(&text).unwrap();
+        let plan = Plan::new(&rule, &Topology::PLANE, InstructionSet::best());
+        texts.extend(matches!(plan, Plan::Bits(_)).then_some(text));
+    }
+    assert!(texts.len() > 30, "only {} tables are on bit planes", texts.len());
     for text in texts {
-        let (rule, matcher) =
-            (Rule::from_table(&text).unwrap(), crate::rule::table_samples::matcher_of(&text));
+        let (rule, matcher) = (Rule::from_table(&text).unwrap(), matcher_of(&text));
         let states: Vec<u8> = (0..rule.states() as u8).collect();
         let plain = reference::Rule::from_fn(rule.states(), 1, move |at| {
             matcher.next(&std::array::from_fn(|it| at(it as i64 % 3 - 1, it as i64 / 3 - 1)))

@@ -27,7 +27,7 @@ enum Set {
 pub(crate) struct InstructionSet {
     set: Set,
     name: &'static str,
-    /// Whether circuits are interpreted although there is a code generator.
+    /// Whether circuits are interpreted although there is a code generator. Tests set it.
     is_interpreted: bool,
 }
 
@@ -55,7 +55,9 @@ impl InstructionSet {
     pub(crate) fn all() -> Vec<Self> {
         let generating = || Self::available().filter(|simd| simd.generates_code());
         let interpreted = generating().take(1).chain(generating().skip(1).last());
-        Self::available().chain(interpreted.map(Self::interpreted)).collect()
+        Self::available()
+            .chain(interpreted.map(|simd| Self { is_interpreted: true, ..simd }))
+            .collect()
     }
 
     /// The CPU's best one, found without allocating, and so without the environment.
@@ -107,11 +109,6 @@ impl InstructionSet {
     pub(crate) fn generates_code(self) -> bool {
         let has_generator = cfg!(target_arch = "x86_64") || cfg!(unix) && self.name == "neon";
         has_generator && !self.is_interpreted
-    }
-
-    #[cfg(any(test, target_arch = "x86_64", all(target_arch = "aarch64", unix)))]
-    pub(crate) fn interpreted(self) -> Self {
-        Self { is_interpreted: true, ..self }
     }
 
     /// The best one, or the one that the environment asks for.

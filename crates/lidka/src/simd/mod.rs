@@ -74,19 +74,27 @@ pub(crate) trait Word:
         unsafe { target.as_mut_ptr().cast::<Self>().write_unaligned(self) }
     }
 
-    /// Reads the lanes from `start` on.
+    /// Fills `words` from `lanes`, where they start `stride` apart.
     #[inline(always)]
-    fn load_shared(lanes: &[Cell<u64>], start: usize) -> Self {
-        assert!(lanes.len() >= Self::LANES && start <= lanes.len() - Self::LANES);
-        // SAFETY: a word is `LANES` integers, and that many follow `start`.
-        unsafe { lanes.as_ptr().add(start).cast::<Self>().read_unaligned() }
+    fn load_each(lanes: &[Cell<u64>], stride: usize, words: &[Cell<Self>]) {
+        assert!(holds_words::<Self>(lanes, stride, words.len()));
+        for (index, word) in words.iter().enumerate() {
+            // SAFETY: a word is `LANES` integers, and the last one ends within `lanes`.
+            word.set(unsafe { lanes.as_ptr().add(index * stride).cast::<Self>().read_unaligned() });
+        }
     }
 
+    /// The reverse of [`load_each`](Self::load_each).
     #[inline(always)]
-    fn store_shared(self, lanes: &[Cell<u64>], start: usize) {
-        assert!(lanes.len() >= Self::LANES && start <= lanes.len() - Self::LANES);
-        // SAFETY: as above, and cells may be written through a shared reference.
-        unsafe { lanes.as_ptr().add(start).cast::<Self>().cast_mut().write_unaligned(self) }
+    fn store_each(words: &[Cell<Self>], lanes: &[Cell<u64>], stride: usize) {
+        assert!(holds_words::<Self>(lanes, stride, words.len()));
+        for (index, word) in words.iter().enumerate() {
+            // SAFETY: as there, and cells may be written through a shared reference.
+            unsafe {
+                let target = lanes.as_ptr().add(index * stride).cast::<Self>().cast_mut();
+                target.write_unaligned(word.get());
+            }
+        }
     }
 
     /// The lanes of words, one after another.
@@ -146,6 +154,12 @@ pub(crate) trait Word:
         }
         count
     }
+}
+
+/// Whether `count` words that start `stride` apart lie within `lanes`.
+#[inline(always)]
+fn holds_words<W: Word>(lanes: &[Cell<u64>], stride: usize, count: usize) -> bool {
+    count == 0 || (count - 1).saturating_mul(stride).saturating_add(W::LANES) <= lanes.len()
 }
 
 /// Makes a word plain data, and gives it the bit operators from the intrinsics that do them.

@@ -8,7 +8,7 @@ use super::access::LeafWord;
 use super::store::Quad;
 use super::{bits, bytes};
 use crate::engine::Setup;
-use crate::kernel::Plan;
+use crate::kernel::{BitPlan, Plan};
 use crate::pattern::{Block, LEAF_LEVEL};
 use crate::{Error, Result};
 
@@ -38,8 +38,10 @@ pub(super) fn kernel(setup: &Setup) -> Result<Box<dyn LeafKernel>> {
         return Err(Error::unsupported(message));
     }
     match &setup.plan {
+        Plan::Bits(BitPlan { byte_kernel: Some(kernel), .. }) | Plan::Bytes(kernel) => {
+            bytes::kernel(kernel, setup.states)
+        }
         Plan::Bits(plan) => Ok(bits::kernel(plan, setup.simd)),
-        Plan::Bytes(kernel) => bytes::kernel(kernel, setup.states),
     }
 }
 

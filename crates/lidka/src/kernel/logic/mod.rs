@@ -4,8 +4,9 @@
 mod generations;
 mod history;
 mod investigator;
+mod small_table;
 mod super_states;
-mod table;
+mod two_class_table;
 
 use super::circuit::{Circuit, INPUTS, Partial, TRANSPOSED, TURNED_OVER, TruthTable};
 use super::gate::{Gate, Node, ZERO};
@@ -13,7 +14,8 @@ use super::program::{ONES, Program};
 use super::{Cells, MAX_PLANES};
 use crate::rule::{CENTRE, HistoryRule, Suffix};
 pub(super) use generations::Generations;
-pub(super) use table::TwoClassTable;
+pub(super) use small_table::SmallTable;
+pub(super) use two_class_table::TwoClassTable;
 
 pub(super) trait RuleLogic: Send + Sync {
     /// The circuits that [`next`](Self::next) uses, by their places in this list.

@@ -1,83 +1,66 @@
 //! Running a loop without generating code.
 //!
-//! Each operation is done for a strip of eight iterations at once, to spread the cost of choosing
-//! it. The last result stays in registers, as an *accumulator*, so most gates read one operand from
-//! memory and many write nothing.
+//! Each operation is done for a *strip* of many iterations at once, to spread the cost of choosing
+//! it. A strip of words lies in a *slot* of the working memory. Every gate of three inputs is
+//! compiled in, so a circuit of those takes half as many trips through memory.
 
 use super::reuse::{Loop, in_order};
-use super::{Move, STREAMS, Value};
-use crate::kernel::gate::{Node, Operator, ZERO};
-use crate::simd::{InstructionSet, Job, Line, Strip, Word};
+use super::{Address, Move, STREAMS, Value};
+use crate::kernel::gate::{Node, ZERO};
+use crate::simd::{InstructionSet, Job, Line, Word};
 use std::cell::Cell;
 
-const STRIP_WORDS: usize = 8;
+/// The slots of a large circuit must fit the first-level cache.
+const STRIP_LANES: usize = 64;
 
-/// A strip's place in the working memory.
-type Slot = u32;
+/// A strip is rounded up to a multiple of this many words.
+const CHUNK_WORDS: usize = 4;
 
-/// What is done to the accumulator.
 #[derive(Clone, Copy)]
 enum Action {
-    Constant(u32),
-    Load(u8, u32),
-    Store(u8, u32),
-    And(Slot),
-    Or(Slot),
-    Xor(Slot),
-    AndNot(Slot),
-    NotAnd(Slot),
-    Left(u8),
-    Right(u8),
-    RotateDown,
-    RotateUp,
-    Permute(u32),
-    /// Moves it on by one iteration. The word that leaves changes places with this carried one.
-    Carry(u32),
+    Constant(usize),
+    Load(Address),
+    Store(Address),
+    Gate(u8),
+    Move(Move),
+    /// Puts this carried word before a strip, and carries the strip's last word instead.
+    Carry(usize),
     /// Gives a carried word its first value.
-    Start(u32),
+    Start(usize),
 }
 
+/// Its strips are given by their first words.
 #[derive(Clone, Copy)]
 struct Operation {
-    fetch: Option<Slot>,
     action: Action,
-    keep: Option<Slot>,
+    inputs: [u32; 3],
+    target: u32,
 }
 
 pub(super) struct Interpreter {
     prologue: Vec<Operation>,
     body: Vec<Operation>,
     constants: Vec<Line>,
-    carried: usize,
-    slots: usize,
+    /// The working memory has the carried words, and then the slots.
+    scratch_words: usize,
     stride: usize,
     simd: InstructionSet,
 }
 
 impl Interpreter {
-    /// The program has two-input gates only.
     pub(super) fn new(program: &Loop, simd: InstructionSet) -> Self {
         let starts =
-            program.carried.iter().zip(0..).map(|(it, index)| (Action::Start(index), it[0]));
-        let stores = program.stores.iter().map(|store| {
-            (Action::Store(store.address.stream as u8, store.address.lane as u32), store.node)
-        });
-        let (prologue, first_slots) = operations(program, &program.prologue, starts.collect());
-        let (body, slots) = operations(program, &program.body, stores.collect());
-        Self {
-            prologue,
-            body,
-            constants: program.constants.clone(),
-            carried: program.carried.len(),
-            slots: slots.max(first_slots),
-            stride: program.stride,
-            simd,
-        }
+            program.carried.iter().enumerate().map(|(index, it)| (Action::Start(index), it[0]));
+        let stores = program.stores.iter().map(|store| (Action::Store(store.address), store.node));
+        let (prologue, first_words) =
+            operations(program, &program.prologue, starts.collect(), simd);
+        let (body, words) = operations(program, &program.body, stores.collect(), simd);
+        let (constants, stride) = (program.constants.clone(), program.stride);
+        Self { prologue, body, constants, scratch_words: words.max(first_words), stride, simd }
     }
 
     pub(super) fn scratch(&self) -> Vec<Line> {
-        let lanes = (self.carried + self.slots * STRIP_WORDS) * self.simd.lanes();
-        vec![Line::default(); lanes.div_ceil(8)]
+        vec![Line::default(); (self.scratch_words * self.simd.lanes()).div_ceil(8)]
     }
 
     pub(super) fn run(&self, streams: &Streams, iterations: usize, scratch: &mut [Line]) {
@@ -85,81 +68,58 @@ impl Interpreter {
     }
 }
 
-/// Computes the nodes of `ends`, and then does the action of each. Gives the number of slots too.
+/// Computes the nodes of `ends`, and then does the action of each. Gives the words of working
+/// memory too.
 fn operations(
     program: &Loop,
     values: &[Value],
     ends: Vec<(Action, Node)>,
+    simd: InstructionSet,
 ) -> (Vec<Operation>, usize) {
     let order = in_order(values, ends.iter().map(|&(_, node)| node), true);
-    // Each step takes one node in the accumulator and one from a slot, and may give a node.
-    let mut steps: Vec<(Action, [Option<Node>; 3])> = Vec::new();
-    let mut last = ZERO;
-    for node in order {
-        let (action, first, second) = match values[node as usize] {
-            Value::Constant(index) => (Action::Constant(index as u32), None, None),
-            Value::Load(at) => (Action::Load(at.stream as u8, at.lane as u32), None, None),
-            Value::Gate(gate) => {
-                let (operator, [a, b]) = gate.as_operator().expect("gates have two inputs");
-                let action = match operator {
-                    Operator::And => Action::And(0),
-                    Operator::Or => Action::Or(0),
-                    Operator::Xor => Action::Xor(0),
-                    Operator::AndNot if b == last => Action::NotAnd(0),
-                    Operator::AndNot => Action::AndNot(0),
-                };
-                if b == last { (action, Some(b), Some(a)) } else { (action, Some(a), Some(b)) }
-            }
-            Value::Moved(way, input) => (moving(way, values), Some(input), None),
+    let steps = order.into_iter().map(|node| {
+        let value = values[node as usize];
+        let inputs = value.inputs().map(|input| (input != ZERO).then_some(input));
+        match value {
+            Value::Constant(index) => (Action::Constant(index), inputs, Some(node)),
+            Value::Load(address) => (Action::Load(address), inputs, Some(node)),
+            Value::Gate(gate) => (Action::Gate(gate.table), inputs, Some(node)),
+            Value::Moved(way, _) => (Action::Move(way), inputs, Some(node)),
             Value::Previous(source) => {
                 let index = program.carried.iter().take_while(|it| it[0] != node).count();
-                (Action::Carry(index as u32), Some(source), None)
+                (Action::Carry(index), [Some(source), None, None], None)
             }
-        };
-        steps.push((action, [first, second, Some(node)]));
-        last = node;
-    }
-    steps.extend(ends.into_iter().map(|(action, node)| (action, [Some(node), None, None])));
+        }
+    });
+    let ends = ends.into_iter().map(|(action, node)| (action, [Some(node), None, None], None));
 
     // Going backward, a slot is taken where a node is last read, and given back where it is made.
-    let (mut slot_of, mut free, mut slots) = (vec![None; values.len()], Vec::new(), 0);
-    let mut operations = Vec::with_capacity(steps.len());
-    for (index, &(mut action, [first, second, result])) in steps.iter().enumerate().rev() {
-        let keep = result.and_then(|node| slot_of[node as usize].take());
-        free.extend(keep);
-        let mut read = |node: Node| {
-            *slot_of[node as usize].get_or_insert_with(|| {
+    let (mut starts, mut free, mut words) =
+        (vec![None; values.len()], vec![], program.carried.len());
+    let mut operations = Vec::new();
+    for (action, inputs, result) in steps.chain(ends).rev() {
+        let mut start_of = |node: Node| {
+            // A carried value is the slot of its source, read from one word sooner.
+            let (node, lead) = match values[node as usize] {
+                Value::Previous(source) => (source, 1),
+                _ => (node, 0),
+            };
+            let new_slot = || {
                 free.pop().unwrap_or_else(|| {
-                    slots += 1;
-                    slots - 1
+                    let start = words + 1;
+                    words = start + STRIP_LANES / simd.lanes();
+                    start as u32
                 })
-            })
+            };
+            *starts[node as usize].get_or_insert_with(new_slot) - lead
         };
-        let held = index.checked_sub(1).and_then(|before| steps[before].1[2]);
-        let fetch = first.filter(|_| first != held).map(&mut read);
-        use Action::{And, AndNot, NotAnd, Or, Xor};
-        if let (And(slot) | Or(slot) | Xor(slot) | AndNot(slot) | NotAnd(slot), Some(node)) =
-            (&mut action, second)
-        {
-            *slot = read(node);
-        }
-        operations.push(Operation { fetch, action, keep });
+        let [a, b, c] = inputs.map(|input| input.map_or(0, &mut start_of));
+        let target = result.map(start_of);
+        free.extend(target);
+        operations.push(Operation { action, inputs: [a, b, c], target: target.unwrap_or(0) });
     }
     operations.reverse();
-    (operations, slots as usize)
-}
-
-fn moving(way: Move, values: &[Value]) -> Action {
-    match way {
-        Move::Left(bits) => Action::Left(bits),
-        Move::Right(bits) => Action::Right(bits),
-        Move::RotateDown => Action::RotateDown,
-        Move::RotateUp => Action::RotateUp,
-        Move::Permute(sources) => match values[sources as usize] {
-            Value::Constant(index) => Action::Permute(index as u32),
-            _ => unreachable!("a permutation is a constant"),
-        },
-    }
+    (operations, words)
 }
 
 type Streams<'a> = [&'a [Cell<u64>]; STREAMS];
@@ -174,91 +134,125 @@ struct Run<'a> {
 impl Job for Run<'_> {
     type Output = ();
 
-    fn run<W: Word>(mut self) {
-        let Interpreter { prologue, body, .. } = self.interpreter;
-        if self.iterations > 0 && !prologue.is_empty() {
-            self.strip::<W, 2>(prologue, 0);
-        }
-        for first in (0..self.iterations).step_by(STRIP_WORDS) {
-            match self.iterations - first {
-                ..=2 => self.strip::<W, 2>(body, first),
-                _ => self.strip::<W, STRIP_WORDS>(body, first),
+    fn run<W: Word>(self) {
+        let Self { interpreter, streams, iterations, scratch } = self;
+        let words = Cell::from_mut(bytemuck::cast_slice_mut(scratch)).as_slice_of_cells();
+        for first in (0..iterations).step_by(STRIP_LANES / W::LANES) {
+            if first == 0 {
+                interpreter.strip::<W>(&interpreter.prologue, streams, words, 0..1);
             }
+            let strip = first..iterations.min(first + STRIP_LANES / W::LANES);
+            interpreter.strip::<W>(&interpreter.body, streams, words, strip);
         }
     }
 }
 
-impl Run<'_> {
-    /// Runs up to `N` iterations from `first` on.
-    fn strip<W: Word, const N: usize>(&mut self, operations: &[Operation], first: usize) {
-        let Interpreter { constants, carried, slots, stride, .. } = self.interpreter;
-        let words: &mut [W] = bytemuck::cast_slice_mut(self.scratch);
-        let (carried, words) = words.split_at_mut(*carried);
-        let slots: &mut [Strip<W, N>] = bytemuck::cast_slice_mut(&mut words[..slots * N]);
-        let (streams, count) = (self.streams, (self.iterations - first).min(N));
-        // A short strip repeats its last iteration.
-        let starts: [usize; N] = std::array::from_fn(|word| (first + word.min(count - 1)) * stride);
-        macro_rules! each {
-            (|$word:ident| $value:expr) => {
-                Strip::from_fn(
-                    #[inline(always)]
-                    |$word| $value,
-                )
-            };
-        }
+impl Interpreter {
+    fn strip<W: Word>(
+        &self,
+        operations: &[Operation],
+        streams: &Streams,
+        words: &[Cell<W>],
+        iterations: std::ops::Range<usize>,
+    ) {
+        let (count, stride) = (iterations.len(), self.stride);
+        let padded = count.next_multiple_of(CHUNK_WORDS);
+        let lanes = |at: Address| &streams[at.stream][at.lane + iterations.start * stride..];
         W::enabled(
             #[inline(always)]
-            move || {
-                let mut held = Strip([W::zero(); N]);
-                for &Operation { fetch, action, keep } in operations {
-                    if let Some(slot) = fetch {
-                        held = slots[slot as usize];
-                    }
-                    held = match action {
+            || {
+                for &Operation { action, inputs: [a, b, c], target } in operations {
+                    let strip = |start: u32| &words[start as usize..start as usize + padded];
+                    let strips = [strip(target), strip(a), strip(b), strip(c)];
+                    let [target, first, ..] = strips;
+                    match action {
+                        Action::Gate(table) => gate(table, strips),
+                        Action::Move(way) => moved(way, strips),
                         Action::Constant(index) => {
-                            Strip([W::load(&constants[index as usize].0); N])
+                            let word = W::load(&self.constants[index].0);
+                            each(
+                                strips,
+                                #[inline(always)]
+                                |_, _, _| word,
+                            );
                         }
-                        Action::Load(stream, lane) => {
-                            let stream = &streams[usize::from(stream)][lane as usize..];
-                            each!(|word| W::load_shared(stream, starts[word]))
-                        }
-                        Action::Store(stream, lane) => {
-                            let stream = &streams[usize::from(stream)][lane as usize..];
-                            each!(|word| {
-                                if word < count {
-                                    held.0[word].store_shared(stream, starts[word]);
-                                }
-                                held.0[word]
-                            })
-                        }
-                        Action::And(slot) => held & slots[slot as usize],
-                        Action::Or(slot) => held | slots[slot as usize],
-                        Action::Xor(slot) => held ^ slots[slot as usize],
-                        Action::AndNot(slot) => held & !slots[slot as usize],
-                        Action::NotAnd(slot) => !held & slots[slot as usize],
-                        Action::Left(bits) => each!(|word| held.0[word].shl(bits.into())),
-                        Action::Right(bits) => each!(|word| held.0[word].shr(bits.into())),
-                        Action::RotateDown => each!(|word| rotated::<W, 1>(held.0[word])),
-                        Action::RotateUp => each!(|word| rotated::<W, 3>(held.0[word])),
-                        Action::Permute(index) => {
-                            each!(|word| permuted(held.0[word], &constants[index as usize]))
-                        }
+                        Action::Load(at) => W::load_each(lanes(at), stride, &target[..count]),
+                        Action::Store(at) => W::store_each(&first[..count], lanes(at), stride),
                         Action::Carry(index) => {
-                            let last =
-                                std::mem::replace(&mut carried[index as usize], held.0[N - 1]);
-                            each!(|word| if word == 0 { last } else { held.0[word - 1] })
+                            words[a as usize - 1].set(words[index].replace(first[count - 1].get()));
                         }
-                        Action::Start(index) => {
-                            carried[index as usize] = held.0[0];
-                            held
-                        }
-                    };
-                    if let Some(slot) = keep {
-                        slots[slot as usize] = held;
+                        Action::Start(index) => words[index].set(first[0].get()),
                     }
                 }
             },
         );
+    }
+}
+
+/// Fills the first strip from the other three.
+#[inline(always)]
+fn each<W: Word>([target, a, b, c]: [&[Cell<W>]; 4], function: impl Fn(W, W, W) -> W) {
+    let (target, _) = target.as_chunks::<CHUNK_WORDS>();
+    let (a, b, c) = (
+        a.as_chunks::<CHUNK_WORDS>().0,
+        b.as_chunks::<CHUNK_WORDS>().0,
+        c.as_chunks::<CHUNK_WORDS>().0,
+    );
+    for chunk in 0..target.len() {
+        for word in 0..CHUNK_WORDS {
+            let result = function(a[chunk][word].get(), b[chunk][word].get(), c[chunk][word].get());
+            target[chunk][word].set(result);
+        }
+    }
+}
+
+#[inline(always)]
+fn gate<W: Word>(table: u8, strips: [&[Cell<W>]; 4]) {
+    macro_rules! by_table {
+        ($($high:literal)*) => {
+            match table >> 4 {
+                $($high => by_table!(@low $high: 0 2 4 6 8 10 12 14),)*
+                _ => unreachable!("a table has eight bits"),
+            }
+        };
+        (@low $high:literal: $($low:literal)*) => {
+            match table & 14 {
+                $($low => each(strips, W::ternary::<{ 16 * $high + $low }>),)*
+                _ => unreachable!("it is even"),
+            }
+        };
+    }
+    by_table!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+}
+
+#[inline(always)]
+fn moved<W: Word>(way: Move, strips: [&[Cell<W>]; 4]) {
+    match way {
+        Move::Left(bits) => each(
+            strips,
+            #[inline(always)]
+            |word, _, _| word.shl(bits.into()),
+        ),
+        Move::Right(bits) => each(
+            strips,
+            #[inline(always)]
+            |word, _, _| word.shr(bits.into()),
+        ),
+        Move::RotateDown => each(
+            strips,
+            #[inline(always)]
+            |word, _, _| rotated::<W, 1>(word),
+        ),
+        Move::RotateUp => each(
+            strips,
+            #[inline(always)]
+            |word, _, _| rotated::<W, 3>(word),
+        ),
+        Move::Permute(_) => each(
+            strips,
+            #[inline(always)]
+            |word, sources, _| permuted(word, sources),
+        ),
     }
 }
 
@@ -272,7 +266,10 @@ fn rotated<W: Word, const LANES: usize>(mut word: W) -> W {
 }
 
 #[inline(always)]
-fn permuted<W: Word>(word: W, sources: &Line) -> W {
-    let [lanes, sources]: [[u32; 16]; 2] = bytemuck::cast([word.lanes(), sources.0]);
-    W::load(&bytemuck::cast::<_, [u64; 8]>(sources.map(|lane| lanes[lane as usize % 16])))
+fn permuted<W: Word>(word: W, mut sources: W) -> W {
+    let lanes: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&word));
+    for lane in bytemuck::cast_slice_mut::<W, u32>(std::slice::from_mut(&mut sources)) {
+        *lane = lanes[*lane as usize % lanes.len()];
+    }
+    sources
 }

@@ -15,6 +15,7 @@ mod tests;
 use super::gate::{Gate, INPUT_TABLES, Node, ZERO, table_of};
 use crate::simd::{InstructionSet, Line};
 use hashbrown::HashMap;
+pub(super) use reuse::Loop;
 pub(super) use routine::Routine;
 
 pub(super) const STREAMS: usize = 4;
@@ -70,6 +71,11 @@ impl Value {
     }
 }
 
+/// Whether a gate of three inputs is one operation. In the interpreter it is.
+pub(super) fn takes_ternary_gates(simd: InstructionSet) -> bool {
+    simd.has_ternary() || !simd.generates_code()
+}
+
 /// An iteration, as it is being written. Equal values are one node, and unused ones cost nothing.
 pub(super) struct Program {
     is_ternary: bool,
@@ -82,7 +88,7 @@ pub(super) struct Program {
 impl Program {
     pub(super) fn new(simd: InstructionSet) -> Self {
         let (values, nodes, constants, stores) = Default::default();
-        let is_ternary = simd.generates_code() && simd.has_ternary();
+        let is_ternary = takes_ternary_gates(simd);
         let mut program = Self { is_ternary, values, nodes, constants, stores };
         assert_eq!([program.splat(0), program.splat(!0)], [ZERO, ONES]);
         program

@@ -13,6 +13,7 @@ pub(super) struct Store {
     pub(super) address: Address,
     pub(super) node: Node,
     /// The node that loads the same word, if there is one.
+    #[allow(dead_code, reason = "only machine code needs it, and some targets have none")]
     pub(super) overwritten: Option<Node>,
 }
 

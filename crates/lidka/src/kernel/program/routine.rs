@@ -3,7 +3,7 @@
 use super::interpreter::Interpreter;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", unix)))]
 use super::native::MachineCode;
-use super::{Program, STREAMS};
+use super::{Loop, STREAMS};
 use crate::simd::{InstructionSet, Line};
 use std::cell::Cell;
 
@@ -20,23 +20,14 @@ enum Code {
 }
 
 impl Routine {
-    /// `write` gives the stride in 64-bit lanes. It is called again if machine code is refused.
-    pub(in crate::kernel) fn new(
-        simd: InstructionSet,
-        write: &dyn Fn(&mut Program) -> usize,
-    ) -> Self {
-        let mut program = Program::new(simd);
-        let stride = write(&mut program);
-        let program = program.finish(stride);
+    pub(in crate::kernel) fn new(program: &Loop, simd: InstructionSet) -> Self {
         let operations = program.operations();
         #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", unix)))]
-        if simd.generates_code() {
-            return match MachineCode::new(&program, simd) {
-                Some(code) => Self { code: Code::Native(code), operations },
-                None => Self::new(simd.interpreted(), write),
-            };
+        if let Some(code) = simd.generates_code().then(|| MachineCode::new(program, simd)).flatten()
+        {
+            return Self { code: Code::Native(code), operations };
         }
-        Self { code: Code::Interpreted(Interpreter::new(&program, simd)), operations }
+        Self { code: Code::Interpreted(Interpreter::new(program, simd)), operations }
     }
 
     #[cfg(test)]

@@ -114,12 +114,15 @@ fn random_programs_do_what_they_say_with_any_number_of_values_at_once() {
     for simd in InstructionSet::all() {
         let lanes = simd.lanes();
         for length in [0, 1, 3, 10, 30, 100, 400].repeat(12) {
-            let (case, iterations) = (Case::new(&mut random, length, lanes), random.usize(..12));
+            let (case, iterations) =
+                (Case::new(&mut random, length, lanes), random.usize(..12) << random.u8(..3));
             let windows = STRIDE_WORDS * iterations;
             let mut streams = [2, 2, 2, FAR_WORDS]
                 .map(|more| (0..(windows + more) * lanes).map(|_| random.u64(..)).collect());
             let expected = case.expected(&streams, lanes, windows);
-            let routine = Routine::new(simd, &|program| case.write(program, lanes));
+            let mut program = Program::new(simd);
+            let stride = case.write(&mut program, lanes);
+            let routine = Routine::new(&program.finish(stride), simd);
             routine.run(
                 streams.each_mut().map(|it| shared(it)),
                 iterations,
@@ -133,11 +136,10 @@ fn random_programs_do_what_they_say_with_any_number_of_values_at_once() {
 #[test]
 fn a_stream_that_is_too_short_is_refused() {
     for simd in InstructionSet::all() {
-        let routine = Routine::new(simd, &|program| {
-            let word = program.load(Address { stream: 0, lane: 1 });
-            program.store(Address { stream: 1, lane: 0 }, word);
-            simd.lanes()
-        });
+        let mut program = Program::new(simd);
+        let word = program.load(Address { stream: 0, lane: 1 });
+        program.store(Address { stream: 1, lane: 0 }, word);
+        let routine = Routine::new(&program.finish(simd.lanes()), simd);
         let runs = |[source, target]: [usize; 2]| {
             let [mut source, mut target] = [source, target].map(|lanes| vec![0_u64; lanes]);
             let streams = [shared(&mut source), shared(&mut target), &[], &[]];
