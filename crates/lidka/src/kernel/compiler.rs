@@ -1,6 +1,6 @@
-//! A rule's circuits and the code made from them, which every engine and thread of a job shares.
+//! A rule's circuits and the code made from them, which every engine and thread shares.
 //!
-//! A job starts on the first circuits that are found. Each time its kernels have run four times as
+//! A rule starts on the first circuits that are found. Each time its kernels have run four times as
 //! long, it spends a twentieth of that time on smaller ones, and the kernels change to those.
 
 use super::circuit::{Circuit, CircuitSearch};
@@ -161,10 +161,16 @@ impl<L: Layout> Kernel<L> {
 }
 
 impl Code {
+    /// A search holds up every thread, so kernels that run side by side count as one.
+    fn report(&mut self) {
+        let kernels = (Arc::strong_count(&self.routine) as u64 - 1).max(1);
+        self.compiler.operations.fetch_add(std::mem::take(&mut self.operations) / kernels, Relaxed);
+    }
+
     #[cold]
     #[inline(never)]
     fn renew<L: Layout>(&mut self, layout: &L) {
-        self.compiler.operations.fetch_add(std::mem::take(&mut self.operations), Relaxed);
+        self.report();
         let routine = self.compiler.routine(layout);
         if !Arc::ptr_eq(&routine, &self.routine) {
             (self.scratch, self.routine) = (routine.scratch(), routine);
@@ -174,6 +180,6 @@ impl Code {
 
 impl Drop for Code {
     fn drop(&mut self) {
-        self.compiler.operations.fetch_add(self.operations, Relaxed);
+        self.report();
     }
 }

@@ -19,7 +19,8 @@ pub(crate) enum Plan {
 impl Plan {
     /// The topology decides whether cells are relative to the background of a B0 rule.
     pub(crate) fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Self {
-        match BitPlan::new(rule, topology, simd) {
+        let backgrounds = [false, true].map(|odd| rule.background_is_live_on(topology, odd));
+        match rule.remembered((backgrounds, simd), || BitPlan::new(rule, backgrounds, simd)) {
             Some(plan) => Self::Bits(plan),
             None => Self::Bytes(ByteKernel::new(rule, topology, simd).expect("the rest have one")),
         }
@@ -51,12 +52,13 @@ pub(crate) struct BitPlan {
 }
 
 impl BitPlan {
-    fn new(rule: &Rule, topology: &Topology, simd: InstructionSet) -> Option<Self> {
+    /// `backgrounds` says whether empty space stands for live cells, at even and at odd generations.
+    fn new(rule: &Rule, backgrounds: [bool; 2], simd: InstructionSet) -> Option<Self> {
         let (states, mut encoding) = (rule.states(), Encoding::digits(rule.states()));
         let mut byte_kernel = None;
         let mut logics: Vec<Box<dyn RuleLogic>> = Vec::new();
         if let Some(table) = rule.window_table() {
-            let background = |odd| rule.background_is_live_on(topology, odd);
+            let background = |odd: bool| backgrounds[usize::from(odd)];
             let mut tables = Vec::from([false, true].map(|odd| {
                 let inversion = if background(odd) { 511 } else { 0 };
                 let next_background = background(!odd);
@@ -76,7 +78,7 @@ impl BitPlan {
                 logics.push(Box::new(table));
             } else {
                 logics.push(Box::new(SmallTable::new(graph)?));
-                byte_kernel = ByteKernel::new(rule, topology, simd);
+                byte_kernel = ByteKernel::new(rule, &Topology::PLANE, simd);
             }
         } else {
             return None;

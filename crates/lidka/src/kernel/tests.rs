@@ -198,6 +198,20 @@ fn a_long_job_changes_to_a_smaller_circuit_and_gives_the_same_cells() {
 }
 
 #[test]
+fn a_rule_is_compiled_once_for_each_background() {
+    let (rule, simd) = ("B03/S23".parse::<Rule>().unwrap(), InstructionSet::best());
+    let [plane, again, board] =
+        [Topology::PLANE, Topology::PLANE, Topology::board(9, 9, Edges::Wrap)].map(|topology| {
+            let Plan::Bits(plan) = Plan::new(&rule.clone(), &topology, simd) else {
+                unreachable!()
+            };
+            plan.kernel(Column).unwrap()
+        });
+    assert!(std::ptr::eq(plane.routine(), again.routine()));
+    assert!(!std::ptr::eq(plane.routine(), board.routine()));
+}
+
+#[test]
 fn cells_age_through_every_state() {
     let mut random = Rng::with_seed(4);
     for states in (3..=18).chain([33, 34, 128, 129, 130, 255, 256]) {

@@ -22,10 +22,11 @@ mod unsupported;
 mod von_neumann;
 mod wolfram;
 
+use std::any::Any;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use cursor::Cursor;
 use family::Family;
@@ -42,6 +43,7 @@ pub(crate) use table::{CENTRE, Graph, Matcher, Place, TableRule};
 use table::{RuleFile, StateStyles};
 pub use topology::{Edges, Topology};
 
+use crate::parallel::lock;
 use crate::{Error, Result};
 
 /// How a cell's next state follows from its neighbours. It prints in one canonical form.
@@ -63,6 +65,8 @@ struct Definition {
     tiling: Tiling,
     styles: StateStyles,
     table: Option<(String, TableSource)>,
+    /// See [`Rule::remembered`].
+    remembered: Arc<Mutex<Vec<Box<dyn Any + Send>>>>,
 }
 
 /// Where the text of a table came from.
@@ -77,7 +81,15 @@ enum TableSource {
 impl Definition {
     fn new(name: String, family: Family) -> Self {
         let (tiling, styles) = (Tiling::Square, StateStyles::default());
-        Self { name, family, min_grid_side: 0, tiling, styles, table: None }
+        Self {
+            name,
+            family,
+            min_grid_side: 0,
+            tiling,
+            styles,
+            table: None,
+            remembered: Arc::default(),
+        }
     }
 }
 
@@ -150,6 +162,23 @@ impl Rule {
             table,
             ..Definition::new(file.name, family)
         })))
+    }
+
+    /// What `make` gave when this rule, or a clone of it, was first asked for `key`. A search
+    /// starts a universe for each of many soups, and must not compile the rule for each.
+    pub(crate) fn remembered<K, T>(&self, key: K, make: impl FnOnce() -> T) -> T
+    where
+        K: Any + PartialEq + Send,
+        T: Any + Clone + Send,
+    {
+        let mut entries = lock(&self.0.remembered);
+        let mut known = entries.iter().filter_map(|entry| entry.downcast_ref::<(K, T)>());
+        if let Some((_, value)) = known.find(|entry| entry.0 == key) {
+            return value.clone();
+        }
+        let value = make();
+        entries.push(Box::new((key, value.clone())));
+        value
     }
 
     fn with_styles(mut self, styles: StateStyles) -> Self {
