@@ -54,11 +54,12 @@ impl Compiler {
         let (mut searches, mut circuits) = (Vec::new(), Vec::new());
         for functions in logic.functions() {
             let orientations = functions.orientations();
-            let search = CircuitSearch::new(functions.outputs, functions.is_window, is_ternary);
+            let search =
+                CircuitSearch::new(functions.outputs, functions.is_window, is_ternary, simd);
             circuits.push((search.circuit(), orientations));
             searches.push(search);
         }
-        let size = program(&Column, &*logic, &circuits, planes, simd).operations().div_ceil(2);
+        let size = program(&Column, &*logic, &circuits, planes, simd).operations.div_ceil(2);
         let (next_search_at_work, routines) = (FIRST_SEARCH_AT_WORK, Vec::new());
         let state = Mutex::new(State { searches, circuits, next_search_at_work, routines });
         Self { logic, planes, simd, operations: 0.into(), state, size }
@@ -70,7 +71,7 @@ impl Compiler {
         let work = self.operations.load(Relaxed) / OPERATIONS_PER_WORK;
         if work >= state.next_search_at_work {
             state.next_search_at_work = work.saturating_mul(4);
-            state.search((work / 20).min(MAX_SEARCH_WORK), self.simd);
+            state.search((work / 20).min(MAX_SEARCH_WORK));
         }
         let known = state.routines.iter().find(|it| it.0.downcast_ref() == Some(layout));
         if let Some((_, routine)) = known {
@@ -100,10 +101,10 @@ fn program(
 }
 
 impl State {
-    fn search(&mut self, work: u64, simd: InstructionSet) {
+    fn search(&mut self, work: u64) {
         let total: u64 = self.searches.iter().map(CircuitSearch::size).sum();
         for (search, (circuit, _)) in self.searches.iter_mut().zip(&mut self.circuits) {
-            if search.improve(work * search.size() / total.max(1), simd) {
+            if search.improve(work * search.size() / total.max(1)) {
                 *circuit = search.circuit();
                 self.routines.clear();
             }

@@ -94,15 +94,17 @@ impl Gate {
             let needed = |input: usize| depends_on(gate.table, input);
             let mut sorted = [0, 1, 2].map(|it| if needed(it) { gate.inputs[it] } else { ZERO });
             sorted.sort_unstable_by(|a, b| b.cmp(a));
-            if sorted[0] == sorted[1] || sorted[1] == sorted[2] {
-                sorted = [sorted[0], if sorted[0] == sorted[1] { sorted[2] } else { sorted[1] }, 0];
-                sorted[1] = if sorted[0] == sorted[1] { ZERO } else { sorted[1] };
-            }
-            let next = gate.with_inputs(sorted);
-            if next == gate {
+            let [a, b, c] = sorted;
+            let distinct = if a == b {
+                [a, if b == c { ZERO } else { c }, ZERO]
+            } else {
+                [a, b, if b == c { ZERO } else { c }]
+            };
+            gate = gate.with_inputs(distinct);
+            // Equal or constant inputs can make another one idle.
+            if (0..3).all(|input| gate.inputs[input] == ZERO || depends_on(gate.table, input)) {
                 return gate;
             }
-            gate = next;
         }
     }
 
@@ -145,11 +147,16 @@ impl Gate {
         Some((operator, [a?, b?])).filter(|_| is_one_gate)
     }
 
-    /// Makes a gate with an even table from two-input gates, which `add` gives their nodes.
+    /// Makes a gate with an even table from two-input gates, which `add` gives their nodes. It
+    /// comes from [`new`](Self::new).
     pub(super) fn split(self, add: &mut impl FnMut(Gate) -> Node) -> Node {
+        if formula_length(self.table) == 1 { add(self) } else { self.add_formula(add) }
+    }
+
+    fn add_formula(self, add: &mut impl FnMut(Gate) -> Node) -> Node {
         self.copied().unwrap_or_else(|| {
             let Formula { operator, operands, .. } = FORMULAS[usize::from(self.table) / 2];
-            let [a, b] = operands.map(|table| Self { table, ..self }.split(add));
+            let [a, b] = operands.map(|table| Self { table, ..self }.add_formula(add));
             let table = operator.apply(INPUT_TABLES[0], INPUT_TABLES[1]);
             let gate = Self::new([a, b, ZERO], table);
             gate.copied().unwrap_or_else(|| add(gate))

@@ -151,9 +151,14 @@ fn a_search_only_shrinks_a_circuit_and_keeps_it_right() {
             TruthTable::from_fn(|row| values[row % rows])
         };
         let functions = (0..=case % 3).map(|_| Partial { values: table(4), care: table(share) });
-        let mut search = CircuitSearch::new(functions.collect(), case % 4 == 0, case % 5 < 2);
+        let mut search = CircuitSearch::new(
+            functions.collect(),
+            case % 4 == 0,
+            case % 5 < 2,
+            InstructionSet::best(),
+        );
         let first_size = search.size();
-        search.improve(500_000, InstructionSet::best());
+        search.improve(500_000);
         assert!(search.size() <= first_size);
         // This checks it on every row.
         search.circuit();
@@ -174,8 +179,9 @@ fn circuits_use_the_symmetries_of_their_rules() {
         let values = TruthTable::from_fn(|window| table.get(window));
         for (is_ternary, most) in [false, true].into_iter().zip(most) {
             let function = Partial { values, care: !TruthTable::ZERO };
-            let mut search = CircuitSearch::new(vec![function], true, is_ternary);
-            search.improve(2_000_000, InstructionSet::best());
+            let mut search =
+                CircuitSearch::new(vec![function], true, is_ternary, InstructionSet::best());
+            search.improve(2_000_000);
             assert!(search.size() <= most, "{rule} takes {} gates", search.size());
         }
     }

@@ -95,6 +95,7 @@ impl<W: Word> TileStepper for BitStepper<W> {
 }
 
 impl<W: Word> BitStepper<W> {
+    #[allow(clippy::redundant_closure, reason = "only a closure can be forced inline")]
     fn step_life(&mut self, batch: &mut TileBatch) {
         let [before, after] = &mut self.windows;
         pass!(

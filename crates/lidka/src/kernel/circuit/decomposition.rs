@@ -4,10 +4,16 @@
 use super::network::{Network, PartialGate};
 use super::truth_table::{Partial, TruthTable};
 use crate::kernel::gate::{Gate, Node, ZERO, formula_length};
+use crate::simd::InstructionSet;
 
 impl Network {
     /// A node that is `function` or its complement. The `signals` must determine it.
-    pub(super) fn decompose(&mut self, function: &Partial, signals: &[Node]) -> Node {
+    pub(super) fn decompose(
+        &mut self,
+        function: &Partial,
+        signals: &[Node],
+        simd: InstructionSet,
+    ) -> Node {
         let Partial { values, care } = *function;
         if let Some(node) = self.tables.iter().position(|&it| (it ^ values).is_constant_on(care)) {
             return node as Node;
@@ -24,16 +30,23 @@ impl Network {
         if values.is_constant_on(sides[0]) {
             sides.reverse();
         }
-        let first = self.decompose(&Partial { values, care: sides[0] }, later);
+        let first = self.decompose(&Partial { values, care: sides[0] }, later, simd);
         let mut second = ZERO;
         if self.fit([signal, first, ZERO], function).is_none() {
             // Choosing between two nodes takes three two-input gates, and correcting one takes two.
             let correction =
                 if self.is_ternary { TruthTable::ZERO } else { self.tables[first as usize] };
             let (nodes, mut found): (Vec<_>, _) = ((0..self.gates.len() as Node).collect(), vec![]);
-            self.third_inputs([signal, first], function, &nodes, &mut found);
+            simd.enabled(
+                #[inline(always)]
+                || self.third_inputs([signal, first], function, &nodes, &mut found),
+            );
             second = found.first().copied().unwrap_or_else(|| {
-                self.decompose(&Partial { values: values ^ correction, care: sides[1] }, later)
+                self.decompose(
+                    &Partial { values: values ^ correction, care: sides[1] },
+                    later,
+                    simd,
+                )
             });
         }
         let inputs = [signal, first, second];

@@ -50,14 +50,20 @@ pub(super) struct CircuitSearch {
     signals: &'static [Signals],
     best: Network,
     random: Rng,
+    simd: InstructionSet,
 }
 
 impl CircuitSearch {
     /// With `is_window`, the inputs are the cells of a window.
-    pub(super) fn new(functions: Vec<Partial>, is_window: bool, is_ternary: bool) -> Self {
+    pub(super) fn new(
+        functions: Vec<Partial>,
+        is_window: bool,
+        is_ternary: bool,
+        simd: InstructionSet,
+    ) -> Self {
         let signals = if is_window { Signals::for_window(&functions) } else { &[Signals::Digits] };
         let (best, random) = (Network::new(is_ternary), Rng::with_seed(0));
-        let mut search = Self { functions, signals, best, random };
+        let mut search = Self { functions, signals, best, random, simd };
         let starts = signals.iter().map(|&signals| search.start(signals, false));
         search.best = starts.min_by_key(Network::cost).expect("there are always some signals");
         search
@@ -70,7 +76,7 @@ impl CircuitSearch {
             groups.iter_mut().for_each(|group| self.random.shuffle(group));
         }
         for function in &self.functions {
-            let node = network.decompose(function, &groups.concat());
+            let node = network.decompose(function, &groups.concat(), self.simd);
             network.outputs.push(node);
         }
         network.sweep();
@@ -83,7 +89,7 @@ impl CircuitSearch {
     }
 
     /// Searches for about `work` nanoseconds, and says whether that gave a smaller circuit.
-    pub(super) fn improve(&mut self, work: u64, simd: InstructionSet) -> bool {
+    pub(super) fn improve(&mut self, work: u64) -> bool {
         let before = self.best.cost();
         let moves = work / (WORK_PER_GATE * (40 + self.size()));
         let mut field = vec![self.best.clone()];
@@ -95,7 +101,7 @@ impl CircuitSearch {
         let rounds = u64::from(field.len().ilog2()) + 1;
         for _ in 0..rounds {
             let each = moves / rounds / field.len() as u64;
-            field.iter_mut().for_each(|network| self.walk(network, each, simd));
+            field.iter_mut().for_each(|network| self.walk(network, each));
             field.sort_by_cached_key(Network::cost);
             field.truncate((field.len() / 2).max(1));
         }
@@ -103,9 +109,9 @@ impl CircuitSearch {
         self.best.cost() < before
     }
 
-    fn walk(&mut self, network: &mut Network, moves: u64, simd: InstructionSet) {
+    fn walk(&mut self, network: &mut Network, moves: u64) {
         let mut scratch = MoveScratch::default();
-        simd.enabled(
+        self.simd.enabled(
             #[inline(always)]
             || {
                 for _ in 0..moves {

@@ -87,7 +87,8 @@ pub(super) struct Program {
 
 impl Program {
     pub(super) fn new(simd: InstructionSet) -> Self {
-        let (values, nodes, constants, stores) = Default::default();
+        let (nodes, (values, constants, stores)) =
+            (HashMap::with_capacity(400), Default::default());
         let is_ternary = takes_ternary_gates(simd);
         let mut program = Self { is_ternary, values, nodes, constants, stores };
         assert_eq!([program.splat(0), program.splat(!0)], [ZERO, ONES]);

@@ -29,14 +29,8 @@ pub(in crate::kernel) struct Loop {
     pub(super) constants: Vec<Line>,
     /// In 64-bit lanes.
     pub(super) stride: usize,
-}
-
-impl Loop {
     /// The gates and moves of an iteration.
-    pub(in crate::kernel) fn operations(&self) -> u64 {
-        let needed = in_order(&self.body, self.stores.iter().map(|store| store.node), true);
-        needed.iter().filter(|&&node| self.body[node as usize].is_computed()).count() as u64
-    }
+    pub(in crate::kernel) operations: u64,
 }
 
 impl Program {
@@ -66,7 +60,10 @@ impl Program {
             }
         }
         let roots = self.stores.iter().map(|&(_, node)| node);
-        let carried = in_order(&body, roots, true).into_iter().filter_map(|node| {
+        let needed = in_order(&body, roots, true);
+        let operations =
+            needed.iter().filter(|&&it| body[it as usize].is_computed()).count() as u64;
+        let carried = needed.into_iter().filter_map(|node| {
             let Value::Previous(source) = body[node as usize] else { return None };
             Some([node, source])
         });
@@ -76,7 +73,7 @@ impl Program {
             overwritten: self.nodes.get(&Value::Load(address)).copied(),
         });
         let (stores, constants) = (stores.collect(), self.constants);
-        Loop { carried: carried.collect(), body, prologue, stores, constants, stride }
+        Loop { carried: carried.collect(), body, prologue, stores, constants, stride, operations }
     }
 
     /// The gate on other inputs, if each has a counterpart and the program has that gate.

@@ -21,7 +21,7 @@ enum Code {
 
 impl Routine {
     pub(in crate::kernel) fn new(program: &Loop, simd: InstructionSet) -> Self {
-        let operations = program.operations();
+        let operations = program.operations;
         #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", unix)))]
         if let Some(code) = simd.generates_code().then(|| MachineCode::new(program, simd)).flatten()
         {
