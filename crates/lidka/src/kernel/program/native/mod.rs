@@ -56,13 +56,13 @@ enum Operand {
 
 /// Each gives its target first.
 #[derive(Clone, Copy)]
+#[cfg_attr(target_arch = "aarch64", allow(dead_code, reason = "NEON needs only some"))]
 enum Instruction {
     Copy(Register, Operand),
     Store(Memory, Register),
     /// [`Operator::AndNot`] inverts the first operand here.
     Operator(Operator, Register, Register, Operand),
     /// A gate with this table, whose first input is its target.
-    #[cfg_attr(target_arch = "aarch64", allow(dead_code))]
     Ternary(u8, Register, Register, Operand),
     /// The last register holds the constant of a permutation.
     Move(Move, Register, Register, Register),
