@@ -32,7 +32,7 @@ const MAX_ROUTINES: usize = 16;
 pub(super) struct Compiler {
     logic: Box<dyn RuleLogic>,
     planes: usize,
-    simd: InstructionSet,
+    pub(super) simd: InstructionSet,
     /// What its kernels have run so far.
     operations: AtomicU64,
     state: Mutex<State>,
@@ -50,6 +50,9 @@ struct State {
 
 impl Compiler {
     pub(super) fn new(logic: Box<dyn RuleLogic>, planes: usize, simd: InstructionSet) -> Self {
+        // The system may refuse machine code, and the interpreter wants other circuits.
+        let is_interpreted = Routine::new(&Program::new(simd).finish(0), simd).is_interpreted();
+        let simd = if is_interpreted { simd.interpreted() } else { simd };
         let is_ternary = takes_ternary_gates(simd);
         let (mut searches, mut circuits) = (Vec::new(), Vec::new());
         for functions in logic.functions() {
@@ -116,10 +119,10 @@ impl State {
 pub(crate) struct Kernel<L> {
     layout: L,
     /// From an even and from an odd generation, if those differ.
-    parities: Vec<Code>,
+    parities: Vec<RoutineInUse>,
 }
 
-struct Code {
+struct RoutineInUse {
     compiler: Arc<Compiler>,
     routine: Arc<Routine>,
     scratch: Vec<Line>,
@@ -131,7 +134,12 @@ impl<L: Layout> Kernel<L> {
     pub(super) fn new(compilers: &[Arc<Compiler>], layout: L) -> Self {
         let code = |compiler: &Arc<Compiler>| {
             let routine = compiler.routine(&layout);
-            Code { compiler: compiler.clone(), scratch: routine.scratch(), routine, operations: 0 }
+            RoutineInUse {
+                compiler: compiler.clone(),
+                scratch: routine.scratch(),
+                routine,
+                operations: 0,
+            }
         };
         Self { parities: compilers.iter().map(code).collect(), layout }
     }
@@ -161,7 +169,7 @@ impl<L: Layout> Kernel<L> {
     }
 }
 
-impl Code {
+impl RoutineInUse {
     /// A search holds up every thread, so kernels that run side by side count as one.
     fn report(&mut self) {
         let kernels = (Arc::strong_count(&self.routine) as u64 - 1).max(1);
@@ -179,7 +187,7 @@ impl Code {
     }
 }
 
-impl Drop for Code {
+impl Drop for RoutineInUse {
     fn drop(&mut self) {
         self.report();
     }

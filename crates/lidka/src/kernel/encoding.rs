@@ -3,6 +3,7 @@
 // Iterator adaptors are not always inlined into a kernel, so its loops use indices.
 #![allow(clippy::needless_range_loop)]
 
+use crate::pattern::block::planes_for;
 use crate::simd::Logic;
 
 /// The most planes that a cell needs: the live one, and eight for the age.
@@ -29,7 +30,7 @@ impl Encoding {
     #[inline(always)]
     pub(crate) fn planes(self) -> usize {
         let last_age = self.last_state - 1;
-        if self.has_ages { 2 + last_age.ilog2() as usize } else { self.state_planes() }
+        if self.has_ages { 1 + planes_for(last_age) } else { self.state_planes() }
     }
 
     /// How many of the first planes a cell's neighbours depend on.
@@ -41,7 +42,7 @@ impl Encoding {
     /// The number of binary digits of a state.
     #[inline(always)]
     pub(crate) fn state_planes(self) -> usize {
-        (u8::BITS - self.last_state.leading_zeros()) as usize
+        planes_for(self.last_state)
     }
 
     /// Whether the planes are other than the digits of the state.

@@ -45,10 +45,9 @@ pub(crate) struct BitPlan {
     /// None for B3/S23. Two if the generation's parity is part of the state, for even and for odd.
     compilers: Vec<Arc<Compiler>>,
     pub(crate) encoding: Encoding,
-    /// For a [`SmallTable`], whose circuit is larger. HashLife then gains more from remembering the small
-    /// squares of a byte kernel than from stepping large ones faster.
+    /// The kernel that HashLife takes instead, under a [`SmallTable`]. With so large a circuit, it
+    /// gains more from remembering the small squares of a byte kernel than from stepping faster.
     pub(crate) byte_kernel: Option<ByteKernel>,
-    simd: InstructionSet,
 }
 
 impl BitPlan {
@@ -85,7 +84,7 @@ impl BitPlan {
         }
         let compiler = |logic| Arc::new(Compiler::new(logic, encoding.planes(), simd));
         let compilers = logics.into_iter().map(compiler).collect();
-        Some(Self { compilers, encoding, byte_kernel, simd })
+        Some(Self { compilers, encoding, byte_kernel })
     }
 
     /// `None` for B3/S23, which engines step with [`life`](super::life).
@@ -102,8 +101,8 @@ impl BitPlan {
         self.compilers.len() > 1
     }
 
-    /// Whether neighbours count only cells in state 1, and any other state fades.
-    pub(crate) fn is_generations(&self) -> bool {
+    /// Whether it is a two-state rule or Generations, in which only cells in state 1 count.
+    pub(crate) fn has_window_table(&self) -> bool {
         self.encoding.visible_planes() == 1
     }
 
@@ -111,7 +110,7 @@ impl BitPlan {
     pub(crate) fn operations(&self) -> u64 {
         let Some(compiler) = self.compilers.first() else { return 12 };
         let memory = 3 * self.encoding.planes() as u64;
-        match (self.simd.generates_code(), self.simd.has_ternary()) {
+        match (compiler.simd.generates_code(), compiler.simd.has_ternary()) {
             (true, true) => memory + compiler.size,
             (true, false) => memory + compiler.size / 2,
             (false, _) => 3 * (memory + compiler.size),

@@ -121,6 +121,8 @@ fn two_state_rules_of_every_kind_match_the_reference_on_every_window() {
             .split(' ')
             .map(String::from)
             .collect();
+    // It ignores some cells, and its first circuit corrects a node that does not.
+    rules.push(format!("MAP{}", &"AAAMDPPzAAAAAAwM8/MAAAAADAzz8wAA".repeat(3)[..86]));
     for _ in 0..6 {
         for (counts, suffix) in [
             ("0 1 2 3 4 5 6 7 8", ""),
@@ -161,6 +163,19 @@ fn a_search_only_shrinks_a_circuit_and_keeps_it_right() {
         search.improve(500_000);
         assert!(search.size() <= first_size);
         // This checks it on every row.
+        search.circuit();
+    }
+}
+
+#[test]
+fn functions_that_ignore_some_inputs_have_circuits_from_every_start() {
+    let mut random = Rng::with_seed(8);
+    for case in 0..400 {
+        let (inputs, values) = (random.usize(..512), [(); 512].map(|()| random.bool()));
+        let values = TruthTable::from_fn(|row| values[row & inputs & !(1 << (case % 9))]);
+        let functions = vec![Partial { values, care: !TruthTable::ZERO }];
+        let mut search = CircuitSearch::new(functions, true, false, InstructionSet::best());
+        search.improve(1_000_000);
         search.circuit();
     }
 }

@@ -27,7 +27,7 @@ enum Set {
 pub(crate) struct InstructionSet {
     set: Set,
     name: &'static str,
-    /// Whether circuits are interpreted although there is a code generator. Tests set it.
+    /// Whether circuits are interpreted although there is a code generator.
     is_interpreted: bool,
 }
 
@@ -50,14 +50,18 @@ impl Job for WordShape {
 }
 
 impl InstructionSet {
-    /// Every one that this CPU has, best first. Then the best and the last again, interpreted.
+    /// Every one that this CPU has, best first. If none of them interprets circuits, the widest and
+    /// the narrowest follow again, and do.
     #[cfg(test)]
     pub(crate) fn all() -> Vec<Self> {
-        let generating = || Self::available().filter(|simd| simd.generates_code());
-        let interpreted = generating().take(1).chain(generating().skip(1).last());
-        Self::available()
-            .chain(interpreted.map(|simd| Self { is_interpreted: true, ..simd }))
-            .collect()
+        let ends = Self::available().take(1).chain(Self::available().skip(1).last());
+        let repeated = ends.filter(|_| Self::available().all(Self::generates_code));
+        Self::available().chain(repeated.map(Self::interpreted)).collect()
+    }
+
+    /// The same, but without generated code.
+    pub(crate) fn interpreted(self) -> Self {
+        Self { is_interpreted: true, ..self }
     }
 
     /// The CPU's best one, found without allocating, and so without the environment.
@@ -105,7 +109,7 @@ impl InstructionSet {
         self.dispatch(WordShape).1
     }
 
-    /// Whether circuits become machine code, where the system allows that.
+    /// Whether circuits are to become machine code.
     pub(crate) fn generates_code(self) -> bool {
         let has_generator = cfg!(target_arch = "x86_64") || cfg!(unix) && self.name == "neon";
         has_generator && !self.is_interpreted

@@ -63,7 +63,7 @@ impl Logic for u64 {
     }
 }
 
-/// Several words treated as one, to hide latency or to spread the cost of interpreting a circuit.
+/// Up to eight words treated as one.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub(crate) struct Strip<L, const N: usize>(pub(crate) [L; N]);
@@ -73,18 +73,14 @@ unsafe impl<L: Logic, const N: usize> bytemuck::Zeroable for Strip<L, N> {}
 // SAFETY: as above.
 unsafe impl<L: Logic, const N: usize> bytemuck::Pod for Strip<L, N> {}
 
-/// A strip with each word from an expression. A circuit inlines thousands of these, and a loop or
-/// a closure in each would make it take minutes to compile.
+/// A strip with each word from an expression. A kernel inlines many of these, and a loop or a
+/// closure in each would make it slow to compile.
 macro_rules! unrolled {
     (|$index:ident| $word:expr) => {{
         let $index = 0;
         let mut words = [$word; N];
         unrolled!(words, $index, $word, 1 2 3 4 5 6 7);
-        if const { N > 8 } {
-            for ($index, word) in words.iter_mut().enumerate().skip(8) {
-                *word = $word;
-            }
-        }
+        const { assert!(N <= 8) };
         Strip(words)
     }};
     ($words:ident, $index:ident, $word:expr, $($position:literal)*) => {$(

@@ -229,6 +229,14 @@ fn json_escapes_every_control_character() {
 }
 
 #[test]
+fn a_soup_that_settles_early_is_counted_under_a_low_limit() {
+    let series = series("B2ik56kcai/S01e2keca34e5ykirea6i7e8", "77", "C1");
+    let limited = run(&series.clone().limits(Limits::new().max_generations(400)), 2..3);
+    assert_eq!(limited.unsettled(), 0);
+    assert!(limited.iter().eq(run(&series, 2..3).iter()));
+}
+
+#[test]
 fn soups_that_explode_are_counted_as_unsettled() {
     let census =
         run_with(&series("B2/S", "boom", "C1"), 0..12, &Options::new().threads(1).memory(20 << 20));

@@ -111,7 +111,7 @@ impl SingleSoup {
             }
         }
         let (early, late) = self.populations.split_at(self.populations.len() / 2);
-        let is_growing = late.iter().max() > early.iter().max();
+        let is_growing = !early.is_empty() && late.iter().max() > early.iter().max();
         if is_growing { Ok(None) } else { self.prove(LAST_TRY_PERIOD, control) }
     }
 

@@ -1,9 +1,9 @@
 //! A soup's first few hundred generations, while it still fits a box of 64×64 cells.
 //!
-//! The box needs no bookkeeping, so it is several times faster than tiles. A
-//! row is one 64-bit lane of a vector. With `n` vectors, row `y` is lane `y / n` of vector `y % n`.
-//! So the rows above and below those of one vector fill the vectors before and after it, and only
-//! the first and the last vector need a shuffle.
+//! The box needs no bookkeeping, so it is several times faster than tiles. A row is one 64-bit lane
+//! of a vector. With `n` vectors, row `y` is lane `y / n` of vector `y % n`. So the rows above and
+//! below those of one vector fill the vectors before and after it, and only the first and the last
+//! vector need a shuffle.
 
 use super::soup::{CORNER, SoupRows};
 use crate::Result;

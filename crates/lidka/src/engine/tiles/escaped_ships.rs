@@ -80,7 +80,7 @@ impl EscapedShips {
             no_scan_before: 0,
             last_scan_work: field.work,
             work_between_scans: match &setup.plan {
-                Plan::Bits(plan) if plan.is_generations() => {
+                Plan::Bits(plan) if plan.has_window_table() => {
                     (field.graph.id_limit() as u64 * WORK_PER_TILE + 2000) * STEP_WORK_PER_SCAN_WORK
                 }
                 _ => u64::MAX,

@@ -18,7 +18,8 @@ use signals::Signals;
 pub(super) use signals::{TRANSPOSED, TURNED_OVER};
 pub(super) use truth_table::{INPUTS, Partial, TruthTable};
 
-/// Roughly the nanoseconds of a move, for each gate and for the 40 that its fixed cost is worth.
+/// Roughly the nanoseconds of a move: a fixed part, and one for each gate of the circuit.
+const WORK_PER_MOVE: u64 = 1000;
 const WORK_PER_GATE: u64 = 25;
 
 /// Node 0 is the constant 0, the next nine are the inputs, and the gates follow.
@@ -91,8 +92,9 @@ impl CircuitSearch {
     /// Searches for about `work` nanoseconds, and says whether that gave a smaller circuit.
     pub(super) fn improve(&mut self, work: u64) -> bool {
         let before = self.best.cost();
-        let moves = work / (WORK_PER_GATE * (40 + self.size()));
+        let moves = work / (WORK_PER_MOVE + WORK_PER_GATE * self.size());
         let mut field = vec![self.best.clone()];
+        // There is a fresh start for every few moves that each gate can have.
         for _ in 0..moves / (4 * self.size() + 20) {
             let signals = self.signals[self.random.u32(..self.signals.len() as u32) as usize];
             field.push(self.start(signals, true));

@@ -62,7 +62,9 @@ impl Signals {
             Self::Digits => CELLS,
             _ => [4, 3, 6, 7, 8, 5, 2, 1, 0].map(|place| CELLS[place]),
         };
-        groups.push(inputs.into_iter().filter(|&input| matters(input, functions)).collect());
+        // A part of a function may need the other inputs too, if it corrects a node that has them.
+        let (needed, others) = inputs.into_iter().partition(|&input| matters(input, functions));
+        groups.extend([needed, others]);
         groups
     }
 }

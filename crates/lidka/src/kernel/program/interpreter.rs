@@ -14,7 +14,7 @@ use std::cell::Cell;
 const STRIP_LANES: usize = 64;
 
 /// A strip is rounded up to a multiple of this many words.
-const CHUNK_WORDS: usize = 4;
+const UNROLLED_WORDS: usize = 4;
 
 #[derive(Clone, Copy)]
 enum Action {
@@ -156,7 +156,7 @@ impl Interpreter {
         iterations: std::ops::Range<usize>,
     ) {
         let (count, stride) = (iterations.len(), self.stride);
-        let padded = count.next_multiple_of(CHUNK_WORDS);
+        let padded = count.next_multiple_of(UNROLLED_WORDS);
         let lanes = |at: Address| &streams[at.stream][at.lane + iterations.start * stride..];
         W::enabled(
             #[inline(always)]
@@ -192,14 +192,14 @@ impl Interpreter {
 /// Fills the first strip from the other three.
 #[inline(always)]
 fn each<W: Word>([target, a, b, c]: [&[Cell<W>]; 4], function: impl Fn(W, W, W) -> W) {
-    let (target, _) = target.as_chunks::<CHUNK_WORDS>();
+    let (target, _) = target.as_chunks::<UNROLLED_WORDS>();
     let (a, b, c) = (
-        a.as_chunks::<CHUNK_WORDS>().0,
-        b.as_chunks::<CHUNK_WORDS>().0,
-        c.as_chunks::<CHUNK_WORDS>().0,
+        a.as_chunks::<UNROLLED_WORDS>().0,
+        b.as_chunks::<UNROLLED_WORDS>().0,
+        c.as_chunks::<UNROLLED_WORDS>().0,
     );
     for chunk in 0..target.len() {
-        for word in 0..CHUNK_WORDS {
+        for word in 0..UNROLLED_WORDS {
             let result = function(a[chunk][word].get(), b[chunk][word].get(), c[chunk][word].get());
             target[chunk][word].set(result);
         }

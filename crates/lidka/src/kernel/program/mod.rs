@@ -2,7 +2,8 @@
 //!
 //! Each *iteration* loads words from up to four *streams* of memory, and stores words to them. Then
 //! every stream moves on by the same stride. Loads give what the streams held before the loop, so an
-//! iteration may overwrite the words that it, or the next one, loads. Streams must not overlap.
+//! iteration may overwrite the words that it, or the next one, loads. A stream that is stored to
+//! must not overlap another.
 
 mod interpreter;
 #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", unix)))]

@@ -38,8 +38,9 @@ impl Program {
         // What an iteration overwrites, the next cannot load, so it is carried there.
         let mut overwritten = Vec::new();
         for (address, _) in self.stores.clone() {
-            let later = address.lane.checked_sub(stride).map(|lane| Address { lane, ..address });
-            if let Some(&node) = later.and_then(|later| self.nodes.get(&Value::Load(later))) {
+            // In the next iteration, the same word is one stride nearer to the start.
+            let next = address.lane.checked_sub(stride).map(|lane| Address { lane, ..address });
+            if let Some(&node) = next.and_then(|next| self.nodes.get(&Value::Load(next))) {
                 overwritten.push(node);
                 self.load(address);
             }

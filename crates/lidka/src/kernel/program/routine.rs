@@ -30,7 +30,6 @@ impl Routine {
         Self { code: Code::Interpreted(Interpreter::new(program, simd)), operations }
     }
 
-    #[cfg(test)]
     pub(in crate::kernel) fn is_interpreted(&self) -> bool {
         matches!(self.code, Code::Interpreted(_))
     }

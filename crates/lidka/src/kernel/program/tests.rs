@@ -150,3 +150,14 @@ fn a_stream_that_is_too_short_is_refused() {
         assert!(runs([lanes + 1, lanes]) && !runs([lanes, lanes]) && !runs([lanes + 1, lanes - 1]));
     }
 }
+
+#[test]
+fn a_loop_that_machine_code_cannot_hold_is_interpreted() {
+    let simd = InstructionSet::best();
+    let mut program = Program::new(simd);
+    program.store(Address { stream: 0, lane: 0 }, ONES);
+    let routine = Routine::new(&program.finish(1 << 28), simd);
+    let mut lanes = vec![0_u64; simd.lanes()];
+    routine.run([shared(&mut lanes), &[], &[], &[]], 1, &mut routine.scratch());
+    assert!(routine.is_interpreted() && lanes.iter().all(|&lane| lane == u64::MAX));
+}
