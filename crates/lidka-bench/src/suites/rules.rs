@@ -31,7 +31,7 @@ struct Family {
     built_target: f64,
 }
 
-const FAMILIES: [Family; 5] = [
+const FAMILIES: [Family; 6] = [
     Family {
         name: "Life-like",
         algorithms: &["QuickLife", "HashLife"],
@@ -48,11 +48,17 @@ const FAMILIES: [Family; 5] = [
         algorithms: &["QuickLife", "HashLife"],
         workloads: &[
             (Soup("B3/S2-i34q", 1024), 2000, &[2000]),
-            (Soup("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 512), 8000, &[8000]),
             (Golly("Non-Totalistic/Sierpinski-builder.rle"), 20_000, &[20_000, 32]),
         ],
         soup_target: 4.0,
         built_target: 4.0,
+    },
+    Family {
+        name: "isotropic, far from Life-like",
+        algorithms: &["QuickLife", "HashLife"],
+        workloads: &[(Soup("B2ci3ai4c8/S02ae3eijkq4iz5ar6i7e", 512), 8000, &[8000])],
+        soup_target: 2.0,
+        built_target: 2.0,
     },
     Family {
         name: "Generations",

@@ -205,9 +205,14 @@ impl PatchLayout {
         slabs: usize,
         threads: usize,
     ) -> impl Iterator<Item = Self> {
-        let shapes = [false, true].into_iter().flat_map(|transposed| {
+        let shapes = [false, true].into_iter().flat_map(move |transposed| {
             (0..=request.lanes.ilog2()).flat_map(move |lanes| {
-                (1..=64).rev().map(move |bits| (transposed, 1 << lanes, bits))
+                // Of the counts of bits across that leave as many for down, the largest is best.
+                let width = if transposed { request.height } else { request.width };
+                let most = (width >> lanes).min(64);
+                let counts =
+                    (1..=most).rev().filter(move |&it| it == most || 64 / it > 64 / (it + 1));
+                counts.map(move |bits| (transposed, 1 << lanes, bits))
             })
         });
         shapes.flat_map(move |(transposed, lanes, bits)| {
@@ -228,7 +233,7 @@ impl PatchLayout {
     ) -> Option<Self> {
         let LayoutRequest { width, height, .. } = *request;
         let (width, height) = if transposed { (height, width) } else { (width, height) };
-        if lanes * bits > width || depth > request.max_depth {
+        if depth > request.max_depth {
             return None;
         }
         let across = PatchAxis::new(width, (lanes, 1), (bits, 1));

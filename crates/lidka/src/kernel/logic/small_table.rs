@@ -14,7 +14,7 @@ const MAX_EDGES: usize = 500;
 type StateSet = u32;
 
 /// A walk goes from a node to one of the next level if the cell is in a set of states. After the
-/// last level, `to` is a digit of the result.
+/// last level, `to` is a digit in which the cell changes.
 struct Edge {
     from: usize,
     to: usize,
@@ -24,27 +24,28 @@ struct Edge {
 
 pub(in crate::kernel) struct SmallTable {
     states: u16,
-    /// Only the edges that lead to a 1 in the result.
+    /// Only the edges that lead to a change, which in most tables are few.
     levels: Vec<(Place, Vec<Edge>)>,
     sets: Vec<StateSet>,
-    /// Whether the result is the change in each digit, which is mostly none, or the digit itself.
-    gives_changes: bool,
 }
 
 impl SmallTable {
-    /// `None` if the graph is too large, or the rule fills empty space.
+    /// `None` if the graph is too large, or the rule fills empty space. Also if it does not read the
+    /// centre last, like those of the von Neumann machines, whose patterns gain nothing.
     pub(in crate::kernel) fn new(graph: &Graph) -> Option<Self> {
         let states = graph.states;
         let is_large = graph.levels.iter().any(|level| level.children.len() > MAX_EDGES * states);
         if is_large || states > StateSet::BITS as usize || graph.next(&[0; 9]) != 0 {
             return None;
         }
-        let gives_changes = graph.levels.last()?.place == CENTRE;
-        let mut table = Self { states: states as u16, levels: vec![], sets: vec![], gives_changes };
+        if graph.levels.last()?.place != CENTRE {
+            return None;
+        }
+        let mut table = Self { states: states as u16, levels: Vec::new(), sets: Vec::new() };
         let (mut needed, mut count): (Vec<usize>, _) = ((0..table.digits()).collect(), 0);
         for level in graph.levels.iter().rev() {
             let leads_to = |state: usize, child: usize, to: usize| match table.levels.is_empty() {
-                true => (child ^ if gives_changes { state } else { 0 }) >> to & 1 == 1,
+                true => (child ^ state) >> to & 1 == 1,
                 false => child == to,
             };
             let mut edges = Vec::new();
@@ -97,10 +98,8 @@ impl RuleLogic for SmallTable {
             reached = next;
         }
         let mut cells = planes(&reached);
-        if self.gives_changes {
-            for (digit, own) in cells.iter_mut().zip(window.cells[CENTRE]) {
-                *digit = window.program.logic([*digit, own, ZERO], |change, own, _| change ^ own);
-            }
+        for (digit, own) in cells.iter_mut().zip(window.cells[CENTRE]) {
+            *digit = window.program.logic([*digit, own, ZERO], |change, own, _| change ^ own);
         }
         cells
     }
