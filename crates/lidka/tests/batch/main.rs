@@ -5,7 +5,7 @@ use lidka::board::Batch;
 use lidka::{CancelFlag, Control, Edges, ErrorKind, Int, Options, Rule};
 use lidka_reference as reference;
 
-const RULES: [&str; 10] = [
+const RULES: [&str; 13] = [
     "B3/S23",
     "B36/S23",
     "B0123478/S01234678",
@@ -14,6 +14,9 @@ const RULES: [&str; 10] = [
     "B2/S34H",
     "345/2/4",
     "23/3/256",
+    "LifeHistory",
+    "B2/S34HSuper",
+    "B36/S23Investigator",
     "R2,C0,M1,S5..9,B7..9,NM",
     "R5,C3,M1,S14..38,B14..25,NM",
 ];
@@ -40,7 +43,8 @@ impl Case {
         let state = |_| match random.u8(..8) {
             0..4 => 0,
             4..7 => 1,
-            _ => last_state.saturating_sub(random.u8(..3)),
+            _ if last_state < 32 => random.u8(..=last_state),
+            _ => last_state - random.u8(..3),
         };
         (0..count * self.width * self.height).map(state).collect()
     }

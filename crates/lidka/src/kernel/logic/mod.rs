@@ -15,9 +15,11 @@ use super::{Cells, MAX_PLANES};
 use crate::rule::{CENTRE, HistoryRule, Suffix};
 pub(super) use generations::Generations;
 pub(super) use small_table::SmallTable;
+use std::panic::RefUnwindSafe;
 pub(super) use two_class_table::TwoClassTable;
 
-pub(super) trait RuleLogic: Send + Sync {
+/// A `Batch` holds one, and has these traits.
+pub(super) trait RuleLogic: Send + Sync + RefUnwindSafe {
     /// The circuits that [`next`](Self::next) uses, by their places in this list.
     fn functions(&self) -> Vec<Functions>;
 
