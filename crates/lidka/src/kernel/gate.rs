@@ -86,8 +86,8 @@ pub(super) fn depends_on(table: u8, input: usize) -> bool {
 }
 
 impl Gate {
-    /// Equal functions of equal nodes give equal gates: the inputs that matter come first, once each
-    /// and in falling order, and the rest are [`ZERO`].
+    /// Equal functions of equal nodes give equal gates: the inputs that matter come first, once
+    /// each and in falling order, and the rest are [`ZERO`].
     pub(super) fn new(inputs: [Node; 3], table: u8) -> Self {
         let mut gate = Self { inputs, table };
         loop {

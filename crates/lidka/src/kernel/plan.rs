@@ -51,7 +51,8 @@ pub(crate) struct BitPlan {
 }
 
 impl BitPlan {
-    /// `backgrounds` says whether empty space stands for live cells, at even and at odd generations.
+    /// `backgrounds` says whether empty space stands for live cells, at even and at odd
+    /// generations.
     fn new(rule: &Rule, backgrounds: [bool; 2], simd: InstructionSet) -> Option<Self> {
         let (states, mut encoding) = (rule.states(), Encoding::digits(rule.states()));
         let mut byte_kernel = None;

@@ -154,8 +154,8 @@ impl<W: Word> Slab<W> {
     }
 
     /// Steps `depth` generations; that many ghost rows must be filled on both sides.
-    /// `step_row` takes a generation's number within the pass, and three rows. It replaces the north
-    /// row, ghosts included, by the next generation of the middle one.
+    /// `step_row` takes a generation's number within the pass, and three rows. It replaces the
+    /// north row, ghosts included, by the next generation of the middle one.
     #[inline(always)]
     pub(super) fn pass(
         &mut self,

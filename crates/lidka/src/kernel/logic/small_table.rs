@@ -30,8 +30,8 @@ pub(in crate::kernel) struct SmallTable {
 }
 
 impl SmallTable {
-    /// `None` if the graph is too large, or the rule fills empty space. Also if it does not read the
-    /// centre last, like those of the von Neumann machines, whose patterns gain nothing.
+    /// `None` if the graph is too large, or the rule fills empty space. Also if it does not read
+    /// the centre last, like those of the von Neumann machines, whose patterns gain nothing.
     pub(in crate::kernel) fn new(graph: &Graph) -> Option<Self> {
         let states = graph.states;
         let is_large = graph.levels.iter().any(|level| level.children.len() > MAX_EDGES * states);

@@ -1,8 +1,8 @@
 //! A loop of straight-line vector code, and the two ways to run it.
 //!
 //! Each *iteration* loads words from up to four *streams* of memory, and stores words to them. Then
-//! every stream moves on by the same stride. Loads give what the streams held before the loop, so an
-//! iteration may overwrite the words that it, or the next one, loads. A stream that is stored to
+//! every stream moves on by the same stride. Loads give what the streams held before the loop, so
+//! an iteration may overwrite the words that it, or the next one, loads. A stream that is stored to
 //! must not overlap another.
 
 mod interpreter;

@@ -62,8 +62,8 @@ pub(super) struct Choice {
     pub(super) sample_seconds: f64,
     /// `active_seconds` at the latest sample.
     pub(super) sampled_at: f64,
-    /// While the dense engine is active: the rate of tiles in their latest sample, and the population
-    /// then.
+    /// While the dense engine is active: the rate of tiles in their latest sample, and the
+    /// population then.
     pub(super) tiles_sample: Option<(f64, f64)>,
     /// The highest activity of the stepping engine since the trial began.
     pub(super) peak_activity: f64,
