@@ -153,7 +153,8 @@ impl ListStepper {
             self.step_rectangle(kernel, &cells, first, generation_is_odd, next);
             return self.step_rectangle(kernel, &cells, second, generation_is_odd, next);
         }
-        let work = WORK_PER_RECTANGLE + (width * height) as u64;
+        let border = 2 * self.reach();
+        let work = WORK_PER_RECTANGLE + ((width + border) * (height + border)) as u64;
         self.unreported_work.update(|unreported| unreported + work);
         kernel.step(&cells, target, generation_is_odd, next);
     }

@@ -73,10 +73,16 @@ static FORMULAS: [Formula; 128] = {
     formulas
 };
 
+/// A table or, if it is odd, its complement.
+#[inline(always)]
+pub(super) fn made_even(table: u8) -> u8 {
+    table ^ (table & 1).wrapping_neg()
+}
+
 /// How many two-input gates make a table or, if it is odd, its complement.
 #[inline(always)]
 pub(super) fn formula_length(table: u8) -> u8 {
-    FORMULAS[usize::from(table ^ (table & 1).wrapping_neg()) / 2].length
+    FORMULAS[usize::from(made_even(table)) / 2].length
 }
 
 /// Whether a table depends on the input at this position.

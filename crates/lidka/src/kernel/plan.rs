@@ -90,11 +90,7 @@ impl BitPlan {
 
     /// `None` for B3/S23, which engines step with [`life`](super::life).
     pub(crate) fn kernel<L: Layout>(&self, layout: L) -> Option<Kernel<L>> {
-        (!self.is_life()).then(|| Kernel::new(&self.compilers, layout))
-    }
-
-    pub(crate) fn is_life(&self) -> bool {
-        self.compilers.is_empty()
+        (!self.compilers.is_empty()).then(|| Kernel::new(&self.compilers, layout))
     }
 
     /// Whether the generation's parity is part of the state.

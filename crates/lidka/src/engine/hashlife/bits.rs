@@ -34,7 +34,7 @@ pub(super) fn kernel(plan: &BitPlan, simd: InstructionSet) -> Box<dyn LeafKernel
 
         fn run<W: Word>(self) -> Self::Output {
             let (planes, operations) = (self.0.encoding.planes(), self.0.operations());
-            let kernel = self.0.kernel(SquareLayout);
+            let kernel = self.0.kernel(GroupLayout);
             let length = if kernel.is_some() { GROUPS_PER_BATCH * planes } else { 0 };
             let squares = [(); 2].map(|()| vec![bytemuck::Zeroable::zeroed(); length]);
             Box::new(LeafStepper::<W> { kernel, planes, operations, squares })
@@ -61,7 +61,7 @@ trait StepLeaves: Send {
 
 struct LeafStepper<W> {
     /// `None` for B3/S23.
-    kernel: Option<Kernel<SquareLayout>>,
+    kernel: Option<Kernel<GroupLayout>>,
     planes: usize,
     operations: u64,
     /// The planes of each group of a batch, before and after a generation.
@@ -124,9 +124,9 @@ fn shifted_up_left<W: Word>(squares: Squares<W>) -> Squares<W> {
 /// Stream 0 holds groups, plane after plane, and stream 1 takes their next generation, one cell up
 /// and one left. An iteration steps one group.
 #[derive(Clone, PartialEq)]
-struct SquareLayout;
+struct GroupLayout;
 
-impl Layout for SquareLayout {
+impl Layout for GroupLayout {
     fn emit(&self, emitter: &mut Emitter) -> usize {
         let (lanes, plane_lanes) = (emitter.lanes, 8 * emitter.lanes);
         let rows: [_; 10] = std::array::from_fn(|vector| {

@@ -3,7 +3,7 @@
 
 use super::network::{Network, PartialGate};
 use super::truth_table::{Partial, TruthTable};
-use crate::kernel::gate::{Gate, Node, ZERO, formula_length};
+use crate::kernel::gate::{Gate, Node, ZERO, formula_length, made_even};
 use crate::simd::InstructionSet;
 
 impl Network {
@@ -55,6 +55,6 @@ impl Network {
 
     fn add_shortest(&mut self, inputs: [Node; 3], gate: PartialGate) -> Node {
         let table = gate.tables().min_by_key(|&table| formula_length(table)).unwrap_or(gate.set);
-        self.add(Gate { inputs, table: if table & 1 == 1 { !table } else { table } })
+        self.add(Gate { inputs, table: made_even(table) })
     }
 }

@@ -93,21 +93,21 @@ impl CircuitSearch {
     pub(super) fn improve(&mut self, work: u64) -> bool {
         let before = self.best.cost();
         let moves = work / (WORK_PER_MOVE + WORK_PER_GATE * self.size());
-        let mut field = vec![self.best.clone()];
+        let mut networks = vec![self.best.clone()];
         // There is a fresh start for every few moves that each gate can have.
         for _ in 0..moves / (4 * self.size() + 20) {
             let signals = self.signals[self.random.u32(..self.signals.len() as u32) as usize];
-            field.push(self.start(signals, true));
+            networks.push(self.start(signals, true));
         }
         // Each round gives all the same number of moves, and keeps the better half.
-        let rounds = u64::from(field.len().ilog2()) + 1;
+        let rounds = u64::from(networks.len().ilog2()) + 1;
         for _ in 0..rounds {
-            let each = moves / rounds / field.len() as u64;
-            field.iter_mut().for_each(|network| self.walk(network, each));
-            field.sort_by_cached_key(Network::cost);
-            field.truncate((field.len() / 2).max(1));
+            let each = moves / rounds / networks.len() as u64;
+            networks.iter_mut().for_each(|network| self.walk(network, each));
+            networks.sort_by_cached_key(Network::cost);
+            networks.truncate((networks.len() / 2).max(1));
         }
-        self.best = field.swap_remove(0);
+        self.best = networks.swap_remove(0);
         self.best.cost() < before
     }
 

@@ -1,9 +1,9 @@
 //! Rules that count cells in state 1. With more than two states, a cell that fails to live ages.
 
 use super::{Functions, RuleLogic, Window};
-use crate::kernel::Cells;
 use crate::kernel::gate::ZERO;
 use crate::kernel::program::ONES;
+use crate::kernel::{Cells, Encoding};
 use crate::rule::{CENTRE, WindowTable};
 
 pub(in crate::kernel) struct Generations {
@@ -21,7 +21,7 @@ impl RuleLogic for Generations {
         let (mut cells, program) = (window.cells[CENTRE], &mut *window.program);
         let last_age = self.states - 2;
         let (live, ages) = cells.split_first_mut().expect("there is a live plane");
-        let ages = &mut ages[..(u16::BITS - last_age.leading_zeros()) as usize];
+        let ages = &mut ages[..Encoding::ages(self.states).planes() - 1];
         let (mut dying, mut expiring) = (ZERO, ONES);
         for (digit, &age) in ages.iter().enumerate() {
             dying = program.logic([dying, age, ZERO], |dying, age, _| dying | age);

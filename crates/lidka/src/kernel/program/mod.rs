@@ -13,7 +13,7 @@ mod routine;
 #[cfg(test)]
 mod tests;
 
-use super::gate::{Gate, INPUT_TABLES, Node, ZERO, table_of};
+use super::gate::{Gate, INPUT_TABLES, Node, ZERO, made_even, table_of};
 use crate::simd::{InstructionSet, Line};
 use hashbrown::HashMap;
 pub(super) use reuse::Loop;
@@ -155,7 +155,7 @@ impl Program {
             }
         }
         let table = gate.apply(tables) as u8;
-        let gate = Gate::new(gate.inputs, table ^ (table & 1).wrapping_neg());
+        let gate = Gate::new(gate.inputs, made_even(table));
         let node = match gate.copied() {
             Some(node) => node,
             None if self.is_ternary => self.add(Value::Gate(gate)),

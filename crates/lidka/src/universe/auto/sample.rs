@@ -18,7 +18,8 @@ impl AutoEngine {
         let rate = self.active_pace().rate().unwrap_or(0.0);
         let price =
             if self.kind == EngineKind::HashLife { self.choice.sample_price() } else { 1.0 };
-        let population = self.dense_population();
+        // Counting takes a pass over the board, and is of use only beside an earlier sample.
+        let population = self.choice.tiles_sample.and_then(|_| self.dense_population());
         let is_due = |auto: &Self| {
             let seconds = auto.move_seconds() + 2.0 * SAMPLE_GENERATIONS as f64 * rate;
             let may_win = |it| auto.choice.expects_tiles_to_win(seconds, rate, horizon, it);
