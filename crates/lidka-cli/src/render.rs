@@ -1,22 +1,23 @@
 //! `lidka render`: draw a pattern as PNG, SVG or animated GIF.
 
 use crate::progress::{advance, control_with_bar};
-use lidka::picture::{Picture, Theme, Viewport};
+use lidka::picture::{Picture, PictureFormat, Theme, Viewport};
 use lidka::{Document, Int, Rect, Universe};
 use lidka_cli_shared::{Failure, InputArgs, Outcome};
 use lidka_cli_shared::{
-    check_writable, parse_count, parse_generations, parse_size, parse_step, theme_parser, to_file,
-    warn,
+    check_writable, parse_count, parse_generations, parse_size, parse_step, tell, theme_parser,
+    to_file, warn,
 };
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(crate) const ABOUT: &str = "Draw a pattern as PNG, SVG or animated GIF";
 
 const EXAMPLES: &str = "\
 Examples:
   lidka render pulsar -o pulsar.gif              One period, looping
+  lidka render gosper-gun -o gun.gif --counter   A gun loops too
   lidka render lwss -o lwss.gif --theme light    The camera follows a spaceship
-  lidka render acorn -g 5206 -o ash.png --size 1920x1080
+  lidka render acorn -g 5206 -o ash.png --size 1920x1080 --history
   lidka render r-pentomino -o r.gif --frames 200 --step 5 --region -60,-45,120,90";
 
 #[derive(clap::Args)]
@@ -35,10 +36,22 @@ pub(crate) struct RenderArgs {
     #[arg(long, value_name = "WxH", value_parser = parse_size, help_heading = "Picture")]
     size: Option<(u64, u64)>,
 
-    /// The cells to frame, from the top-left one [default: all, with a margin]
+    /// The cells to frame, from the top-left one [default: all but escaped ships]
     #[arg(long, value_name = "X,Y,W,H", value_parser = parse_region, help_heading = "Picture")]
     #[arg(allow_hyphen_values = true)]
     region: Option<Rect>,
+
+    /// Frame the ships that have left the rest of the pattern, however far they are
+    #[arg(long, conflicts_with = "region", help_heading = "Picture")]
+    escaped_ships: bool,
+
+    /// Draw a faint trail on every cell that has been alive since the start
+    #[arg(long, help_heading = "Picture")]
+    history: bool,
+
+    /// Write the generation below the cells
+    #[arg(long, help_heading = "Picture")]
+    counter: bool,
 
     /// The side of a cell in pixels [default: as large as fits]
     #[arg(long, value_name = "N", help_heading = "Picture")]
@@ -57,7 +70,7 @@ pub(crate) struct RenderArgs {
     #[arg(long, value_parser = theme_parser(), default_value = "dark", help_heading = "Picture")]
     theme: Theme,
 
-    /// The number of frames [default: one period if the pattern repeats, else 100]
+    /// The number of frames [default: one period of a gun or of what repeats, else 100]
     #[arg(long, value_name = "K", value_parser = parse_frames, help_heading = "GIF")]
     frames: Option<u64>,
 
@@ -74,27 +87,10 @@ pub(crate) struct RenderArgs {
     input: InputArgs,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum PictureFormat {
-    Png,
-    Svg,
-    Gif,
-}
-
-impl PictureFormat {
-    fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "png" => Some(Self::Png),
-            "svg" => Some(Self::Svg),
-            "gif" => Some(Self::Gif),
-            _ => None,
-        }
-    }
-}
-
 impl RenderArgs {
     pub(crate) fn run(self) -> Outcome {
-        let format = PictureFormat::of(&self.output).ok_or_else(|| {
+        let format = self.output.extension().and_then(|it| it.to_str()?.parse().ok());
+        let format: PictureFormat = format.ok_or_else(|| {
             Failure::usage("the name must end in .png, .svg or .gif").about(self.output.display())
         })?;
         let is_animated = self.frames > Some(1) || self.step.is_some() || self.delay.is_some();
@@ -102,37 +98,40 @@ impl RenderArgs {
             return Err(Failure::usage("--frames, --step and --delay need a .gif file"));
         }
         check_writable(&self.output)?;
-        let (document, picture) = (self.first_frame()?, self.picture());
-        let warnings = to_file(&self.output, |file| match format {
-            PictureFormat::Png => picture.write_png(&document, file).map(|()| Vec::new()),
-            PictureFormat::Svg => picture.write_svg(&document, file).map(|()| Vec::new()),
-            PictureFormat::Gif => {
-                let start = document.generation();
-                let step = self.step.clone().unwrap_or_else(|| 1.into());
-                let end = start + step * self.frames.unwrap_or(100);
-                let mut control = control_with_bar("generation", start.clone()..end);
-                picture.write_gif(&document, &self.input.options(), &mut control, file)
-            }
+        let (document, generations) = self.start()?;
+        let frames = if format == PictureFormat::Gif { self.frames.unwrap_or(100) } else { 0 };
+        let step = self.step.clone().unwrap_or_else(|| 1.into());
+        let span =
+            document.generation().clone()..document.generation() + &generations + step * frames;
+        let picture = self.picture().generations(generations);
+        let rendered = to_file(&self.output, |file| {
+            let mut control = control_with_bar("generation", span);
+            picture.write(format, &document, &self.input.options(), &mut control, file)
         })?;
-        for warning in warnings {
+        for warning in rendered.warnings() {
             warn(format_args!("{warning}; --frames and --step set its length"));
+        }
+        if rendered.leaves_ships_out() {
+            tell("note: escaped ships are left out; --escaped-ships frames them too");
         }
         Ok(())
     }
 
-    fn first_frame(&self) -> Outcome<Document> {
+    /// The document to draw, and the generations that the picture has yet to advance it.
+    fn start(&self) -> Outcome<(Document, Int)> {
         let document = self.input.load()?;
-        if self.generations.is_zero() {
-            return Ok(document);
+        if self.history || self.generations.is_zero() {
+            return Ok((document, self.generations.clone()));
         }
         let mut universe = Universe::new(document, &self.input.options())?;
         advance(&mut universe, &self.generations)?;
-        Ok(universe.document()?)
+        Ok((universe.document()?, Int::ZERO))
     }
 
     fn picture(&self) -> Picture {
         let grid_lines = (self.grid || self.no_grid).then_some(self.grid);
-        let mut picture = Picture::new().theme(self.theme);
+        let mut picture = Picture::new().theme(self.theme).escaped_ships(self.escaped_ships);
+        picture = picture.history(self.history).counter(self.counter);
         picture = self.size.into_iter().fold(picture, |picture, (w, h)| picture.size(w, h));
         picture = self.region.clone().into_iter().fold(picture, Picture::region);
         picture = self.cell_pixels.into_iter().fold(picture, Picture::cell_pixels);

@@ -5,13 +5,15 @@
 
 use super::Palette;
 use super::hexagons::Lattice;
-use super::palette::{self, BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
+use super::palette::{self, BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE, TRAIL};
 use crate::pattern::Raster;
 use std::ops::Range;
 
 /// A raster, and where its elements lie in a picture.
 pub(super) struct RasterFrame {
     pub(super) raster: Raster,
+    /// The same elements for a history trail, which shows where `raster` is dead.
+    pub(super) trail: Option<Raster>,
     /// The columns and rows of the raster.
     pub(super) raster_size: (usize, usize),
     pub(super) width: usize,
@@ -44,11 +46,18 @@ pub(super) struct HexagonLayout {
 }
 
 impl RasterFrame {
-    /// Visits the live elements in a row of the raster.
+    /// Visits the elements in a row of the raster that are live or on the trail.
     #[inline(always)]
     pub(super) fn for_each_live(&self, row: usize, mut visit: impl FnMut(usize, ColorId)) {
         const SKIP: usize = 16;
         let (densities, states) = self.raster.row(row);
+        if let Some(trail) = &self.trail {
+            for (column, (&past, &state)) in trail.row(row).1.iter().zip(states).enumerate() {
+                if past != 0 && state == 0 {
+                    visit(column, TRAIL);
+                }
+            }
+        }
         let densest = self.raster.densest();
         for (start, chunk) in (0..).step_by(SKIP).zip(states.chunks(SKIP)) {
             if <[u8; SKIP]>::try_from(chunk).is_ok_and(|chunk| chunk == [0; SKIP]) {

@@ -31,7 +31,7 @@ mod viewport;
 
 pub use crate::universe::History;
 #[cfg(feature = "pictures")]
-pub use files::Picture;
+pub use files::{Picture, PictureFormat, Rendered};
 #[cfg(any(feature = "pictures", feature = "internal"))]
 pub(crate) use motion::PeriodicMotion;
 pub use palette::{Palette, Theme};

@@ -1,8 +1,8 @@
 //! The colours of a picture.
 //!
-//! Painting picks a [`ColorId`] for each pixel: an index into the palette. Three are for the
-//! background, grid lines and what lies beyond a bounded grid. Each live state then has a ramp of
-//! shades, from the faintest that is still easy to see up to its full colour.
+//! Painting picks a [`ColorId`] for each pixel: an index into the palette. Five are for the
+//! background, grid lines, what lies beyond a bounded grid, a history trail and text. Each live
+//! state then has a ramp of shades, from the faintest that is still easy to see to its full colour.
 
 use crate::{Error, Result, Rule};
 use std::{fmt, str::FromStr};
@@ -13,7 +13,9 @@ pub(super) type ColorId = u16;
 pub(super) const BACKGROUND: ColorId = 0;
 pub(super) const GRID_LINE: ColorId = 1;
 pub(super) const BEYOND_GRID: ColorId = 2;
-const FIRST_SHADE: ColorId = 3;
+pub(super) const TRAIL: ColorId = 3;
+pub(super) const TEXT: ColorId = 4;
+const FIRST_SHADE: ColorId = TEXT + 1;
 const SHADES: ColorId = 16;
 
 /// How much of its colour the faintest shade has.
@@ -45,6 +47,14 @@ impl Theme {
         match self {
             Self::Dark => [255, 236, 179],
             Self::Light => [21, 32, 56],
+        }
+    }
+
+    /// The hue of a history trail, which is unlike those of dying cells.
+    fn trail(self) -> Rgb {
+        match self {
+            Self::Dark => [30, 150, 190],
+            Self::Light => [255, 170, 60],
         }
     }
 
@@ -131,6 +141,7 @@ impl Palette {
         let contrast = if is_dark { [170, 190, 235] } else { [30, 45, 80] };
         let mut colors =
             vec![background, blend(background, contrast, 0.11), blend(background, contrast, 0.2)];
+        colors.extend([blend(background, theme.trail(), 0.36), theme.live()]);
         for state in 1..=u8::MAX {
             let color = rule.color(state).unwrap_or_else(|| default_color(rule, theme, state));
             let share =

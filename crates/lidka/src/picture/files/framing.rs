@@ -29,7 +29,7 @@ pub(super) struct DefaultSize {
 pub(super) const STILL: DefaultSize = DefaultSize { usual: (960, 720), largest_side: 1600 };
 pub(super) const MOVING: DefaultSize = DefaultSize { usual: (640, 480), largest_side: 1024 };
 
-fn checked_size(width: Int, height: Int) -> Result<(u32, u32)> {
+pub(super) fn checked_size(width: Int, height: Int) -> Result<(u32, u32)> {
     if width.is_zero() || height.is_zero() {
         return Err(Error::invalid("a picture needs at least one pixel each way"));
     }
@@ -43,7 +43,7 @@ fn checked_size(width: Int, height: Int) -> Result<(u32, u32)> {
     Ok((u32::try_from(&width)?, u32::try_from(&height)?))
 }
 
-fn longer_side(region: &Rect) -> &Int {
+pub(super) fn longer_side(region: &Rect) -> &Int {
     region.width().max(region.height())
 }
 

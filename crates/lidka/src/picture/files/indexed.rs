@@ -1,8 +1,8 @@
 //! PNG and GIF, which both store a byte a pixel and a table of up to 256 colours.
 
-use crate::picture::frame::RasterFrame;
+use super::image::Image;
+use crate::picture::Palette;
 use crate::picture::palette::ColorId;
-use crate::picture::{Palette, Viewport};
 use crate::{Error, Result};
 use std::io::{self, Write};
 use std::ops::Range;
@@ -25,16 +25,13 @@ fn color_table(palette: &Palette, is_used: &[bool]) -> (Vec<u8>, Vec<u8>) {
     (colors.into_flattened(), indices)
 }
 
-pub(super) fn write_png(
-    frame: &RasterFrame,
-    palette: &Palette,
-    output: &mut dyn Write,
-) -> Result<()> {
-    let (colors, indices) = color_table(palette, &frame.used_colors(palette));
-    let mut pixels = vec![0; frame.width * frame.height];
-    frame.paint(palette, &indices, &mut pixels);
+pub(super) fn write_png(image: &Image, palette: &Palette, output: &mut dyn Write) -> Result<()> {
+    let (colors, indices) = color_table(palette, &image.used_colors(palette));
+    let (width, height) = image.size();
+    let mut pixels = vec![0; width * height];
+    image.paint(palette, &indices, &mut pixels);
 
-    let mut encoder = png::Encoder::new(output, frame.width as u32, frame.height as u32);
+    let mut encoder = png::Encoder::new(output, width as u32, height as u32);
     encoder.set_color(png::ColorType::Indexed);
     encoder.set_palette(colors);
     // Differences between indices mean nothing, so filters would only cost time.
@@ -64,20 +61,20 @@ fn gif_error(error: gif::EncodingError) -> Error {
 }
 
 impl<'a> GifWriter<'a> {
-    pub(super) fn new(output: &'a mut dyn Write, view: &Viewport, delay: u16) -> Result<Self> {
-        let (width, height) = (view.width() as u16, view.height() as u16);
+    pub(super) fn new(output: &'a mut dyn Write, size: (u32, u32), delay: u16) -> Result<Self> {
+        let (width, height) = (size.0 as u16, size.1 as u16);
         let mut encoder = gif::Encoder::new(output, width, height, &[]).map_err(gif_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(gif_error)?;
         let shown = vec![ColorId::MAX; usize::from(width) * usize::from(height)];
         Ok(Self { encoder, delay_centiseconds: delay, shown })
     }
 
-    pub(super) fn add(&mut self, frame: &RasterFrame, palette: &Palette) -> Result<()> {
-        let mut ids = vec![0; self.shown.len()];
+    pub(super) fn add(&mut self, frame: &Image, palette: &Palette) -> Result<()> {
+        let (mut ids, width) = (vec![0; self.shown.len()], frame.cells.width);
         frame.paint(palette, &(0..palette.rgba.len() as ColorId).collect::<Vec<_>>(), &mut ids);
-        let (columns, rows) = changes(&self.shown, &ids, frame.width).unwrap_or((0..1, 0..1));
+        let (columns, rows) = changes(&self.shown, &ids, width).unwrap_or((0..1, 0..1));
         let (colors, indices) = color_table(palette, &frame.used_colors(palette));
-        let changed = rows.clone().flat_map(|y| &ids[y * frame.width..][columns.clone()]);
+        let changed = rows.clone().flat_map(|y| &ids[y * width..][columns.clone()]);
         let image = gif::Frame {
             left: columns.start as u16,
             top: rows.start as u16,

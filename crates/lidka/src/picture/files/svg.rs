@@ -1,21 +1,23 @@
 //! SVG: a path for each colour, made of runs of cells. It shows just what the PNG does.
 
+use super::counter::Label;
+use super::image::Image;
 use crate::picture::Palette;
 use crate::picture::frame::{HexagonLayout, Layout, RasterFrame, SquareLayout};
-use crate::picture::palette::{BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE};
+use crate::picture::palette::{BACKGROUND, BEYOND_GRID, ColorId, GRID_LINE, TEXT};
 use std::io::{self, BufWriter, Write};
 
 /// A row, a first column and a length.
 type CellRun = (usize, usize, usize);
 
 pub(super) fn write(
-    frame: &RasterFrame,
+    image: &Image,
     palette: &Palette,
     title: Option<&str>,
     output: &mut dyn Write,
 ) -> io::Result<()> {
     let mut svg = BufWriter::new(output);
-    let RasterFrame { width, height, .. } = *frame;
+    let (frame, (width, height)) = (&image.cells, image.size());
     write!(svg, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#)?;
     writeln!(svg, r#"viewBox="0 0 {width} {height}" shape-rendering="crispEdges" role="img">"#)?;
     if let Some(title) = title {
@@ -25,6 +27,9 @@ pub(super) fn write(
     match &frame.layout {
         Layout::Squares(layout) => write_squares(frame, layout, palette, &mut svg)?,
         Layout::Hexagons(layout) => write_hexagons(frame, layout, palette, &mut svg)?,
+    }
+    if let Some(label) = &image.label {
+        write_label(frame, label, palette, &mut svg)?;
     }
     writeln!(svg, "</svg>")?;
     svg.flush()
@@ -119,6 +124,22 @@ fn write_hexagons(
         writeln!(svg, r#""/>"#)?;
     }
     writeln!(svg, "</g>")
+}
+
+fn write_label(
+    frame: &RasterFrame,
+    label: &Label,
+    palette: &Palette,
+    svg: &mut impl Write,
+) -> io::Result<()> {
+    let (width, top, Label { text, dot_pixels: side, height }) = (frame.width, frame.height, label);
+    let strip = fill(palette, BEYOND_GRID);
+    writeln!(svg, r#"<path {strip} d="M0 {top}h{width}v{height}H0z"/>"#)?;
+    write!(svg, r#"<path aria-label="{text}" {} d=""#, fill(palette, TEXT))?;
+    for (x, y) in label.dots() {
+        write!(svg, "M{x} {}h{side}v{side}h-{side}z", top + y)?;
+    }
+    writeln!(svg, r#""/>"#)
 }
 
 fn write_polygon(corners: &[[f64; 2]], svg: &mut impl Write) -> io::Result<()> {

@@ -77,7 +77,7 @@ impl Viewport {
             }),
         };
         let (width, height) = (self.width() as usize, self.height() as usize);
-        Ok(RasterFrame { raster, raster_size, width, height, layout })
+        Ok(RasterFrame { raster, trail: None, raster_size, width, height, layout })
     }
 
     /// The cells to draw. Hexagons start on an even row, since only those lie as row 0 does.
