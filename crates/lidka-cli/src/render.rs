@@ -111,6 +111,9 @@ impl RenderArgs {
         for warning in rendered.warnings() {
             warn(format_args!("{warning}; --frames and --step set its length"));
         }
+        if self.history && self.generations.is_zero() && format != PictureFormat::Gif {
+            warn("the first generation has no trail; -g says how far to run");
+        }
         if rendered.leaves_ships_out() {
             tell("note: escaped ships are left out; --escaped-ships frames them too");
         }

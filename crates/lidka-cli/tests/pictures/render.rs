@@ -30,6 +30,27 @@ fn every_option_reaches_the_picture() {
 }
 
 #[test]
+fn a_trail_covers_the_generations_that_are_advanced() {
+    let folder = tempfile::tempdir().unwrap();
+    let outcome = lidka(folder.path(), "render acorn -g 30 --history --counter -o a.png");
+    assert_eq!(outcome, (0, String::new(), String::new()));
+    let (code, _, errors) = lidka(folder.path(), "render acorn --history -o b.png");
+    assert!(code == 0 && errors.contains("no trail"), "{errors}");
+    let (picture, mut png) = (Picture::new().generations(30).history(true), Vec::new());
+    picture.counter(true).write_png(&"acorn".parse().unwrap(), &mut png).unwrap();
+    assert!(fs::read(folder.path().join("a.png")).unwrap() == png);
+}
+
+#[test]
+fn a_note_says_when_ships_are_left_out() {
+    let folder = tempfile::tempdir().unwrap();
+    let (code, _, errors) = lidka(folder.path(), "render acorn -g 5206 -o a.png");
+    assert!(code == 0 && errors.starts_with("note:") && errors.contains("--escaped-ships"));
+    let outcome = lidka(folder.path(), "render acorn -g 5206 -o a.png --escaped-ships");
+    assert_eq!(outcome, (0, String::new(), String::new()));
+}
+
+#[test]
 fn a_refusal_says_why_and_leaves_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("old.png"), "old").unwrap();
@@ -38,6 +59,9 @@ fn a_refusal_says_why_and_leaves_the_old_file() {
         ("-o old.png --frames 5", 2, "need a .gif"),
         ("-o a.gif --step 0", 2, "at least 1"),
         ("-o old.png --region 1,2,3", 2, "left, top, width and height"),
+        ("-o old.png --region 0,0,5,5 --escaped-ships", 2, "cannot be used with"),
+        ("-o old.png --history -g 1e12", 3, "at most 10,000,000"),
+        ("-o old.png --counter --size 8x8", 1, "no room for the counter"),
         ("-o missing/a.png", 1, "no such folder"),
         ("-o old.png --size 100000x100000", 3, "too large"),
     ] {

@@ -1,14 +1,25 @@
 use crate::{GLIDER, document, with_rule};
-use lidka::picture::{Palette, Picture, Theme};
+use lidka::picture::{Palette, Picture, PictureFormat, Rendered, Theme};
 use lidka::{Control, Document, ErrorKind, Options, Pattern, Rect, Rule, Topology};
 
 #[derive(Clone, PartialEq)]
-struct Image {
-    size: (usize, usize),
-    pixels: Vec<[u8; 3]>,
+pub struct Image {
+    pub size: (usize, usize),
+    pub pixels: Vec<[u8; 3]>,
 }
 
-fn png_of(picture: &Picture, document: &Document) -> Image {
+pub fn written(
+    picture: &Picture,
+    format: PictureFormat,
+    document: &Document,
+) -> (Vec<u8>, Rendered) {
+    let mut bytes = Vec::new();
+    let rendered =
+        picture.write(format, document, &Options::new(), &mut Control::new(), &mut bytes);
+    (bytes, rendered.unwrap())
+}
+
+pub fn png_of(picture: &Picture, document: &Document) -> Image {
     let mut bytes = Vec::new();
     picture.write_png(document, &mut bytes).unwrap();
     let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
@@ -20,7 +31,7 @@ fn png_of(picture: &Picture, document: &Document) -> Image {
 }
 
 /// What a viewer shows at each frame, and the warnings.
-fn gif_of(picture: &Picture, document: &Document) -> (Vec<Image>, Vec<String>) {
+pub fn gif_of(picture: &Picture, document: &Document) -> (Vec<Image>, Vec<String>) {
     let mut bytes = Vec::new();
     let warnings = picture.write_gif(document, &Options::new(), &mut Control::new(), &mut bytes);
     let warnings = warnings.unwrap();

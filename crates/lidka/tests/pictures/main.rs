@@ -1,8 +1,16 @@
 //! Drawing, picture files and the way back, through the public API.
 
 #[cfg(feature = "pictures")]
+mod counter;
+#[cfg(feature = "pictures")]
+mod escaped_ships;
+#[cfg(feature = "pictures")]
 mod files;
+#[cfg(feature = "pictures")]
+mod guns;
 mod history;
+#[cfg(feature = "pictures")]
+mod trails;
 mod viewport;
 
 use lidka::{Document, Options, Universe};

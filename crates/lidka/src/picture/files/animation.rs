@@ -18,7 +18,7 @@ use std::io::Write;
 const DEFAULT_FRAMES: u64 = 100;
 
 impl PeriodicMotion {
-    fn stationary(period: u64) -> Self {
+    pub(super) fn stationary(period: u64) -> Self {
         Self { period: period.into(), shift: [Int::ZERO, Int::ZERO] }
     }
 

@@ -102,9 +102,11 @@ impl Counter {
                 let dot_pixels = largest.min(room / dots);
                 Self { notation, dot_pixels, width: dots * dot_pixels }
             });
-        let usual = largest.clamp(1, USUAL_DOT_PIXELS);
-        let choices = [(full, usual), (digits, usual), (digits, 1), (approximate, 1)];
-        let choice = choices.into_iter().find(|(counter, least)| counter.dot_pixels >= *least);
+        // A large picture is seen scaled down, so its dots must not shrink much.
+        let least = (largest / 2).max(1);
+        let usual = largest.min(USUAL_DOT_PIXELS).max(least);
+        let choices = [(full, usual), (digits, usual), (digits, least), (approximate, 1)];
+        let choice = choices.into_iter().find(|(counter, needed)| counter.dot_pixels >= *needed);
         choice.map(|(counter, _)| counter).ok_or_else(|| {
             let message =
                 format!("a picture of {width} x {height} pixels has no room for the counter");

@@ -58,8 +58,8 @@ impl Picture {
                 rest = more.into_iter().fold(rest, |rest, more| rest.union(&more));
             }
         }
-        // The margin shows the ships that are just leaving.
-        let margin = (longer_side(&rest) >> 5) + 8;
+        // Between the samples, the pattern may have reached a little further.
+        let margin = if span.is_zero() { 2.into() } else { (longer_side(&rest) >> 5) + 8 };
         Ok(is_much_smaller(longer_side(&rest)).then(|| rest.grown(&margin)))
     }
 }

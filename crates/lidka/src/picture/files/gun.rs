@@ -2,13 +2,23 @@
 //!
 //! A gun never repeats as a whole, but the cells near it do once its stream has passed them. They
 //! include the mechanism, so their period is the true one even where the stream has a shorter one.
+//! A gun whose stream ends in an eater does repeat as a whole, once the stream has got there.
 
 use super::framing::longer_side;
+use super::loops::Loop;
 use super::parts::parts_of;
+use crate::picture::PeriodicMotion;
 use crate::{Control, Document, Int, Options, Pattern, Rect, Result, Universe};
 
 /// Each round of the search starts at a power of two, and finds periods up to that number.
 const ROUNDS: std::ops::RangeInclusive<u32> = 6..=16;
+
+/// The margins around a small pattern that are tried if a narrower one shows no gun. The mechanism
+/// of such a gun may move far from where it starts.
+const WIDER_MARGINS: [u32; 2] = [64, 256];
+
+/// What repeats faster than this and emits nothing is taken for ash, not for a gun with an eater.
+const LEAST_EATEN_PERIOD: u64 = 4;
 
 /// The most generations of one period in which the gun's extent is measured.
 const EXTENT_SAMPLES: u64 = 256;
@@ -78,14 +88,15 @@ impl<'a> WatchedRun<'a> {
         Ok(multiple)
     }
 
-    /// Whether the pattern grows from a source in view. A puffer or a rake, too, may leave behind a
-    /// view that repeats.
-    fn is_gun(&mut self, period: u64, options: &Options, control: &mut Control) -> Result<bool> {
-        let before = self.universe.document()?;
-        self.after(period, control)?;
-        if self.universe.population() <= before.pattern().population() {
-            return Ok(false);
-        }
+    /// Whether the growth since `before`, a period ago, comes from within the view. A puffer or a
+    /// rake, too, may leave behind a view that repeats.
+    fn has_source_in_view(
+        &mut self,
+        before: &Document,
+        period: u64,
+        options: &Options,
+        control: &mut Control,
+    ) -> Result<bool> {
         // In a regular stream, each ship takes the place of the one ahead.
         if before.pattern().difference(&self.universe.copy(None)?)?.is_empty() {
             return Ok(true);
@@ -97,37 +108,73 @@ impl<'a> WatchedRun<'a> {
                 return Ok(false);
             }
         }
-        Ok(parts_of(&before, options, control)?.is_some_and(|parts| {
+        Ok(parts_of(before, options, control)?.is_some_and(|parts| {
             parts.iter().all(|part| part.motion.is_some() || self.view.contains(&part.bounds))
         }))
     }
 }
 
-impl Gun {
-    /// The gun that the document is, or soon becomes.
-    pub(super) fn find(
-        document: &Document,
-        options: &Options,
-        control: &mut Control,
-    ) -> Result<Option<Self>> {
-        let Some(start) = document.pattern().bounds() else { return Ok(None) };
-        let stretch = (longer_side(&start) >> 2) + (12 + 4 * document.rule().reach());
-        let view = start.grown(&stretch);
-        let unit = document.rule().background_period_on(document.topology());
-        let mut run = WatchedRun::new(document, &view, options)?;
-        let Some(multiple) = run.find_repeat(unit, control)? else { return Ok(None) };
-        let period = run.least_period(multiple, unit, control)?;
-        if !run.is_gun(period, options, control)? {
-            return Ok(None);
-        }
-        let (stride, mut bounds) = (period.div_ceil(EXTENT_SAMPLES), start);
-        for _ in 0..period.div_ceil(stride) {
-            let now = run.after(stride, control)?.bounds();
-            bounds = now.into_iter().fold(bounds, |all, now| all.union(&now));
-        }
-        Ok(Some(Self { period, bounds }))
+/// The gun that the document is or soon becomes, or the oscillator that it turns out to be.
+pub(super) fn find_fixed_loop(
+    document: &Document,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<Loop>> {
+    let Some(start) = document.pattern().bounds() else { return Ok(None) };
+    if let Some(grid) = document.topology().area() {
+        return find_within(&grid, document, options, control);
     }
+    let least = (longer_side(&start) >> 2) + (12 + 4 * document.rule().reach());
+    let wider = WIDER_MARGINS.map(Int::from).into_iter().filter(|wider| *wider > &least * 2);
+    for margin in std::iter::once(least.clone()).chain(wider) {
+        let found = find_within(&start.grown(&margin), document, options, control)?;
+        if found.is_some() {
+            return Ok(found);
+        }
+    }
+    Ok(None)
+}
 
+fn find_within(
+    view: &Rect,
+    document: &Document,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<Loop>> {
+    let unit = document.rule().background_period_on(document.topology());
+    let mut run = WatchedRun::new(document, view, options)?;
+    let Some(multiple) = run.find_repeat(unit, control)? else { return Ok(None) };
+    let period = run.least_period(multiple, unit, control)?;
+
+    // Only cells in the same phase can be compared with those of the start.
+    let elapsed = (run.universe.generation() - document.generation()).saturating_u64();
+    run.after(elapsed.next_multiple_of(period) - elapsed, control)?;
+    let later = run.universe.document()?;
+    let (start, end) = (document.pattern(), later.pattern());
+    run.after(period, control)?;
+    let is_gun = if run.universe.copy(None)? != *end {
+        run.universe.population() > end.population()
+            && run.has_source_in_view(&later, period, options, control)?
+    } else if start == end {
+        return Ok(Some(Loop::Whole(PeriodicMotion::stationary(period))));
+    } else {
+        // Unlike a synthesis or a soup, a gun with an eater is there from the start and gains cells.
+        period >= LEAST_EATEN_PERIOD
+            && end.population() > start.population()
+            && start.difference(end)?.population() * 4 <= start.population()
+    };
+    if !is_gun {
+        return Ok(None);
+    }
+    let (stride, mut bounds) = (period.div_ceil(EXTENT_SAMPLES), document.extent());
+    for _ in 0..period.div_ceil(stride) {
+        let now = run.after(stride, control)?.bounds();
+        bounds = now.into_iter().fold(bounds, |all, now| all.union(&now));
+    }
+    Ok(Some(Loop::Gun(Gun { period, bounds })))
+}
+
+impl Gun {
     /// The generations, in whole periods, after which one more period leaves `view` as it is.
     pub(super) fn generations_to_fill(
         &self,

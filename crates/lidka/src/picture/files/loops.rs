@@ -1,6 +1,6 @@
 //! A short search for what an animation can loop on: a cycle of the whole pattern, or a gun.
 
-use super::gun::Gun;
+use super::gun::{Gun, find_fixed_loop};
 use super::{Picture, within_work};
 use crate::analysis::{Limits, identify};
 use crate::picture::PeriodicMotion;
@@ -51,12 +51,12 @@ impl Picture {
         if self.frames.is_some() && is_too_large {
             return Ok(None);
         }
-        let may_be_gun = !is_bounded && !is_soup && !is_too_large;
+        let may_be_gun = !is_soup && !is_too_large;
         let may_cut_stream = self.region.is_some() || !self.escaped_ships;
         if self.frames.is_none() && may_be_gun && may_cut_stream {
-            let gun = within_work(work, control, |control| Gun::find(document, options, control))?;
-            if let Some(gun) = gun {
-                return Ok(Some(Loop::Gun(gun)));
+            let found = within_work(work, control, |it| find_fixed_loop(document, options, it))?;
+            if found.is_some() {
+                return Ok(found);
             }
         }
         let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);

@@ -42,6 +42,9 @@ impl TrailRun {
         region: Option<Rect>,
         options: &Options,
     ) -> Result<Self> {
+        // The engine and the trail count their memory apart, so each gets half.
+        let half = options.clone().memory(options.budget().limit_bytes() as u64 / 2);
+        let options = if keeps_trail { &half } else { options };
         let universe = Universe::new(document.clone(), options)?;
         let mut run = Self { universe, unions: Vec::new(), region, budget: options.budget() };
         if keeps_trail {
