@@ -2,6 +2,7 @@
 
 use crate::convert::{Big, OrRaise, Sides, rect, sides};
 use crate::interrupt::{self, Watch};
+use crate::picture::Style;
 use crate::rule::Rule;
 use lidka::analysis::Limits;
 use lidka::picture::Picture;
@@ -22,9 +23,6 @@ type Reading = (Option<String>, Vec<PathBuf>, Option<String>);
 /// The generation, name, author and comments.
 type Notes = (Big, Option<String>, Option<String>, Vec<String>);
 
-/// The theme, pixels to a cell, and the frames and generations between frames of a GIF.
-type Style = (String, Option<u32>, Option<u64>, Big);
-
 #[pyclass(frozen, module = "lidka._native")]
 pub(crate) struct Document(lidka::Document);
 
@@ -37,12 +35,6 @@ fn reader((rule, folders, edges): Reading) -> PyResult<Reader> {
         reader = reader.edges(edges.parse().or_raise()?);
     }
     Ok(reader)
-}
-
-fn picture((theme, cell_pixels, frames, step): Style) -> PyResult<Picture> {
-    let picture = Picture::new().theme(theme.parse().or_raise()?).step(step.0);
-    let picture = cell_pixels.into_iter().fold(picture, Picture::cell_pixels);
-    Ok(frames.into_iter().fold(picture, Picture::frames))
 }
 
 impl Document {
@@ -73,17 +65,14 @@ impl Document {
         output: &mut dyn Write,
     ) -> lidka::Result<Vec<String>> {
         let (document, output) = (&self.0, watch.stream(output));
-        match (format, format.strip_suffix(".gz")) {
-            ("png", _) => picture.write_png(document, output).map(|()| Vec::new()),
-            ("svg", _) => picture.write_svg(document, output).map(|()| Vec::new()),
-            ("gif", _) => picture.write_gif(
-                document,
-                &watch.options(&Options::new()),
-                &mut watch.control(),
-                output,
-            ),
-            (_, Some(format)) => Writer::new(format.parse()?).gzip(true).write(document, output),
-            (_, None) => document.write(output, format.parse()?),
+        if let Ok(format) = format.parse() {
+            let (options, control) = (watch.options(&Options::new()), &mut watch.control());
+            let rendered = picture.write(format, document, &options, control, output)?;
+            return Ok(rendered.warnings().to_vec());
+        }
+        match format.strip_suffix(".gz") {
+            Some(format) => Writer::new(format.parse()?).gzip(true).write(document, output),
+            None => document.write(output, format.parse()?),
         }
     }
 }
@@ -284,14 +273,14 @@ impl Document {
 
     /// The bytes of a file, and warnings.
     fn encode(&self, py: Python, format: &str, style: Style) -> PyResult<(Vec<u8>, Vec<String>)> {
-        let (picture, mut bytes) = (picture(style)?, Vec::new());
+        let (picture, mut bytes) = (style.picture()?, Vec::new());
         let warnings = interrupt::run(py, |watch| self.write(format, &picture, watch, &mut bytes))?;
         Ok((bytes, warnings))
     }
 
     /// Gives warnings.
     fn save(&self, py: Python, path: PathBuf, format: &str, style: Style) -> PyResult<Vec<String>> {
-        let picture = picture(style)?;
+        let picture = style.picture()?;
         interrupt::run(py, |watch| {
             lidka::write_atomically(&path, |output| self.write(format, &picture, watch, output))
         })

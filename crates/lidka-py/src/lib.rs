@@ -7,6 +7,7 @@ mod batch;
 mod convert;
 mod document;
 mod interrupt;
+mod picture;
 mod rule;
 
 use convert::OrRaise;
@@ -60,6 +61,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<document::Document>()?;
     module.add_class::<rule::Rule>()?;
     module.add_function(wrap_pyfunction!(builtins, module)?)?;
+    module.add_function(wrap_pyfunction!(picture::save_bytes, module)?)?;
     module.add_function(wrap_pyfunction!(search, module)?)?;
     module.add_function(wrap_pyfunction!(soup, module)?)
 }

@@ -14,12 +14,14 @@ from lidka import _native
 from lidka._boards import game_of_life, step, trajectory
 from lidka._load import builtins, load
 from lidka._pattern import Pattern, Rect
+from lidka._pictures import Animation
 from lidka._reports import Census, Identification
 from lidka._search import search, search_soup
 
 __version__: str = _native.VERSION
 
 __all__ = [
+    "Animation",
     "Census",
     "Identification",
     "Pattern",

@@ -22,9 +22,8 @@ from lidka._arguments import (
     parse_rule,
     thread_count,
 )
+from lidka._pictures import Animation, Style
 from lidka._reports import Identification
-
-_PLAIN_STYLE = ("dark", None, None, 1)
 
 
 class Rect(NamedTuple):
@@ -254,7 +253,7 @@ class Pattern:
         """Return a file's text: rle, mc, cells, life106, json, csv, text or svg."""
         if format.lower() in ("pbm", "png", "gif") or format.endswith(".gz"):
             raise ValueError(f"{format} is not text; use save")
-        data, notes = self._document.encode(format.lower(), _PLAIN_STYLE)
+        data, notes = self._document.encode(format.lower(), Style())
         _warn(notes)
         return data.decode()
 
@@ -267,6 +266,11 @@ class Pattern:
         cell_pixels: int | None = None,
         frames: int | None = None,
         step: int = 1,
+        region: Sequence[int] | None = None,
+        generations: int = 0,
+        history: bool = False,
+        counter: bool = False,
+        escaped_ships: bool = False,
     ) -> None:
         """Write a pattern file or a picture. If that fails, an old file is left whole.
 
@@ -275,24 +279,58 @@ class Pattern:
                 follows the extension. A pattern file whose name ends in `.gz` is compressed.
             theme, cell_pixels: For pictures. By default the size suits a screen.
             frames, step: For a GIF, its length and the generations between its frames.
+            region: The cells that a picture frames, as `(x, y, width, height)`.
+            generations: Advance this many before the picture, or before its first frame.
+            history: Draw a faint trail on every cell that has been alive, from this pattern on.
+            counter: Write the generation below the cells.
+            escaped_ships: Frame the ships that have left the rest of the pattern. By default they
+                are left out if they would more than double the width of the frame.
         """
         path = os.fsdecode(path)
         compression = ".gz" if path.lower().endswith(".gz") else ""
         format = format or os.path.splitext(path.lower().removesuffix(compression))[1][1:]
         if not format:
             raise ValueError(f"{path!r} has no extension, such as .rle, so give a format")
-        style = (
-            theme,
-            optional_count("cell_pixels", cell_pixels, 1),
-            optional_count("frames", frames, 1),
-            count("step", step, 1),
-        )
+        area = None if region is None else _as_rect(region)
+        style = Style(
+            theme, cell_pixels, frames, step, area, generations, history, counter, escaped_ships
+        ).checked()
+        if generations and format.lower() not in ("png", "svg", "gif"):
+            raise ValueError("generations is for pictures; use advance before saving a pattern")
         try:
             notes = self._document.save(path, format.lower() + compression, style)
         except OSError as error:
             error.filename = path
             raise
+        if history and not generations and format.lower() in ("png", "svg"):
+            notes.append("a trail starts at this pattern; give generations instead of advancing it")
         _warn(notes)
+
+    def animate(
+        self,
+        *,
+        theme: Literal["dark", "light"] = "dark",
+        cell_pixels: int | None = None,
+        frames: int | None = None,
+        step: int = 1,
+        region: Sequence[int] | None = None,
+        generations: int = 0,
+        history: bool = False,
+        counter: bool = False,
+        escaped_ships: bool = False,
+    ) -> Animation:
+        """Return a GIF that plays in a notebook. The arguments are those of `save`.
+
+        Without `frames`, an oscillator, a spaceship or a gun gets one loop, and any other pattern
+        gets 100 frames and a warning.
+        """
+        area = None if region is None else _as_rect(region)
+        style = Style(
+            theme, cell_pixels, frames, step, area, generations, history, counter, escaped_ships
+        ).checked()
+        gif, notes = self._document.encode("gif", style)
+        _warn(notes)
+        return Animation._wrap(gif)
 
     def _operand(self, other: object) -> _native.Document:
         if not isinstance(other, Pattern):
@@ -347,7 +385,7 @@ class Pattern:
         area = self._document.area
         if area and not (area[2] and area[3]):
             return None
-        return self._document.encode("png", _PLAIN_STYLE)[0]
+        return self._document.encode("png", Style())[0]
 
     def __copy__(self) -> Pattern:
         return self

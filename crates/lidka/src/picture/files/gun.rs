@@ -158,7 +158,7 @@ fn find_within(
     } else if start == end {
         return Ok(Some(Loop::Whole(PeriodicMotion::stationary(period))));
     } else {
-        // Unlike a synthesis or a soup, a gun with an eater is there from the start and gains cells.
+        // Unlike a synthesis or a soup, a gun with an eater is there at the start and gains cells.
         period >= LEAST_EATEN_PERIOD
             && end.population() > start.population()
             && start.difference(end)?.population() * 4 <= start.population()

@@ -196,8 +196,8 @@ impl Picture {
     ///
     /// let picture = Picture::new().generations(1103).history(true).counter(true);
     /// let (pattern, mut png) = ("r-pentomino".parse()?, Vec::new());
-    /// let (options, mut control) = (Options::new(), Control::new());
-    /// let rendered = picture.write(PictureFormat::Png, &pattern, &options, &mut control, &mut png)?;
+    /// let (options, control) = (Options::new(), &mut Control::new());
+    /// let rendered = picture.write(PictureFormat::Png, &pattern, &options, control, &mut png)?;
     /// assert!(rendered.leaves_ships_out());
     /// # Ok::<(), lidka::Error>(())
     /// ```
