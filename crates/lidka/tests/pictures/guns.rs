@@ -88,7 +88,11 @@ fn gollys_guns_get_their_true_periods() {
     ] {
         checked_loop(Picture::new(), &read(name), period);
     }
-    for name in ["Life/Rakes/basic-rakes.rle", "Life/Puffers/puffer-train.rle"] {
+    for name in [
+        "Life/Rakes/basic-rakes.rle",
+        "Life/Puffers/puffer-train.rle",
+        "Life/Miscellaneous/sawtooth6b.rle",
+    ] {
         assert_eq!(gif_of(&Picture::new().size(32, 32), &read(name)).1.len(), 1, "{name}");
     }
 }

@@ -65,7 +65,11 @@ impl Picture {
 }
 
 /// The bounds of all but the escaped ships, if they can be told. Ships alone have left nothing.
-fn rest_of(document: &Document, options: &Options, control: &mut Control) -> Result<Option<Rect>> {
+pub(super) fn rest_of(
+    document: &Document,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<Rect>> {
     let Some(parts) = parts_of(document, options, control)? else { return Ok(None) };
     let others = parts.iter().filter(|part| part.motion.is_none()).map(|part| part.bounds.clone());
     let Some(others) = others.reduce(|all, more| all.union(&more)) else {

@@ -4,9 +4,9 @@
 //! include the mechanism, so their period is the true one even where the stream has a shorter one.
 //! A gun whose stream ends in an eater does repeat as a whole, once the stream has got there.
 
+use super::escaped_ships::rest_of;
 use super::framing::longer_side;
 use super::loops::Loop;
-use super::parts::parts_of;
 use crate::picture::PeriodicMotion;
 use crate::{Control, Document, Int, Options, Pattern, Rect, Result, Universe};
 
@@ -108,9 +108,8 @@ impl<'a> WatchedRun<'a> {
                 return Ok(false);
             }
         }
-        Ok(parts_of(before, options, control)?.is_some_and(|parts| {
-            parts.iter().all(|part| part.motion.is_some() || self.view.contains(&part.bounds))
-        }))
+        // A stream that is catching up with a slower ship, as in a sawtooth, has not escaped.
+        Ok(rest_of(before, options, control)?.is_some_and(|rest| self.view.contains(&rest)))
     }
 }
 
