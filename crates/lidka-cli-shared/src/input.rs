@@ -2,7 +2,7 @@
 
 use crate::values::{EDGES, ENGINE, parse_memory, parse_threads};
 use crate::{Failure, Outcome, warn};
-use lidka::internal::{find_rule, reader_beside, reader_for_path};
+use lidka::internal::{find_rule, reader_assuming, reader_beside, reader_for_path};
 use lidka::{Document, Edges, EngineKind, Options, Reader, Rule, Topology};
 use std::io::{self, BufReader, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -117,6 +117,19 @@ impl InputArgs {
             warn(format_args!("{source}: {warning}"));
         }
         Ok(document)
+    }
+
+    /// Reads a second pattern, which is to be a part of `whole`, onto the plane. It has that one's
+    /// rule unless it names its own.
+    ///
+    /// # Errors
+    /// If it cannot be read. The message names the file.
+    pub fn load_part(&self, path: &Path, whole: &Document) -> Outcome<Document> {
+        let reader = self.beside_pattern(&reader_assuming(&self.plain_reader(), whole.rule()));
+        let part = Self::read_named(&reader.edges(Edges::Open), path);
+        let part = part.map_err(|failure| failure.about(path.display()))?;
+        part.warnings().iter().for_each(|text| warn(format_args!("{}: {text}", path.display())));
+        Ok(part)
     }
 
     /// A reader that applies these options.

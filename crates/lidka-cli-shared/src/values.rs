@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use lidka::picture::Theme;
-use lidka::{EngineKind, Format, Int};
+use lidka::{EngineKind, Format, Int, Rect};
 use std::time::Duration;
 
 /// Reads a number of generations, such as `1,000`, `1e6` or `2^100`.
@@ -41,6 +41,22 @@ pub fn parse_size(text: &str) -> Result<(u64, u64), String> {
     match (parse_count(width), parse_count(height)) {
         (Ok(width @ 1..), Ok(height @ 1..)) => Ok((width, height)),
         _ => Err("write a width and a height of at least 1, like 640x480".into()),
+    }
+}
+
+/// Reads this many integers with commas between them.
+pub fn parse_integers<const N: usize>(text: &str) -> Option<[Int; N]> {
+    let numbers: Result<Vec<Int>, _> = text.split(',').map(str::parse).collect();
+    numbers.ok()?.try_into().ok()
+}
+
+/// Reads `X,Y,WIDTH,HEIGHT`.
+pub fn parse_region(text: &str) -> Result<Rect, String> {
+    match parse_integers(text) {
+        Some([x, y, width, height]) if *(&width).min(&height) > Int::ZERO => {
+            Ok(Rect::new(x, y, width, height))
+        }
+        _ => Err("write the left, top, width and height in cells, like -50,-40,100,80".into()),
     }
 }
 

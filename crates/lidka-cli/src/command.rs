@@ -1,6 +1,6 @@
 //! The table of subcommands, and the way from the arguments to an exit code.
 
-use crate::{identify, info, patterns, render, run, search, soup, view};
+use crate::{edit, identify, info, objects, patterns, render, run, search, soup, view};
 use clap::{CommandFactory, Parser, Subcommand};
 use lidka_cli_shared::{Failure, Outcome, catch_interrupts, exit_code, print};
 use std::process::ExitCode;
@@ -41,6 +41,12 @@ enum Command {
     Soup(soup::SoupArgs),
     #[command(about = identify::ABOUT)]
     Identify(identify::IdentifyArgs),
+    #[command(about = objects::ABOUT)]
+    Objects(objects::ObjectsArgs),
+    #[command(about = objects::ABOUT_FIND)]
+    Find(objects::FindArgs),
+    #[command(about = edit::ABOUT)]
+    Edit(edit::EditArgs),
     #[command(about = search::ABOUT)]
     Search(search::SearchCommand),
     #[command(about = render::ABOUT)]
@@ -76,6 +82,9 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Info(command) => command.run(),
         Command::Soup(command) => command.run(),
         Command::Identify(command) => command.run(),
+        Command::Objects(command) => command.run(),
+        Command::Find(command) => command.run(),
+        Command::Edit(command) => command.run(),
         Command::Search(command) => search::run(&command),
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),

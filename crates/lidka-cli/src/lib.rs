@@ -8,9 +8,12 @@
 
 mod command;
 mod progress;
+mod sampling;
 
+mod edit;
 mod identify;
 mod info;
+mod objects;
 mod patterns;
 mod render;
 mod run;

@@ -48,6 +48,12 @@ pub(crate) fn control_with_bar(unit: &'static str, span: Range<Int>) -> Control<
         .on_progress(move |progress| bar.show(progress.reached()))
 }
 
+/// Runs a job that an interrupt cancels, and that has no measure of progress.
+pub(crate) fn cancellable<T>(job: impl FnOnce(&mut Control) -> lidka::Result<T>) -> Outcome<T> {
+    let _interrupt = DeferredInterrupt::briefly();
+    Ok(job(&mut Control::new().cancel_flag(interrupt_flag()))?)
+}
+
 fn new_bar() -> ProgressBar {
     let style = ProgressStyle::with_template("{elapsed:>3} [{wide_bar}] {percent:>2}% {msg} ");
     ProgressBar::new(BAR_STEPS)

@@ -28,6 +28,43 @@ pub fn json_object<'a>(fields: impl IntoIterator<Item = (&'a str, impl Serialize
     serde_json::from_slice(&text).expect("serde wrote it")
 }
 
+/// A value in one of many records, which is written without becoming a [`Json`] first.
+pub(crate) enum Field<'a> {
+    Integer(Int),
+    Small(Option<i64>),
+    /// It has no control characters.
+    Text(Option<&'a str>),
+}
+
+impl Serialize for Field<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Integer(number) => match number.to_i64() {
+                Some(small) => small.serialize(serializer),
+                None => json_integer(number).serialize(serializer),
+            },
+            Self::Small(number) => number.serialize(serializer),
+            Self::Text(text) => text.serialize(serializer),
+        }
+    }
+}
+
+/// An object whose one field, `name`, is a list with an object for each item.
+pub(crate) fn json_records<'a, T, Fields: AsRef<[(&'static str, Field<'a>)]>>(
+    name: &str,
+    items: impl Iterator<Item = T>,
+    fields: impl Fn(T) -> Fields,
+) -> String {
+    let mut text = format!("{{{}:[", json_value(name)).into_bytes();
+    for (index, item) in items.enumerate() {
+        text.extend((index > 0).then_some(b','));
+        let fields = fields(item);
+        let entries = fields.as_ref().iter().map(|(name, value)| (name, value));
+        serde_json::Serializer::new(&mut text).collect_map(entries).expect("the names are text");
+    }
+    String::from_utf8(text).expect("serde wrote it") + "]}"
+}
+
 /// The value as text, with every control character spelled `\u00XX`. serde_json would let DEL and
 /// the C1 controls of a seed or a rule's name through to the terminal.
 pub fn json_line(value: &Json) -> String {

@@ -1,6 +1,7 @@
 //! `lidka run`: advance a pattern and write the result, or as much of it as there is.
 
 mod checkpoint_file;
+mod steps;
 
 use crate::progress::{Bar, stopped_at, warn_if_outgrown};
 use checkpoint_file::CheckpointFile;
@@ -9,7 +10,7 @@ use lidka::{CancelFlag, Control, Document, ErrorKind, Format, Int, Universe};
 use lidka_cli_shared::{
     CheckpointArgs, DeferredInterrupt, Failure, InputArgs, Outcome, OutputArgs,
 };
-use lidka_cli_shared::{interrupt_flag, parse_generations, warn};
+use lidka_cli_shared::{interrupt_flag, parse_generations, parse_step, warn};
 
 pub(crate) const ABOUT: &str = "Advance a pattern and write the result";
 
@@ -18,6 +19,7 @@ Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | lidka run
   lidka run gosper-gun -g 2^40 -o far.mc         Macrocell holds huge results
   lidka run board.csv -g 100 --edges wrap        A matrix on a torus
+  lidka run glider -g 4 --step 1 --to cells      One generation after another
   lidka run pattern.mc.gz -g 0 -o pattern.rle    Convert
   lidka run big.rle --until 1e9 --checkpoint saved.mc --resume -o end.rle
 
@@ -31,6 +33,11 @@ pub(crate) struct RunArgs {
     #[arg(short, long, value_name = "N", default_value = "1")]
     #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
     generations: Int,
+
+    /// Write the start and every Nth generation to standard output, one after the other
+    #[arg(long, value_name = "N", value_parser = parse_step)]
+    #[arg(conflicts_with_all = ["output", "checkpoint"])]
+    step: Option<Int>,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -71,6 +78,8 @@ impl RunArgs {
             return Err(Failure::usage(format_args!(
                 "the result, as {format}, would replace the checkpoint; give them different files"
             )));
+        } else if let Some(step) = &self.step {
+            return steps::write_each(document, &generations, step, format, &self.input.options());
         } else if generations.is_zero() && checkpoint.is_none() {
             return self.output.write(&document, format, &self.input.options());
         }

@@ -2,21 +2,18 @@
 
 mod plot;
 
-use crate::progress::{control_with_bar, warn_if_outgrown};
-use lidka::{Error, ErrorKind, Int, Universe};
+use crate::sampling::{sample, write_samples};
+use lidka::{Int, Universe};
 use lidka_cli_shared::{Failure, Outcome};
-use lidka_cli_shared::{check_writable, interrupt_flag, parse_step, to_file, to_standard_output};
+use lidka_cli_shared::{check_writable, parse_step, to_file, to_standard_output};
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 /// Unless a step is given, it is the first power of ten that takes no more steps than this.
 const USUAL_STEPS: u32 = 10_000;
 
 /// A plot holds its samples in memory.
 const MAX_PLOT_STEPS: u32 = 1_000_000;
-
-const FLUSH_INTERVAL: Duration = Duration::from_millis(100);
 
 const HEADING: &str = "Population against generation";
 
@@ -69,20 +66,13 @@ impl SeriesArgs {
         let write = |output: &mut dyn Write| {
             if self.csv {
                 writeln!(output, "generation,population")?;
-                let mut flushed = Instant::now();
-                return sample(universe, generations, &step, |(generation, population)| {
-                    writeln!(output, "{generation},{population}")?;
-                    // Slow rows are shown as they come.
-                    if flushed.elapsed() > FLUSH_INTERVAL {
-                        flushed = Instant::now();
-                        output.flush()?;
-                    }
-                    Ok(())
+                return write_samples(universe, generations, &step, output, |universe, output| {
+                    Ok(writeln!(output, "{},{}", universe.generation(), universe.population())?)
                 });
             }
             let mut samples = Vec::new();
-            sample(universe, generations, &step, |sample| {
-                samples.push(sample);
+            sample(universe, generations, &step, |universe| {
+                samples.push((universe.generation(), universe.population()));
                 Ok(())
             })?;
             let plot = match file {
@@ -95,32 +85,6 @@ impl SeriesArgs {
             Some(path) => to_file(path, write),
             None => to_standard_output(write),
         }
-    }
-}
-
-/// Visits the first generation, every `step`th after it, and the last.
-fn sample(
-    universe: &mut Universe,
-    generations: &Int,
-    step: &Int,
-    mut visit: impl FnMut(Sample) -> std::io::Result<()>,
-) -> lidka::Result<()> {
-    let mut generation = universe.generation();
-    let end = &generation + generations;
-    let mut control = control_with_bar("generation", generation.clone()..end.clone());
-    loop {
-        visit((generation.clone(), universe.population()))?;
-        if generation == end {
-            drop(control);
-            warn_if_outgrown(universe);
-            return Ok(());
-        } else if interrupt_flag().is_cancelled() {
-            // A short step ends before it looks at the flag.
-            let message = format!("interrupted at generation {generation}");
-            return Err(Error::new(ErrorKind::Cancelled, message));
-        }
-        generation = (generation + step).min(end.clone());
-        universe.advance_to(&generation, &mut control)?;
     }
 }
 

@@ -31,18 +31,28 @@ impl Object {
         if let Some(parts) = self.apgcodes.get() {
             return Ok(parts);
         }
-        let phases: Vec<Vec<LiveCell>> =
-            (0..=self.motion.period as i64).map(|time| self.at(time).collect()).collect();
-        let (pieces, mut parts) = (split(stepper, phases, control)?, Vec::new());
-        if pieces.len() < 2 {
+        let (pieces, mut parts) = (self.split(stepper, control)?, Vec::new());
+        if pieces.is_empty() {
             parts.push(apgcode(stepper, &self.phases[0], self.motion, control)?);
-        } else {
-            for cells in pieces {
-                let piece = Self::find(stepper, cells, self.motion.period, control)?;
-                let piece = piece.expect("a piece repeats when the whole does");
-                parts.extend_from_slice(piece.parts(stepper, control)?);
-            }
+        }
+        for piece in pieces {
+            parts.extend_from_slice(piece.parts(stepper, control)?);
         }
         Ok(self.apgcodes.get_or_init(|| parts))
+    }
+
+    /// Two or more independent objects that make this one, and may split further; or none.
+    pub(super) fn split(&self, stepper: &ListStepper, control: &mut Control) -> Result<Vec<Self>> {
+        let phases: Vec<Vec<LiveCell>> =
+            (0..=self.motion.period as i64).map(|time| self.at(time).collect()).collect();
+        let mut pieces = split(stepper, phases, control)?;
+        if pieces.len() < 2 {
+            pieces.clear();
+        }
+        let object = |cells| {
+            let piece = Self::find(stepper, cells, self.motion.period, control)?;
+            Ok(piece.expect("a piece repeats when the whole does"))
+        };
+        pieces.into_iter().map(object).collect()
     }
 }

@@ -9,14 +9,15 @@
 //! rounds start small again. The states in which such skips end are compared with each other.
 
 use super::growth::{self, GrowthVerdict};
+use super::listing::fits_in_list;
 use super::run::{PatternRun, RunSnapshot};
 use super::{Limits, MAX_GENERATIONS};
 use crate::ash::cells::{Motion, cells_of};
-use crate::ash::grid::{Grid, MAX_SIDE_BITS};
+use crate::ash::grid::Grid;
 use crate::ash::object::ObjectCache;
 use crate::ash::{Ash, Settling};
 use crate::universe::SavedState;
-use crate::{Control, Document, Int, Rect, Result, Topology};
+use crate::{Control, Document, Int, Result, Topology};
 
 const FIRST_ROUND_GENERATIONS: u64 = 32;
 /// Once a pattern has grown, a round watches this many cells in all for each generation of the
@@ -36,6 +37,15 @@ const LEAST_SKIP_GENERATIONS: u64 = 1024;
 const KEPT_STATES: usize = 3;
 /// At most this many populations are kept for finding their period.
 const MAX_POPULATIONS: usize = 1 << 20;
+/// A recurrence is looked for in twice as many populations as there are cells, within these bounds,
+/// so that it costs about as much as watching them did.
+const RECURRENCE_POPULATIONS: [usize; 2] = [512, 1 << 15];
+/// A proof of growth may take this much work for each generation of the limit, within these bounds.
+/// Each that runs out halves it for the next.
+const GROWTH_WORK_PER_GENERATION: u64 = 4000;
+const GROWTH_WORK: [u64; 2] = [1 << 29, 1 << 40];
+/// A period with which that proof has failed is tried again when the run is this many times as long.
+const GROWTH_RETRY_FACTOR: u64 = 8;
 
 pub(super) enum Fate {
     /// The whole pattern repeats, from the run's time at the latest.
@@ -44,8 +54,7 @@ pub(super) enum Fate {
     Dies,
     /// With an earlier state that is not yet this ash, if one was kept.
     Settles(Ash, Option<Box<RunSnapshot>>),
-    /// With the period if the growth is linear.
-    Grows(Option<u64>),
+    Grows(GrowthVerdict),
     Unknown(Undecided),
 }
 
@@ -89,7 +98,12 @@ pub(super) fn find_fate(
         max_population: if is_finite { u64::MAX } else { limits.population.max(usual_population) },
         populations: Vec::new(),
         undecided: Undecided::default(),
-        postponed: None,
+        growth_work: limits
+            .generations
+            .saturating_mul(GROWTH_WORK_PER_GENERATION)
+            .clamp(GROWTH_WORK[0], GROWTH_WORK[1]),
+        disproved: None,
+        misleading_period: None,
         quiet_until: None,
     };
     let (mut most_seen, mut least_seen) = (run.universe.population(), first_population);
@@ -104,13 +118,11 @@ pub(super) fn find_fate(
         let is_falling = population < least_seen - least_seen / 128;
         (most_seen, least_seen) = (most_seen.max(cells), least_seen.min(population));
         let round = ((run.time() - last_skip_end) / 2).max(FIRST_ROUND_GENERATIONS);
-        let mut end = limit.min(run.time() + round);
-        let watched = match watcher.postponed {
-            Some((time, _)) if end < limit || time <= end => {
-                end = end.min(time);
-                0
-            }
+        let end = limit.min(run.time() + round);
+        let watched = match watcher.misleading_period.take() {
             _ if is_too_large || is_debris && is_falling => 0,
+            // A few periods show whether the population still rises in the same way.
+            Some(period) => round.min(MIN_WATCHED_GENERATIONS.max(6 * period)),
             _ if is_debris => DEBRIS_WATCHED_GENERATIONS,
             _ if population <= usual_population => round,
             _ => {
@@ -133,17 +145,11 @@ pub(super) fn find_fate(
             return Ok(fate);
         }
         if is_listable(run, limits) {
-            let fate = match watcher.postponed {
-                _ if *topology != Topology::PLANE && round < LEAST_SKIP_GENERATIONS / 4 => None,
-                _ if *topology != Topology::PLANE => {
-                    watcher.try_laps(run, cache, limit, control)?
-                }
-                _ if watched > 0 => watcher.try_proofs(run, cache, !is_debris, control)?,
-                Some((time, period)) if time <= run.time() => {
-                    run.align(watcher.background_period, control)?;
-                    watcher.try_growth(run, &[period], control)?
-                }
-                _ => None,
+            let fate = match *topology == Topology::PLANE {
+                false if round < LEAST_SKIP_GENERATIONS / 4 => None,
+                false => watcher.try_laps(run, cache, limit, control)?,
+                true if watched > 0 => watcher.try_proofs(run, cache, !is_debris, control)?,
+                true => None,
             };
             if let Some(fate) = fate {
                 return Ok(fate);
@@ -161,7 +167,6 @@ pub(super) fn find_fate(
                 return Ok(fate);
             }
         }
-        watcher.postponed.take_if(|&mut (time, _)| time <= run.time());
         if run.time() >= limit {
             return Ok(Fate::Unknown(watcher.undecided));
         }
@@ -183,8 +188,11 @@ struct Watcher<'a> {
     /// The populations of the generations last watched.
     populations: Vec<i64>,
     undecided: Undecided,
-    /// The time at which a growth law that holds so far can be proved, and its period.
-    postponed: Option<(u64, u64)>,
+    growth_work: u64,
+    /// The period with which the proof of growth last failed, and when.
+    disproved: Option<(u64, u64)>,
+    /// That period, if the populations last watched rise with it all the same.
+    misleading_period: Option<u64>,
     /// The time until which the pattern is separate objects, if the last proof found that.
     quiet_until: Option<u64>,
 }
@@ -336,12 +344,20 @@ impl Watcher<'_> {
             Some((period, order)) => {
                 let rise = recent[period as usize] - recent[0];
                 self.undecided.steady_rise = (order == 2 && rise > 0).then_some((rise, period));
-                // Gliders and the like repeat less often than their populations do.
-                let periods = [1, 2, 3, 4].map(|multiple| num_integer::lcm(period, 4) * multiple);
-                return self.try_growth(run, &periods, control);
+                self.misleading_period = Some(period);
+                return self.try_growth(run, period, cache, control);
             }
             // Many oscillators together may have a population period too long to see.
             None if may_guess && affordable_period >= 4 && is_level(recent) => affordable_period,
+            None if is_rising(recent) => {
+                let [least, most] = RECURRENCE_POPULATIONS;
+                let count = (2 * run.population() as usize).clamp(least, most);
+                let latest = &self.populations[self.populations.len().saturating_sub(count)..];
+                return match growth::growth_period(latest, &run.universe.generation(), control)? {
+                    Some(period) => self.try_growth(run, period, cache, control),
+                    None => Ok(None),
+                };
+            }
             None => return Ok(None),
         };
         match Ash::prove(cache, &run.cells()?, run.time() as i64, max_period, control)? {
@@ -366,24 +382,20 @@ impl Watcher<'_> {
     fn try_growth(
         &mut self,
         run: &PatternRun,
-        periods: &[u64],
+        period: u64,
+        cache: &mut ObjectCache,
         control: &mut Control,
     ) -> Result<Option<Fate>> {
-        let snapshot = run.snapshot()?;
-        for &period in periods {
-            match growth::examine(&snapshot, period, control)? {
-                Some(GrowthVerdict::Linear { period }) => {
-                    return Ok(Some(Fate::Grows(Some(period))));
-                }
-                Some(GrowthVerdict::Quadratic) => return Ok(Some(Fate::Grows(None))),
-                Some(GrowthVerdict::Premature { generations }) => {
-                    self.postponed = Some((run.time().saturating_add(generations), period));
-                    break;
-                }
-                None => {}
-            }
+        let is_known = |(old, time)| old == period && run.time() < GROWTH_RETRY_FACTOR * time;
+        if self.disproved.is_some_and(is_known) {
+            return Ok(None);
         }
-        Ok(None)
+        self.disproved = Some((period, run.time()));
+        let start = run.snapshot()?;
+        let examine = |control: &mut Control| growth::examine(&start, period, cache, control);
+        let verdict = control.capped(self.growth_work, examine)?;
+        self.growth_work /= if verdict.is_none() { 2 } else { 1 };
+        Ok(verdict.flatten().map(Fate::Grows))
     }
 }
 
@@ -405,14 +417,9 @@ fn most_listed(limits: &Limits) -> u64 {
 /// Whether the run's cells are few and near enough to be listed with machine integers. Triangles
 /// never are, since listed objects are moved about freely.
 pub(super) fn is_listable(run: &PatternRun, limits: &Limits) -> bool {
-    let fits = |bounds: Rect| {
-        [bounds.x(), bounds.y(), bounds.width(), bounds.height()]
-            .iter()
-            .all(|n| n.bits() <= MAX_SIDE_BITS)
-    };
     !run.universe.rule().is_triangular()
         && run.population() <= most_listed(limits)
-        && run.universe.bounds().is_none_or(fits)
+        && run.universe.bounds().as_ref().is_none_or(fits_in_list)
 }
 
 /// Whether the second half of the populations reaches no higher than the first, and has about its
@@ -424,6 +431,12 @@ fn is_level(populations: &[i64]) -> bool {
     let range = populations.iter().max().zip(populations.iter().min()).map_or(0, |(a, b)| a - b);
     late.iter().max() <= early.iter().max()
         && (mean(early) - mean(late)).abs() <= range as f64 / 8.0
+}
+
+/// Whether the second half of the populations has the higher mean.
+fn is_rising(populations: &[i64]) -> bool {
+    let (early, late) = populations.split_at(populations.len() / 2);
+    late.iter().zip(early).map(|(&late, &early)| i128::from(late - early)).sum::<i128>() > 0
 }
 
 /// The shortest period at which the sampled populations are constant (order 1), linear (2) or

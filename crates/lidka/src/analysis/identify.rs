@@ -2,17 +2,20 @@
 
 use super::Limits;
 use super::apgcode::{MAX_SHAPE_CELLS, apgcode, oversized};
+use super::cycle::CycleFigures;
 use super::fate::{Fate, fills_empty_space, find_fate, is_listable};
 use super::grid::unroll;
+use super::growth::GrowthVerdict;
 use super::lifespan::settling_point;
+use super::listing::fits_in_list;
 use super::report::{Identification, Kind};
 use super::run::{PatternRun, RunSnapshot};
-use crate::ash::cells::Motion;
+use crate::ash::cells::{Motion, cells_of};
 use crate::ash::grid::Grid;
 use crate::ash::object::ObjectCache;
 use crate::ash::stepper::ListStepper;
 use crate::ash::{Ash, Settling};
-use crate::{Control, Document, Options, Result, Topology};
+use crate::{Control, Document, Int, Options, Result, Topology};
 
 /// A census is taken of a cycle with at most this many cells in all its phases.
 const MAX_CENSUS_CELLS: u64 = 1 << 26;
@@ -21,6 +24,9 @@ const USUAL_OBJECT_PERIOD: u64 = 256;
 
 /// Says what a pattern is, or what it turns into. The report's numbers count generations from the
 /// pattern as given, whatever number its document has for it.
+///
+/// A History, Super or Investigator pattern is identified by its live cells, unless it has cells
+/// that act on them.
 ///
 /// ```
 /// use lidka::analysis::{Kind, Limits, identify};
@@ -42,7 +48,39 @@ pub fn identify(
     control: &mut Control,
 ) -> Result<Identification> {
     let options = &options.cancelled_by(control.cancel_check());
-    let mut document = document.clone();
+    let plain = document.without_idle_marks(&options.with_default_memory().budget())?;
+    let report = Identification::unknown(&plain, document.rule());
+    let cache = ObjectCache::new(ListStepper::new(plain.rule(), options.simd()));
+    let mut classifier = Classifier { first: at_origin(plain, options)?, cache, limits, report };
+    classifier.conclude(control)?;
+    Ok(classifier.report)
+}
+
+/// How the pattern repeats, with any marks that it has, if it is itself an object.
+pub(super) fn own_motion(
+    document: &Document,
+    limits: &Limits,
+    options: &Options,
+    control: &mut Control,
+) -> Result<Option<Motion>> {
+    let first = at_origin(document.clone(), options)?;
+    let mut cache = ObjectCache::new(ListStepper::new(document.rule(), options.simd()));
+    let motion =
+        match find_fate(&mut first.resume()?, &first.document, &mut cache, limits, control)? {
+            Fate::Cycles(motion) => Some(motion),
+            Fate::Settles(ash, _) => ash.common_motion(&Grid::PLANE),
+            Fate::Dies => Some(Motion { period: 1, shift: [0; 2] }),
+            _ => None,
+        };
+    let Some(motion) = motion else { return Ok(None) };
+    let mut run = first.resume()?;
+    let start = run.save()?;
+    run.advance_to(motion.period, control)?;
+    Ok(run.shift_since(&start)?.map(|_| motion))
+}
+
+/// The start of a run, with the pattern's corner at (0, 0) if it is on the plane.
+fn at_origin(mut document: Document, options: &Options) -> Result<RunSnapshot> {
     if let Some(bounds) =
         document.pattern().bounds().filter(|_| *document.topology() == Topology::PLANE)
     {
@@ -52,12 +90,7 @@ pub fn identify(
         let at_origin = document.pattern().moved(&-left, &-bounds.y(), &budget)?;
         document.replace_cells(at_origin, document.generation().clone());
     }
-    let report = Identification::unknown(&document);
-    let cache = ObjectCache::new(ListStepper::new(document.rule(), options.simd()));
-    let first = RunSnapshot::first(document, options);
-    let mut classifier = Classifier { first, cache, limits, report };
-    classifier.conclude(control)?;
-    Ok(classifier.report)
+    Ok(RunSnapshot::first(document, options))
 }
 
 struct Classifier<'a> {
@@ -95,9 +128,11 @@ impl Classifier<'_> {
                     }
                 }
             }
-            Fate::Grows(period) => {
+            Fate::Grows(verdict) => {
                 self.report.kind = Kind::Grows;
-                self.report.growth_period = period;
+                if let GrowthVerdict::Linear { period, source } = verdict {
+                    (self.report.growth_period, self.report.source) = (Some(period), source);
+                }
             }
             Fate::Unknown(undecided) => {
                 self.report.last_seen = Some((run.time(), run.universe.population(), undecided));
@@ -166,6 +201,30 @@ impl Classifier<'_> {
         Ok(())
     }
 
+    fn measure_cycle(
+        &self,
+        motion: Motion,
+        run: &PatternRun,
+        control: &mut Control,
+    ) -> Result<Option<CycleFigures>> {
+        let topology = self.first.document.topology();
+        let is_small = CycleFigures::is_affordable(motion, run.population())
+            && run.universe.bounds().as_ref().is_none_or(fits_in_list);
+        let grid =
+            Grid::new(topology).filter(|_| is_small && !fills_empty_space(&self.first.document));
+        let Some(grid) = grid else { return Ok(None) };
+        let cells = cells_of(&run.pattern()?, &<[i64; 2]>::from(topology.corner()).map(Int::from))?;
+        let budget = self.first.options.with_default_memory().budget();
+        CycleFigures::measure(
+            &cells,
+            motion,
+            (&grid, topology),
+            &self.cache.stepper,
+            &budget,
+            control,
+        )
+    }
+
     /// The pattern, at which `run` stands, is itself an object.
     fn record_object(
         &mut self,
@@ -179,9 +238,10 @@ impl Classifier<'_> {
             Motion { period: 1, .. } => Kind::StillLife,
             _ => Kind::Oscillator,
         };
+        run.align(self.cache.stepper.background_period(), control)?;
+        self.report.figures = self.measure_cycle(motion, &run, control)?;
         if self.has_apgcodes() {
             let stepper = &self.cache.stepper;
-            run.align(stepper.background_period(), control)?;
             // Another phase may have far fewer cells than this one.
             let may_fit =
                 run.population() <= 4 * MAX_SHAPE_CELLS as u64 && is_listable(&run, self.limits);

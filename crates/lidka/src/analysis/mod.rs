@@ -1,23 +1,33 @@
-//! What a pattern is or turns into ([`identify`]), and what random soups leave ([`search`]).
+//! What a pattern is or turns into ([`identify`]), where its parts are ([`objects`], [`find`]), and
+//! what random soups leave ([`search`]).
 //!
 //! Every verdict is established on the cells. Where that cannot be done within the [`Limits`], the
 //! answer is [`Kind::Unknown`].
 
 mod apgcode;
 mod census;
+mod cycle;
 mod fate;
+mod find;
 mod grid;
 mod growth;
 mod identify;
 mod lifespan;
+mod listing;
 mod names;
+mod objects;
 mod report;
+mod rewind;
 mod run;
 mod search;
 mod split;
+mod table;
 
+pub use find::{Match, Matches, find, replace};
 pub use identify::identify;
-pub use report::{Growth, Identification, Kind, Limit, Seen};
+pub use objects::{Object, Objects, objects};
+pub use report::{Class, Growth, Identification, Kind, Limit, Seen};
+pub use rewind::rewind;
 pub use search::{Census, LongLived, Search, Symmetry, search};
 #[cfg(feature = "internal")]
 pub use search::{decode_census, encode_census};

@@ -1,6 +1,8 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
+use super::cycle::CycleFigures;
 use super::fate::Undecided;
+use super::growth::Source;
 use super::names::object_name;
 use crate::ash::cells::Motion;
 use crate::error::counted;
@@ -63,6 +65,31 @@ impl fmt::Display for Growth {
     }
 }
 
+/// What makes a population rise in step with time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Class {
+    /// It stays in place and emits spaceships.
+    Gun,
+    /// It moves and emits only spaceships.
+    Rake,
+    /// It moves and leaves still lifes or oscillators, and perhaps spaceships too.
+    Puffer,
+    /// It lengthens a line of cells that holds together only as a whole.
+    Wickstretcher,
+}
+
+impl fmt::Display for Class {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gun => "gun",
+            Self::Rake => "rake",
+            Self::Puffer => "puffer",
+            Self::Wickstretcher => "wickstretcher",
+        })
+    }
+}
+
 /// One of the [`Limits`](super::Limits).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -101,6 +128,8 @@ pub struct Seen {
 #[derive(Clone, Debug)]
 pub struct Identification {
     rule: Rule,
+    /// The rule that the identified cells follow, which has no History in it.
+    plain_rule: Rule,
     topology: Topology,
     population: Int,
     /// The document's generation, from which the text counts.
@@ -108,7 +137,9 @@ pub struct Identification {
     pub(super) kind: Kind,
     /// How the whole pattern repeats, from the start or from its end.
     pub(super) motion: Option<Motion>,
+    pub(super) figures: Option<CycleFigures>,
     pub(super) growth_period: Option<u64>,
+    pub(super) source: Option<Source>,
     pub(super) apgcode: Option<String>,
     /// The lifespan, and the population then.
     pub(super) end: Option<(u64, Int)>,
@@ -118,9 +149,12 @@ pub struct Identification {
 }
 
 impl Identification {
-    pub(super) fn unknown(document: &Document) -> Self {
+    pub(super) fn unknown(document: &Document, given_rule: &Rule) -> Self {
         Self {
-            rule: document.rule().clone(),
+            rule: given_rule.clone(),
+            plain_rule: document.rule().clone(),
+            figures: None,
+            source: None,
             topology: document.topology().clone(),
             population: document.pattern().population(),
             start: document.generation().clone(),
@@ -165,19 +199,12 @@ impl Identification {
         self.motion.filter(|_| self.kind != Kind::Settles).map(|motion| motion.shift.into())
     }
 
-    /// A spaceship's speed, such as `c/4 diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
+    /// The speed of a spaceship, or of a source of linear growth that moves, such as `c/4 diagonal`,
+    /// `2c/5 orthogonal` or `(2,1)c/6`.
     pub fn speed(&self) -> Option<String> {
-        let (shift, generations) = self.motion.filter(|_| self.kind == Kind::Spaceship)?.velocity();
-        let [dx, dy] = shift.map(i64::abs);
-        let (cells, direction) = match (dx.max(dy), dx.min(dy)) {
-            (long, short) if short != 0 && short != long => (format!("({long},{short})"), ""),
-            (long, short) => {
-                let cells = if long == 1 { String::new() } else { long.to_string() };
-                (cells, if short == 0 { " orthogonal" } else { " diagonal" })
-            }
-        };
-        let divisor = if generations == 1 { String::new() } else { format!("/{generations}") };
-        Some(format!("{cells}c{divisor}{direction}"))
+        let source = self.source.as_ref().map(|source| source.motion);
+        let motion = self.motion.filter(|_| self.kind == Kind::Spaceship).or(source);
+        motion.filter(|motion| motion.moves()).map(speed_text)
     }
 
     /// The apgcode of a still life, oscillator or spaceship on the unbounded plane.
@@ -187,7 +214,7 @@ impl Identification {
 
     /// The name of a common object.
     pub fn name(&self) -> Option<&'static str> {
-        object_name(&self.rule, self.apgcode()?)
+        object_name(&self.plain_rule, self.apgcode()?)
     }
 
     /// The first generation from which the pattern is dead or settled. On a bounded grid, that is
@@ -211,6 +238,91 @@ impl Identification {
     /// bounded grid has none if the edges take part in it.
     pub fn census(&self) -> Option<impl Iterator<Item = (&str, u64)>> {
         Some(self.census.as_ref()?.iter().map(|(code, count)| (code.as_str(), *count)))
+    }
+
+    /// What makes a pattern grow linearly. Of several sources, it is the one with the longest
+    /// period.
+    pub fn class(&self) -> Option<Class> {
+        Some(self.source.as_ref()?.class)
+    }
+
+    /// The apgcodes and counts of what that source emits in one [`period`](Self::period), commonest
+    /// first. Other sources count too if they have its class, speed and period.
+    pub fn emits(&self) -> Option<impl Iterator<Item = (&str, u64)>> {
+        let counts =
+            self.source.as_ref()?.emits.iter().map(|(code, count)| (code.as_str(), *count));
+        let mut counts: Vec<_> = counts.collect();
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        Some(counts.into_iter())
+    }
+
+    /// The figures of an oscillator or spaceship.
+    fn changing(&self) -> Option<&CycleFigures> {
+        self.figures.as_ref().filter(|_| self.kind != Kind::StillLife)
+    }
+
+    fn oscillating(&self) -> Option<&CycleFigures> {
+        self.figures.as_ref().filter(|_| self.kind == Kind::Oscillator)
+    }
+
+    /// The mean number of an oscillator's or spaceship's cells that change in a generation.
+    ///
+    /// This and the other figures of a cycle are left out if its phases together have more than
+    /// about 2^26 cells.
+    pub fn heat(&self) -> Option<f64> {
+        Some(self.changing()?.heat)
+    }
+
+    /// The least population of any phase of an oscillator or spaceship.
+    pub fn min_population(&self) -> Option<u64> {
+        Some(self.changing()?.min_population)
+    }
+
+    /// The greatest population of any phase of an oscillator or spaceship.
+    pub fn max_population(&self) -> Option<u64> {
+        Some(self.changing()?.max_population)
+    }
+
+    /// The *mod* of an oscillator or spaceship: the generations until it is itself again, perhaps
+    /// turned or mirrored.
+    #[doc(alias = "mod")]
+    pub fn modulus(&self) -> Option<u64> {
+        self.changing()?.modulus
+    }
+
+    /// How many cells of an oscillator ever change.
+    pub fn rotor(&self) -> Option<u64> {
+        Some(self.oscillating()?.rotor)
+    }
+
+    /// How many live cells of an oscillator never change.
+    pub fn stator(&self) -> Option<u64> {
+        Some(self.oscillating()?.stator)
+    }
+
+    /// The rotor's share of an oscillator's rotor and stator.
+    pub fn volatility(&self) -> Option<f64> {
+        self.share(self.rotor()?)
+    }
+
+    /// The share of those cells that have the oscillator's whole period.
+    pub fn strict_volatility(&self) -> Option<f64> {
+        self.share(self.oscillating()?.strict_rotor)
+    }
+
+    fn share(&self, cells: u64) -> Option<f64> {
+        Some(cells as f64 / (self.rotor()? + self.stator()?).max(1) as f64)
+    }
+
+    /// The isotropic rule with the fewest conditions under which a pattern that repeats has all the
+    /// same phases. There is none unless its own rule is isotropic.
+    pub fn min_rule(&self) -> Option<&Rule> {
+        Some(&self.figures.as_ref()?.rules.as_ref()?[0])
+    }
+
+    /// The one with the most conditions. The pattern works under every rule between the two.
+    pub fn max_rule(&self) -> Option<&Rule> {
+        Some(&self.figures.as_ref()?.rules.as_ref()?[1])
     }
 
     /// If the kind is unknown: which limit was reached and what was seen.
@@ -259,6 +371,18 @@ impl Identification {
             ("cycle_start", self.cycle_start().map(json_value)),
             ("final_population", self.final_population().map(json_integer)),
             ("census", self.census().map(json_object)),
+            ("class", self.class().map(|class| json_value(class.to_string()))),
+            ("emits", self.emits().map(json_object)),
+            ("heat", self.heat().map(json_value)),
+            ("min_population", self.min_population().map(json_value)),
+            ("max_population", self.max_population().map(json_value)),
+            ("mod", self.modulus().map(json_value)),
+            ("rotor", self.rotor().map(json_value)),
+            ("stator", self.stator().map(json_value)),
+            ("volatility", self.volatility().map(json_value)),
+            ("strict_volatility", self.strict_volatility().map(json_value)),
+            ("min_rule", self.min_rule().map(|rule| json_value(rule.to_string()))),
+            ("max_rule", self.max_rule().map(|rule| json_value(rule.to_string()))),
             ("seen", seen),
         ];
         json_line(&json_object(fields.into_iter().filter(|(_, value)| value.is_some())))
@@ -293,7 +417,18 @@ impl Identification {
                 format!("Enters a cycle of period {period} at generation {end}, with {left}.")
             }
             Kind::Settles => format!("Settles at generation {end}, with {left}."),
-            Kind::Grows if period > 0 => format!("Grows for ever, linearly, with period {period}."),
+            Kind::Grows if period > 0 => {
+                let source = self.source.as_ref().map(|source| {
+                    let speed = self.speed().map(|speed| format!(" with speed {speed}"));
+                    let output =
+                        if source.emits.is_empty() { "." } else { ", and each period emits:" };
+                    format!("\nIt is a {}{}{output}", source.class, speed.unwrap_or_default())
+                });
+                format!(
+                    "Grows for ever, linearly, with period {period}.{}",
+                    source.unwrap_or_default()
+                )
+            }
             Kind::Grows => "Grows for ever, quadratically.".to_owned(),
             Kind::Unknown => {
                 format!("Unknown. {}", self.seen().map(|seen| seen.text).unwrap_or_default())
@@ -302,16 +437,59 @@ impl Identification {
     }
 }
 
+pub(super) fn speed_text(motion: Motion) -> String {
+    let (shift, generations) = motion.velocity();
+    let [dx, dy] = shift.map(i64::abs);
+    let (cells, direction) = match (dx.max(dy), dx.min(dy)) {
+        (long, short) if short != 0 && short != long => (format!("({long},{short})"), ""),
+        (long, short) => {
+            let cells = if long == 1 { String::new() } else { long.to_string() };
+            (cells, if short == 0 { " orthogonal" } else { " diagonal" })
+        }
+    };
+    let divisor = if generations == 1 { String::new() } else { format!("/{generations}") };
+    format!("{cells}c{divisor}{direction}")
+}
+
+/// With two decimals, or none if it is whole.
+fn rounded(number: f64) -> String {
+    if number.fract() == 0.0 { number.to_string() } else { format!("{number:.2}") }
+}
+
 impl fmt::Display for Identification {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.headline())?;
-        for (label, value) in [("name:", self.name()), ("apgcode:", self.apgcode())] {
-            if let Some(value) = value {
-                write!(f, "\n  {label:8} {value}")?;
-            }
+        let populations = self.min_population().zip(self.max_population());
+        let volatility = self.volatility().zip(self.strict_volatility());
+        let facts = [
+            ("name:", self.name().map(String::from)),
+            ("apgcode:", self.apgcode().map(String::from)),
+            (
+                "population:",
+                populations.map(|(least, most)| {
+                    if least == most { least.to_string() } else { format!("{least} to {most}") }
+                }),
+            ),
+            ("heat:", self.heat().map(rounded)),
+            ("mod:", self.modulus().map(|count| count.to_string())),
+            ("rotor:", self.rotor().map(|cells| counted(cells, "cell"))),
+            ("stator:", self.stator().map(|cells| counted(cells, "cell"))),
+            (
+                "volatility:",
+                volatility
+                    .map(|(all, strict)| format!("{}, strictly {}", rounded(all), rounded(strict))),
+            ),
+            ("least rule:", self.min_rule().map(Rule::to_string)),
+            ("greatest rule:", self.max_rule().map(Rule::to_string)),
+        ];
+        let shown = || facts.iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
+        let width = shown().map(|(label, _)| label.len()).max().unwrap_or(0);
+        for (label, value) in shown() {
+            write!(f, "\n  {label:width$} {value}")?;
         }
-        let census = self.census.as_deref().unwrap_or_default();
-        let name = |code| object_name(&self.rule, code).unwrap_or_default();
+        let census: Vec<_> =
+            self.census().into_iter().flatten().chain(self.emits().into_iter().flatten()).collect();
+        let name = |code| object_name(&self.plain_rule, code).unwrap_or_default();
         let digits = census.first().map_or(0, |(_, count)| count.to_string().len());
         let name_width = census.iter().map(|(code, _)| name(code).len()).max().unwrap_or(0);
         let gap = if name_width == 0 { "" } else { "  " };

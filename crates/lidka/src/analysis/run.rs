@@ -24,7 +24,7 @@ pub(super) struct PatternRun {
 pub(super) struct RunSnapshot {
     pub(super) document: Document,
     pub(super) time: u64,
-    options: Options,
+    pub(super) options: Options,
 }
 
 impl RunSnapshot {

@@ -52,7 +52,7 @@ impl GridCopy {
 
 pub(crate) struct Grid {
     /// An infinite side reaches as far as [`SmallRect::ALL`].
-    pub(super) area: SmallRect,
+    pub(crate) area: SmallRect,
     /// As in [`Topology::tiling_periods`].
     pub(super) periods: [Point; 2],
     turned_copies: Vec<GridCopy>,
@@ -88,6 +88,15 @@ impl Grid {
         })
     }
 
+    /// The plane, rolled up so that a move by `period` changes nothing. That move is positive along
+    /// `axis`.
+    pub(crate) fn tube(axis: usize, period: Point) -> Self {
+        let mut tube = Self::PLANE;
+        (tube.area.start[axis], tube.area.end[axis], tube.periods[axis]) =
+            (0, period[axis], period);
+        tube
+    }
+
     /// Whether so many cells leave no room for ships to fly.
     pub(crate) fn is_crowded_by(&self, population: u64) -> bool {
         let [width, height] = [0, 1].map(|axis| self.area.end[axis] - self.area.start[axis]);
@@ -99,11 +108,11 @@ impl Grid {
         self.periods[axis][axis] != 0
     }
 
-    pub(super) fn is_finite(&self, axis: usize) -> bool {
+    pub(crate) fn is_finite(&self, axis: usize) -> bool {
         self.area.start[axis] == 0
     }
 
-    pub(super) fn has_images(&self) -> bool {
+    pub(crate) fn has_images(&self) -> bool {
         self.wraps(0) || self.wraps(1)
     }
 
@@ -166,7 +175,7 @@ impl Grid {
 
     /// Cells of the grid and their images up to `margin` outside it, in row order. With them comes
     /// the index of each one's source, unless there are no images.
-    pub(super) fn with_images<'a>(
+    pub(crate) fn with_images<'a>(
         &self,
         cells: &'a [LiveCell],
         margin: i64,
@@ -200,7 +209,7 @@ impl Grid {
 
     /// Puts together cells that an edge has parted: each becomes its image that is nearest to the
     /// first cell, and at most `margin` outside the grid.
-    pub(super) fn gathered(&self, cells: &[LiveCell], margin: i64) -> Vec<LiveCell> {
+    pub(crate) fn gathered(&self, cells: &[LiveCell], margin: i64) -> Vec<LiveCell> {
         let distance = |cell: &LiveCell| (cell.x - cells[0].x).abs() + (cell.y - cells[0].y).abs();
         let shortest_side = (0..2).map(|axis| self.area.end[axis]).fold(margin, i64::min);
         let nearest = |&cell: &LiveCell| self.cell_images(cell, shortest_side).min_by_key(distance);

@@ -8,6 +8,8 @@
 //!
 //! On the plane two objects are close only for a bounded time. [`Ash::prove`] steps and compares
 //! each generation of that time, and so shows that the pattern is their union for ever.
+//!
+//! [`separate`] picks the objects out of a pattern that is not yet ash.
 
 pub(crate) mod cells;
 mod contact;
@@ -17,6 +19,7 @@ pub(crate) mod object;
 pub(crate) mod orientation;
 mod partition;
 mod rectangle;
+pub(crate) mod separate;
 pub(crate) mod stepper;
 
 use crate::geometry::SmallRect;

@@ -14,7 +14,7 @@ use hashbrown::HashMap;
 use std::sync::{Arc, OnceLock};
 
 /// The most cells, over all its phases, that one object may have.
-const MAX_OBJECT_CELLS: usize = 1 << 22;
+pub(crate) const MAX_OBJECT_CELLS: usize = 1 << 22;
 /// The cache is cleared when it holds this many cells, which keeps a search's memory flat.
 const MAX_CACHED_CELLS: usize = 1 << 17;
 

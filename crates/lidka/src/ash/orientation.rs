@@ -21,6 +21,24 @@ const SKEWED: [Orientation; 8] = [
     [0, 1, -1, 1], [0, -1, 1, -1], [1, 0, 1, -1], [-1, 0, -1, 1],
 ];
 
+/// What each is called, with the rotations first. Angles are clockwise.
+#[rustfmt::skip]
+const NAMES: [(Orientation, &str); 16] = [
+    (UNTURNED, "identity"), (SQUARE[5], "rotate-90"), (SKEWED[0], "rotate-60"),
+    (SKEWED[5], "rotate-120"), (SQUARE[3], "rotate-180"), (SKEWED[1], "rotate-240"),
+    (SKEWED[4], "rotate-300"), (SQUARE[6], "rotate-270"), (SQUARE[1], "flip-x"),
+    (SQUARE[2], "flip-y"), (SQUARE[4], "transpose"), (SQUARE[7], "anti-transpose"),
+    (SKEWED[3], "mirror-0"), (SKEWED[6], "mirror-30"), (SKEWED[2], "mirror-90"),
+    (SKEWED[7], "mirror-120"),
+];
+
+/// These orientations with their names, the rotations first.
+pub(crate) fn named_in_order(
+    orientations: &[Orientation],
+) -> impl Iterator<Item = (Orientation, &'static str)> {
+    NAMES.into_iter().filter(|(orientation, _)| orientations.contains(orientation))
+}
+
 /// The orientations that a 3×3 rule cannot tell apart; for other rules, the ones to try.
 pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
     let Some(table) = rule.window_table() else {

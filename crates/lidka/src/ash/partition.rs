@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// Periods up to this are tried first, before the costlier grouping of cells over time.
-const SHORT_PERIOD: u64 = 16;
+pub(super) const SHORT_PERIOD: u64 = 16;
 /// Of more cells than this, only those around the pieces that do not repeat are grouped at first.
 const FEW_CELLS: usize = 4096;
 /// How far the parts of one object are expected to lie from each other, in units of the reach.
@@ -43,17 +43,26 @@ impl Ash {
 }
 
 /// A piece that repeats.
-struct Found {
-    placed: PlacedObject,
+pub(super) struct Found {
+    pub(super) placed: PlacedObject,
     /// Whether it was run on the grid, which allows for its own images.
-    needs_edges: bool,
+    pub(super) needs_edges: bool,
 }
 
-struct Partitioner<'a, 'b> {
-    cache: &'a mut ObjectCache,
-    grid: &'a Grid,
-    epoch: i64,
-    control: &'a mut Control<'b>,
+/// What some cells have become.
+pub(super) struct Descent {
+    pub(super) cells: Vec<LiveCell>,
+    /// For each of those, the index of a cell of the start from which it descends.
+    pub(super) ancestors: Vec<usize>,
+    /// The cells of the start, joined if their descendants have interacted.
+    pub(super) groups: DisjointSets,
+}
+
+pub(super) struct Partitioner<'a, 'b> {
+    pub(super) cache: &'a mut ObjectCache,
+    pub(super) grid: &'a Grid,
+    pub(super) epoch: i64,
+    pub(super) control: &'a mut Control<'b>,
 }
 
 impl Partitioner<'_, '_> {
@@ -82,7 +91,7 @@ impl Partitioner<'_, '_> {
     }
 
     /// Joins the groups of any two cells that share a neighbour, also across an edge.
-    fn join_near(
+    pub(super) fn join_near(
         &mut self,
         cells: &[LiveCell],
         groups: &mut DisjointSets,
@@ -205,7 +214,7 @@ impl Partitioner<'_, '_> {
 
     /// Pairs of objects of equal velocity whose envelopes share a neighbour, if there are any. An
     /// object of the plane that touches its own image is paired with itself.
-    fn touching_pairs(&mut self, found: &[Found]) -> Result<Vec<[usize; 2]>> {
+    pub(super) fn touching_pairs(&mut self, found: &[Found]) -> Result<Vec<[usize; 2]>> {
         let (stepper, distance) = (&self.cache.stepper, self.cache.stepper.contact_distance());
         let mut images = BTreeMap::<_, Vec<_>>::new();
         for (index, Found { placed, .. }) in found.iter().enumerate() {
@@ -245,13 +254,9 @@ impl Partitioner<'_, '_> {
         Ok(pairs)
     }
 
-    /// Groups the cells whose descendants interact in the next `generations`. This finds objects
-    /// that have distant parts in some phase, as a pentadecathlon or a shuttle does.
-    fn pieces_over_time(&mut self, cells: &[LiveCell], generations: u64) -> Result<Vec<Piece>> {
+    pub(super) fn descend(&mut self, cells: &[LiveCell], generations: u64) -> Result<Descent> {
         let mut groups = DisjointSets::new(cells.len());
-        let mut now = cells.to_vec();
-        // For each cell of the present, a cell of the start from which it descends.
-        let mut ancestors: Vec<usize> = (0..cells.len()).collect();
+        let (mut now, mut ancestors) = (cells.to_vec(), Vec::from_iter(0..cells.len()));
         for time in 0..generations {
             self.join_near(&now, &mut groups, |index| ancestors[index])?;
             let stepper = &self.cache.stepper;
@@ -264,6 +269,13 @@ impl Partitioner<'_, '_> {
             })?;
             (now, ancestors) = (next, next_ancestors);
         }
+        Ok(Descent { cells: now, ancestors, groups })
+    }
+
+    /// Groups the cells whose descendants interact in the next `generations`. This finds objects
+    /// that have distant parts in some phase, as a pentadecathlon or a shuttle does.
+    fn pieces_over_time(&mut self, cells: &[LiveCell], generations: u64) -> Result<Vec<Piece>> {
+        let Descent { cells: now, ancestors, mut groups } = self.descend(cells, generations)?;
         // If the whole has come back, a cell belongs with whatever has taken its place. That links
         // a gun to its eater, however many periods the gliders take from one to the other.
         if shift_between(cells, &now).is_some() {

@@ -77,7 +77,6 @@ impl ListStepper {
         next
     }
 
-    /// Slides a 3×3 window along each row that has cells in or beside it, jumping the gaps.
     fn step_rows(
         &self,
         table: &WindowTable,
@@ -88,43 +87,13 @@ impl ListStepper {
         let inversion = if self.rule.background_is_live(is_odd) { 511 } else { 0 };
         let next_background = self.rule.background_is_live(!is_odd);
         let states = self.rule.states();
-        let mut unread = cells;
-        let mut rows: [&[LiveCell]; 3] = [&[]; 3];
-        let mut y = 0;
-        while let Some(first) = rows[1].first().or(rows[2].first()).or(unread.first()) {
-            y = if rows[1].is_empty() && rows[2].is_empty() { first.y - 1 } else { y + 1 };
-            let south;
-            (south, unread) = unread.split_at(unread.iter().take_while(|c| c.y == y + 1).count());
-            rows = [rows[1], rows[2], south];
-
-            let mut ahead = rows;
-            let (mut x, mut window, mut east_state) = (0, 0, 0);
-            loop {
-                if window & 0b011_011_011 != 0 || east_state != 0 {
-                    x += 1;
-                } else if let Some(cell) =
-                    ahead.iter().filter_map(|row| row.first()).min_by_key(|c| c.x)
-                {
-                    x = cell.x - 1;
-                } else {
-                    break;
-                }
-                window = window << 1 & 0b110_110_110;
-                let state = std::mem::take(&mut east_state);
-                for (row, bit) in ahead.iter_mut().zip([6, 3, 0]) {
-                    if let Some(cell) = row.first().filter(|cell| cell.x == x + 1) {
-                        window |= usize::from(cell.state == 1) << bit;
-                        east_state |= if bit == 3 { cell.state } else { 0 };
-                        *row = &row[1..];
-                    }
-                }
-                if state <= 1 && table.get(window ^ inversion) != next_background {
-                    next.push(LiveCell::live(x, y));
-                } else if state != 0 && u16::from(state) + 1 < states {
-                    next.push(LiveCell { y, x, state: state + 1 });
-                }
+        for_each_window(cells, |LiveCell { y, x, state }, window| {
+            if state <= 1 && table.get(window ^ inversion) != next_background {
+                next.push(LiveCell::live(x, y));
+            } else if state != 0 && u16::from(state) + 1 < states {
+                next.push(LiveCell { y, x, state: state + 1 });
             }
-        }
+        });
     }
 
     /// Computes the cells in `target`, halving it while it is large so that gaps cost nothing.
@@ -157,5 +126,44 @@ impl ListStepper {
         let work = WORK_PER_RECTANGLE + ((width + border) * (height + border)) as u64;
         self.unreported_work.update(|unreported| unreported + work);
         kernel.step(&cells, target, generation_is_odd, next);
+    }
+}
+
+/// Slides a 3×3 window along each row that has cells in or beside it, jumping the gaps. `visit` is
+/// given the middle cell, which may be in state 0, and the window of the cells in state 1.
+#[inline(always)]
+pub(crate) fn for_each_window(cells: &[LiveCell], mut visit: impl FnMut(LiveCell, usize)) {
+    let mut unread = cells;
+    let mut rows: [&[LiveCell]; 3] = [&[]; 3];
+    let mut y = 0;
+    while let Some(first) = rows[1].first().or(rows[2].first()).or(unread.first()) {
+        y = if rows[1].is_empty() && rows[2].is_empty() { first.y - 1 } else { y + 1 };
+        let south;
+        (south, unread) = unread.split_at(unread.iter().take_while(|c| c.y == y + 1).count());
+        rows = [rows[1], rows[2], south];
+
+        let mut ahead = rows;
+        let (mut x, mut window, mut east_state) = (0, 0, 0);
+        loop {
+            if window & 0b011_011_011 != 0 || east_state != 0 {
+                x += 1;
+            } else if let Some(cell) =
+                ahead.iter().filter_map(|row| row.first()).min_by_key(|c| c.x)
+            {
+                x = cell.x - 1;
+            } else {
+                break;
+            }
+            window = window << 1 & 0b110_110_110;
+            let state = std::mem::take(&mut east_state);
+            for (row, bit) in ahead.iter_mut().zip([6, 3, 0]) {
+                if let Some(cell) = row.first().filter(|cell| cell.x == x + 1) {
+                    window |= usize::from(cell.state == 1) << bit;
+                    east_state |= if bit == 3 { cell.state } else { 0 };
+                    *row = &row[1..];
+                }
+            }
+            visit(LiveCell { y, x, state }, window);
+        }
     }
 }

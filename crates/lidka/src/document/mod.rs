@@ -1,7 +1,9 @@
 //! A pattern with its rule, grid, generation and notes: what a file holds and a universe runs.
 //!
-//! [`grid`] moves one between grids and boards. Reading and writing one are in `format`.
+//! [`grid`] moves one between grids and boards, and [`edits`] changes its cells. Reading and writing
+//! one are in `format`.
 
+mod edits;
 mod grid;
 
 use crate::budget::Budget;
@@ -210,9 +212,16 @@ impl Document {
     }
 
     fn check_states(&self) -> Result<()> {
-        match self.pattern.max_state() {
-            state if u16::from(state) < self.rule.states() => Ok(()),
-            state => Err(Error::invalid(missing_state(state.into(), &self.rule))),
+        self.pattern.check_states(&self.rule)
+    }
+}
+
+impl Pattern {
+    /// Fails if a cell has a state that the rule lacks.
+    pub(crate) fn check_states(&self, rule: &Rule) -> Result<()> {
+        match self.max_state() {
+            state if u16::from(state) < rule.states() => Ok(()),
+            state => Err(Error::invalid(missing_state(state.into(), rule))),
         }
     }
 }

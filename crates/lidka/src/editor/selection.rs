@@ -103,7 +103,10 @@ impl Editor {
                 return Err(Error::limit(format!("a random fill covers at most {cells} cells")));
             }
             let soup = Soup::new(region.width().saturating_u64(), region.height().saturating_u64());
-            let soup = soup.seed(seed).pattern(&editor.options)?.map_states(|_| state.max(1))?;
+            let soup = soup
+                .seed(seed)
+                .pattern(&editor.options)?
+                .map_states(|_| state.max(1), &editor.options.budget())?;
             *piece = Piece::new(soup.translate(region.x(), region.y())?, region);
             Ok(())
         })

@@ -2,6 +2,7 @@
 
 use super::Editor;
 use super::log::Action;
+use crate::budget::Budget;
 use crate::rule::Suffix;
 use crate::{Document, Edges, Int, Pattern, Reader, Rect, Result, Rule, Soup, Topology};
 
@@ -130,9 +131,12 @@ fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Result<Pattern> {
         |rule: &Rule| rule.history_rule().is_some_and(|rule| rule.suffix != Suffix::Investigator);
     // Super begins with History's states.
     let is_shared = |state: u8| odd_states_live(to) && u16::from(state) < Suffix::History.states();
-    cells.map_states(|state| match state {
-        _ if odd_states_live(from) && !is_shared(state) => state % 2,
-        _ if u16::from(state) < to.states() => state,
-        _ => (!from.has_dying_states()).into(),
-    })
+    cells.map_states(
+        |state| match state {
+            _ if odd_states_live(from) && !is_shared(state) => state % 2,
+            _ if u16::from(state) < to.states() => state,
+            _ => (!from.has_dying_states()).into(),
+        },
+        &Budget::default(),
+    )
 }

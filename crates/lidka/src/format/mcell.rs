@@ -4,6 +4,7 @@
 use super::builder::{DocumentBuilder, ParsedCells};
 use super::input::{Input, InputLine, Position, after_prefix, parse, quote, words};
 use super::rle::{Body, Dialect};
+use crate::budget::Budget;
 use crate::{Int, Result};
 
 /// The families whose rules are written as Golly writes them.
@@ -66,7 +67,7 @@ pub(super) fn read(input: &mut Input, builder: &mut DocumentBuilder) -> Result<P
     let mut pattern = buffer.finish(Int::ZERO, Int::ZERO, None)?;
     if header.renumbers(builder) {
         let renumbered = |state| EXTENDED_HISTORY_STATES.get(usize::from(state)).copied();
-        pattern = pattern.map_states(|state| renumbered(state).unwrap_or(1))?;
+        pattern = pattern.map_states(|state| renumbered(state).unwrap_or(1), &Budget::default())?;
     }
     let (Some(((width, height), _)), Some(bounds)) = (header.board, pattern.bounds()) else {
         return Ok(ParsedCells::Placed(pattern));

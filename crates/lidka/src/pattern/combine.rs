@@ -12,6 +12,7 @@ pub(crate) enum Operation {
     Union,
     Intersection,
     Difference,
+    SymmetricDifference,
     /// Live wherever the states differ.
     Mismatch,
 }
@@ -24,13 +25,16 @@ impl Operation {
             Self::Union => first[plane] | second[plane] & !first_live,
             Self::Intersection => first[plane] & second_live,
             Self::Difference => first[plane] & !second_live,
+            Self::SymmetricDifference => first[plane] & !second_live | second[plane] & !first_live,
             Self::Mismatch => first[plane] ^ second[plane],
         })
     }
 
     fn gives_nothing(self, first_is_empty: bool, second_is_empty: bool) -> bool {
         match self {
-            Self::Union | Self::Mismatch => first_is_empty && second_is_empty,
+            Self::Union | Self::SymmetricDifference | Self::Mismatch => {
+                first_is_empty && second_is_empty
+            }
             Self::Intersection => first_is_empty || second_is_empty,
             Self::Difference => first_is_empty,
         }
@@ -95,6 +99,23 @@ impl Pattern {
     /// If memory runs out.
     pub fn difference(&self, other: &Self) -> Result<Self> {
         self.combine(other, Operation::Difference, &Budget::default())
+    }
+
+    /// The cells that are live in just one of the two patterns.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn symmetric_difference(&self, other: &Self) -> Result<Self> {
+        self.combine(other, Operation::SymmetricDifference, &Budget::default())
+    }
+
+    /// Whether each of this pattern's cells is in `other` too, in the same state.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn is_subset(&self, other: &Self) -> Result<bool> {
+        let shared = other.intersection(self)?;
+        Ok(shared.combine(self, Operation::Mismatch, &Budget::default())?.is_empty())
     }
 
     /// This pattern with the cells of `region` replaced by those that `other` has there.

@@ -8,8 +8,7 @@ use crate::budget::Budget;
 
 impl Pattern {
     /// Gives every cell that is not in state 0 the state that `map` has for its own.
-    pub(crate) fn map_states(&self, map: impl Fn(u8) -> u8) -> Result<Self> {
-        let budget = &Budget::default();
+    pub(crate) fn map_states(&self, map: impl Fn(u8) -> u8, budget: &Budget) -> Result<Self> {
         let tree = self.tree(budget)?;
         let planes = block::planes_for((1..=self.max_state()).map(&map).max().unwrap_or(0));
         TreeBuilder::new(planes, budget).top_down(

@@ -33,7 +33,7 @@ pub enum Transform {
 
 impl Transform {
     /// Whether to swap x and y, then whether to negate x and whether to negate y.
-    fn steps(self) -> (bool, bool, bool) {
+    pub(crate) fn steps(self) -> (bool, bool, bool) {
         match self {
             Self::Identity => (false, false, false),
             Self::RotateClockwise => (true, true, false),
@@ -148,7 +148,30 @@ impl Pattern {
     /// # Errors
     /// If memory runs out.
     pub fn transform(&self, transform: Transform) -> Result<Self> {
-        let budget = &Budget::default();
+        self.transformed(transform, &Budget::default())
+    }
+
+    /// The pattern turned or mirrored where it stands: the top-left corner of its
+    /// [`bounds`](Self::bounds) stays.
+    ///
+    /// # Errors
+    /// If memory runs out.
+    pub fn transform_in_place(&self, transform: Transform) -> Result<Self> {
+        self.transformed_in_place(transform, &Budget::default())
+    }
+
+    pub(crate) fn transformed_in_place(
+        &self,
+        transform: Transform,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let Some(bounds) = self.bounds() else { return Ok(self.clone()) };
+        let image = transform.of_rect(&bounds);
+        let (dx, dy) = (bounds.x() - image.x(), bounds.y() - image.y());
+        self.transformed(transform, budget)?.moved(&dx, &dy, budget)
+    }
+
+    pub(crate) fn transformed(&self, transform: Transform, budget: &Budget) -> Result<Self> {
         match &self.0.storage {
             _ if transform == Transform::Identity => Ok(self.clone()),
             Storage::Bitmap(bitmap, region) => {

@@ -84,6 +84,23 @@ pub(super) fn spell_on(table: &WindowTable, states: u16, neighbours: usize) -> O
     })
 }
 
+/// The least and the greatest isotropic table that agree with `table` on the `used` windows. `None`
+/// unless it is isotropic itself, on squares or on hexagons.
+pub(super) fn isotropic_range(table: &WindowTable, used: &WindowTable) -> Option<[WindowTable; 2]> {
+    let is_isotropic = |&neighbours: &usize| spell_on(table, 2, neighbours).is_some();
+    let neighbours = [WindowTable::MOORE, WindowTable::HEXAGONAL].into_iter().find(is_isotropic)?;
+    let ignored = WindowTable::MOORE & !neighbours;
+    let variants = || (0..=ignored).filter(|bits| bits & !ignored == 0);
+    let seen =
+        WindowTable::from_fn(|window| variants().any(|bits| used.get(window & !ignored | bits)));
+    let halves =
+        [0, WindowTable::CENTRE].map(|centre| Conditions::of_table(&seen, centre, neighbours));
+    let fixed = Conditions::table(halves, neighbours);
+    let with_rest =
+        |rest| WindowTable::from_fn(|at| if fixed.get(at) { table.get(at) } else { rest });
+    Some([false, true].map(with_rest))
+}
+
 /// Whether it is an isotropic hexagonal rule and not totalistic. Golly has no notation for those.
 pub(super) fn has_hexagonal_letters(table: &WindowTable) -> bool {
     // Every rule that is read is asked this, and most need not be spelled for it.

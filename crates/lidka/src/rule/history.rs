@@ -3,7 +3,7 @@
 
 use super::cursor::Cursor;
 use super::table::StateStyles;
-use super::{WindowTable, birth_survival, map};
+use super::{Rule, Topology, WindowTable, birth_survival, map};
 use crate::Result;
 
 /// LifeHistory as a rule file, for programs that ask for one. Pickles hold this text too.
@@ -57,6 +57,9 @@ pub(crate) struct HistoryRule {
 }
 
 impl HistoryRule {
+    /// Under History and Super, this state never changes, and kills the live cells beside it.
+    pub(crate) const BOUNDARY: u8 = 6;
+
     /// An error is placed at `start`.
     pub(super) fn new(
         (base, states, neighbours): (WindowTable, u16, usize),
@@ -83,6 +86,23 @@ impl HistoryRule {
     pub(crate) fn lives(&self, window: usize) -> bool {
         let is_inverted = self.base.get(0);
         self.base.get(if is_inverted { window ^ 511 } else { window }) != is_inverted
+    }
+
+    /// The two-state rule that the live cells follow on `topology`. A board holds true states, so
+    /// under B0 its rule is the one that the cells which differ from the background follow.
+    pub(crate) fn base_on(&self, topology: &Topology) -> Rule {
+        let relative = WindowTable::from_fn(|window| self.lives(window));
+        Rule::from_window(if topology.is_board() { relative } else { self.base }, 2)
+    }
+
+    /// Whether a cell in this state is a live one of the base rule.
+    pub(crate) fn is_live(&self, state: u8) -> bool {
+        if self.suffix == Suffix::Investigator { state == 1 } else { state % 2 == 1 }
+    }
+
+    /// Whether a cell in this state makes the live cells evolve otherwise than under the base.
+    pub(crate) fn acts_on_others(&self, state: u8) -> bool {
+        if self.suffix == Suffix::Investigator { state > 1 } else { state == Self::BOUNDARY }
     }
 
     pub(super) fn styles(&self) -> StateStyles {

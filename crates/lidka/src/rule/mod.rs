@@ -298,6 +298,12 @@ impl Rule {
         if let Family::Window { table, .. } = self.family() { Some(table) } else { None }
     }
 
+    /// The least and the greatest isotropic rule that agree with this one on the `used` windows.
+    pub(crate) fn isotropic_range(&self, used: &WindowTable) -> Option<[Self; 2]> {
+        let tables = birth_survival::isotropic_range(self.window_table()?, used)?;
+        Some(tables.map(|table| Self::from_window(table, self.states())))
+    }
+
     /// The definition of a Larger than Life rule that has no [window table](Self::window_table).
     pub(crate) fn range_rule(&self) -> Option<&RangeRule> {
         if let Family::Range(rule) = self.family() { Some(rule) } else { None }

@@ -140,6 +140,14 @@ impl Topology {
         is_board: false,
     };
 
+    /// The same grid with its axes swapped.
+    #[cfg(feature = "internal")]
+    pub(crate) fn transposed(&self) -> Self {
+        let mut swapped = self.clone();
+        std::mem::swap(&mut swapped.x, &mut swapped.y);
+        swapped
+    }
+
     /// A board with its top-left cell at (0, 0). [`Edges::Open`] gives the plane.
     pub fn board(width: u64, height: u64, edges: Edges) -> Self {
         let surface = match edges {

@@ -4,8 +4,8 @@ use super::{Functions, RuleLogic, Window, planes, state_and_bits};
 use crate::kernel::Cells;
 use crate::rule::{CENTRE, HistoryRule};
 
-/// This state never changes, and kills the live cells beside it. It is the last of History's.
-pub(super) const BOUNDARY: u8 = 6;
+/// It is the last of History's states.
+pub(super) const BOUNDARY: u8 = HistoryRule::BOUNDARY;
 
 const DIGITS: usize = 3;
 

@@ -3,6 +3,8 @@
 //! Nothing here is public interface. It may change in any release, so those depend on an exact
 //! version of the library.
 
+mod edit;
+
 pub use crate::analysis::{decode_census, encode_census};
 pub use crate::error::printable;
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
@@ -11,6 +13,8 @@ pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};
 pub use crate::format::copy_access;
 pub use crate::format::{board_as_grid, is_gzip_path, lost_in_checkpoint, with_gzip};
 pub use crate::json::{json_integer, json_line, json_object, json_value};
+
+pub use edit::{Edit, edit, keeps_rule};
 
 use crate::picture::Viewport;
 use crate::{Document, Error, Options, Reader, Rect, Result, Rule, Topology, Universe};
