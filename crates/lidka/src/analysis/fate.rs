@@ -391,6 +391,14 @@ impl Watcher<'_> {
             return Ok(None);
         }
         self.disproved = Some((period, run.time()));
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG try {period} at {} pop {} work={}M",
+                run.time(),
+                run.population(),
+                control.work_done() / 1000000
+            );
+        }
         let start = run.snapshot()?;
         let examine = |control: &mut Control| growth::examine(&start, period, cache, control);
         let verdict = control.capped(self.growth_work, examine)?;

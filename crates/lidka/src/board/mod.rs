@@ -25,6 +25,8 @@ mod check;
 mod sweep;
 
 pub use batch::Batch;
+#[cfg(feature = "internal")]
+pub(crate) use batch::BoardRule;
 pub use cell::Cell;
 
 use crate::Result;

@@ -3,6 +3,7 @@
 //! Nothing here is public interface. It may change in any release, so those depend on an exact
 //! version of the library.
 
+mod board_rules;
 mod edit;
 
 pub use crate::analysis::{decode_census, encode_census};
@@ -14,6 +15,7 @@ pub use crate::format::copy_access;
 pub use crate::format::{board_as_grid, is_gzip_path, lost_in_checkpoint, with_gzip};
 pub use crate::json::{json_integer, json_line, json_object, json_value};
 
+pub use board_rules::{BoardRules, rule_of_table};
 pub use edit::{Edit, edit, keeps_rule};
 
 use crate::picture::Viewport;

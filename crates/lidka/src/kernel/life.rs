@@ -29,7 +29,7 @@ pub(crate) fn pair<L: Logic>([a, b, c, d]: [Row<L>; 4]) -> [L; 2] {
 
 /// The low and high bit of the sum of three bits.
 #[inline(always)]
-fn add<L: Logic>(a: L, b: L, c: L) -> (L, L) {
+pub(crate) fn add<L: Logic>(a: L, b: L, c: L) -> (L, L) {
     const XOR: i32 = 0x96;
     const MAJORITY: i32 = 0xe8;
     if L::HAS_TERNARY {

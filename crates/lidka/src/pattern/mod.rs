@@ -37,6 +37,7 @@ pub(crate) use matching::Shape;
 pub(crate) use quadtree::Quadtree;
 pub(crate) use raster::Raster;
 pub(crate) use row_builder::RowBuilder;
+pub(crate) use soup::RandomRows;
 pub use soup::Soup;
 pub use transform::Transform;
 pub(crate) use tree::{LEAF_LEVEL, MAX_LEVEL, Tree};

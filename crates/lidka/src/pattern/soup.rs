@@ -35,6 +35,33 @@ fn eight_words(row_seed: u64, first_word: u64, mut density_digits: u64) -> [u64;
     live
 }
 
+/// Endless rows of random cells, of which any stretch can be drawn alone.
+#[derive(Clone, Copy)]
+pub(crate) struct RandomRows {
+    density_digits: u64,
+    seed: u64,
+}
+
+impl RandomRows {
+    /// The density is from 0 to 1.
+    pub(crate) fn new(density: f64, seed: u64) -> Self {
+        Self { density_digits: (density * (1u128 << 64) as f64) as u64, seed: draw(seed, 0) }
+    }
+
+    /// Draws the cells of a row from `64 * first_word` on.
+    #[inline(always)]
+    pub(crate) fn fill(self, row: u64, first_word: u64, words: &mut [u64]) {
+        let row_seed = draw(self.seed, row);
+        for (index, words) in words.chunks_mut(8).enumerate() {
+            let live = match self.density_digits {
+                u64::MAX => [u64::MAX; 8],
+                digits => eight_words(row_seed, first_word + 8 * index as u64, digits),
+            };
+            words.copy_from_slice(&live[..words.len()]);
+        }
+    }
+}
+
 /// A rectangle of random two-state cells, whose top-left one is at (0, 0).
 ///
 /// The same seed gives the same cells on every machine and in every version.
@@ -96,21 +123,13 @@ impl Soup {
         }
         let region = Rect::new(0, rows.start, width, rows.end - rows.start);
         let mut bitmap = Bitmap::sized_for(&region, 1, &options.budget())?;
-        let density_digits = (density * (1u128 << 64) as f64) as u64;
-        let (mask, seed) = (bitmap.last_word_mask(), draw(seed, 0));
+        let (mask, random) = (bitmap.last_word_mask(), RandomRows::new(density, seed));
         options.simd().enabled(
             #[inline(always)]
             || {
                 for y in bitmap.filled_rows() {
-                    let row_seed = draw(seed, rows.start + y as u64);
                     let row = bitmap.row_mut(0, y);
-                    for (index, words) in row.chunks_mut(8).enumerate() {
-                        let live = match density_digits {
-                            u64::MAX => [u64::MAX; 8],
-                            digits => eight_words(row_seed, 8 * index as u64, digits),
-                        };
-                        words.copy_from_slice(&live[..words.len()]);
-                    }
+                    random.fill(rows.start + y as u64, 0, row);
                     row[row.len() - 1] &= mask;
                 }
             },

@@ -94,7 +94,7 @@ impl Definition {
 }
 
 impl Rule {
-    fn from_window(table: WindowTable, states: u16) -> Self {
+    pub(crate) fn from_window(table: WindowTable, states: u16) -> Self {
         let name = birth_survival::spell(&table, states)
             .or_else(|| wolfram::spell(&table, states))
             .unwrap_or_else(|| map::spell(&table, states));

@@ -58,6 +58,13 @@ pub(crate) trait Word:
         kernel()
     }
 
+    /// Like [`enabled`](Self::enabled), with an instruction that counts each lane's bits if the CPU
+    /// has one. The kernel is then compiled twice.
+    #[inline(always)]
+    fn with_bit_counts<R>(kernel: impl FnOnce() -> R) -> R {
+        Self::enabled(kernel)
+    }
+
     /// Reads the first `LANES` values, at any alignment.
     #[inline(always)]
     fn load(lanes: &[u64]) -> Self {

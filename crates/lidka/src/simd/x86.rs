@@ -148,6 +148,19 @@ impl Word for Avx512 {
     }
 
     #[inline(always)]
+    fn with_bit_counts<R>(kernel: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq,popcnt")]
+        fn with_features<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        if !is_x86_feature_detected!("avx512vpopcntdq") {
+            return Self::enabled(kernel);
+        }
+        // SAFETY: that was just detected, and the others before this type was handed out.
+        unsafe { with_features(kernel) }
+    }
+
+    #[inline(always)]
     fn shl(self, bits: u32) -> Self {
         // SAFETY: the word type is reachable only on a CPU with its instructions.
         Self(unsafe { _mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })

@@ -110,6 +110,15 @@ fn look_ahead(
         if after.population() <= before.population() {
             return Ok(None);
         }
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG t0={} P={period} sq={square_level} t=2^{} work={}M bytes={}",
+                start.time,
+                time.ilog2(),
+                control.work_done() / 1000000,
+                after.size_bytes()
+            );
+        }
         let periods = time as f64 / period as f64;
         let samples = SamplePair::new(before, &after, period, periods, square_level, &budget)?;
         let factor = match samples.find_parts(control)? {

@@ -90,6 +90,9 @@ impl<'a> SamplePair<'a> {
                 let scaled = estimate.map(|cells| cells * times as f64);
                 scaled.iter().all(|cells| (cells - cells.round()).abs() <= tolerance * times as f64)
             };
+            if std::env::var_os("DBG").is_some() {
+                eprint!("DBG[{:.3} {:.3}] ", estimate[0], estimate[1]);
+            }
             match (1..=(2.0 / tolerance.sqrt()) as u64).find(is_whole) {
                 Some(1) if parts.len() < MAX_PARTS => {}
                 Some(denominator @ 2..) => return Ok(PartSearch::Fractional { denominator }),

@@ -1,122 +1,41 @@
-//! Small boards under a 3×3 rule, one bit a cell, with different boards in each lane of a vector.
-//!
-//! A lane holds a row of one board or, side by side, the same row of as many narrow boards as fit.
-//! Wider boards are cut into *columns* of 64 cells. A column is stored from top to bottom, between
-//! two ghost rows that hold what lies beyond the edges, and with a spare row if the height is odd.
-//! After the last column comes one that stays dead. Bits that belong to no board hold anything, and
-//! never reach one that does.
+//! Boards under a 3×3 rule, one bit a cell, in the lanes of vectors as [`LaneLayout`] has them.
 //!
 //! Bytes come and go by way of a *stream*: each lane's cells in their own order, as bits. A row is
 //! at the same offset in every lane's stream, so cutting rows out is vector work too.
 //!
 //! A rule with more states has more planes, one after another.
 
-use super::{BoardShape, Group, GroupSize, step_with_reports};
+use super::board_rules::{BoardRule, RuleMasks};
+use super::counts::{Counts, LaneCounts};
+use super::lane_layout::LaneLayout;
+use super::{Batch, Group, GroupSize, Noise, step_with_reports};
 use crate::budget::Lease;
-use crate::engine::Setup;
 use crate::kernel::{Address, BitPlan, Emitter, Encoding, Kernel, Layout, Move, life};
-use crate::simd::{InstructionSet, Job, Line, Word, shared};
+use crate::simd::{InstructionSet, Job, Line, MAX_LANES, Word, shared};
 use crate::{Control, Int, Result};
 use bytemuck::{cast_slice, cast_slice_mut};
+use std::sync::Arc;
 
-#[derive(Clone, Copy)]
-struct LaneLayout {
-    shape: BoardShape,
-    boards_per_lane: usize,
-    columns: usize,
-    column_words: usize,
-    /// The leftmost bit of every board in a lane.
-    first_bits: u64,
-}
-
-impl LaneLayout {
-    fn new(shape: BoardShape) -> Self {
-        let boards_per_lane = (64 / shape.width).max(1);
-        Self {
-            shape,
-            boards_per_lane,
-            columns: shape.width.div_ceil(64),
-            column_words: shape.height.next_multiple_of(2) + 2,
-            first_bits: (0..boards_per_lane).map(|board| 1 << (board * shape.width)).sum(),
-        }
-    }
-
-    #[inline(always)]
-    fn plane_words(self) -> usize {
-        (self.columns + 1).saturating_mul(self.column_words)
-    }
-
-    #[inline(always)]
-    fn lane_cells(self) -> usize {
-        self.boards_per_lane * self.shape.cells()
-    }
-
-    /// The bit of a board's rightmost cell in a column, counted from its leftmost.
-    #[inline(always)]
-    fn last_bit(self, column: usize) -> u32 {
-        if column + 1 == self.columns { ((self.shape.width - 1) % 64) as u32 } else { 63 }
-    }
-
-    #[inline(always)]
-    fn has_side_neighbours(self) -> bool {
-        self.shape.wraps || self.columns > 1
-    }
-
-    /// The columns to the west and to the east.
-    #[inline(always)]
-    fn neighbours(self, column: usize) -> (usize, usize) {
-        let (last, dead) = (self.columns - 1, self.columns);
-        let (before, after) = if self.shape.wraps { (last, 0) } else { (dead, dead) };
-        (
-            if column == 0 { before } else { column - 1 },
-            if column == last { after } else { column + 1 },
-        )
-    }
-
-    /// Visits each board's share of each word of a plane, with the word's index, the share's shift
-    /// and mask, and its offset in the stream.
-    #[inline(always)]
-    fn for_each_piece(self, mut visit: impl FnMut(usize, u32, u64, usize)) {
-        let BoardShape { width, height, .. } = self.shape;
-        for board in 0..self.boards_per_lane {
-            for column in 0..self.columns {
-                let mask = u64::MAX >> (63 - self.last_bit(column));
-                for y in 0..height {
-                    let offset = (board * height + y) * width + 64 * column;
-                    visit(column * self.column_words + 1 + y, (board * width) as u32, mask, offset);
-                }
-            }
-        }
-    }
-}
-
-pub(super) fn size(shape: BoardShape, plan: &BitPlan, simd: InstructionSet) -> GroupSize {
-    let (layout, lanes) = (LaneLayout::new(shape), simd.lanes());
-    let words = layout.columns.saturating_mul(layout.column_words);
+pub(super) fn size(layout: LaneLayout, plan: &BitPlan, simd: InstructionSet) -> GroupSize {
+    let (words, lanes) = (layout.columns.saturating_mul(layout.column_words), simd.lanes());
     GroupSize {
-        boards: lanes * layout.boards_per_lane,
+        boards: if layout.tall_bands.is_some() { 1 } else { lanes * layout.boards_per_lane },
         computed_cells: words.saturating_mul(64 * lanes),
         bytes: words.saturating_mul(8 * lanes * (1 + 2 * plan.encoding.planes())),
     }
 }
 
-pub(super) fn boxed(
-    shape: BoardShape,
-    plan: &BitPlan,
-    setup: &Setup,
-    work_per_cell: f64,
-) -> Result<Box<dyn Group>> {
-    struct BuildBitBoards<'a>(LaneLayout, &'a BitPlan, f64, Lease);
+pub(super) fn boxed(layout: LaneLayout, plan: &BitPlan, batch: &Batch) -> Result<Box<dyn Group>> {
+    struct BuildBitBoards<'a>(LaneLayout, &'a BitPlan, &'a Batch);
 
     impl Job for BuildBitBoards<'_> {
         type Output = Result<Box<dyn Group>>;
 
         fn run<W: Word>(self) -> Self::Output {
-            BitBoards::<W>::boxed(self.0, self.1, self.2, self.3)
+            BitBoards::<W>::boxed(self.0, self.1, self.2)
         }
     }
-    let layout = LaneLayout::new(shape);
-    setup.simd.dispatch(BuildBitBoards(layout, plan, work_per_cell, setup.budget.lease()))
+    batch.setup.simd.dispatch(BuildBitBoards(layout, plan, batch))
 }
 
 /// The streams are a column, those to its west and east, and the next generation of the first from
@@ -155,9 +74,15 @@ impl Layout for ColumnLayout {
     }
 }
 
-/// Applies B3/S23 to `cells`. It leaves garbage in the lower ghost rows of `next`.
+/// Applies a rule that is compiled in, which takes the place of [`life::pair`], to `cells`. It
+/// leaves garbage in the lower ghost rows of `next`.
 #[inline(always)]
-fn sweep_life<W: Word>(layout: LaneLayout, cells: &[W], next: &mut [W]) {
+fn sweep<W: Word>(
+    layout: LaneLayout,
+    cells: &[W],
+    next: &mut [W],
+    rule: impl Fn([life::Row<W>; 4]) -> [W; 2],
+) {
     let (words, pairs) = (layout.column_words, layout.column_words / 2);
     let has_side_neighbours = layout.has_side_neighbours();
     for column in 0..layout.columns {
@@ -185,7 +110,7 @@ fn sweep_life<W: Word>(layout: LaneLayout, cells: &[W], next: &mut [W]) {
         let (mut a, mut b) = (row!(0, 0), row!(0, 1));
         for pair in 1..pairs {
             let (c, d) = (row!(pair, 0), row!(pair, 1));
-            next[pair - 1] = life::pair([a, b, c, d]);
+            next[pair - 1] = rule([a, b, c, d]);
             (a, b) = (c, d);
         }
     }
@@ -202,16 +127,24 @@ struct BitBoards<W> {
     stream: Vec<W>,
     /// For a Generations rule, a byte for each cell.
     recoded: Vec<u8>,
-    _lease: Lease,
+    /// The rules of all the batch's boards, which are Life-like, and those of the loaded ones.
+    own_rules: Option<(Arc<[BoardRule]>, RuleMasks<W>)>,
+    /// With room for one lane's flips.
+    noise: Option<(Noise, Vec<u64>)>,
+    /// The cells of the batch that are loaded.
+    loaded: std::ops::Range<usize>,
+    /// How far they have been advanced.
+    generation: u64,
+    /// Two planes for the cells that are in any state but 0, if there are several such states.
+    occupied: [Vec<W>; 2],
+    board_cells: usize,
+    lease: Lease,
 }
 
 impl<W: Word> BitBoards<W> {
-    fn boxed(
-        layout: LaneLayout,
-        plan: &BitPlan,
-        work_per_cell: f64,
-        mut lease: Lease,
-    ) -> Result<Box<dyn Group>> {
+    fn boxed(layout: LaneLayout, plan: &BitPlan, batch: &Batch) -> Result<Box<dyn Group>> {
+        let (work_per_cell, mut lease) = (batch.work_per_shared_cell(), batch.setup.budget.lease());
+        let flips = lease.filled(batch.noise.map_or(0, |_| layout.lane_cells() / 64 + 2), 0)?;
         let (words, encoding) = (layout.plane_words(), plan.encoding);
         let recoded = if encoding.has_ages() { W::LANES * layout.lane_cells() } else { 0 };
         let kernel = |column: usize| {
@@ -233,26 +166,49 @@ impl<W: Word> BitBoards<W> {
             next: lease.filled(words * encoding.planes(), W::zeroed())?,
             stream: lease.filled(layout.lane_cells() / 64 + 2, W::zeroed())?,
             recoded: lease.filled(recoded, 0)?,
-            _lease: lease,
+            own_rules: batch.own_rules.clone().map(|rules| (rules, RuleMasks::default())),
+            noise: batch.noise.map(|noise| (noise, flips)),
+            loaded: 0..0,
+            generation: 0,
+            occupied: [Vec::new(), Vec::new()],
+            board_cells: batch.shape.cells(),
+            lease,
         }))
     }
 
     #[inline(always)]
     fn step(&mut self) {
-        let Self { layout, encoding, kernels, cells, next, .. } = self;
+        let Self { layout, encoding, kernels, cells, next, own_rules, .. } = self;
         let (height, words) = (layout.shape.height, layout.column_words);
         for plane in 0..encoding.visible_planes() {
             for index in 0..layout.columns {
                 let column = &mut cells[plane * layout.plane_words() + index * words..];
-                (column[0], column[height + 1]) = if layout.shape.wraps {
-                    (column[height], column[1])
+                if let Some(tall) = layout.tall_bands {
+                    join_bands(column, height, tall, layout.shape.wraps);
+                } else if layout.shape.wraps {
+                    (column[0], column[height + 1]) = (column[height], column[1]);
                 } else {
-                    (W::zero(), W::zero())
-                };
+                    (column[0], column[height + 1]) = (W::zero(), W::zero());
+                }
             }
         }
-        if kernels.is_empty() {
-            sweep_life(*layout, cells, next);
+        if let Some((_, masks)) = own_rules {
+            let masks = *masks;
+            sweep(
+                *layout,
+                cells,
+                next,
+                #[inline(always)]
+                move |rows| masks.pair(rows),
+            );
+        } else if kernels.is_empty() {
+            sweep(
+                *layout,
+                cells,
+                next,
+                #[inline(always)]
+                |rows| life::pair(rows),
+            );
         } else {
             let (cells, next) = (shared(cells), shared(next));
             for column in 0..layout.columns {
@@ -268,6 +224,111 @@ impl<W: Word> BitBoards<W> {
         }
         std::mem::swap(cells, next);
     }
+
+    fn run(&mut self, generations: u64) {
+        let unbroken = if self.noise.is_some() { 1 } else { generations };
+        for _ in 0..generations / unbroken {
+            W::enabled(
+                #[inline(always)]
+                || {
+                    for _ in 0..unbroken {
+                        self.step();
+                    }
+                },
+            );
+            self.generation += unbroken;
+            self.add_noise();
+        }
+    }
+
+    fn add_noise(&mut self) {
+        let Self { layout, noise: Some((noise, flips)), stream, cells, loaded, .. } = self else {
+            return;
+        };
+        let (layout, generation, plane_words) = (*layout, self.generation, layout.plane_words());
+        W::enabled(
+            #[inline(always)]
+            || {
+                for (lane, span) in layout.lane_spans(loaded.len()).enumerate() {
+                    let flips =
+                        noise.flips(generation, loaded.start + span.start, span.len(), flips);
+                    let lanes: &mut [u64] = cast_slice_mut(stream);
+                    for (index, &word) in flips.iter().enumerate() {
+                        lanes[index * W::LANES + lane] = word;
+                    }
+                }
+                layout.for_each_piece(
+                    #[inline(always)]
+                    |index, shift, mask, offset| {
+                        let flips = (piece_of(stream, offset) & W::splat(mask)).shl(shift);
+                        let (mut occupied, mut at) = (cells[index], index + plane_words);
+                        while at < cells.len() {
+                            occupied = occupied | cells[at];
+                            (cells[at], at) = (cells[at] & !flips, at + plane_words);
+                        }
+                        cells[index] = flips.select(!occupied, cells[index]);
+                    },
+                );
+            },
+        );
+    }
+
+    /// Counts the present generation, and its changes from the last one counted.
+    fn count(&mut self, totals: &mut LaneCounts) {
+        let Self { layout, cells, next, occupied, .. } = self;
+        let (mut now, mut before) = (cells, next);
+        if !occupied[0].is_empty() {
+            occupied.swap(0, 1);
+            let target = &mut occupied[0];
+            W::enabled(
+                #[inline(always)]
+                || {
+                    target.fill(W::zero());
+                    for plane in now.chunks_exact(target.len()) {
+                        for index in 0..plane.len() {
+                            target[index] = target[index] | plane[index];
+                        }
+                    }
+                },
+            );
+            [now, before] = occupied.each_mut();
+        }
+        totals.count(*layout, now, before);
+    }
+}
+
+/// Fills the ghost rows of a column whose lanes are bands. That of a short band is its last row.
+#[inline(always)]
+fn join_bands<W: Word>(column: &mut [W], height: usize, tall_bands: usize, wraps: bool) {
+    let (is_tall, open) = (first_lanes::<W>(tall_bands), W::splat(u64::from(wraps).wrapping_neg()));
+    let below = rotated(column[1], 1) & (open | first_lanes(W::LANES - 1));
+    let last_rows = is_tall.select(column[height], column[height - 1]);
+    column[0] = rotated(last_rows, W::LANES - 1) & (open | !first_lanes::<W>(1));
+    (column[height], column[height + 1]) = (is_tall.select(column[height], below), below);
+}
+
+/// Each lane takes the one that is `by` further on, counting round.
+#[inline(always)]
+fn rotated<W: Word>(word: W, by: usize) -> W {
+    let mut sources = [0; MAX_LANES];
+    for (lane, source) in sources.iter_mut().enumerate() {
+        *source = ((lane + by) % W::LANES) as u64;
+    }
+    word.permute(W::permutation(sources))
+}
+
+/// All ones in this many lanes.
+#[inline(always)]
+pub(super) fn first_lanes<W: Word>(count: usize) -> W {
+    const EDGE: [[u64; MAX_LANES]; 2] = [[u64::MAX; MAX_LANES], [0; MAX_LANES]];
+    W::load(&EDGE.as_flattened()[MAX_LANES - count..])
+}
+
+/// The 64 bits from this offset in each lane's stream.
+#[inline(always)]
+fn piece_of<W: Word>(stream: &[W], offset: usize) -> W {
+    let (word, bit) = (offset / 64, (offset % 64) as u32);
+    stream[word].shr(bit) | stream[word + 1].shl(1).shl(63 - bit)
 }
 
 /// Fills `plane` with one binary digit of the cells of `boards`.
@@ -281,14 +342,13 @@ fn load_plane<W: Word>(
     W::enabled(
         #[inline(always)]
         || {
-            for (lane, cells) in boards.chunks(layout.lane_cells()).enumerate() {
-                W::pack(cells, digit, &mut cast_slice_mut(stream)[lane..], W::LANES);
+            for (lane, span) in layout.lane_spans(boards.len()).enumerate() {
+                W::pack(&boards[span], digit, &mut cast_slice_mut(stream)[lane..], W::LANES);
             }
             layout.for_each_piece(
                 #[inline(always)]
                 |index, shift, mask, offset| {
-                    let (word, bit) = (offset / 64, (offset % 64) as u32);
-                    let piece = stream[word].shr(bit) | stream[word + 1].shl(1).shl(63 - bit);
+                    let piece = piece_of(stream, offset);
                     plane[index] = W::splat(mask << shift).select(piece.shl(shift), plane[index]);
                 },
             );
@@ -319,15 +379,20 @@ fn store_plane<W: Word>(
                     }
                 },
             );
-            for (lane, cells) in boards.chunks_mut(layout.lane_cells()).enumerate() {
-                W::unpack(&cast_slice(stream)[lane..], W::LANES, digit, cells);
+            for (lane, span) in layout.lane_spans(boards.len()).enumerate() {
+                W::unpack(&cast_slice(stream)[lane..], W::LANES, digit, &mut boards[span]);
             }
         },
     );
 }
 
 impl<W: Word> Group for BitBoards<W> {
-    fn load(&mut self, boards: &[u8]) -> Result<()> {
+    fn load(&mut self, boards: &[u8], first_cell: usize) -> Result<()> {
+        (self.loaded, self.generation) = (first_cell..first_cell + boards.len(), 0);
+        if let Some((rules, masks)) = &mut self.own_rules {
+            let rules = &rules[first_cell / self.board_cells..][..boards.len() / self.board_cells];
+            *masks = RuleMasks::new(rules, self.layout);
+        }
         let Self { layout, stream, cells, .. } = self;
         let mut planes = cells.chunks_exact_mut(layout.plane_words());
         let mut digits = boards;
@@ -345,15 +410,30 @@ impl<W: Word> Group for BitBoards<W> {
     }
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
-        step_with_reports(generations, self.work_per_generation, control, |count| {
-            W::enabled(
-                #[inline(always)]
-                || {
-                    for _ in 0..count {
-                        self.step();
-                    }
-                },
-            );
+        step_with_reports(generations, self.work_per_generation, control, |count| self.run(count))
+    }
+
+    fn series(
+        &mut self,
+        counts: &mut [Counts],
+        length: usize,
+        control: &mut Control,
+    ) -> Result<()> {
+        if self.encoding.planes() > 1 && self.occupied[0].is_empty() {
+            for plane in &mut self.occupied {
+                *plane = self.lease.filled(self.layout.plane_words(), W::zeroed())?;
+            }
+        }
+        let (mut totals, mut time) = (LaneCounts::new(self.layout), 0);
+        step_with_reports(&length.into(), self.work_per_generation, control, |count| {
+            for _ in 0..count {
+                if time > 0 {
+                    self.run(1);
+                }
+                self.count(&mut totals);
+                totals.write(self.layout, counts, length, time);
+                time += 1;
+            }
         })
     }
 

@@ -95,7 +95,7 @@ impl ByteBoards {
 }
 
 impl Group for ByteBoards {
-    fn load(&mut self, boards: &[u8]) -> Result<()> {
+    fn load(&mut self, boards: &[u8], _: usize) -> Result<()> {
         for (row, start) in boards.chunks_exact(self.shape.width).zip(self.row_starts()) {
             self.cells[start..][..row.len()].copy_from_slice(row);
         }

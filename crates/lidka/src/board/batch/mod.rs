@@ -4,19 +4,31 @@
 //! while it is in the cache, and is stored. Small boards share vectors (`bit_boards`) or one block
 //! of bytes (`byte_boards`). A large board, or one that runs long enough for its cycle to matter,
 //! is a group of its own in the dense engine (`single`). `threads` shares the groups out.
+//!
+//! `counts` and `noise` work between generations: within `bit_boards`, which then takes boards of
+//! any size, or through `stepwise` for the others. `board_rules` gives each board its own rule.
 
 mod bit_boards;
+mod board_rules;
 mod byte_boards;
+mod counts;
+mod grouping;
+mod lane_layout;
+mod noise;
 mod single;
+mod stepwise;
 mod threads;
 
 use crate::engine::{Setup, dense};
-use crate::kernel::Plan;
+use crate::error::counted;
 use crate::{Control, Edges, Error, Int, Options, Rect, Result, Rule, Topology};
+use counts::Counts;
+use noise::Noise;
 use std::fmt;
+use std::sync::Arc;
 
-/// A larger group would not stay in the second-level cache.
-const MAX_GROUP_BYTES: usize = 1 << 20;
+pub(crate) use board_rules::BoardRule;
+
 const WORK_BETWEEN_POLLS: f64 = 500_000.0;
 /// Loading and storing one cell.
 const WORK_PER_COPIED_CELL: f64 = 0.05;
@@ -43,6 +55,9 @@ pub struct Batch {
     setup: Setup,
     /// The dense engine's work for one cell and one generation.
     work_per_cell: f64,
+    /// One for each board, in place of `rule`, which is then B3/S23.
+    own_rules: Option<Arc<[BoardRule]>>,
+    noise: Option<Noise>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,23 +84,18 @@ impl BoardShape {
 
 /// Boards that are stepped together.
 trait Group {
-    /// Takes at most as many boards as the group was made for.
-    fn load(&mut self, boards: &[u8]) -> Result<()>;
+    /// Takes at most as many boards as the group was made for, which start at this cell of the call.
+    fn load(&mut self, boards: &[u8], first_cell: usize) -> Result<()>;
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()>;
 
     /// Writes the boards that were loaded.
     fn store(&mut self, boards: &mut [u8]) -> Result<()>;
-}
 
-/// How a call forms its groups.
-#[derive(Clone, Copy)]
-struct Grouping {
-    /// Whether boards share a group, which keeps them out of the dense engine.
-    is_shared: bool,
-    boards: usize,
-    /// For one group, from loading it to storing its last frame.
-    work: f64,
+    /// Advances the loaded boards, and writes this many counts for each, from the present ones on.
+    fn series(&mut self, _counts: &mut [Counts], _length: usize, _: &mut Control) -> Result<()> {
+        Err(Error::unsupported("these boards are counted one generation at a time"))
+    }
 }
 
 impl Batch {
@@ -107,10 +117,34 @@ impl Batch {
             return Err(Error::limit(format!("a board of {width} x {height} cells is too large")));
         }
         let shape = BoardShape { width, height, wraps: edges == Edges::Wrap };
-        let setup = Setup::new(rule, &shape.topology(), options);
+        Ok(Self::with_setup(shape, rule, Setup::new(rule, &shape.topology(), options)))
+    }
+
+    fn with_setup(shape: BoardShape, rule: &Rule, setup: Setup) -> Self {
         let work = dense::work_per_generation(&shape.area(), &shape.topology(), &setup);
         let work_per_cell = work / shape.cells().max(1) as f64;
-        Ok(Self { shape, rule: rule.clone(), setup, work_per_cell })
+        Self { shape, rule: rule.clone(), setup, work_per_cell, own_rules: None, noise: None }
+    }
+
+    /// Gives each board its own rule, in place of the batch's. Every call must then have as many
+    /// boards as there are rules. Life-like rules are stepped together, and need no compiling.
+    #[must_use]
+    pub fn rules(self, rules: &[Rule]) -> Self {
+        self.with_own_rules(rules.iter().map(BoardRule::from).collect())
+    }
+
+    /// After each generation, flips each cell with this probability: a dead one gets state 1, and
+    /// any other dies.
+    ///
+    /// The flips depend only on the seed, the generation within the call and the cell's index among
+    /// all the boards. They are the same on every machine and at any thread count. No cycle is
+    /// skipped.
+    ///
+    /// # Errors
+    /// If the probability is not from 0 to 1.
+    pub fn noise(mut self, probability: f64, seed: u64) -> Result<Self> {
+        self.noise = Noise::new(probability, seed)?;
+        Ok(self)
     }
 
     /// Writes to `next` what `boards` become after this many generations. The count may be huge:
@@ -178,6 +212,32 @@ impl Batch {
         threads::run(self, Some(boards), frames.collect(), &generations, control)
     }
 
+    /// Fills `counts` with the population, births and deaths of each board in each generation, and
+    /// keeps no cells. Each board has an equal share of `counts`, whose first entry is the board as
+    /// given, with no births or deaths.
+    ///
+    /// The population is the cells in any state but 0. A birth leaves that state and a death enters
+    /// it, whether by the rule or by [noise](Self::noise).
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step), or if `counts` cannot be shared equally.
+    pub fn series(
+        &self,
+        boards: &[u8],
+        counts: &mut [[u64; 3]],
+        control: &mut Control,
+    ) -> Result<()> {
+        self.check(boards, &Int::ZERO)?;
+        let count = boards.len() / self.shape.cells().max(1);
+        if !counts.len().is_multiple_of(count) {
+            let found = counts.len();
+            return Err(Error::invalid(format!(
+                "{found} counts cannot be shared among {count} boards"
+            )));
+        }
+        threads::count(self, boards, counts, control)
+    }
+
     fn check(&self, boards: &[u8], generations: &Int) -> Result<()> {
         let BoardShape { width, height, .. } = self.shape;
         if generations.is_negative() {
@@ -188,58 +248,37 @@ impl Batch {
             let message = format!("{cells} cells are not whole boards of {height} rows of {width}");
             return Err(Error::invalid(message));
         }
-        // A search that can stop early does not vectorise, so it runs only if there is a bad state.
+        let (cells, count) = (self.shape.cells(), boards.len() / self.shape.cells().max(1));
+        if let Some(rules) =
+            self.own_rules.as_ref().filter(|rules| cells > 0 && rules.len() != count)
+        {
+            let [rules, boards] =
+                [(rules.len(), "rule"), (count, "board")].map(|(n, noun)| counted(n, noun));
+            return Err(Error::invalid(format!(
+                "each board needs its own rule, but {rules} came with {boards}"
+            )));
+        }
+        // A search that can stop early does not vectorise, so it runs only if there may be a bad state.
         let highest = self.setup.simd.enabled(
             #[inline(always)]
             || boards.iter().fold(0, |highest, &state| state.max(highest)),
         );
-        let last_state = (self.rule.states() - 1) as u8;
-        if highest <= last_state {
+        if u16::from(highest) < self.rule.states() {
             return Ok(());
         }
-        let index = boards.iter().take_while(|&&state| state <= last_state).count();
-        Err(Error::invalid(format!(
-            "board {}, row {}, column {}: the rule {} has states 0 to {last_state}, not {}",
-            index / self.shape.cells(),
-            index / width % height,
-            index % width,
-            self.rule,
-            boards[index]
-        )))
-    }
-
-    /// The cheaper way to take `count` boards through this many frames.
-    fn grouping(&self, count: usize, frames: usize, step: &Int) -> Grouping {
-        let (frames, generations) = (frames as f64, step.to_f64());
-        let cells = self.shape.cells() as f64;
-        let work = single::work(cells, self.work_per_cell, frames, generations);
-        let alone = Grouping { is_shared: false, boards: 1, work };
-        let size = match &self.setup.plan {
-            // A board that stands beside another could have its triangles turned over.
-            plan if plan.is_triangular() => return alone,
-            Plan::Bits(plan) => bit_boards::size(self.shape, plan, self.setup.simd),
-            Plan::Bytes(kernel) => byte_boards::size(self.shape, kernel, count),
-        };
-        let stepping = generations * size.computed_cells as f64 * self.work_per_cell;
-        let copying = size.boards.min(count) as f64 * cells * WORK_PER_COPIED_CELL;
-        let shared =
-            Grouping { is_shared: true, boards: size.boards, work: frames * (stepping + copying) };
-        let total = |grouping: Grouping| count.div_ceil(grouping.boards) as f64 * grouping.work;
-        if size.bytes <= MAX_GROUP_BYTES && total(shared) < total(alone) { shared } else { alone }
-    }
-
-    /// `threads` is for this group alone.
-    fn group(&self, grouping: Grouping, threads: usize) -> Result<Box<dyn Group>> {
-        let Self { shape, setup, work_per_cell, .. } = self;
-        match &setup.plan {
-            _ if !grouping.is_shared => {
-                Ok(single::boxed(*shape, Setup { threads, ..setup.clone() }))
-            }
-            Plan::Bits(plan) => bit_boards::boxed(*shape, plan, setup, *work_per_cell),
-            Plan::Bytes(kernel) => {
-                byte_boards::boxed(*shape, kernel, grouping.boards, &setup.budget)
+        for (index, board) in boards.chunks(cells).enumerate() {
+            let rule =
+                self.own_rules.as_ref().map_or_else(|| self.rule.clone(), |all| all[index].rule());
+            let last_state = (rule.states() - 1) as u8;
+            if let Some(cell) = board.iter().position(|&state| state > last_state) {
+                let (row, column, state) = (cell / width, cell % width, board[cell]);
+                return Err(Error::invalid(format!(
+                    "board {index}, row {row}, column {column}: the rule {rule} has states 0 to \
+                     {last_state}, not {state}"
+                )));
             }
         }
+        Ok(())
     }
 }
 

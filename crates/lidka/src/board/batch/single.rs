@@ -37,7 +37,7 @@ impl SingleBoard {
 }
 
 impl Group for SingleBoard {
-    fn load(&mut self, board: &[u8]) -> Result<()> {
+    fn load(&mut self, board: &[u8], _: usize) -> Result<()> {
         self.engine = None;
         let Self { shape, setup, .. } = self;
         let planes = planes_for((setup.states - 1) as u8);

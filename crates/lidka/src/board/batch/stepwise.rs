@@ -1,0 +1,129 @@
+//! Counts and noise for a group that has neither, by way of its bytes after each generation.
+
+use super::counts::Counts;
+use super::{Batch, Group, Noise};
+use crate::budget::Lease;
+use crate::pattern::block::set_bits;
+use crate::simd::InstructionSet;
+use crate::{Control, Int, Result};
+
+/// This many cells can be counted in a byte, which makes the loop vector code.
+const CELLS_PER_SUM: usize = 192;
+
+struct StepwiseGroup {
+    inner: Box<dyn Group>,
+    noise: Option<Noise>,
+    simd: InstructionSet,
+    board_cells: usize,
+    first_cell: usize,
+    generation: u64,
+    cells: Vec<u8>,
+    before: Vec<u8>,
+    flips: Vec<u64>,
+    _lease: Lease,
+}
+
+/// `inner` holds this many boards.
+pub(super) fn boxed(inner: Box<dyn Group>, boards: usize, batch: &Batch) -> Result<Box<dyn Group>> {
+    let (board_cells, mut lease) = (batch.shape.cells(), batch.setup.budget.lease());
+    Ok(Box::new(StepwiseGroup {
+        inner,
+        noise: batch.noise,
+        simd: batch.setup.simd,
+        board_cells,
+        first_cell: 0,
+        generation: 0,
+        cells: lease.filled(boards * board_cells, 0)?,
+        before: lease.filled(boards * board_cells, 0)?,
+        flips: lease.filled(boards * board_cells / 64 + 2, 0)?,
+        _lease: lease,
+    }))
+}
+
+impl StepwiseGroup {
+    fn step(&mut self, control: &mut Control) -> Result<()> {
+        let Self { inner, cells, before, flips, first_cell, .. } = self;
+        std::mem::swap(cells, before);
+        inner.advance(&1.into(), control)?;
+        inner.store(cells)?;
+        self.generation += 1;
+        let generation = self.generation;
+        if let Some(noise) = self.noise {
+            let count = cells.len();
+            let flips = self.simd.enabled(
+                #[inline(always)]
+                || noise.flips(generation, *first_cell, count, flips),
+            );
+            for (cells, &flips) in cells.chunks_mut(64).zip(flips) {
+                for bit in set_bits(flips) {
+                    cells
+                        .get_mut(bit as usize)
+                        .into_iter()
+                        .for_each(|cell| *cell = u8::from(*cell == 0));
+                }
+            }
+            inner.load(cells, *first_cell)?;
+        }
+        control.spend(cells.len() as u64 / 8 + 100, || generation.into())
+    }
+}
+
+#[inline(always)]
+fn counts_of(before: &[u8], now: &[u8]) -> Counts {
+    let mut counts = [0; 3];
+    for (before, now) in before.chunks(CELLS_PER_SUM).zip(now.chunks(CELLS_PER_SUM)) {
+        let mut sums = [0_u8; 3];
+        for (&old, &new) in before.iter().zip(now) {
+            let (was, is) = (u8::from(old != 0), u8::from(new != 0));
+            sums = [
+                sums[0].wrapping_add(is),
+                sums[1].wrapping_add(is & !was),
+                sums[2].wrapping_add(was & !is),
+            ];
+        }
+        counts = [0, 1, 2].map(|kind| counts[kind] + u64::from(sums[kind]));
+    }
+    counts
+}
+
+impl Group for StepwiseGroup {
+    fn load(&mut self, boards: &[u8], first_cell: usize) -> Result<()> {
+        (self.first_cell, self.generation) = (first_cell, 0);
+        for cells in [&mut self.cells, &mut self.before] {
+            cells.clear();
+            cells.extend_from_slice(boards);
+        }
+        self.inner.load(boards, first_cell)
+    }
+
+    fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
+        (0..generations.saturating_u64()).try_for_each(|_| self.step(control))
+    }
+
+    fn store(&mut self, boards: &mut [u8]) -> Result<()> {
+        boards.copy_from_slice(&self.cells);
+        Ok(())
+    }
+
+    fn series(
+        &mut self,
+        counts: &mut [Counts],
+        length: usize,
+        control: &mut Control,
+    ) -> Result<()> {
+        for time in 0..length {
+            if time > 0 {
+                self.step(control)?;
+            }
+            let boards =
+                self.before.chunks(self.board_cells).zip(self.cells.chunks(self.board_cells));
+            for ((before, now), counts) in boards.zip(counts.chunks_mut(length)) {
+                counts[time] = self.simd.enabled(
+                    #[inline(always)]
+                    || counts_of(before, now),
+                );
+            }
+        }
+        Ok(())
+    }
+}
