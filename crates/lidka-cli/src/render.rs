@@ -5,8 +5,8 @@ use lidka::picture::{Picture, PictureFormat, Theme, Viewport};
 use lidka::{Document, Int, Rect, Universe};
 use lidka_cli_shared::{Failure, InputArgs, Outcome};
 use lidka_cli_shared::{
-    check_writable, parse_count, parse_generations, parse_size, parse_step, tell, theme_parser,
-    to_file, warn,
+    check_writable, parse_count, parse_generations, parse_region, parse_size, parse_step, tell,
+    theme_parser, to_file, warn,
 };
 use std::path::PathBuf;
 
@@ -142,16 +142,6 @@ impl RenderArgs {
         picture = self.frames.into_iter().fold(picture, Picture::frames);
         picture = self.step.iter().fold(picture, Picture::step);
         self.delay.into_iter().fold(picture, Picture::delay_milliseconds)
-    }
-}
-
-fn parse_region(text: &str) -> Result<Rect, String> {
-    let numbers: Result<Vec<Int>, _> = text.split(',').map(str::parse).collect();
-    match numbers.as_deref() {
-        Ok([x, y, width, height]) if *width.min(height) > Int::ZERO => {
-            Ok(Rect::new(x, y, width, height))
-        }
-        _ => Err("write the left, top, width and height in cells, like -50,-40,100,80".into()),
     }
 }
 

@@ -34,6 +34,9 @@ impl<'py> IntoPyObject<'py> for Big {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        if let Ok(small) = i64::try_from(&self.0) {
+            return Ok(PyInt::new(py, small).into_any());
+        }
         let bytes = PyBytes::new(py, &self.0.to_le_bytes());
         let signed = [("signed", true)].into_py_dict(py)?;
         py.get_type::<PyInt>().call_method("from_bytes", (bytes, "little"), Some(&signed))

@@ -1,10 +1,11 @@
 //! A pattern with its rule, grid and notes. It never changes.
 
+use crate::analysis::with_memory;
 use crate::convert::{Big, OrRaise, Sides, rect, sides};
 use crate::interrupt::{self, Watch};
 use crate::picture::Style;
 use crate::rule::Rule;
-use lidka::analysis::Limits;
+use lidka::internal::{Edit, edit};
 use lidka::picture::Picture;
 use lidka::{Format, Options, Pattern, Reader, Topology, Transform, Universe, Writer};
 use numpy::{
@@ -24,7 +25,7 @@ type Reading = (Option<String>, Vec<PathBuf>, Option<String>);
 type Notes = (Big, Option<String>, Option<String>, Vec<String>);
 
 #[pyclass(frozen, module = "lidka._native")]
-pub(crate) struct Document(lidka::Document);
+pub(crate) struct Document(pub(crate) lidka::Document);
 
 fn reader((rule, folders, edges): Reading) -> PyResult<Reader> {
     let mut reader = folders.into_iter().fold(Reader::new(), Reader::rule_dir);
@@ -35,6 +36,10 @@ fn reader((rule, folders, edges): Reading) -> PyResult<Reader> {
         reader = reader.edges(edges.parse().or_raise()?);
     }
     Ok(reader)
+}
+
+fn run_options(engine: &str, threads: usize, memory: Option<u64>) -> PyResult<Options> {
+    Ok(with_memory(Options::new().engine(engine.parse().or_raise()?).threads(threads), memory))
 }
 
 impl Document {
@@ -203,13 +208,55 @@ impl Document {
         threads: usize,
         memory: Option<u64>,
     ) -> PyResult<Self> {
-        let options = Options::new().engine(engine.parse().or_raise()?).threads(threads);
-        let options = memory.into_iter().fold(options, Options::memory);
+        let options = run_options(engine, threads, memory)?;
         interrupt::run(py, |watch| {
             let mut universe = Universe::new(self.0.clone(), &watch.options(&options))?;
             universe.advance_to(universe.generation() + generations.0, &mut watch.control())?;
             universe.document().map(Self)
         })
+    }
+
+    /// The populations now and after each of `steps` steps.
+    fn series(
+        &self,
+        py: Python,
+        steps: usize,
+        step: Big,
+        engine: &str,
+        threads: usize,
+        memory: Option<u64>,
+    ) -> PyResult<Vec<Big>> {
+        let options = run_options(engine, threads, memory)?;
+        interrupt::run(py, |watch| {
+            let mut universe = Universe::new(self.0.clone(), &watch.options(&options))?;
+            let (mut populations, mut control) =
+                (vec![Big(universe.population())], watch.control());
+            for _ in 0..steps {
+                universe.advance_to(universe.generation() + &step.0, &mut control)?;
+                populations.push(Big(universe.population()));
+                // A short step ends before it looks for Ctrl-C.
+                if watch.is_interrupted() {
+                    break;
+                }
+            }
+            Ok(populations)
+        })
+    }
+
+    /// A rule with no grid leaves the grid as it is.
+    fn with_rule(&self, py: Python, rule: &Rule) -> PyResult<Self> {
+        let grid = Some(rule.topology.clone()).filter(|grid| *grid != Topology::PLANE);
+        py.detach(|| {
+            // An edit that changes nothing drops the warnings that were given before.
+            let cells = edit(&self.0, &Edit::Add(Pattern::default()), &Options::new())?;
+            cells.with_rule(rule.rule.clone(), grid)
+        })
+        .map(Self)
+        .or_raise()
+    }
+
+    fn plain(&self, py: Python) -> PyResult<Self> {
+        py.detach(|| self.0.plain(&Options::new())).map(Self).or_raise()
     }
 
     fn translate(&self, py: Python, dx: Big, dy: Big) -> PyResult<Self> {
@@ -220,9 +267,8 @@ impl Document {
         self.derive(py, &self.rule(), |cells| cells.crop(&rect(region)))
     }
 
-    /// Mirrors along each of `axes` in turn, in which `d` is the diagonal, and puts the result on
-    /// the grid of `rule`. A finite grid is mirrored about its own middle.
-    fn mirror(&self, py: Python, axes: &str, rule: &Rule) -> PyResult<Self> {
+    /// Mirrors along each of `axes` in turn, in which `d` is the diagonal.
+    fn mirror(&self, py: Python, axes: &str, in_place: bool) -> PyResult<Self> {
         let transform = match axes {
             "" => Transform::Identity,
             "x" => Transform::FlipX,
@@ -233,14 +279,12 @@ impl Document {
             "dy" => Transform::RotateCounterclockwise,
             _ => return Err(PyValueError::new_err(format!("unknown axes `{axes}`"))),
         };
-        // A side of even length has one cell more before 0 than after it, and a board has none.
-        let shift = |axis, side: Option<u64>| match side.filter(|_| axes.contains(axis)) {
-            Some(side) if rule.topology.is_board() => i128::from(side) - 1,
-            Some(side) => i128::from(side % 2) - 1,
-            None => 0,
-        };
-        let (dx, dy) = (shift('x', rule.topology.width()), shift('y', rule.topology.height()));
-        self.derive(py, rule, |cells| cells.transform(transform)?.translate(dx, dy))
+        if in_place {
+            return self.derive(py, &self.rule(), |cells| cells.transform_in_place(transform));
+        }
+        let turned = py.detach(|| edit(&self.0, &Edit::Turn(transform), &Options::new()));
+        let turned = Self(turned.or_raise()?);
+        turned.derive(py, &turned.rule(), |cells| Ok(cells.clone()))
     }
 
     fn union(&self, py: Python, other: &Self) -> PyResult<Self> {
@@ -255,20 +299,12 @@ impl Document {
         self.derive(py, &self.rule(), |cells| cells.difference(other.0.pattern()))
     }
 
-    /// The verdict as JSON and in words.
-    fn identify(
-        &self,
-        py: Python,
-        generations: Option<u64>,
-        population: Option<u64>,
-    ) -> PyResult<(String, String)> {
-        let limits = generations.into_iter().fold(Limits::new(), Limits::max_generations);
-        let limits = population.into_iter().fold(limits, Limits::max_population);
-        let report = interrupt::run(py, |watch| {
-            let options = watch.options(&Options::new());
-            lidka::analysis::identify(&self.0, &limits, &options, &mut watch.control())
-        })?;
-        Ok((report.to_json(), report.to_string()))
+    fn symmetric_difference(&self, py: Python, other: &Self) -> PyResult<Self> {
+        self.derive(py, &self.rule(), |cells| cells.symmetric_difference(other.0.pattern()))
+    }
+
+    fn is_subset(&self, py: Python, other: &Self) -> PyResult<bool> {
+        py.detach(|| self.0.pattern().is_subset(other.0.pattern())).or_raise()
     }
 
     /// The bytes of a file, and warnings.

@@ -38,10 +38,12 @@ impl Watch {
 
     pub(crate) fn options(self: &Arc<Self>, options: &Options) -> Options {
         let watch = self.clone();
-        lidka::internal::cancelled_by(options, move || {
-            watch.look_if_due();
-            watch.flag.is_cancelled()
-        })
+        lidka::internal::cancelled_by(options, move || watch.is_interrupted())
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.look_if_due();
+        self.flag.is_cancelled()
     }
 
     pub(crate) fn stream<S>(&self, stream: S) -> Watched<'_, S> {
@@ -73,8 +75,7 @@ pub(crate) struct Watched<'a, S> {
 
 impl<S> Watched<'_, S> {
     fn pass<T>(&mut self, call: impl FnOnce(&mut S) -> io::Result<T>) -> io::Result<T> {
-        self.watch.look_if_due();
-        if self.watch.flag.is_cancelled() {
+        if self.watch.is_interrupted() {
             return Err(io::Error::other("interrupted"));
         }
         // A signal that ends a wait on a pipe must be seen before the caller waits again.

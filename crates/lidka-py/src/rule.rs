@@ -2,6 +2,8 @@
 
 use crate::convert::OrRaise;
 use lidka::Topology;
+use lidka::internal::rule_of_table;
+use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::path::PathBuf;
@@ -40,9 +42,11 @@ impl Rule {
         Ok(Self { rule: rule.or_raise()?, topology: grid.parse().or_raise()? })
     }
 
-    /// The same rule on the grid with this suffix.
-    fn on_grid(&self, grid: &str) -> PyResult<Self> {
-        Ok(Self { rule: self.rule.clone(), topology: grid.parse().or_raise()? })
+    /// From a 0 or 1 for each window of 3×3 cells.
+    #[staticmethod]
+    fn from_table(table: PyReadonlyArray1<u8>) -> PyResult<Self> {
+        let table = table.as_slice()?;
+        Ok(Self { rule: rule_of_table(|window| table[window] != 0), topology: Topology::PLANE })
     }
 
     /// Whether cells evolve alike under both, whatever their grids.

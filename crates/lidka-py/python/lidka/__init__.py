@@ -1,7 +1,7 @@
 """An exact and very fast engine for Conway's Game of Life and its relatives.
 
-`step` and `trajectory` run arrays of boards. `load` gives a `Pattern`, which can be of any size and
-run for any number of generations. `search` counts what random soups leave.
+`step`, `trajectory` and `series` run arrays of boards. `load` gives a `Pattern`, which can be of
+any size and run for any number of generations. `search` counts what random soups leave.
 
 >>> import lidka
 >>> lidka.step([[0, 1, 0], [0, 1, 0], [0, 1, 0]]).tolist()
@@ -11,11 +11,11 @@ run for any number of generations. `search` counts what random soups leave.
 """
 
 from lidka import _native
-from lidka._boards import game_of_life, step, trajectory
+from lidka._boards import Series, game_of_life, series, step, trajectory
 from lidka._load import builtins, load
 from lidka._pattern import Pattern, Rect
 from lidka._pictures import Animation
-from lidka._reports import Census, Identification
+from lidka._reports import Census, Identification, Match, Object
 from lidka._search import search, search_soup
 
 __version__: str = _native.VERSION
@@ -24,13 +24,17 @@ __all__ = [
     "Animation",
     "Census",
     "Identification",
+    "Match",
+    "Object",
     "Pattern",
     "Rect",
+    "Series",
     "builtins",
     "game_of_life",
     "load",
     "search",
     "search_soup",
+    "series",
     "step",
     "trajectory",
 ]

@@ -1,17 +1,13 @@
-"""Checking and converting what callers pass: counts, rules and arrays of cells."""
+"""Checking and converting what callers pass: counts and arrays of cells."""
 
 import operator
-import os
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lidka import _native
-
-RuleLike: TypeAlias = str | os.PathLike[str]
-
 _MOST_THREADS = 1024
+_MOST_MEMORY = 2**64 - 1
 
 
 def count(name: str, value: SupportsIndex, least: int = 0) -> int:
@@ -34,30 +30,28 @@ def thread_count(threads: int | None) -> int:
     return 0 if threads is None else min(count("threads", threads, 1), _MOST_THREADS)
 
 
-def is_rule_file(rule: RuleLike) -> bool:
-    if not isinstance(rule, str | os.PathLike):
-        raise TypeError(f"rule must be a str or a path, not {type(rule).__name__}")
-    return not isinstance(rule, str) or rule.endswith(".rule")
+def memory_limit(memory: SupportsIndex | None) -> int | None:
+    return None if memory is None else min(count("memory", memory), _MOST_MEMORY)
 
 
-def locate_rule(rule: RuleLike) -> tuple[str, list[str]]:
-    """The rule's name, and the folder of its file if it is one."""
-    if not is_rule_file(rule):
-        return str(rule), []
-    folder, name = os.path.split(os.path.abspath(rule))
-    if not name.endswith(".rule"):
-        raise ValueError(f"the name of a rule's file ends in .rule, and {name!r} does not")
-    # Without the file, a built-in rule of that name would be taken in its place.
-    os.stat(rule)
-    return name.removesuffix(".rule"), [folder]
+def offers_only_dlpack(array: object) -> bool:
+    others = ("__array__", "__array_interface__", "__array_struct__")
+    return hasattr(array, "__dlpack__") and not any(hasattr(array, name) for name in others)
 
 
-def parse_rule(rule: RuleLike) -> _native.Rule:
-    return _native.Rule(*locate_rule(rule))
+def from_dlpack(array: Any) -> NDArray[Any]:
+    try:
+        return np.from_dlpack(array)
+    except (BufferError, RuntimeError) as error:
+        raise ValueError(f"an array must be in the CPU's memory for NumPy: {error}") from error
 
 
 def as_array(cells: ArrayLike) -> NDArray[Any]:
-    """Like `np.asarray`, which would drop a mask and leave whatever lies under it."""
+    """Like `np.asarray`, which would drop a mask, and does not know DLPack."""
+    if offers_only_dlpack(cells):
+        return from_dlpack(cells)
+    if isinstance(cells, list | tuple) and cells and offers_only_dlpack(cells[0]):
+        return np.asarray([as_array(part) for part in cells])
     parts = cells if isinstance(cells, list | tuple) else [cells]
     if any(isinstance(part, np.ma.MaskedArray) and np.ma.is_masked(part) for part in parts):
         raise ValueError("some cells are masked; give them a state, as with array.filled(0)")

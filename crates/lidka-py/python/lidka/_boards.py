@@ -2,48 +2,73 @@
 
 import functools
 import os
+import secrets
 from collections.abc import Callable, MutableSequence, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lidka import _native
 from lidka._arguments import (
-    RuleLike,
     as_array,
     as_bytes,
     check_states,
     count,
+    from_dlpack,
     has_odd_truths,
-    is_rule_file,
-    parse_rule,
+    offers_only_dlpack,
     thread_count,
 )
+from lidka._rules import RulesLike, board_rules, is_rule_file, one_rule, parse_rule
 
 _Bytes = NDArray[np.uint8]
+_Result = TypeVar("_Result")
+
+
+class Series(NamedTuple):
+    """What `series` counts. Each array has a row for each generation, from 0.
+
+    Attributes:
+        population: The cells in any state but 0.
+        births, deaths: The cells that have left state 0, or entered it, since the row before.
+    """
+
+    population: NDArray[np.int64]
+    births: NDArray[np.int64]
+    deaths: NDArray[np.int64]
 
 
 def step(
     boards: ArrayLike,
     generations: int = 1,
     *,
-    rule: RuleLike = "B3/S23",
+    rule: RulesLike = "B3/S23",
     edges: Literal["dead", "wrap"] = "dead",
     threads: int | None = None,
     out: NDArray[Any] | None = None,
+    noise: float = 0.0,
+    seed: int | None = None,
 ) -> NDArray[Any]:
     """Return what a board, or each of many, becomes after some generations.
 
     Args:
         boards: Cell states of shape `(h, w)` or `(..., h, w)`: a bool, integer or float array,
-            nested lists, or anything with `__array__`. Contiguous `uint8` or bool is fastest.
+            nested lists, or anything with `__array__` or DLPack. Contiguous `uint8` or bool is
+            fastest.
         generations: Any integer from 0 up. Once a board repeats, its cycle is skipped.
-        rule: A rule of any family, such as `"B36/S23"`, or the path of a `.rule` file.
+        rule: A rule of any family, such as `"B36/S23"`, the path of a `.rule` file, or an array
+            of 0s and 1s: of shape `(2, 9)` for birth and survival by the number of neighbours, or
+            `(512,)` for each window of 3 x 3 cells. A list or array of such rules, shaped as the
+            boards are before `(h, w)`, gives each board its own.
         edges: Whether cells beyond the edges are `"dead"`, or the board is a torus (`"wrap"`).
         threads: The most threads to use. By default, one for each core.
         out: An array of the same shape for the result. It may be `boards` itself. After Ctrl-C,
             each of its boards is either finished or untouched.
+        noise: After each generation, each cell flips with this probability: a dead one gets state
+            1, and any other dies.
+        seed: For the noise, from 0 to 2**64 - 1. Calls with the same seed flip the same cells, on
+            any machine and with any number of threads. By default each call has a new one.
 
     Returns:
         `out`, or a new array with the shape and dtype of `boards`.
@@ -55,7 +80,7 @@ def step(
     [[1, 1], [1, 1]]
     """
     array, generations = _as_boards(boards), count("generations", generations)
-    batch, states = _batch(array, rule, edges, threads)
+    batch, states = _batch(array, rule, edges, threads, noise, seed)
 
     def run(cells: _Bytes, target: _Bytes | None) -> _Bytes:
         if target is None:
@@ -77,10 +102,12 @@ def trajectory(
     generations: int,
     *,
     step: int = 1,
-    rule: RuleLike = "B3/S23",
+    rule: RulesLike = "B3/S23",
     edges: Literal["dead", "wrap"] = "dead",
     threads: int | None = None,
     out: NDArray[Any] | None = None,
+    noise: float = 0.0,
+    seed: int | None = None,
 ) -> NDArray[Any]:
     """Return the boards at generations 0, `step`, `2 * step` and so on, up to `generations`.
 
@@ -92,7 +119,7 @@ def trajectory(
     """
     array, step = _as_boards(boards), count("step", step, 1)
     frames = count("generations", generations) // step + 1
-    batch, states = _batch(array, rule, edges, threads)
+    batch, states = _batch(array, rule, edges, threads, noise, seed)
 
     def run(cells: _Bytes, target: _Bytes | None) -> _Bytes:
         if target is None:
@@ -103,6 +130,37 @@ def trajectory(
         return target
 
     return _through_bytes(array, states, (frames, *array.shape), out, run)
+
+
+def series(
+    boards: ArrayLike,
+    generations: int,
+    *,
+    rule: RulesLike = "B3/S23",
+    edges: Literal["dead", "wrap"] = "dead",
+    threads: int | None = None,
+    noise: float = 0.0,
+    seed: int | None = None,
+) -> Series:
+    """Return the population, births and deaths of each board in each generation, and no cells.
+
+    Each of the three has shape `(generations + 1, ...)`, and starts with the boards as given. The
+    arguments are those of `lidka.step`.
+
+    >>> [counts.tolist() for counts in series([[1, 1, 1]], 2)]
+    [[3, 1, 0], [0, 0, 0], [0, 2, 1]]
+    """
+    array, length = _as_boards(boards), count("generations", generations) + 1
+    batch, states = _batch(array, rule, edges, threads, noise, seed)
+    shape = (*array.shape[:-2], length, 3)
+    try:
+        counts = (np.empty if array.size else np.zeros)(shape, np.int64)
+    except ValueError:
+        raise MemoryError(f"the counts of {generations} generations do not fit in memory") from None
+    if array.size:
+        flat = counts.reshape(-1).view(np.uint64)
+        _run_on_bytes(array, states, lambda cells: batch.series(cells, flat))
+    return Series(*np.moveaxis(counts, (-1, -2), (0, 1)))
 
 
 def game_of_life(board: Sequence[MutableSequence[Any]] | NDArray[Any]) -> None:
@@ -146,18 +204,32 @@ def _as_boards(boards: ArrayLike) -> NDArray[Any]:
 
 
 def _batch(
-    array: NDArray[Any], rule: RuleLike, edges: str, threads: int | None
+    array: NDArray[Any],
+    rule: RulesLike,
+    edges: str,
+    threads: int | None,
+    noise: float,
+    seed: int | None,
 ) -> tuple[_native.Batch, int]:
     """The stepper for such boards, and the rule's number of states."""
     if edges not in ("dead", "wrap"):
         raise ValueError(f"edges must be 'dead' or 'wrap', not {edges!r}")
-    file_version = None
-    if is_rule_file(rule):
-        status = os.stat(rule)
-        rule, file_version = os.path.abspath(rule), (status.st_mtime_ns, status.st_size)
-    return _compile(
-        array.shape[-1], array.shape[-2], str(rule), file_version, edges, thread_count(threads)
+    one, file_version = one_rule(rule), None
+    if one is not None and is_rule_file(one):
+        status = os.stat(one)
+        one, file_version = os.path.abspath(one), (status.st_mtime_ns, status.st_size)
+    name = "B3/S23" if one is None else str(one)
+    batch, states = _compile(
+        array.shape[-1], array.shape[-2], name, file_version, edges, thread_count(threads)
     )
+    if one is None:
+        rules = board_rules(rule, array.shape[:-2])
+        batch, states = batch.with_rules(rules), rules.states
+    if seed is not None and count("seed", seed) >= 2**64:
+        raise ValueError(f"seed must be below 2**64, not {seed}")
+    if noise != 0:
+        batch = batch.with_noise(noise, secrets.randbits(64) if seed is None else seed)
+    return batch, states
 
 
 @functools.lru_cache(maxsize=32)
@@ -177,6 +249,20 @@ def _check_dtype(dtype: np.dtype[Any], states: int) -> None:
         raise ValueError(f"{dtype} cannot hold the rule's {states} states; use uint8")
 
 
+def _run_on_bytes(array: NDArray[Any], states: int, run: Callable[[_Bytes], _Result]) -> _Result:
+    """Gives `run` the cells as flat bytes, and names any cell that it refuses by its index."""
+    cells = as_bytes(array, states).reshape(-1)
+    if array.dtype.kind == "b" and states > 2:
+        cells = np.minimum(cells, 1)
+    try:
+        return run(cells)
+    except ValueError:
+        check_states(array, states)
+        if not has_odd_truths(array):
+            raise
+        return run(np.minimum(cells, 1))
+
+
 def _through_bytes(
     array: NDArray[Any],
     states: int,
@@ -187,6 +273,9 @@ def _through_bytes(
     """Gives `run` flat bytes, and `out` too if it can write there, and converts what it returns."""
     target = None
     if out is not None:
+        if offers_only_dlpack(out):
+            _through_bytes(array, states, shape, from_dlpack(out), run)
+            return out
         if not isinstance(out, np.ndarray):
             raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
         if out.shape != shape:
@@ -197,17 +286,7 @@ def _through_bytes(
             target = np.asarray(out).view(np.uint8).reshape(-1)
     _check_dtype((array if out is None else out).dtype, states)
 
-    cells = as_bytes(array, states).reshape(-1)
-    if array.dtype.kind == "b" and states > 2:
-        cells = np.minimum(cells, 1)
-    try:
-        result = run(cells, target) if cells.size else cells
-    except ValueError:
-        check_states(array, states)
-        if not has_odd_truths(array):
-            raise
-        result = run(np.minimum(cells, 1), target)
-
+    result = _run_on_bytes(array, states, lambda cells: run(cells, target) if cells.size else cells)
     if out is None:
         result = result.reshape(shape)
         return result.view(array.dtype) if array.itemsize == 1 else result.astype(array.dtype)

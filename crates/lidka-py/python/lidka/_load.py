@@ -7,8 +7,8 @@ import re
 from typing import Literal
 
 from lidka import _native
-from lidka._arguments import RuleLike, locate_rule
 from lidka._pattern import Pattern
+from lidka._rules import RuleLike, locate_rule
 
 # A str with none of these is taken for a name, so that a mistyped one is never read as cells.
 _MARKS_OF_TEXT = frozenset("\n\r$![=,")

@@ -13,17 +13,21 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lidka import _native
 from lidka._arguments import (
-    RuleLike,
     as_array,
     as_bytes,
     check_states,
     count,
+    memory_limit,
     optional_count,
-    parse_rule,
     thread_count,
 )
 from lidka._pictures import Animation, Style
-from lidka._reports import Identification
+from lidka._reports import Identification, Match, Object
+from lidka._rules import RuleLike, parse_rule
+
+# `str` shows the cells of a pattern that is no larger.
+_MOST_SHOWN_COLUMNS, _MOST_SHOWN_ROWS = 80, 50
+_MOST_SERIES_STEPS = 10**8
 
 
 class Rect(NamedTuple):
@@ -40,9 +44,10 @@ class Pattern:
 
     Get one from `load`, `Pattern.from_numpy` or `Pattern.from_cells`. A pattern never changes:
     its methods return new ones. Two are equal if they have the same cells at the same positions,
-    whatever their rules and generations. `a | b`, `a & b` and `a - b` are the set operations, and
-    take the rule, grid and generation of `a`, with a warning if `b` has another rule.
-    `pattern[x, y]` is the state of a cell.
+    whatever their rules and generations. `a | b`, `a & b`, `a - b` and `a ^ b` are the set
+    operations, and take the rule, grid and generation of `a`, with a warning if `b` has another
+    rule. `a <= b` says whether `b` has all the cells of `a`. `pattern[x, y]` is the state of a
+    cell, and printing a small pattern shows them all.
     """
 
     __slots__ = ("_document",)
@@ -163,9 +168,43 @@ class Pattern:
             count("generations", generations),
             engine,
             thread_count(threads),
-            optional_count("memory", memory),
+            memory_limit(memory),
         )
         return self._wrap(document, is_news=False)
+
+    def rewind(self, generations: int = 1, *, memory: int | None = None) -> Pattern:
+        """Return a still life, oscillator or spaceship as it was this many generations ago.
+
+        Its `generation` goes back too, but not below 0.
+
+        Raises:
+            ValueError: If the pattern does not repeat.
+        """
+        steps = count("generations", generations)
+        return self._wrap(_native.rewind(self._document, steps, memory_limit(memory)))
+
+    def series(
+        self,
+        generations: int,
+        *,
+        step: int = 1,
+        engine: Literal["auto", "dense", "tiles", "hashlife"] = "auto",
+        threads: int | None = None,
+        memory: int | None = None,
+    ) -> NDArray[Any]:
+        """Return the population now, and after every `step` generations up to `generations`.
+
+        The array holds `int64`, or Python's integers if that is too small. The other arguments are
+        those of `advance`.
+        """
+        step = count("step", step, 1)
+        steps = count("generations", generations) // step
+        if steps > _MOST_SERIES_STEPS:
+            raise OverflowError(f"a series takes at most {_MOST_SERIES_STEPS:,} steps; raise step")
+        populations = self._document.series(
+            steps, step, engine, thread_count(threads), memory_limit(memory)
+        )
+        return np.array(populations, np.int64 if max(populations) < 2**63 else object)
 
     def identify(
         self, *, max_generations: int | None = None, max_population: int | None = None
@@ -174,11 +213,48 @@ class Pattern:
 
         By default it is followed for up to 1,000,000 generations and 500,000 cells.
         """
-        report = self._document.identify(
+        report = _native.identify(
+            self._document,
             optional_count("max_generations", max_generations),
             optional_count("max_population", max_population),
         )
         return Identification._from_json(*report)
+
+    def objects(self, *, memory: int | None = None) -> list[Object]:
+        """List the separate objects as they stand, in reading order, at any distance.
+
+        An object repeats within 1,024 generations when it is alone. The other cells are listed as
+        parts with no apgcode.
+
+        Raises:
+            OverflowError: If the pattern, or one part of it, has too many cells to take apart.
+        """
+        return list(map(Object._make, _native.objects(self._document, memory_limit(memory))))
+
+    def find(self, part: Pattern, *, memory: int | None = None) -> list[Match]:
+        """List each place where `part` stands with dead cells all around it, in reading order.
+
+        It may be in any orientation and, if it repeats under this pattern's rule, in any phase.
+        """
+        found = _native.find(_document_of(part, "part"), self._document, memory_limit(memory))
+        return list(map(Match._make, found))
+
+    def replace(self, part: Pattern, new: Pattern, *, memory: int | None = None) -> Pattern:
+        """Return the pattern with `new` in each place that `find` lists for `part`.
+
+        Each copy is advanced and turned as the part is there, and stands to it as `new` does to
+        `part`. An empty `new`, such as `part - part`, removes the part.
+        """
+        old, fresh = _document_of(part, "part"), _document_of(new, "new")
+        return self._wrap(_native.replace(old, fresh, self._document, memory_limit(memory)))
+
+    def with_rule(self, rule: RuleLike) -> Pattern:
+        """Return the same cells under another rule, and on its grid if it names one."""
+        return self._wrap(self._document.with_rule(parse_rule(rule)))
+
+    def plain(self) -> Pattern:
+        """Return the live cells of a History, Super or Investigator pattern, in its base rule."""
+        return self._wrap(self._document.plain(), is_news=False)
 
     def to_numpy(self, region: Sequence[int] | None = None) -> NDArray[np.uint8]:
         """Return the states in `region`, `(x, y, width, height)`, as an array of rows.
@@ -208,30 +284,22 @@ class Pattern:
         """
         return self._wrap(self._document.translate(dx, dy))
 
-    def rotate(self, quarter_turns: int = 1) -> Pattern:
-        """Return the pattern turned clockwise about (0, 0). A bounded grid turns as a whole."""
-        axes = ("", "dx", "xy", "dy")[operator.index(quarter_turns) % 4]
-        return self._wrap(self._mirror(axes))
+    def rotate(self, quarter_turns: int = 1, *, in_place: bool = False) -> Pattern:
+        """Return the pattern turned clockwise about (0, 0). A bounded grid turns as a whole.
 
-    def flip(self, axis: Literal["x", "y", "diagonal"] = "x") -> Pattern:
+        With `in_place`, the top-left corner of its `bounds` stays where it is, and so does a grid.
+        """
+        axes = ("", "dx", "xy", "dy")[operator.index(quarter_turns) % 4]
+        return self._wrap(self._document.mirror(axes, bool(in_place)))
+
+    def flip(self, axis: Literal["x", "y", "diagonal"] = "x", *, in_place: bool = False) -> Pattern:
         """Return the mirror image: `"x"` negates x, `"y"` negates y, `"diagonal"` swaps them.
 
-        A bounded grid is flipped as a whole.
+        A bounded grid is flipped as a whole. `in_place` is as for `rotate`.
         """
         if axis not in ("x", "y", "diagonal"):
             raise ValueError(f"axis must be 'x', 'y' or 'diagonal', not {axis!r}")
-        return self._wrap(self._mirror(axis[0]))
-
-    def _mirror(self, axes: str) -> _native.Document:
-        rule = self._document.rule
-        grid = rule.parts()[2]
-        if "d" in axes and rule.board:
-            width, height, edges = rule.board
-            rule = rule.on_board(height, width, edges)
-        elif "d" in axes and "," in grid:
-            across, down = grid[2:].split(",")
-            rule = rule.on_grid(f"{grid[:2]}{down},{across}")
-        return self._document.mirror(axes, rule)
+        return self._wrap(self._document.mirror(axis[0], bool(in_place)))
 
     def crop(self, region: Sequence[int]) -> Pattern:
         """Return the cells within `(x, y, width, height)`, where they are."""
@@ -248,6 +316,14 @@ class Pattern:
     def difference(self, other: Pattern) -> Pattern:
         """Return the cells that are not in `other`: `self - other`."""
         return self._wrap(self._document.difference(self._operand(other)))
+
+    def symmetric_difference(self, other: Pattern) -> Pattern:
+        """Return the cells that are in just one of the patterns: `self ^ other`."""
+        return self._wrap(self._document.symmetric_difference(self._operand(other)))
+
+    def is_subset(self, other: Pattern) -> bool:
+        """Say whether each cell is in `other` too, in the same state: `self <= other`."""
+        return self._document.is_subset(_document_of(other, "the other operand"))
 
     def to_text(self, format: str = "rle") -> str:
         """Return a file's text: rle, mc, cells, life106, json, csv, text or svg."""
@@ -333,12 +409,11 @@ class Pattern:
         return Animation._wrap(gif)
 
     def _operand(self, other: object) -> _native.Document:
-        if not isinstance(other, Pattern):
-            raise TypeError(f"the other operand must be a Pattern, not {type(other).__name__}")
-        if not self._document.rule.is_same_rule(other._document.rule):
-            message = f"the rules {self.rule} and {other.rule} differ; the result has the first"
+        document = _document_of(other, "the other operand")
+        if not self._document.rule.is_same_rule(document.rule):
+            message = f"the rules {self.rule} and {document.rule} differ; the result has the first"
             _warn([message], stacklevel=4)
-        return other._document
+        return document
 
     def __or__(self, other: Pattern) -> Pattern:
         if not isinstance(other, Pattern):
@@ -354,6 +429,14 @@ class Pattern:
         if not isinstance(other, Pattern):
             return NotImplemented
         return self._wrap(self._document.difference(self._operand(other)))
+
+    def __xor__(self, other: Pattern) -> Pattern:
+        if not isinstance(other, Pattern):
+            return NotImplemented
+        return self._wrap(self._document.symmetric_difference(self._operand(other)))
+
+    def __le__(self, other: Pattern) -> bool:
+        return self.is_subset(other) if isinstance(other, Pattern) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Pattern):
@@ -380,6 +463,18 @@ class Pattern:
         name = f" {self.name!r}" if self.name else ""
         population, generation = _short(self.population), _short(self.generation)
         return f"<Pattern{name}: {self.rule}, generation {generation}, population {population}>"
+
+    def __str__(self) -> str:
+        area = self._document.area or self._document.bounds
+        if area is None or area[2] > _MOST_SHOWN_COLUMNS or area[3] > _MOST_SHOWN_ROWS:
+            return repr(self)
+        rows, states = self.to_numpy().tolist(), self._document.rule.states
+        if states == 2:
+            lines = ["".join(".O"[state] for state in row) for row in rows]
+        else:
+            width, gap = len(str(states - 1)), " " if states > 10 else ""
+            lines = [gap.join(f"{state or '.':>{width}}" for state in row) for row in rows]
+        return "\n".join([repr(self), *lines])
 
     def _repr_png_(self) -> bytes | None:
         area = self._document.area
@@ -408,6 +503,13 @@ def _restore(
     rule = _native.Rule.from_parts(*rule_parts)
     rule = rule.on_board(*board) if board else rule
     return Pattern._wrap(_native.Document.restore(macrocell, rule, notes))
+
+
+def _document_of(pattern: object, name: str) -> _native.Document:
+    if not isinstance(pattern, Pattern):
+        advice = "; lidka.load makes one" if isinstance(pattern, str) else ""
+        raise TypeError(f"{name} must be a Pattern, not {type(pattern).__name__}{advice}")
+    return pattern._document
 
 
 def _as_rect(region: Sequence[int]) -> Rect:

@@ -39,9 +39,8 @@ const KEPT_STATES: usize = 3;
 const MAX_POPULATIONS: usize = 1 << 20;
 /// A recurrence is looked for in twice as many populations as there are cells, within these bounds,
 /// so that it costs about as much as watching them did.
-const RECURRENCE_POPULATIONS: [usize; 2] = [512, 1 << 15];
+const RECURRENCE_POPULATIONS: [usize; 2] = [512, 1 << 13];
 /// A proof of growth may take this much work for each generation of the limit, within these bounds.
-/// Each that runs out halves it for the next.
 const GROWTH_WORK_PER_GENERATION: u64 = 4000;
 const GROWTH_WORK: [u64; 2] = [1 << 29, 1 << 40];
 /// A period with which that proof has failed is tried again when the run is this many times as long.
@@ -399,11 +398,9 @@ impl Watcher<'_> {
                 control.work_done() / 1000000
             );
         }
-        let start = run.snapshot()?;
-        let examine = |control: &mut Control| growth::examine(&start, period, cache, control);
-        let verdict = control.capped(self.growth_work, examine)?;
-        self.growth_work /= if verdict.is_none() { 2 } else { 1 };
-        Ok(verdict.flatten().map(Fate::Grows))
+        let verdict =
+            growth::examine(&run.snapshot()?, period, &mut self.growth_work, cache, control)?;
+        Ok(verdict.map(Fate::Grows))
     }
 }
 

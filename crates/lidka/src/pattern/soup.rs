@@ -11,55 +11,42 @@ use std::ops::Range;
 
 /// SplitMix64's output for a seed and a position in its sequence.
 #[inline(always)]
-fn draw(seed: u64, position: u64) -> u64 {
+pub(crate) fn draw(seed: u64, position: u64) -> u64 {
     let mut bits = seed.wrapping_add(position.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31
 }
 
-/// Decides eight words together. Digits drawn after a word is decided do not change it.
+/// The first 64 binary digits of a density from 0 to 1.
+pub(crate) fn digits_of(density: f64) -> u64 {
+    (density * (1u128 << 64) as f64) as u64
+}
+
+/// Decides eight words together, from the random word that `draw` gives for each lane and digit.
+/// Digits drawn after a word is decided do not change it.
 #[inline(always)]
-fn eight_words(row_seed: u64, first_word: u64, mut density_digits: u64) -> [u64; 8] {
+pub(crate) fn eight_words(
+    mut density_digits: u64,
+    mut draw: impl FnMut(usize, u64) -> u64,
+) -> [u64; 8] {
+    if density_digits == u64::MAX {
+        return [u64::MAX; 8];
+    }
     let (mut live, mut undecided) = ([0; 8], [u64::MAX; 8]);
-    let mut digit = 0;
-    while density_digits != 0 && undecided != [0; 8] {
-        let density_digit = (density_digits as i64 >> 63) as u64;
+    let (mut digit, mut is_any_undecided) = (0, true);
+    while density_digits != 0 && is_any_undecided {
+        let (density_digit, mut any) = ((density_digits as i64 >> 63) as u64, 0);
         for lane in 0..8 {
-            let differs = draw(row_seed, (first_word + lane as u64) * 64 + digit);
+            let differs = draw(lane, digit);
             live[lane] |= undecided[lane] & differs & density_digit;
             undecided[lane] &= !differs;
+            any |= undecided[lane];
         }
+        is_any_undecided = any != 0;
         (density_digits, digit) = (density_digits << 1, digit + 1);
     }
     live
-}
-
-/// Endless rows of random cells, of which any stretch can be drawn alone.
-#[derive(Clone, Copy)]
-pub(crate) struct RandomRows {
-    density_digits: u64,
-    seed: u64,
-}
-
-impl RandomRows {
-    /// The density is from 0 to 1.
-    pub(crate) fn new(density: f64, seed: u64) -> Self {
-        Self { density_digits: (density * (1u128 << 64) as f64) as u64, seed: draw(seed, 0) }
-    }
-
-    /// Draws the cells of a row from `64 * first_word` on.
-    #[inline(always)]
-    pub(crate) fn fill(self, row: u64, first_word: u64, words: &mut [u64]) {
-        let row_seed = draw(self.seed, row);
-        for (index, words) in words.chunks_mut(8).enumerate() {
-            let live = match self.density_digits {
-                u64::MAX => [u64::MAX; 8],
-                digits => eight_words(row_seed, first_word + 8 * index as u64, digits),
-            };
-            words.copy_from_slice(&live[..words.len()]);
-        }
-    }
 }
 
 /// A rectangle of random two-state cells, whose top-left one is at (0, 0).
@@ -123,13 +110,22 @@ impl Soup {
         }
         let region = Rect::new(0, rows.start, width, rows.end - rows.start);
         let mut bitmap = Bitmap::sized_for(&region, 1, &options.budget())?;
-        let (mask, random) = (bitmap.last_word_mask(), RandomRows::new(density, seed));
+        let density_digits = digits_of(density);
+        let (mask, seed) = (bitmap.last_word_mask(), draw(seed, 0));
         options.simd().enabled(
             #[inline(always)]
             || {
                 for y in bitmap.filled_rows() {
+                    let row_seed = draw(seed, rows.start + y as u64);
                     let row = bitmap.row_mut(0, y);
-                    random.fill(rows.start + y as u64, 0, row);
+                    for (index, words) in row.chunks_mut(8).enumerate() {
+                        let live = eight_words(
+                            density_digits,
+                            #[inline(always)]
+                            |lane, digit| draw(row_seed, (8 * index + lane) as u64 * 64 + digit),
+                        );
+                        words.copy_from_slice(&live[..words.len()]);
+                    }
                     row[row.len() - 1] &= mask;
                 }
             },

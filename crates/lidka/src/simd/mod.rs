@@ -59,10 +59,13 @@ pub(crate) trait Word:
     }
 
     /// Like [`enabled`](Self::enabled), with an instruction that counts each lane's bits if the CPU
-    /// has one. The kernel is then compiled twice.
+    /// has one. The kernel is told whether it has, and is compiled for both cases.
     #[inline(always)]
-    fn with_bit_counts<R>(kernel: impl FnOnce() -> R) -> R {
-        Self::enabled(kernel)
+    fn with_bit_counts<R>(kernel: impl FnOnce(bool) -> R) -> R {
+        Self::enabled(
+            #[inline(always)]
+            || kernel(false),
+        )
     }
 
     /// Reads the first `LANES` values, at any alignment.

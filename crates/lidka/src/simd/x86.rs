@@ -148,13 +148,16 @@ impl Word for Avx512 {
     }
 
     #[inline(always)]
-    fn with_bit_counts<R>(kernel: impl FnOnce() -> R) -> R {
+    fn with_bit_counts<R>(kernel: impl FnOnce(bool) -> R) -> R {
         #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq,popcnt")]
-        fn with_features<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
+        fn with_features<R>(kernel: impl FnOnce(bool) -> R) -> R {
+            kernel(true)
         }
         if !is_x86_feature_detected!("avx512vpopcntdq") {
-            return Self::enabled(kernel);
+            return Self::enabled(
+                #[inline(always)]
+                || kernel(false),
+            );
         }
         // SAFETY: that was just detected, and the others before this type was handed out.
         unsafe { with_features(kernel) }

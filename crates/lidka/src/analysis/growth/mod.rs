@@ -31,21 +31,27 @@ pub(super) use period::{growth_period, prime_factors};
 pub(super) use trails::Source;
 
 use super::run::RunSnapshot;
+use crate::ash::cells::Point;
 use crate::ash::object::ObjectCache;
-use crate::{Control, EngineKind, ErrorKind, Result, Universe};
-use parts::{PartSearch, SamplePair};
+use crate::budget::Budget;
+use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Universe};
+use parts::{PRECISE_PERIODS_PER_CELL, PartSearch, SamplePair};
 use triangles::Triangulation;
 
-/// The first samples are taken after this many periods for each cell along the side of a square,
-/// so that a part's position gives its shift to a small fraction of a cell.
-const PERIODS_PER_SQUARE_CELL: u64 = 1 << 13;
-/// A population can hide these factors of the period, as that of a ship which flips does.
-const HIDDEN_FACTORS: [u64; 6] = [2, 2, 3, 5, 7, 6];
+/// The first samples are taken after this many generations for each cell along the side of a square.
+/// That shows the common speeds, and HashLife's work rises with each doubling of the time.
+const FIRST_GENERATIONS_PER_CELL: u64 = 1 << 13;
 /// How often the samples may be taken later because the parts were not far enough apart.
-const MAX_DELAYS: u32 = 3;
+const MAX_DELAYS: u32 = 4;
+/// A part's own period is found if it is at most the square of this many periods of the law.
+const PERIOD_SEARCH_STEPS: u64 = 32;
 /// These keep every position, and every product of shifts, within machine integers.
 const MAX_PERIOD_CELLS: u64 = 1 << 36;
 const MAX_DISTANCE_CELLS: u64 = 1 << 58;
+/// One try may take an eighth of the work of the whole proof, and this much more for each
+/// generation of the period and for each cell. HashLife needs far more only where there is no law.
+const WORK_PER_GENERATION: u64 = 100_000;
+const WORK_PER_CELL: u64 = 20_000;
 
 pub(super) enum GrowthVerdict {
     /// With the source that has the longest period, if the trails could be taken apart.
@@ -56,98 +62,183 @@ pub(super) enum GrowthVerdict {
     Quadratic,
 }
 
+/// How one try ended.
+enum Outcome {
+    Proved(GrowthVerdict),
+    Failed,
+    MultiplyPeriod(u64),
+    SampleLater,
+}
+
 /// Looks for the law, with a multiple of `period`. `None` if it fails, the population is bounded,
 /// or memory runs out. `start` stands at an even generation if the background blinks.
+///
+/// It does at most `work`, and halves that for the next call if it runs out.
 pub(super) fn examine(
     start: &RunSnapshot,
     period: u64,
+    work: &mut u64,
     cache: &mut ObjectCache,
     control: &mut Control,
 ) -> Result<Option<GrowthVerdict>> {
-    let reached = start.document.generation().clone();
-    match control.reporting(reached, |control| look_ahead(start, period, cache, control)) {
-        Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => Ok(None),
-        outcome => outcome,
+    let outcome = control.reporting(start.document.generation().clone(), |control| {
+        control.capped(*work, |control| Prover::new(start, period)?.run(*work / 8, cache, control))
+    });
+    match outcome {
+        Ok(Some(Some(Outcome::Proved(verdict)))) => return Ok(Some(verdict)),
+        Ok(Some(Some(_))) => {}
+        Err(error) if !matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => {
+            return Err(error);
+        }
+        _ => *work /= 2,
+    }
+    Ok(None)
+}
+
+struct Prover {
+    universe: Universe,
+    budget: Budget,
+    /// The generations since the start.
+    time: u64,
+    period: u64,
+    /// A part is within a few squares of where its shift alone would put it.
+    square_level: u32,
+    delays: u32,
+}
+
+impl Prover {
+    fn new(start: &RunSnapshot, period: u64) -> Result<Self> {
+        let bounds = start.document.extent();
+        let edges = [bounds.x().clone(), bounds.y().clone(), bounds.right(), bounds.bottom()];
+        let radius = edges.iter().map(|edge| edge.abs().saturating_u64()).max().unwrap_or(0);
+        // With one thread, the work that is counted does not vary from run to run.
+        let options = start.options.clone().engine(EngineKind::HashLife).threads(1);
+        Ok(Self {
+            universe: Universe::new(start.document.clone(), &options)?,
+            budget: options.budget(),
+            time: 0,
+            // Gliders and the like repeat less often than their populations do.
+            period: num_integer::lcm(period, 4),
+            square_level: level_for(radius),
+            delays: 0,
+        })
+    }
+
+    /// How far an effect can spread in one period.
+    fn light_cells(&self) -> u64 {
+        self.period.saturating_mul(self.universe.rule().reach() as u64)
+    }
+
+    /// Tries until the outcome is final. `None` if one try takes too much work.
+    fn run(
+        mut self,
+        work: u64,
+        cache: &mut ObjectCache,
+        control: &mut Control,
+    ) -> Result<Option<Outcome>> {
+        let work = work + WORK_PER_CELL * self.universe.population().saturating_u64();
+        while self.light_cells() <= MAX_PERIOD_CELLS && self.delays <= MAX_DELAYS {
+            let work = work + WORK_PER_GENERATION * self.period;
+            match control.capped(work, |control| self.try_law(cache, control))? {
+                Some(Outcome::MultiplyPeriod(factor)) => {
+                    self.period = self.period.saturating_mul(factor)
+                }
+                // A square must also span the gaps in two trails, to show where they cross.
+                Some(Outcome::SampleLater) => {
+                    (self.square_level, self.delays) = (self.square_level + 4, self.delays + 1)
+                }
+                outcome => return Ok(outcome),
+            }
+        }
+        Ok(Some(Outcome::Failed))
+    }
+
+    fn advance(&mut self, generations: u64, control: &mut Control) -> Result<()> {
+        self.time += generations;
+        self.universe.advance_to(self.universe.generation() + generations, control)
+    }
+
+    fn try_law(&mut self, cache: &mut ObjectCache, control: &mut Control) -> Result<Outcome> {
+        let (period, light_cells, budget) = (self.period, self.light_cells(), self.budget.clone());
+        let generations_per_cell = match self.delays.checked_sub(1) {
+            None => {
+                self.square_level = self.square_level.max(level_for(light_cells));
+                FIRST_GENERATIONS_PER_CELL
+            }
+            Some(delays) => (period * PRECISE_PERIODS_PER_CELL) << (2 * delays),
+        };
+        let leap = (u128::from(generations_per_cell) << self.square_level).next_power_of_two();
+        if (leap + u128::from(self.time)) * u128::from(light_cells / period)
+            > MAX_DISTANCE_CELLS.into()
+        {
+            return Ok(Outcome::Failed);
+        }
+        self.advance(leap as u64, control)?;
+        let before = self.universe.copy(None)?;
+        self.advance(period, control)?;
+        let after = self.universe.copy(None)?;
+        if after.population() <= before.population() {
+            return Ok(Outcome::Failed);
+        }
+        let periods = self.time as f64 / period as f64;
+        if std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG P={period} sq={} t=2^{} work={}M",
+                self.square_level,
+                self.time.ilog2(),
+                control.work_done() / 1000000
+            );
+        }
+        let samples = SamplePair::new(before, &after, period, periods, self.square_level, &budget)?;
+        let verdict = match samples.find_parts(control)? {
+            PartSearch::Fractional { denominator } => {
+                return Ok(Outcome::MultiplyPeriod(denominator));
+            }
+            PartSearch::LongerPeriod { shift, around } => {
+                let periods = self.periods_to_repeat(shift, &around, control)?;
+                return Ok(periods
+                    .filter(|&count| count > 1)
+                    .map_or(Outcome::SampleLater, Outcome::MultiplyPeriod));
+            }
+            PartSearch::Unclear => None,
+            PartSearch::Found(parts) => match Triangulation::check(&samples, parts, light_cells)? {
+                Some(law) if law.has_field(&samples)? => Some(GrowthVerdict::Quadratic),
+                Some(law) => trails::describe(&samples, &law, cache, control)?,
+                None => None,
+            },
+        };
+        Ok(verdict.map_or(Outcome::SampleLater, Outcome::Proved))
+    }
+
+    /// After how many periods the cells in `area`, which moves by `shift` in each, are the same.
+    /// Some short steps, and then some as long as all of those, have every difference up to the
+    /// square of their number.
+    fn periods_to_repeat(
+        &mut self,
+        shift: Point,
+        area: &Rect,
+        control: &mut Control,
+    ) -> Result<Option<u64>> {
+        let (mut seen, mut periods) = (Vec::<(u64, Pattern)>::new(), 0);
+        for step in 1..2 * PERIOD_SEARCH_STEPS {
+            let [dx, dy] = shift.map(|cells| Int::from(cells) * periods);
+            let cells =
+                self.universe.copy(Some(&area.moved(&dx, &dy)))?.moved(&-dx, &-dy, &self.budget)?;
+            control.spend(20 * cells.size_bytes() as u64, || Int::ZERO)?;
+            if let Some((earlier, _)) = seen.iter().rev().find(|(_, old)| *old == cells) {
+                return Ok(Some(periods - earlier));
+            }
+            let is_short = step < PERIOD_SEARCH_STEPS;
+            seen.extend((step <= PERIOD_SEARCH_STEPS).then_some((periods, cells)));
+            let stride = if is_short { 1 } else { PERIOD_SEARCH_STEPS };
+            self.advance(stride * self.period, control)?;
+            periods += stride;
+        }
+        Ok(None)
     }
 }
 
-fn look_ahead(
-    start: &RunSnapshot,
-    period: u64,
-    cache: &mut ObjectCache,
-    control: &mut Control,
-) -> Result<Option<GrowthVerdict>> {
-    let document = &start.document;
-    let Some(bounds) = document.pattern().bounds() else { return Ok(None) };
-    let edges = [bounds.x().clone(), bounds.y().clone(), bounds.right(), bounds.bottom()];
-    let radius = edges.iter().map(|edge| edge.abs().saturating_u64()).max().unwrap_or(0);
-    let reach = document.rule().reach() as u64;
-    // Gliders and the like repeat less often than their populations do.
-    let mut period = num_integer::lcm(period, 4);
-    // A square is to be larger than any part, and than the gaps in any trail.
-    let mut square_level = (4 * (radius + period * reach)).next_power_of_two().ilog2();
-    let mut periods_per_cell = PERIODS_PER_SQUARE_CELL;
-    let (mut hidden_factors, mut delays) = (HIDDEN_FACTORS.into_iter(), 0);
-
-    // With one thread, the work that is counted does not vary from run to run.
-    let options = start.options.clone().engine(EngineKind::HashLife).threads(1);
-    let (mut universe, budget) = (Universe::new(document.clone(), &options)?, options.budget());
-    let mut time = 0;
-    loop {
-        let wanted = (u128::from(period * periods_per_cell) << square_level).next_power_of_two();
-        let distance = (wanted + u128::from(time)) * u128::from(reach);
-        if period * reach > MAX_PERIOD_CELLS || distance > MAX_DISTANCE_CELLS.into() {
-            return Ok(None);
-        }
-        time += wanted as u64;
-        let mut sample = |time: u64, control: &mut Control| {
-            universe.advance_to(document.generation() + time, control)?;
-            universe.copy(None)
-        };
-        let before = sample(time, control)?;
-        time += period;
-        let after = sample(time, control)?;
-        if after.population() <= before.population() {
-            return Ok(None);
-        }
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG t0={} P={period} sq={square_level} t=2^{} work={}M bytes={}",
-                start.time,
-                time.ilog2(),
-                control.work_done() / 1000000,
-                after.size_bytes()
-            );
-        }
-        let periods = time as f64 / period as f64;
-        let samples = SamplePair::new(before, &after, period, periods, square_level, &budget)?;
-        let factor = match samples.find_parts(control)? {
-            PartSearch::Fractional { denominator } => denominator,
-            // Where two trails cross, the period that both need shows in the crossing's speed.
-            PartSearch::LongerPeriod { speed_denominator } => match hidden_factors.next() {
-                Some(hidden) => num_integer::lcm(speed_denominator, hidden),
-                None => return Ok(None),
-            },
-            PartSearch::Unclear => 1,
-            PartSearch::Found(parts) => {
-                let verdict = match Triangulation::check(&samples, parts, period * reach)? {
-                    Some(law) if law.has_field(&samples)? => Some(GrowthVerdict::Quadratic),
-                    Some(law) => trails::describe(&samples, &law, cache, control)?,
-                    None => None,
-                };
-                if verdict.is_some() {
-                    return Ok(verdict);
-                }
-                1
-            }
-        };
-        period = period.saturating_mul(factor).min(MAX_PERIOD_CELLS + 1);
-        if factor == 1 {
-            (square_level, periods_per_cell) = (square_level + 3, 4 * periods_per_cell);
-            delays += 1;
-            if delays > MAX_DELAYS {
-                return Ok(None);
-            }
-        }
-    }
+/// The level of a square whose side is about half of this length.
+fn level_for(cells: u64) -> u32 {
+    (cells / 2).next_power_of_two().ilog2().max(3)
 }

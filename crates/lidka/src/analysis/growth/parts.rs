@@ -5,7 +5,7 @@
 //! it. So the first square in row order that no known shift explains holds a new part, and that
 //! part's distance from the origin, over the number of periods, is its shift.
 
-use crate::ash::cells::{Motion, Point, sum};
+use crate::ash::cells::{Point, sum};
 use crate::budget::Budget;
 use crate::pattern::Operation;
 use crate::{Control, Int, Pattern, Rect, Result};
@@ -18,6 +18,11 @@ const WORK_PER_BYTE: u64 = 20;
 const OFFSET_SHARES: [f64; 2] = [0.27, 0.41];
 /// How many squares a part may be from where its shift alone would put it.
 const TOLERANCE_SQUARES: f64 = 4.0;
+const MAX_SLOPE_SQUARES: f64 = 64.0;
+/// After this many periods for each cell along the side of a square, a position gives any shift.
+pub(super) const PRECISE_PERIODS_PER_CELL: u64 = 1 << 13;
+/// Before that it gives only a speed whose denominator is at most this, as that of c/4 or 2c/5 is.
+const MAX_SIMPLE_DENOMINATOR: u64 = 32;
 
 /// Two states that are one period apart.
 pub(super) struct SamplePair<'a> {
@@ -46,9 +51,10 @@ pub(super) enum PartSearch {
     Fractional {
         denominator: u64,
     },
-    /// A part moves by whole cells, but does not repeat.
+    /// The part in this area moves by whole cells, but does not repeat.
     LongerPeriod {
-        speed_denominator: u64,
+        shift: Point,
+        around: Rect,
     },
     Unclear,
 }
@@ -78,30 +84,61 @@ impl<'a> SamplePair<'a> {
         cells.coarsened(self.square_level, self.budget)
     }
 
+    /// Whether a position gives a shift to a small fraction of a cell.
+    fn is_precise(&self) -> bool {
+        self.periods >= self.square_cells() * PRECISE_PERIODS_PER_CELL as f64
+    }
+
+    /// The shift of the part in `row`, which is the bounds of the first unexplained squares.
+    fn shift_at(&self, row: &Rect) -> Result<Point, PartSearch> {
+        // A trail that slopes gently away from the part stays in its row for some squares.
+        let slack = [row.width().to_f64().min(MAX_SLOPE_SQUARES), 0.0];
+        let scale = self.square_cells() / self.periods;
+        let estimate = [row.x(), row.y()].map(|squares| squares.to_f64() * scale);
+        // The shift in so many periods, if that is near enough to whole cells.
+        let whole = |periods: f64| {
+            let is_near = |axis: usize| {
+                let cells = estimate[axis] * periods;
+                (cells - cells.round()).abs() <= (TOLERANCE_SQUARES + slack[axis]) * scale * periods
+            };
+            (0..2).all(is_near).then(|| estimate.map(|cells| (cells * periods).round() as i64))
+        };
+        if self.is_precise() {
+            let is_whole = |&periods: &u64| whole(periods as f64).is_some();
+            return match (1..=scale.sqrt().recip() as u64).find(is_whole) {
+                Some(1) => Ok(estimate.map(|cells| cells.round() as i64)),
+                Some(denominator) => Err(PartSearch::Fractional { denominator }),
+                None => Err(PartSearch::Unclear),
+            };
+        }
+        let denominators =
+            (1..=MAX_SIMPLE_DENOMINATOR).filter(|&it| self.period.is_multiple_of(it));
+        let mut shifts = denominators.filter_map(|generations| {
+            let cells = whole(generations as f64 / self.period as f64)?;
+            Some(cells.map(|cells| cells * (self.period / generations) as i64))
+        });
+        shifts.next().ok_or(PartSearch::Unclear)
+    }
+
     pub(super) fn find_parts(&self, control: &mut Control) -> Result<PartSearch> {
         let (mut parts, mut rest) = (Vec::<Part>::new(), self.occupied.clone());
-        let cells_per_period = self.square_cells() / self.periods;
-        let tolerance = TOLERANCE_SQUARES * cells_per_period;
         while let Some(bounds) = rest.bounds() {
             let top_row = Rect::new(bounds.x(), bounds.y(), bounds.width(), 1);
             let first = rest.inside(&top_row, self.budget)?.bounds().expect("it has a cell");
-            let estimate = [first.x(), first.y()].map(|at| at.to_f64() * cells_per_period);
-            let is_whole = |&times: &u64| {
-                let scaled = estimate.map(|cells| cells * times as f64);
-                scaled.iter().all(|cells| (cells - cells.round()).abs() <= tolerance * times as f64)
+            let shift = match self.shift_at(&first) {
+                Ok(shift) if parts.len() < MAX_PARTS => shift,
+                Ok(_) => return Ok(PartSearch::Unclear),
+                Err(failure) => return Ok(failure),
             };
             if std::env::var_os("DBG").is_some() {
-                eprint!("DBG[{:.3} {:.3}] ", estimate[0], estimate[1]);
+                eprint!("DBG{shift:?} ");
             }
-            match (1..=(2.0 / tolerance.sqrt()) as u64).find(is_whole) {
-                Some(1) if parts.len() < MAX_PARTS => {}
-                Some(denominator @ 2..) => return Ok(PartSearch::Fractional { denominator }),
-                _ => return Ok(PartSearch::Unclear),
-            }
-            let shift = estimate.map(|cells| cells.round() as i64);
             if parts.iter().any(|part| part.shift == shift) {
-                let motion = Motion { period: self.period, shift };
-                return Ok(PartSearch::LongerPeriod { speed_denominator: motion.velocity().1 });
+                let corner = [first.x(), first.y()].map(|squares| squares << self.square_level);
+                let side = Int::power_of_two(self.square_level);
+                let square = Rect::new(&corner[0], &corner[1], &side, &side);
+                let around = square.grown(&(side * TOLERANCE_SQUARES as u64));
+                return Ok(PartSearch::LongerPeriod { shift, around });
             }
             let [dx, dy] = sum(shift, self.offset).map(Int::from);
             let moved = self.before.moved(&dx, &dy, self.budget)?;

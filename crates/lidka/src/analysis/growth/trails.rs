@@ -12,6 +12,7 @@ use crate::analysis::Class;
 use crate::ash::cells::{LiveCell, Motion, Point, cells_of, in_row_order, moved, negated, sum};
 use crate::ash::grid::Grid;
 use crate::ash::object::{Object, ObjectCache};
+use crate::ash::separate::{objects_among, pieces};
 use crate::ash::stepper::ListStepper;
 use crate::ash::{Ash, PlacedObject};
 use crate::geometry::SmallRect;
@@ -122,25 +123,40 @@ impl Trail {
         cache: &mut ObjectCache,
         control: &mut Control,
     ) -> Result<Option<Self>> {
-        let tube = Grid::tube(axis, spacing);
+        let (tube, ash) = (Grid::tube(axis, spacing), Ash { objects: Vec::new(), time: 0 });
+        let mut trail =
+            Self { ends, axis, spacing, tube, ash, objects: Vec::new(), has_wick: false };
+        // This finds ships of many pieces, such as Corderships, but no wicks.
+        let pieces = pieces(cache, &trail.tube, cells, control)?;
+        trail.ash.objects = objects_among(cache, &trail.tube, (cells, pieces), control)?;
+        if trail.ash.population_at(0) == cells.len() as u64 {
+            trail.name_objects(&cache.stepper, control)?;
+            if !trail.has_wick {
+                return Ok(Some(trail));
+            }
+        }
         let is_affordable = |period: &u64| period * cells.len() as u64 <= MAX_STEPPED_CELLS;
         for period in OBJECT_PERIODS.into_iter().take_while(is_affordable) {
-            let Some(ash) = Ash::partition(cache, &tube, cells, 0, period, control)? else {
-                continue;
-            };
-            let mut trail =
-                Self { ends, axis, spacing, tube, ash, objects: Vec::new(), has_wick: false };
-            for placed in &trail.ash.objects {
-                let Some(object) = trail.cut_out(placed, period, &cache.stepper, control)? else {
-                    trail.has_wick = true;
-                    continue;
-                };
-                let codes = object.parts(&cache.stepper, control)?.iter();
-                trail.objects.extend(codes.map(|code| (code.clone(), object.motion)));
+            if let Some(ash) = Ash::partition(cache, &trail.tube, cells, 0, period, control)? {
+                trail.ash = ash;
+                trail.name_objects(&cache.stepper, control)?;
+                return Ok(Some(trail));
             }
-            return Ok(Some(trail));
         }
         Ok(None)
+    }
+
+    fn name_objects(&mut self, stepper: &ListStepper, control: &mut Control) -> Result<()> {
+        (self.objects, self.has_wick) = (Vec::new(), false);
+        for placed in &self.ash.objects {
+            let Some(object) = self.cut_out(placed, stepper, control)? else {
+                self.has_wick = true;
+                continue;
+            };
+            let codes = object.parts(stepper, control)?.iter();
+            self.objects.extend(codes.map(|code| (code.clone(), object.motion)));
+        }
+        Ok(())
     }
 
     fn wrapped(&self, cells: impl Iterator<Item = LiveCell>) -> Vec<LiveCell> {
@@ -152,11 +168,11 @@ impl Trail {
     fn cut_out(
         &self,
         placed: &PlacedObject,
-        max_period: u64,
         stepper: &ListStepper,
         control: &mut Control,
     ) -> Result<Option<Object>> {
         let cells = self.wrapped(placed.at(0));
+        let max_period = placed.object.motion.period.max(OBJECT_PERIODS[0]);
         let mut cuts: Vec<i64> = cells.iter().map(|cell| cell.position()[self.axis]).collect();
         cuts.sort_unstable();
         cuts.dedup();

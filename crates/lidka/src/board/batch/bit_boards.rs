@@ -8,7 +8,8 @@
 use super::board_rules::{BoardRule, RuleMasks};
 use super::counts::{Counts, LaneCounts};
 use super::lane_layout::LaneLayout;
-use super::{Batch, Group, GroupSize, Noise, step_with_reports};
+use super::noise::{Flips, Noise};
+use super::{Batch, Group, GroupSize, step_with_reports};
 use crate::budget::Lease;
 use crate::kernel::{Address, BitPlan, Emitter, Encoding, Kernel, Layout, Move, life};
 use crate::simd::{InstructionSet, Job, Line, MAX_LANES, Word, shared};
@@ -129,8 +130,7 @@ struct BitBoards<W> {
     recoded: Vec<u8>,
     /// The rules of all the batch's boards, which are Life-like, and those of the loaded ones.
     own_rules: Option<(Arc<[BoardRule]>, RuleMasks<W>)>,
-    /// With room for one lane's flips.
-    noise: Option<(Noise, Vec<u64>)>,
+    noise: Option<Flips>,
     /// The cells of the batch that are loaded.
     loaded: std::ops::Range<usize>,
     /// How far they have been advanced.
@@ -144,7 +144,10 @@ struct BitBoards<W> {
 impl<W: Word> BitBoards<W> {
     fn boxed(layout: LaneLayout, plan: &BitPlan, batch: &Batch) -> Result<Box<dyn Group>> {
         let (work_per_cell, mut lease) = (batch.work_per_shared_cell(), batch.setup.budget.lease());
-        let flips = lease.filled(batch.noise.map_or(0, |_| layout.lane_cells() / 64 + 2), 0)?;
+        let flips = |noise: Noise| {
+            noise.flips(W::LANES * layout.lane_cells(), batch.setup.simd, &mut lease)
+        };
+        let noise = batch.noise.map(flips).transpose()?;
         let (words, encoding) = (layout.plane_words(), plan.encoding);
         let recoded = if encoding.has_ages() { W::LANES * layout.lane_cells() } else { 0 };
         let kernel = |column: usize| {
@@ -167,7 +170,7 @@ impl<W: Word> BitBoards<W> {
             stream: lease.filled(layout.lane_cells() / 64 + 2, W::zeroed())?,
             recoded: lease.filled(recoded, 0)?,
             own_rules: batch.own_rules.clone().map(|rules| (rules, RuleMasks::default())),
-            noise: batch.noise.map(|noise| (noise, flips)),
+            noise,
             loaded: 0..0,
             generation: 0,
             occupied: [Vec::new(), Vec::new()],
@@ -242,19 +245,19 @@ impl<W: Word> BitBoards<W> {
     }
 
     fn add_noise(&mut self) {
-        let Self { layout, noise: Some((noise, flips)), stream, cells, loaded, .. } = self else {
+        let Self { layout, noise: Some(flips), stream, cells, loaded, .. } = self else {
             return;
         };
-        let (layout, generation, plane_words) = (*layout, self.generation, layout.plane_words());
+        let (layout, plane_words) = (*layout, layout.plane_words());
+        flips.draw(self.generation, loaded.clone());
         W::enabled(
             #[inline(always)]
             || {
                 for (lane, span) in layout.lane_spans(loaded.len()).enumerate() {
-                    let flips =
-                        noise.flips(generation, loaded.start + span.start, span.len(), flips);
                     let lanes: &mut [u64] = cast_slice_mut(stream);
-                    for (index, &word) in flips.iter().enumerate() {
-                        lanes[index * W::LANES + lane] = word;
+                    for index in 0..span.len().div_ceil(64) {
+                        lanes[index * W::LANES + lane] =
+                            flips.word_at(loaded.start + span.start + 64 * index);
                     }
                 }
                 layout.for_each_piece(
@@ -283,9 +286,14 @@ impl<W: Word> BitBoards<W> {
             W::enabled(
                 #[inline(always)]
                 || {
-                    target.fill(W::zero());
-                    for plane in now.chunks_exact(target.len()) {
-                        for index in 0..plane.len() {
+                    let words = target.len();
+                    let (first, second) = (&now[..words], &now[words..][..words]);
+                    for index in 0..words {
+                        target[index] = first[index] | second[index];
+                    }
+                    for plane in 2..now.len() / words {
+                        let plane = &now[plane * words..][..words];
+                        for index in 0..words {
                             target[index] = target[index] | plane[index];
                         }
                     }

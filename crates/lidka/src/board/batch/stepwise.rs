@@ -1,9 +1,10 @@
 //! Counts and noise for a group that has neither, by way of its bytes after each generation.
 
 use super::counts::Counts;
-use super::{Batch, Group, Noise};
+use super::noise::{Flips, Noise};
+use super::{Batch, Group};
 use crate::budget::Lease;
-use crate::pattern::block::set_bits;
+use crate::pattern::block::{low_bits, set_bits};
 use crate::simd::InstructionSet;
 use crate::{Control, Int, Result};
 
@@ -12,54 +13,46 @@ const CELLS_PER_SUM: usize = 192;
 
 struct StepwiseGroup {
     inner: Box<dyn Group>,
-    noise: Option<Noise>,
+    noise: Option<Flips>,
     simd: InstructionSet,
     board_cells: usize,
     first_cell: usize,
     generation: u64,
     cells: Vec<u8>,
     before: Vec<u8>,
-    flips: Vec<u64>,
     _lease: Lease,
 }
 
 /// `inner` holds this many boards.
 pub(super) fn boxed(inner: Box<dyn Group>, boards: usize, batch: &Batch) -> Result<Box<dyn Group>> {
     let (board_cells, mut lease) = (batch.shape.cells(), batch.setup.budget.lease());
+    let flips = |noise: Noise| noise.flips(boards * board_cells, batch.setup.simd, &mut lease);
     Ok(Box::new(StepwiseGroup {
         inner,
-        noise: batch.noise,
+        noise: batch.noise.map(flips).transpose()?,
         simd: batch.setup.simd,
         board_cells,
         first_cell: 0,
         generation: 0,
         cells: lease.filled(boards * board_cells, 0)?,
         before: lease.filled(boards * board_cells, 0)?,
-        flips: lease.filled(boards * board_cells / 64 + 2, 0)?,
         _lease: lease,
     }))
 }
 
 impl StepwiseGroup {
     fn step(&mut self, control: &mut Control) -> Result<()> {
-        let Self { inner, cells, before, flips, first_cell, .. } = self;
+        let Self { inner, cells, before, first_cell, .. } = self;
         std::mem::swap(cells, before);
         inner.advance(&1.into(), control)?;
         inner.store(cells)?;
         self.generation += 1;
         let generation = self.generation;
-        if let Some(noise) = self.noise {
-            let count = cells.len();
-            let flips = self.simd.enabled(
-                #[inline(always)]
-                || noise.flips(generation, *first_cell, count, flips),
-            );
-            for (cells, &flips) in cells.chunks_mut(64).zip(flips) {
-                for bit in set_bits(flips) {
-                    cells
-                        .get_mut(bit as usize)
-                        .into_iter()
-                        .for_each(|cell| *cell = u8::from(*cell == 0));
+        if let Some(flips) = &mut self.noise {
+            flips.draw(generation, *first_cell..*first_cell + cells.len());
+            for (start, cells) in (*first_cell..).step_by(64).zip(cells.chunks_mut(64)) {
+                for bit in set_bits(flips.word_at(start) & low_bits(cells.len())) {
+                    cells[bit as usize] = u8::from(cells[bit as usize] == 0);
                 }
             }
             inner.load(cells, *first_cell)?;

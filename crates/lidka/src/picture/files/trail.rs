@@ -85,7 +85,7 @@ impl TrailRun {
         // A bitmap would stay one, and grow with the square of the distance that ships have flown.
         let is_sparse = |bounds: Rect| bounds.area() > both.population() * SPARSE_BITMAP;
         match both.as_bitmap().is_some() && both.bounds().is_some_and(is_sparse) {
-            true => both.map_states(|_| 1),
+            true => both.map_states(|_| 1, &self.budget),
             false => Ok(both),
         }
     }
