@@ -34,13 +34,18 @@ JSON_SAMPLES = [
     ("identify glider", ""),
     ("identify r-pentomino", ""),
     ("identify gosper-gun", ""),
+    ("identify", "6bo$4bob2o$4bobo$4bo$2bo$obo!"),
+    ("identify --rule /2/3", "3A$2.A!"),
+    ("identify --rule /2/3", ".A$2A!"),
     ("identify --rule B12345678/S012345678", "o!"),
     ("identify acorn --max-generations 10", ""),
     ("identify acorn --rule B2/S --max-population 100", ""),
+    ("objects r-pentomino -g 100", ""),
+    ("find block gosper-gun", ""),
     ("search --soups 20 --seed a --max-generations 500", ""),
 ]
-CHOICES = {"kind", "growth", "limit"}
-KEYED_BY_APGCODE = {"census", "names", "samples"}
+CHOICES = {"kind", "growth", "limit", "class"}
+KEYED_BY_APGCODE = {"census", "emits", "names", "samples"}
 
 
 def output(*command: str, text: str = "", **environment: str) -> str:

@@ -53,7 +53,7 @@ pageTest("drawn cells run, and are identified", async (page) => {
   await drag(page, [0, 0], [2, 0]);
   await shows(page, "population", exactly("3"));
   await press(page, "Identify");
-  await shows(page, "report", /blinker/i);
+  await shows(page, "report", /blinker.*heat: +4.*volatility: +0\.80/is);
   await press(page, "Step");
   await shows(page, "generation", exactly("1"));
   assert.match(await rle(page), /\no\$o\$o!/);

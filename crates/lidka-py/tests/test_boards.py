@@ -6,28 +6,11 @@ from typing import Any, Literal
 import numpy as np
 import pytest
 from numpy.typing import NDArray
+from plain import life, neighbours, soups
 
 import lidka
 
 DTYPES = ["?", "u1", "i1", "u2", "i2", ">i4", "u4", "i8", "u8", "f2", "f4", ">f8", "g"]
-
-
-def soups(*shape: int, states: int = 2) -> NDArray[np.uint8]:
-    return np.random.default_rng(shape).integers(0, states, shape, np.uint8)
-
-
-def neighbours(live: NDArray[Any], wrap: bool, reach: int = 1) -> Any:
-    margins = [(0, 0)] * (live.ndim - 2) + [(reach, reach)] * 2
-    padded = np.pad(live.astype(int), margins, "wrap" if wrap else "constant")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (2 * reach + 1,) * 2, (-2, -1))  # type: ignore[call-overload, unused-ignore]
-    return windows.sum((-2, -1)) - live
-
-
-def life(boards: NDArray[Any], generations: int = 1, wrap: bool = False) -> NDArray[Any]:
-    for _ in range(generations):
-        counts = neighbours(boards == 1, wrap)
-        boards = (counts == 3) | (counts == 2) & (boards == 1)
-    return boards
 
 
 @pytest.mark.parametrize("edges", ["dead", "wrap"])

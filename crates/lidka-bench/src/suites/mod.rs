@@ -9,6 +9,7 @@ mod golly5;
 mod hashlife;
 mod machine;
 mod mpi;
+mod parts;
 mod picture;
 mod python;
 mod rules;
@@ -45,6 +46,7 @@ pub const SUITES: &[Suite] = &[
     picture::SUITE,
     web::SUITE,
     python::SUITE,
+    parts::SUITE,
 ];
 
 const ENGINES: [&str; 3] = ["dense", "tiles", "hashlife"];

@@ -1,5 +1,7 @@
-//! `lidka identify` and `lidka search`, as a user runs them.
+//! `lidka identify`, `search`, `objects`, `find` and `edit`, as a user runs them.
 
+mod edit;
+mod parts;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -11,7 +13,15 @@ fn identify_speaks_to_people_and_to_scripts() {
     assert_eq!(
         lidka("identify xq4_153").text(),
         "A spaceship of 5 cells, with period 4 and speed c/4 diagonal: each period it moves 1 right \
-         and 1 up.\n  name:    glider\n  apgcode: xq4_153\n"
+         and 1 up.
+  name:          glider
+  apgcode:       xq4_153
+  population:    5
+  heat:          4
+  mod:           2
+  least rule:    B3aijn/S2ae3jnr
+  greatest rule: B2ikn34-r5-n678/S0234-k5678
+"
     );
     let acorn = lidka("identify acorn --json").json();
     assert_eq!(

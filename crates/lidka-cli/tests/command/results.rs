@@ -132,3 +132,15 @@ fn help_has_examples_and_completions_know_the_values() {
         assert!(script.contains("hashlife") && script.contains("life106"), "{shell}");
     }
 }
+
+#[test]
+fn step_writes_the_generations_that_info_samples() {
+    let board = "[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]";
+    for (format, gap) in [("json", ""), ("rle", ""), ("text", "\n")] {
+        let one = |time| piped(board, &format!("run -g {time} --to {format}")).text();
+        let all = piped(board, &format!("run -g 5 --step 2 --to {format}")).text();
+        assert_eq!(all, [0, 2, 4, 5].map(one).join(gap), "{format}");
+    }
+    lidka("run glider --step 0").fails(2, &["--step"]);
+    lidka("run glider --step 1 -o glider.rle").fails(2, &["--step"]);
+}

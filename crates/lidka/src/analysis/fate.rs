@@ -390,14 +390,6 @@ impl Watcher<'_> {
             return Ok(None);
         }
         self.disproved = Some((period, run.time()));
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG try {period} at {} pop {} work={}M",
-                run.time(),
-                run.population(),
-                control.work_done() / 1000000
-            );
-        }
         let verdict =
             growth::examine(&run.snapshot()?, period, &mut self.growth_work, cache, control)?;
         Ok(verdict.map(Fate::Grows))

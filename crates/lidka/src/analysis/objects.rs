@@ -6,7 +6,7 @@ use super::listing::CellList;
 use super::names::object_name;
 use super::report::speed_text;
 use super::table::write_table;
-use crate::ash::cells::{LiveCell, Motion, Point, bounds_of};
+use crate::ash::cells::{LiveCell, Motion, Point, bounds_of, sum};
 use crate::ash::object::{MAX_OBJECT_CELLS, Object as Cycle, ObjectCache};
 use crate::ash::separate::{objects_among, pieces};
 use crate::ash::stepper::ListStepper;
@@ -36,7 +36,7 @@ struct Identity {
 }
 
 impl Object {
-    /// The smallest rectangle that holds its cells now.
+    /// The smallest rectangle that holds its cells now. It may reach across a grid's joined edges.
     pub fn bounds(&self) -> &Rect {
         &self.bounds
     }
@@ -197,6 +197,9 @@ pub fn objects(document: &Document, options: &Options, control: &mut Control) ->
 
     let (mut found, mut lease) = (Vec::new(), budget.lease());
     let mut add = |bounds: SmallRect, member: Option<(&Member, Point)>| {
+        let by = list.grid.move_inside(bounds.start);
+        let bounds = SmallRect { start: sum(bounds.start, by), end: sum(bounds.end, by) };
+        let member = member.map(|(member, origin)| (member, sum(origin, by)));
         let origin = list.origin_near(bounds.start);
         let lane = member.and_then(|(member, [x, y])| {
             let ([across, down], lane) = member.lane?;

@@ -242,6 +242,13 @@ impl Grid {
         shift
     }
 
+    /// The whole periods of the tiling that take `point` into the grid, if any do.
+    pub(crate) fn move_inside(&self, point: Point) -> Point {
+        let image = self.wrapped(point.map(i128::from)).map(|cells| cells as i64);
+        let is_inside = self.area.contains(SmallRect::square(image.into(), 1));
+        [0, 1].map(|axis| if is_inside { image[axis] - point[axis] } else { 0 })
+    }
+
     /// How many of its periods bring an object back to its place along the axes that wrap.
     pub(crate) fn periods_in_lap(&self, motion: Motion) -> i128 {
         self.axes().into_iter().filter(|&axis| self.wraps(axis)).fold(1, |count, axis| {

@@ -72,7 +72,7 @@ impl Object {
         Ok(Some(Self::new(motion, phases)))
     }
 
-    fn new(motion: Motion, phases: Vec<Vec<LiveCell>>) -> Self {
+    pub(crate) fn new(motion: Motion, phases: Vec<Vec<LiveCell>>) -> Self {
         let followed = |(time, phase)| moved(phase, negated(motion.drift(time)));
         let cells = (0..).zip(phases.iter().map(Vec::as_slice)).flat_map(followed);
         let mut envelope = in_row_order(cells.map(|cell| LiveCell::live(cell.x, cell.y)));

@@ -18,32 +18,18 @@ pub(crate) fn draw(seed: u64, position: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-/// The first 64 binary digits of a density from 0 to 1.
-pub(crate) fn digits_of(density: f64) -> u64 {
-    (density * (1u128 << 64) as f64) as u64
-}
-
-/// Decides eight words together, from the random word that `draw` gives for each lane and digit.
-/// Digits drawn after a word is decided do not change it.
+/// Decides eight words together. Digits drawn after a word is decided do not change it.
 #[inline(always)]
-pub(crate) fn eight_words(
-    mut density_digits: u64,
-    mut draw: impl FnMut(usize, u64) -> u64,
-) -> [u64; 8] {
-    if density_digits == u64::MAX {
-        return [u64::MAX; 8];
-    }
+fn eight_words(row_seed: u64, first_word: u64, mut density_digits: u64) -> [u64; 8] {
     let (mut live, mut undecided) = ([0; 8], [u64::MAX; 8]);
-    let (mut digit, mut is_any_undecided) = (0, true);
-    while density_digits != 0 && is_any_undecided {
-        let (density_digit, mut any) = ((density_digits as i64 >> 63) as u64, 0);
+    let mut digit = 0;
+    while density_digits != 0 && undecided != [0; 8] {
+        let density_digit = (density_digits as i64 >> 63) as u64;
         for lane in 0..8 {
-            let differs = draw(lane, digit);
+            let differs = draw(row_seed, (first_word + lane as u64) * 64 + digit);
             live[lane] |= undecided[lane] & differs & density_digit;
             undecided[lane] &= !differs;
-            any |= undecided[lane];
         }
-        is_any_undecided = any != 0;
         (density_digits, digit) = (density_digits << 1, digit + 1);
     }
     live
@@ -110,7 +96,7 @@ impl Soup {
         }
         let region = Rect::new(0, rows.start, width, rows.end - rows.start);
         let mut bitmap = Bitmap::sized_for(&region, 1, &options.budget())?;
-        let density_digits = digits_of(density);
+        let density_digits = (density * (1u128 << 64) as f64) as u64;
         let (mask, seed) = (bitmap.last_word_mask(), draw(seed, 0));
         options.simd().enabled(
             #[inline(always)]
@@ -119,11 +105,10 @@ impl Soup {
                     let row_seed = draw(seed, rows.start + y as u64);
                     let row = bitmap.row_mut(0, y);
                     for (index, words) in row.chunks_mut(8).enumerate() {
-                        let live = eight_words(
-                            density_digits,
-                            #[inline(always)]
-                            |lane, digit| draw(row_seed, (8 * index + lane) as u64 * 64 + digit),
-                        );
+                        let live = match density_digits {
+                            u64::MAX => [u64::MAX; 8],
+                            digits => eight_words(row_seed, 8 * index as u64, digits),
+                        };
                         words.copy_from_slice(&live[..words.len()]);
                     }
                     row[row.len() - 1] &= mask;

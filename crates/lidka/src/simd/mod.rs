@@ -156,6 +156,16 @@ pub(crate) trait Word:
         lanes
     }
 
+    /// Adds to each lane the number of bits that are set in the same lane of `word`.
+    #[inline(always)]
+    fn add_ones(self, word: Self) -> Self {
+        let (mut sums, lanes) = (self.lanes(), word.lanes());
+        for lane in 0..Self::LANES {
+            sums[lane] = sums[lane].wrapping_add(lanes[lane].count_ones().into());
+        }
+        Self::load(&sums)
+    }
+
     #[inline(always)]
     fn count_ones(self) -> u64 {
         let mut count = 0;

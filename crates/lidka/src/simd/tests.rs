@@ -28,6 +28,7 @@ impl Job for AgreesWithIntegers {
                 check(word, &|i| u64::from_le_bytes(std::array::from_fn(|j| byte(i, j))));
             };
             bytewise(x.add_bytes(x & y), u8::wrapping_add);
+            check(x.add_ones(y), &|i| a[i].wrapping_add(b[i].count_ones().into()));
             check(x.shl(bits), &|i| a[i] << bits);
             check(x.shr(bits), &|i| a[i] >> bits);
             check(x.shl_each(W::load(&counts)), &|i| a[i] << counts[i]);

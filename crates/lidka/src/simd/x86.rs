@@ -1,5 +1,6 @@
 //! The words of x86-64.
 
+use super::byte_ops::ByteOps;
 use super::{Logic, MAX_LANES, Word, word_basics};
 use std::arch::x86_64::*;
 
@@ -96,6 +97,15 @@ impl Word for Avx2 {
     fn shr_each(self, bits: Self) -> Self {
         // SAFETY: the word type is reachable only on a CPU with its instructions.
         Self(unsafe { _mm256_srlv_epi64(self.0, bits.0) })
+    }
+
+    #[inline(always)]
+    fn add_ones(self, word: Self) -> Self {
+        const ONES: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+        let low = Self::splat(0x0f0f_0f0f_0f0f_0f0f);
+        let bytes = (word & low).look_up(&ONES).add_bytes((word.shr(4) & low).look_up(&ONES));
+        // SAFETY: the word type is reachable only on a CPU with its instructions.
+        Self(unsafe { _mm256_add_epi64(self.0, _mm256_sad_epu8(bytes.0, Self::zero().0)) })
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Patterns whose fate is known.
 
-use crate::{census, life, read, report, report_within};
+use crate::{census, life, read, report, report_within, scene};
 use flate2::read::GzDecoder;
 use lidka::analysis::{Kind, Limits, identify};
 use lidka::{CancelFlag, Control, Document, EngineKind, ErrorKind, Int, Options, Pattern};
@@ -13,21 +13,11 @@ use std::io::Read;
 const GLIDER: &str = "bo$2bo$3o!";
 const BLOCK: &str = "2o$2o!";
 
-/// Several patterns, each with its corner at the given place.
-fn scene(parts: &[(&str, i64, i64)]) -> Document {
-    let pattern = parts.iter().fold(Pattern::default(), |all, &(text, x, y)| {
-        let part = read(text, "B3/S23").pattern().clone();
-        let bounds = part.bounds().unwrap();
-        all.union(&part.translate(-bounds.x() + x, -bounds.y() + y).unwrap()).unwrap()
-    });
-    Document::new(pattern, Rule::default(), Topology::PLANE).unwrap()
-}
-
 #[test]
 fn objects_get_their_period_speed_code_and_name() {
     assert_eq!(
         life(GLIDER).to_json(),
-        r#"{"kind":"spaceship","rule":"B3/S23","population":5,"period":4,"dx":1,"dy":1,"speed":"c/4 diagonal","apgcode":"xq4_153","name":"glider"}"#
+        r#"{"kind":"spaceship","rule":"B3/S23","population":5,"period":4,"dx":1,"dy":1,"speed":"c/4 diagonal","apgcode":"xq4_153","name":"glider","heat":4.0,"min_population":5,"max_population":5,"mod":2,"min_rule":"B3aijn/S2ae3jnr","max_rule":"B2ikn34-r5-n678/S0234-k5678"}"#
     );
     let block = life(BLOCK);
     assert_eq!(
@@ -231,6 +221,8 @@ fn lifewikis_patterns_do_what_their_comments_say() {
         ("blocklayingswitchenginepredecessor", "linearly, with period 288."),
         ("slowpuffer1", "linearly, with period 744."),
         ("c2wickstretcher", "linearly, with period 6."),
+        ("congalineswitchengineextender", "linearly, with period 364."),
+        ("blinkership1", "linearly, with period 12."),
         ("max107", "quadratically"),
     ] {
         assert!(headline(name).contains(phrase), "{name}: {}", headline(name));

@@ -1,21 +1,11 @@
 //! Verdicts on random patterns, checked with the reference stepper.
 
-use crate::{cells, census, read, report, report_within};
+use crate::{cells, census, normalised, read, report, report_within, soup};
 use fastrand::Rng;
 use lidka::analysis::{Identification, Kind, Limits};
-use lidka::{Document, Edges, Pattern, Rule, Topology};
+use lidka::{Document, Edges, Rule, Topology};
 use lidka_reference::{self as reference, Cells, step_board, step_grid, step_plane};
 use std::collections::{HashMap, HashSet};
-
-fn soup(rng: &mut Rng, width: i64, height: i64) -> Pattern {
-    let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y, 1)));
-    Pattern::from_cells(places.filter(|_| rng.bool()).collect::<Vec<_>>()).unwrap()
-}
-
-fn normalised(cells: &Cells) -> (Cells, (i64, i64)) {
-    let (left, top) = cells.keys().next().copied().unwrap_or_default();
-    (cells.iter().map(|(&(x, y), &state)| ((x - left, y - top), state)).collect(), (left, top))
-}
 
 fn period_of(code: &str) -> u64 {
     if code.starts_with("xs") { 1 } else { code[2..code.find('_').unwrap()].parse().unwrap() }

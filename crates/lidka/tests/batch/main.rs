@@ -1,5 +1,7 @@
 //! Batches of boards, against the reference stepper.
 
+mod between_generations;
+
 use fastrand::Rng;
 use lidka::board::Batch;
 use lidka::{CancelFlag, Control, Edges, ErrorKind, Int, Options, Rule};

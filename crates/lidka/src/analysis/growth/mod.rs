@@ -36,6 +36,7 @@ use crate::ash::object::ObjectCache;
 use crate::budget::Budget;
 use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Universe};
 use parts::{PRECISE_PERIODS_PER_CELL, PartSearch, SamplePair};
+use trails::TrailSample;
 use triangles::Triangulation;
 
 /// The first samples are taken after this many generations for each cell along the side of a square.
@@ -52,6 +53,8 @@ const MAX_DISTANCE_CELLS: u64 = 1 << 58;
 /// generation of the period and for each cell. HashLife needs far more only where there is no law.
 const WORK_PER_GENERATION: u64 = 100_000;
 const WORK_PER_CELL: u64 = 20_000;
+/// Growth that is proved goes without a description if that would take more work than this.
+const DESCRIPTION_WORK: u64 = 1 << 32;
 
 pub(super) enum GrowthVerdict {
     /// With the source that has the longest period, if the trails could be taken apart.
@@ -64,7 +67,9 @@ pub(super) enum GrowthVerdict {
 
 /// How one try ended.
 enum Outcome {
-    Proved(GrowthVerdict),
+    /// With the law's period.
+    Linear(Vec<TrailSample>, u64),
+    Quadratic,
     Failed,
     MultiplyPeriod(u64),
     SampleLater,
@@ -81,18 +86,36 @@ pub(super) fn examine(
     cache: &mut ObjectCache,
     control: &mut Control,
 ) -> Result<Option<GrowthVerdict>> {
-    let outcome = control.reporting(start.document.generation().clone(), |control| {
-        control.capped(*work, |control| Prover::new(start, period)?.run(*work / 8, cache, control))
-    });
-    match outcome {
-        Ok(Some(Some(Outcome::Proved(verdict)))) => return Ok(Some(verdict)),
-        Ok(Some(Some(_))) => {}
-        Err(error) if !matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => {
-            return Err(error);
+    control.reporting(start.document.generation().clone(), |control| {
+        let prove = |control: &mut Control| Prover::new(start, period)?.run(*work / 8, control);
+        match within(*work, control, prove)? {
+            Some(Outcome::Quadratic) => return Ok(Some(GrowthVerdict::Quadratic)),
+            Some(Outcome::Linear(trails, period)) => {
+                let describe =
+                    |control: &mut Control| trails::describe(&trails, period, cache, control);
+                let (source, own_period) = within(DESCRIPTION_WORK, control, describe)?.unzip();
+                return Ok(Some(GrowthVerdict::Linear {
+                    period: own_period.unwrap_or(period),
+                    source,
+                }));
+            }
+            Some(_) => {}
+            None => *work /= 2,
         }
-        _ => *work /= 2,
+        Ok(None)
+    })
+}
+
+/// `None` also if the job needs more work or memory than it has.
+fn within<T>(
+    work: u64,
+    control: &mut Control,
+    job: impl FnOnce(&mut Control) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    match control.capped(work, job) {
+        Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => Ok(None),
+        outcome => outcome.map(Option::flatten),
     }
-    Ok(None)
 }
 
 struct Prover {
@@ -130,16 +153,11 @@ impl Prover {
     }
 
     /// Tries until the outcome is final. `None` if one try takes too much work.
-    fn run(
-        mut self,
-        work: u64,
-        cache: &mut ObjectCache,
-        control: &mut Control,
-    ) -> Result<Option<Outcome>> {
+    fn run(mut self, work: u64, control: &mut Control) -> Result<Option<Outcome>> {
         let work = work + WORK_PER_CELL * self.universe.population().saturating_u64();
         while self.light_cells() <= MAX_PERIOD_CELLS && self.delays <= MAX_DELAYS {
             let work = work + WORK_PER_GENERATION * self.period;
-            match control.capped(work, |control| self.try_law(cache, control))? {
+            match control.capped(work, |control| self.try_law(control))? {
                 Some(Outcome::MultiplyPeriod(factor)) => {
                     self.period = self.period.saturating_mul(factor)
                 }
@@ -158,7 +176,7 @@ impl Prover {
         self.universe.advance_to(self.universe.generation() + generations, control)
     }
 
-    fn try_law(&mut self, cache: &mut ObjectCache, control: &mut Control) -> Result<Outcome> {
+    fn try_law(&mut self, control: &mut Control) -> Result<Outcome> {
         let (period, light_cells, budget) = (self.period, self.light_cells(), self.budget.clone());
         let generations_per_cell = match self.delays.checked_sub(1) {
             None => {
@@ -181,16 +199,8 @@ impl Prover {
             return Ok(Outcome::Failed);
         }
         let periods = self.time as f64 / period as f64;
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG P={period} sq={} t=2^{} work={}M",
-                self.square_level,
-                self.time.ilog2(),
-                control.work_done() / 1000000
-            );
-        }
         let samples = SamplePair::new(before, &after, period, periods, self.square_level, &budget)?;
-        let verdict = match samples.find_parts(control)? {
+        let proof = match samples.find_parts(control)? {
             PartSearch::Fractional { denominator } => {
                 return Ok(Outcome::MultiplyPeriod(denominator));
             }
@@ -202,12 +212,14 @@ impl Prover {
             }
             PartSearch::Unclear => None,
             PartSearch::Found(parts) => match Triangulation::check(&samples, parts, light_cells)? {
-                Some(law) if law.has_field(&samples)? => Some(GrowthVerdict::Quadratic),
-                Some(law) => trails::describe(&samples, &law, cache, control)?,
+                Some(law) if law.has_field(&samples)? => Some(Outcome::Quadratic),
+                Some(law) => {
+                    trails::cut(&samples, &law, control)?.map(|it| Outcome::Linear(it, period))
+                }
                 None => None,
             },
         };
-        Ok(verdict.map_or(Outcome::SampleLater, Outcome::Proved))
+        Ok(proof.unwrap_or(Outcome::SampleLater))
     }
 
     /// After how many periods the cells in `area`, which moves by `shift` in each, are the same.

@@ -130,9 +130,6 @@ impl<'a> SamplePair<'a> {
                 Ok(_) => return Ok(PartSearch::Unclear),
                 Err(failure) => return Ok(failure),
             };
-            if std::env::var_os("DBG").is_some() {
-                eprint!("DBG{shift:?} ");
-            }
             if parts.iter().any(|part| part.shift == shift) {
                 let corner = [first.x(), first.y()].map(|squares| squares << self.square_level);
                 let side = Int::power_of_two(self.square_level);

@@ -4,7 +4,6 @@
 //! or a *wick*, which holds together only as an endless line. A part *emits* the objects that move
 //! away from it along a trail, and *absorbs* those that come toward it.
 
-use super::GrowthVerdict;
 use super::parts::SamplePair;
 use super::period::prime_factors;
 use super::triangles::Triangulation;
@@ -49,14 +48,20 @@ struct Trail {
     has_wick: bool,
 }
 
-/// The verdict on a law that has no field. `None` if the trails that were found do not account for
-/// the rise in population.
-pub(super) fn describe(
+/// One `spacing` of a trail, with the fields that [`Trail`] has. It has no cells if they are too many.
+pub(super) struct TrailSample {
+    ends: [Point; 2],
+    axis: usize,
+    spacing: Point,
+    cells: Option<Vec<LiveCell>>,
+}
+
+/// The trails of a law that has no field. `None` if they do not account for the rise in population.
+pub(super) fn cut(
     samples: &SamplePair,
     law: &Triangulation,
-    cache: &mut ObjectCache,
     control: &mut Control,
-) -> Result<Option<GrowthVerdict>> {
+) -> Result<Option<Vec<TrailSample>>> {
     let (mut trails, mut rise, budget) = (Vec::new(), Int::ZERO, samples.budget);
     for mut ends in law.inner_sides() {
         let axis = usize::from(ends[0][1].abs_diff(ends[1][1]) > ends[0][0].abs_diff(ends[1][0]));
@@ -88,18 +93,31 @@ pub(super) fn describe(
         let one = piece.inside(&slice(0, spacing[axis]), budget)?;
         let is_small = one.population() <= (MAX_STEPPED_CELLS / OBJECT_PERIODS[0]).into();
         let cells = is_small.then(|| cells_of(&one, &middle)).transpose()?;
-        let trail = cells.map(|cells| Trail::new(ends, axis, spacing, &cells, cache, control));
-        trails.push(trail.transpose()?.flatten());
+        trails.push(TrailSample { ends, axis, spacing, cells });
     }
-    if rise != samples.after.population() - samples.before.population() {
-        return Ok(None);
-    }
-    let trails: Option<Vec<Trail>> = trails.into_iter().collect();
+    Ok((rise == samples.after.population() - samples.before.population()).then_some(trails))
+}
+
+/// The main source of trails that grow by a law of this period, and the period to report. `None` if
+/// they cannot be taken apart.
+pub(super) fn describe(
+    samples: &[TrailSample],
+    period: u64,
+    cache: &mut ObjectCache,
+    control: &mut Control,
+) -> Result<Option<(Source, u64)>> {
+    let trails = samples.iter().map(|sample| Trail::new(sample, period, cache, control));
+    let Some(trails) = trails.collect::<Result<Option<Vec<_>>>>()? else { return Ok(None) };
     let step = cache.stepper.background_period();
-    let source = trails.map(|trails| main_source(&trails, samples.period, step)).transpose()?;
-    let source = source.flatten();
-    let period = source.as_ref().map_or(samples.period, |source| source.motion.period);
-    Ok(Some(GrowthVerdict::Linear { period, source }))
+    let Some(source) = main_source(&trails, period, step)? else { return Ok(None) };
+    // A bare wick has the longer period of its two ends.
+    let mut longest = source.motion.period;
+    for wick in trails.iter().filter(|trail| trail.has_wick && source.emits.is_empty()) {
+        for shift in wick.ends {
+            longest = longest.max(own_motion(Motion { period, shift }, &trails, step)?.period);
+        }
+    }
+    Ok(Some((source, longest)))
 }
 
 /// The least divisor of `number` for which `holds` is true. It must be true of that one's
@@ -116,13 +134,14 @@ fn least_divisor(mut number: u64, mut holds: impl FnMut(u64) -> Result<bool>) ->
 impl Trail {
     /// `None` if the cells do not repeat soon enough.
     fn new(
-        ends: [Point; 2],
-        axis: usize,
-        spacing: Point,
-        cells: &[LiveCell],
+        sample: &TrailSample,
+        law_period: u64,
         cache: &mut ObjectCache,
         control: &mut Control,
     ) -> Result<Option<Self>> {
+        let TrailSample { ends, axis, spacing, cells: Some(ref cells) } = *sample else {
+            return Ok(None);
+        };
         let (tube, ash) = (Grid::tube(axis, spacing), Ash { objects: Vec::new(), time: 0 });
         let mut trail =
             Self { ends, axis, spacing, tube, ash, objects: Vec::new(), has_wick: false };
@@ -137,11 +156,45 @@ impl Trail {
         }
         let is_affordable = |period: &u64| period * cells.len() as u64 <= MAX_STEPPED_CELLS;
         for period in OBJECT_PERIODS.into_iter().take_while(is_affordable) {
-            if let Some(ash) = Ash::partition(cache, &trail.tube, cells, 0, period, control)? {
+            let mut ash = Ash::partition(cache, &trail.tube, cells, 0, period, control)?;
+            if ash.is_none() && period > OBJECT_PERIODS[0] {
+                ash = trail.as_wave(cells, [period, law_period], &cache.stepper, control)?;
+            }
+            if let Some(ash) = ash {
                 trail.ash = ash;
                 trail.name_objects(&cache.stepper, control)?;
                 return Ok(Some(trail));
             }
+        }
+        Ok(None)
+    }
+
+    /// The cells as one object, if they keep pace with an end. A closed line has no first cell by
+    /// which its move could be seen, so it would otherwise repeat only after a whole lap.
+    fn as_wave(
+        &self,
+        cells: &[LiveCell],
+        [max_period, law_period]: [u64; 2],
+        stepper: &ListStepper,
+        control: &mut Control,
+    ) -> Result<Option<Ash>> {
+        let mut phases = vec![self.wrapped(cells.iter().copied())];
+        for period in 1..=max_period {
+            let next = self.tube.step(stepper, &phases[phases.len() - 1], period % 2 == 0);
+            stepper.report(0, control)?;
+            for shift in self.ends {
+                let (step, generations) = Motion { period: law_period, shift }.velocity();
+                let shift = step.map(|cells| cells * (period / generations) as i64);
+                if period.is_multiple_of(num_integer::lcm(generations, stepper.background_period()))
+                    && next.len() == cells.len()
+                    && next == self.wrapped(moved(cells, shift))
+                {
+                    let object = Object::new(Motion { period, shift }, phases).into();
+                    let objects = vec![PlacedObject { object, origin: [0; 2], epoch: 0 }];
+                    return Ok(Some(Ash { objects, time: 0 }));
+                }
+            }
+            phases.push(next);
         }
         Ok(None)
     }
@@ -237,19 +290,26 @@ fn main_source(trails: &[Trail], period: u64, step: u64) -> Result<Option<Source
     Ok(Some(Source { emits, ..*main }))
 }
 
-/// The part with this motion, if it is a source, and whether it also absorbs objects. Its own
-/// period is a multiple of `step`.
-fn source_at(part: Motion, trails: &[Trail], step: u64) -> Result<Option<(Source, bool)>> {
+/// The least motion after which the part's trails look the same to it, in a multiple of `step`
+/// generations.
+fn own_motion(part: Motion, trails: &[Trail], step: u64) -> Result<Motion> {
     let own = || trails.iter().filter(|trail| trail.ends.contains(&part.shift));
     let (cells, generations) = part.velocity();
     let in_period = |period: u64| Motion {
         period,
         shift: cells.map(|cells| cells * (period / generations) as i64),
     };
-    let motion = in_period(least_divisor(part.period, |period| {
+    let period = least_divisor(part.period, |period| {
         Ok(period.is_multiple_of(num_integer::lcm(generations, step))
             && own().all(|trail| trail.repeats_for(in_period(period))))
-    })?);
+    });
+    period.map(in_period)
+}
+
+/// The part with this motion, if it is a source, and whether it also absorbs objects.
+fn source_at(part: Motion, trails: &[Trail], step: u64) -> Result<Option<(Source, bool)>> {
+    let own = || trails.iter().filter(|trail| trail.ends.contains(&part.shift));
+    let motion = own_motion(part, trails, step)?;
     // A wick is stretched by the faster of its ends.
     let speed = |shift: Point| shift.map(|cells| i128::from(cells).pow(2)).iter().sum::<i128>();
     let stretches = |trail: &Trail| trail.ends.iter().all(|&end| speed(end) <= speed(part.shift));

@@ -133,7 +133,7 @@ struct BitBoards<W> {
     noise: Option<Flips>,
     /// The cells of the batch that are loaded.
     loaded: std::ops::Range<usize>,
-    /// How far they have been advanced.
+    /// How many generations of noise they have had.
     generation: u64,
     /// Two planes for the cells that are in any state but 0, if there are several such states.
     occupied: [Vec<W>; 2],
@@ -144,10 +144,10 @@ struct BitBoards<W> {
 impl<W: Word> BitBoards<W> {
     fn boxed(layout: LaneLayout, plan: &BitPlan, batch: &Batch) -> Result<Box<dyn Group>> {
         let (work_per_cell, mut lease) = (batch.work_per_shared_cell(), batch.setup.budget.lease());
-        let flips = |noise: Noise| {
+        let flips = |noise: &Noise| {
             noise.flips(W::LANES * layout.lane_cells(), batch.setup.simd, &mut lease)
         };
-        let noise = batch.noise.map(flips).transpose()?;
+        let noise = batch.noise.as_ref().map(flips).transpose()?;
         let (words, encoding) = (layout.plane_words(), plan.encoding);
         let recoded = if encoding.has_ages() { W::LANES * layout.lane_cells() } else { 0 };
         let kernel = |column: usize| {
@@ -229,35 +229,40 @@ impl<W: Word> BitBoards<W> {
     }
 
     fn run(&mut self, generations: u64) {
-        let unbroken = if self.noise.is_some() { 1 } else { generations };
-        for _ in 0..generations / unbroken {
-            W::enabled(
-                #[inline(always)]
-                || {
-                    for _ in 0..unbroken {
-                        self.step();
-                    }
-                },
-            );
-            self.generation += unbroken;
-            self.add_noise();
+        W::enabled(
+            #[inline(always)]
+            || {
+                for _ in 0..generations {
+                    self.step();
+                    self.add_noise();
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn add_noise(&mut self) {
+        if self.noise.is_some() {
+            self.flip_cells();
         }
     }
 
-    fn add_noise(&mut self) {
+    #[inline(never)]
+    fn flip_cells(&mut self) {
         let Self { layout, noise: Some(flips), stream, cells, loaded, .. } = self else {
             return;
         };
         let (layout, plane_words) = (*layout, layout.plane_words());
+        self.generation += 1;
         flips.draw(self.generation, loaded.clone());
         W::enabled(
             #[inline(always)]
             || {
                 for (lane, span) in layout.lane_spans(loaded.len()).enumerate() {
                     let lanes: &mut [u64] = cast_slice_mut(stream);
-                    for index in 0..span.len().div_ceil(64) {
-                        lanes[index * W::LANES + lane] =
-                            flips.word_at(loaded.start + span.start + 64 * index);
+                    let words = flips.words(loaded.start + span.start..loaded.start + span.end);
+                    for (lanes, word) in lanes.chunks_exact_mut(W::LANES).zip(words) {
+                        lanes[lane] = word;
                     }
                 }
                 layout.for_each_piece(
@@ -276,32 +281,26 @@ impl<W: Word> BitBoards<W> {
         );
     }
 
-    /// Counts the present generation, and its changes from the last one counted.
-    fn count(&mut self, totals: &mut LaneCounts) {
-        let Self { layout, cells, next, occupied, .. } = self;
-        let (mut now, mut before) = (cells, next);
-        if !occupied[0].is_empty() {
-            occupied.swap(0, 1);
-            let target = &mut occupied[0];
-            W::enabled(
-                #[inline(always)]
-                || {
-                    let words = target.len();
-                    let (first, second) = (&now[..words], &now[words..][..words]);
-                    for index in 0..words {
-                        target[index] = first[index] | second[index];
-                    }
-                    for plane in 2..now.len() / words {
-                        let plane = &now[plane * words..][..words];
-                        for index in 0..words {
-                            target[index] = target[index] | plane[index];
-                        }
-                    }
-                },
-            );
-            [now, before] = occupied.each_mut();
+    /// The cells that are in any state but 0, now and when this was last called.
+    #[inline(always)]
+    fn occupied_planes(&mut self) -> [&mut [W]; 2] {
+        let Self { cells, next, occupied: [now, before], .. } = self;
+        if now.is_empty() {
+            return [cells, next];
         }
-        totals.count(*layout, now, before);
+        std::mem::swap(now, before);
+        let (words, now, cells) = (now.len(), &mut now[..], &cells[..]);
+        let (first, second) = (&cells[..words], &cells[words..][..words]);
+        for index in 0..words {
+            now[index] = first[index] | second[index];
+        }
+        for plane in 2..cells.len() / words {
+            let plane = &cells[plane * words..][..words];
+            for index in 0..words {
+                now[index] = now[index] | plane[index];
+            }
+        }
+        [now, before]
     }
 }
 
@@ -432,16 +431,22 @@ impl<W: Word> Group for BitBoards<W> {
                 *plane = self.lease.filled(self.layout.plane_words(), W::zeroed())?;
             }
         }
-        let (mut totals, mut time) = (LaneCounts::new(self.layout), 0);
+        let (layout, mut totals, mut done) = (self.layout, LaneCounts::new(self.layout), 0);
         step_with_reports(&length.into(), self.work_per_generation, control, |count| {
-            for _ in 0..count {
-                if time > 0 {
-                    self.run(1);
-                }
-                self.count(&mut totals);
-                totals.write(self.layout, counts, length, time);
-                time += 1;
-            }
+            W::with_bit_counts(
+                #[inline(always)]
+                |has_instruction| {
+                    for time in done..done + count as usize {
+                        if time > 0 {
+                            self.step();
+                            self.add_noise();
+                        }
+                        totals.count(layout, self.occupied_planes(), has_instruction);
+                        totals.write(layout, counts, length, time);
+                    }
+                },
+            );
+            done += count as usize;
         })
     }
 

@@ -69,7 +69,7 @@ impl Batch {
     fn with_rule(&self, rule: &Rule) -> Self {
         let plan = Plan::new(rule, &self.shape.topology(), self.setup.simd);
         let setup = Setup { plan, states: rule.states(), ..self.setup.clone() };
-        Self { noise: self.noise, ..Self::with_setup(self.shape, rule, setup) }
+        Self { noise: self.noise.clone(), ..Self::with_setup(self.shape, rule, setup) }
     }
 }
 

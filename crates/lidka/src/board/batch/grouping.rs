@@ -40,7 +40,7 @@ impl Batch {
     /// The work for one cell and one generation where boards share a group.
     pub(super) fn work_per_shared_cell(&self) -> f64 {
         self.work_per_cell * self.own_rules.as_ref().map_or(1.0, |_| MASK_WORK_FACTOR)
-            + self.noise.map_or(0.0, |_| WORK_PER_NOISY_CELL)
+            + self.noise.as_ref().map_or(0.0, |_| WORK_PER_NOISY_CELL)
     }
 }
 

@@ -26,10 +26,10 @@ struct StepwiseGroup {
 /// `inner` holds this many boards.
 pub(super) fn boxed(inner: Box<dyn Group>, boards: usize, batch: &Batch) -> Result<Box<dyn Group>> {
     let (board_cells, mut lease) = (batch.shape.cells(), batch.setup.budget.lease());
-    let flips = |noise: Noise| noise.flips(boards * board_cells, batch.setup.simd, &mut lease);
+    let flips = |noise: &Noise| noise.flips(boards * board_cells, batch.setup.simd, &mut lease);
     Ok(Box::new(StepwiseGroup {
         inner,
-        noise: batch.noise.map(flips).transpose()?,
+        noise: batch.noise.as_ref().map(flips).transpose()?,
         simd: batch.setup.simd,
         board_cells,
         first_cell: 0,
@@ -49,9 +49,10 @@ impl StepwiseGroup {
         self.generation += 1;
         let generation = self.generation;
         if let Some(flips) = &mut self.noise {
-            flips.draw(generation, *first_cell..*first_cell + cells.len());
-            for (start, cells) in (*first_cell..).step_by(64).zip(cells.chunks_mut(64)) {
-                for bit in set_bits(flips.word_at(start) & low_bits(cells.len())) {
+            let span = *first_cell..*first_cell + cells.len();
+            flips.draw(generation, span.clone());
+            for (word, cells) in flips.words(span).zip(cells.chunks_mut(64)) {
+                for bit in set_bits(word & low_bits(cells.len())) {
                     cells[bit as usize] = u8::from(cells[bit as usize] == 0);
                 }
             }
