@@ -23,7 +23,11 @@ pub(crate) fn usable_threads(requested: usize) -> usize {
     if !cfg!(feature = "threads") || cfg!(target_family = "wasm") {
         1
     } else if requested == 0 {
-        std::thread::available_parallelism().map_or(1, usize::from)
+        // Asking reads several files, which takes longer than running a small pattern.
+        static CORES: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+            std::thread::available_parallelism().map_or(1, usize::from)
+        });
+        *CORES
     } else {
         requested.min(MAX_THREADS)
     }

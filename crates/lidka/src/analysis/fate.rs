@@ -50,7 +50,10 @@ pub(super) enum Fate {
     /// The whole pattern repeats, from the run's time at the latest.
     Cycles(Motion),
     /// No cell is left at the run's time, and none will come.
-    Dies,
+    Dies {
+        /// Whether there was one a generation earlier.
+        is_just_now: bool,
+    },
     /// With an earlier state that is not yet this ash, if one was kept.
     Settles(Ash, Option<Box<RunSnapshot>>),
     Grows(GrowthVerdict),
@@ -208,7 +211,7 @@ impl Watcher<'_> {
         loop {
             let population = run.population();
             if population == 0 && self.can_die {
-                return Ok(Some(Fate::Dies));
+                return Ok(Some(Fate::Dies { is_just_now: !self.populations.is_empty() }));
             } else if population > self.max_population {
                 self.undecided.is_too_populous = true;
                 return Ok(Some(Fate::Unknown(self.undecided)));

@@ -69,7 +69,7 @@ pub(super) fn own_motion(
         match find_fate(&mut first.resume()?, &first.document, &mut cache, limits, control)? {
             Fate::Cycles(motion) => Some(motion),
             Fate::Settles(ash, _) => ash.common_motion(&Grid::PLANE),
-            Fate::Dies => Some(Motion { period: 1, shift: [0; 2] }),
+            Fate::Dies { .. } => Some(Motion { period: 1, shift: [0; 2] }),
             _ => None,
         };
     let Some(motion) = motion else { return Ok(None) };
@@ -104,7 +104,8 @@ impl Classifier<'_> {
     fn conclude(&mut self, control: &mut Control) -> Result<()> {
         let mut run = self.first.resume()?;
         match find_fate(&mut run, &self.first.document, &mut self.cache, self.limits, control)? {
-            Fate::Dies => {
+            Fate::Dies { is_just_now: true } => self.record_end(Kind::Dies, &run),
+            Fate::Dies { .. } => {
                 let first = self.first.clone();
                 let end =
                     first.first_where(run.time(), control, |run, _| Ok(run.population() == 0))?;

@@ -125,7 +125,8 @@ impl Pattern {
     }
 
     pub(crate) fn combine(&self, other: &Self, how: Operation, budget: &Budget) -> Result<Self> {
-        let (Some(first_bounds), Some(second_bounds)) = (self.bounds(), other.bounds()) else {
+        let both = (!self.is_empty() && !other.is_empty()).then(|| (self.bounds(), other.bounds()));
+        let Some((Some(first_bounds), Some(second_bounds))) = both else {
             return Ok(match how.gives_nothing(self.is_empty(), other.is_empty()) {
                 true => Self::default(),
                 false => if self.is_empty() { other } else { self }.clone(),
