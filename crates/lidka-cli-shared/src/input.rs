@@ -120,13 +120,18 @@ impl InputArgs {
     }
 
     /// Reads a second pattern, which is to be a part of `whole`, onto the plane. It has that one's
-    /// rule unless it names its own.
+    /// rule unless it names its own. The names that reports give to objects are taken too.
     ///
     /// # Errors
     /// If it cannot be read. The message names the file.
     pub fn load_part(&self, path: &Path, whole: &Document) -> Outcome<Document> {
         let reader = self.beside_pattern(&reader_assuming(&self.plain_reader(), whole.rule()));
-        let part = Self::read_named(&reader.edges(Edges::Open), path);
+        let reader = reader.edges(Edges::Open);
+        let code = path.to_str().and_then(lidka::internal::apgcode_of_name);
+        let part = Self::read_named(&reader, path).or_else(|failure| match code {
+            Some(code) if !path.is_file() => Self::read_named(&reader, Path::new(code)),
+            _ => Err(failure),
+        });
         let part = part.map_err(|failure| failure.about(path.display()))?;
         part.warnings().iter().for_each(|text| warn(format_args!("{}: {text}", path.display())));
         Ok(part)

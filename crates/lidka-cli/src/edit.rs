@@ -163,8 +163,8 @@ impl EditArgs {
             Change::Crop(region) => Edit::Crop(region.clone()),
             Change::Move([dx, dy]) => Edit::Move(dx.clone(), dy.clone()),
             Change::Turn(transform) => {
-                if !keeps_rule(*transform, document.rule()) {
-                    let rule = document.rule();
+                if !keeps_rule(*transform, document) {
+                    let rule = document.rule().to_string_with_grid(document.topology());
                     warn(format_args!(
                         "{rule} lacks that symmetry, so the pattern may run differently"
                     ));
@@ -180,6 +180,9 @@ impl EditArgs {
                 if own.rule() != other.rule() {
                     let (name, own, other) = (name.display(), own.rule(), other.rule());
                     warn(format_args!("{name} is a pattern of {other}, and is added under {own}"));
+                }
+                if own.rule() == document.rule() {
+                    part = other;
                 }
                 if let Some(([x, y], bounds)) = place.as_ref().zip(part.pattern().bounds()) {
                     part = edit(&part, &Edit::Move(x - bounds.x(), y - bounds.y()), options)?;

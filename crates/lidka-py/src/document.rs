@@ -216,31 +216,35 @@ impl Document {
         })
     }
 
-    /// The populations now and after each of `steps` steps.
-    fn series(
+    /// The populations now and after each of `steps` steps: those before the first that needs more
+    /// than 64 bits, and the rest.
+    fn series<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         steps: usize,
         step: Big,
         engine: &str,
         threads: usize,
         memory: Option<u64>,
-    ) -> PyResult<Vec<Big>> {
+    ) -> PyResult<(Bound<'py, PyArray1<i64>>, Vec<Big>)> {
         let options = run_options(engine, threads, memory)?;
-        interrupt::run(py, |watch| {
+        let (small, large) = interrupt::run(py, |watch| {
             let mut universe = Universe::new(self.0.clone(), &watch.options(&options))?;
-            let (mut populations, mut control) =
-                (vec![Big(universe.population())], watch.control());
-            for _ in 0..steps {
-                universe.advance_to(universe.generation() + &step.0, &mut control)?;
-                populations.push(Big(universe.population()));
-                // A short step ends before it looks for Ctrl-C.
-                if watch.is_interrupted() {
-                    break;
+            let (mut small, mut large, mut control) = (Vec::new(), Vec::new(), watch.control());
+            // A short step ends before it looks for Ctrl-C.
+            for index in (0..=steps).take_while(|_| !watch.is_interrupted()) {
+                if index > 0 {
+                    universe.advance_to(universe.generation() + &step.0, &mut control)?;
+                }
+                let population = universe.population();
+                match i64::try_from(&population) {
+                    Ok(population) if large.is_empty() => small.push(population),
+                    _ => large.push(Big(population)),
                 }
             }
-            Ok(populations)
-        })
+            Ok((small, large))
+        })?;
+        Ok((PyArray1::from_vec(py, small), large))
     }
 
     /// A rule with no grid leaves the grid as it is.

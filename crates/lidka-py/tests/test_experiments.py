@@ -56,6 +56,14 @@ def test_each_board_may_have_its_own_rule() -> None:
     assert np.array_equal(lidka.step(boards, rule=rules[:, :1])[:, 0], expected[:, 0])
 
 
+def test_rules_of_several_forms_may_be_mixed() -> None:
+    boards, highlife = soups(2, 3, 9, 9), np.zeros((2, 9), bool)
+    highlife[0, [3, 6]] = highlife[1, [2, 3]] = True
+    rules: list[Any] = [highlife, "B2/S", soups(512)]
+    expected = [lidka.step(boards[:, index], rule=rule) for index, rule in enumerate(rules)]
+    assert np.array_equal(lidka.step(boards, rule=rules), np.stack(expected, 1))
+
+
 def test_a_table_is_indexed_by_the_window_in_reading_order() -> None:
     boards, tables = soups(3, 12, 15), soups(3, 512)
     padded = np.pad(boards.astype(int), [(0, 0), (1, 1), (1, 1)], "wrap")

@@ -205,6 +205,23 @@ impl<'a> Control<'a> {
         }
     }
 
+    /// Runs a search that the call can do without. It gives up after `work`, or at a limit on memory
+    /// or size.
+    pub(crate) fn attempt<T>(
+        &mut self,
+        work: u64,
+        search: impl FnOnce(&mut Self) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        // Whether the search ends within this work must not depend on how busy the machine is.
+        let may_use_clock = std::mem::take(&mut self.may_use_clock);
+        let outcome = self.capped(work, search);
+        self.may_use_clock = may_use_clock;
+        match outcome {
+            Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => Ok(None),
+            outcome => outcome.map(Option::flatten),
+        }
+    }
+
     /// Runs `job` while reports say that the call has come to `reached`.
     pub(crate) fn reporting<T>(&mut self, reached: Int, job: impl FnOnce(&mut Self) -> T) -> T {
         let is_outermost = self.outer_progress.replace(reached).is_none();

@@ -39,9 +39,32 @@ fn a_board_turns_as_a_whole() {
 }
 
 #[test]
+fn a_grid_is_turned_with_its_joins_or_with_a_warning() {
+    let mut warned = Vec::new();
+    for grid in ["T8+2,6", "T6,8-1", "K8*,6", "K8*+1,6", "C8,6", "S8"] {
+        let start = lidka(&format!("run r-pentomino -g 0 --rule B3/S23:{grid}")).text();
+        for change in ["--flip x", "--flip y", "--rotate 90", "--rotate 180"] {
+            let (edit, run) = (&format!("edit {change}"), "run -g 14");
+            let turned = piped(&start, edit);
+            if turned.errors.contains("lacks that symmetry") {
+                warned.push(grid);
+                continue;
+            }
+            let run_first = piped(&piped(&start, run).text(), edit).text();
+            assert_eq!(piped(&turned.text(), run).text(), run_first, "{change} on {grid}");
+        }
+    }
+    warned.dedup();
+    assert_eq!(warned, ["K8*+1,6", "S8"]);
+}
+
+#[test]
 fn plain_drops_marks_and_the_suffix() {
     let text = piped("x = 5, y = 1, rule = LifeHistory\nABCDE!", "edit --plain").text();
     assert!(text.ends_with("rule = B3/S23\nobobo!\n"), "{text}");
+    let folder = Folder::new();
+    folder.write("marked.rle", "x = 3, y = 1, rule = LifeHistory\nCDE!");
+    assert!(folder.piped("o!", "edit --add marked.rle@2,0").text().ends_with("obobo!\n"));
 }
 
 #[test]

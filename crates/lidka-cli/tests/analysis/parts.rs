@@ -31,6 +31,7 @@ fn find_takes_a_name_a_code_or_a_file() {
         let found = folder.lidka(&format!("find {part} gosper-gun --json")).json();
         assert_eq!(found, json!({"matches": [place(34, 2), place(0, 4)]}), "{part}");
     }
+    assert_eq!(lidka("find boat r-pentomino -g 1103").text().lines().count(), 2);
     assert_eq!(piped("3o!", "find block").text(), "No matches.\n");
     folder.write("empty.rle", "x = 0, y = 0\n!");
     folder.lidka("find empty.rle glider").fails(1, &["empty.rle", "no live cells"]);

@@ -177,6 +177,8 @@ def game_of_life(board: Sequence[MutableSequence[Any]] | NDArray[Any]) -> None:
     >>> board
     [[0, 0, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0]]
     """
+    if offers_only_dlpack(board):
+        board = from_dlpack(board)
     if isinstance(board, np.ndarray):
         step(board, out=board)
         return
@@ -227,6 +229,8 @@ def _batch(
         batch, states = batch.with_rules(rules), rules.states
     if seed is not None and count("seed", seed) >= 2**64:
         raise ValueError(f"seed must be below 2**64, not {seed}")
+    if not isinstance(noise, float | int | np.number):
+        raise TypeError(f"noise must be one number, not {type(noise).__name__}")
     if noise != 0:
         batch = batch.with_noise(noise, secrets.randbits(64) if seed is None else seed)
     return batch, states

@@ -18,6 +18,7 @@ from lidka._arguments import (
     check_states,
     count,
     memory_limit,
+    offers_only_dlpack,
     optional_count,
     thread_count,
 )
@@ -97,7 +98,8 @@ class Pattern:
     ) -> Pattern:
         """Make a pattern from `(x, y)` pairs, or from `(x, y, state)` triples."""
         parsed = parse_rule(rule)
-        array = as_array(cells if isinstance(cells, np.ndarray) else list(cells))
+        is_array = isinstance(cells, np.ndarray) or offers_only_dlpack(cells)
+        array = as_array(cells if is_array else list(cells))  # type: ignore[arg-type, unused-ignore]
         if array.size == 0:
             array = np.empty((0, 3), np.int64)
         if array.ndim != 2 or array.shape[1] not in (2, 3):
@@ -201,10 +203,10 @@ class Pattern:
         steps = count("generations", generations) // step
         if steps > _MOST_SERIES_STEPS:
             raise OverflowError(f"a series takes at most {_MOST_SERIES_STEPS:,} steps; raise step")
-        populations = self._document.series(
+        small, large = self._document.series(
             steps, step, engine, thread_count(threads), memory_limit(memory)
         )
-        return np.array(populations, np.int64 if max(populations) < 2**63 else object)
+        return np.array([*small.tolist(), *large], object) if large else small
 
     def identify(
         self, *, max_generations: int | None = None, max_population: int | None = None

@@ -26,7 +26,7 @@ class Style(NamedTuple):
     def checked(self) -> Style:
         if self.escaped_ships and self.region is not None:
             raise ValueError("give either region or escaped_ships, not both")
-        return self._replace(
+        checked = self._replace(
             cell_pixels=optional_count("cell_pixels", self.cell_pixels, 1),
             frames=optional_count("frames", self.frames, 1),
             step=count("step", self.step, 1),
@@ -35,6 +35,9 @@ class Style(NamedTuple):
             counter=bool(self.counter),
             escaped_ships=bool(self.escaped_ships),
         )
+        if (checked.cell_pixels or 0) >= 2**32 or (checked.frames or 0) >= 2**64:
+            raise OverflowError("cell_pixels must be below 2**32, and frames below 2**64")
+        return checked
 
 
 class Animation:

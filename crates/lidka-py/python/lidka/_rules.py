@@ -15,6 +15,8 @@ RuleLike: TypeAlias = str | os.PathLike[str] | ArrayLike
 RulesLike: TypeAlias = RuleLike | Sequence[RuleLike]
 
 _CONDITIONS, _TABLE = (2, 9), (512,)
+# Arrays of these dtypes hold a whole rule in each element.
+_TEXT_KINDS = "OTU"
 _CONDITION_BITS = 1 << np.arange(18, dtype=np.uint32)
 
 
@@ -49,7 +51,7 @@ def one_rule(rule: RulesLike) -> str | os.PathLike[str] | None:
     if _is_list_of_texts(rule):
         return None
     array = _as_rule_array(rule)
-    if array.dtype.kind in "OU" or array.shape not in (_CONDITIONS, _TABLE):
+    if array.dtype.kind in _TEXT_KINDS or array.shape not in (_CONDITIONS, _TABLE):
         return None
     if array.shape == _TABLE:
         return str(_native.Rule.from_table(array.astype(np.uint8)))
@@ -62,7 +64,13 @@ def board_rules(rules: Any, shape: tuple[int, ...]) -> _native.BoardRules:
     if _is_list_of_texts(rules) and shape == (len(rules),):
         return _native.BoardRules.from_texts(rules, parse_rule)
     array = _as_rule_array(rules)
-    own = () if array.dtype.kind in "OU" else _TABLE if array.shape[-1:] == _TABLE else _CONDITIONS
+    own = (
+        ()
+        if array.dtype.kind in _TEXT_KINDS
+        else _TABLE
+        if array.shape[-1:] == _TABLE
+        else _CONDITIONS
+    )
     try:
         array = np.broadcast_to(array, shape + own)
     except ValueError:
@@ -82,11 +90,18 @@ def _is_list_of_texts(rules: object) -> bool:
     return isinstance(rules, list | tuple) and (not rules or isinstance(rules[0], str))
 
 
+def _form(rule: Any) -> object:
+    """Only rules of one form make an ordinary array."""
+    return None if isinstance(rule, str | os.PathLike) else np.shape(as_array(rule))
+
+
 def _as_rule_array(rules: Any) -> NDArray[Any]:
+    if isinstance(rules, list | tuple) and len(set(map(_form, rules))) > 1:
+        return np.fromiter(rules, object)
     array = as_array(rules)
-    if array.ndim == 0 or array.dtype.kind not in "OUbiuf":
+    if array.ndim == 0 or array.dtype.kind not in _TEXT_KINDS + "biuf":
         raise TypeError(f"rule must be a str, a path or an array, not {type(rules).__name__}")
-    if array.dtype.kind in "OU":
+    if array.dtype.kind in _TEXT_KINDS:
         return array
     if array.shape[-2:] != _CONDITIONS and array.shape[-1:] != _TABLE:
         raise ValueError(

@@ -57,6 +57,8 @@ impl CycleFigures {
         let (mut changes, mut change_count) = (HashMap::<Point, Changes>::new(), 0);
         let (mut least, mut most, mut total_cells) = (u64::MAX, 0, 0);
         let (mut modulus, mut is_used) = (period, [false; 512]);
+        // The listed cells mean what they do only while empty space behaves as it does now.
+        is_used[0] = true;
         let mut cells = first.to_vec();
         for time in 0..period {
             let (is_odd, population) = (time % 2 == 1, cells.len() as u64);

@@ -15,9 +15,9 @@ const BYTES_PER_CELL: usize = 4 * size_of::<LiveCell>();
 /// Empty columns and rows are left out in strips whose width has this level.
 const STRIP_LEVEL: u32 = 24;
 
-pub(super) struct CellList {
+pub(crate) struct CellList {
     /// In row order.
-    pub(super) cells: Vec<LiveCell>,
+    pub(crate) cells: Vec<LiveCell>,
     pub(super) grid: Grid,
     /// For each axis, where each strip starts in the list, and how much further on it truly lies.
     strips: [Vec<(i64, Int)>; 2],
@@ -43,7 +43,7 @@ pub(super) fn lease_for_list(pattern: &Pattern, subject: &str, budget: &Budget) 
 }
 
 impl CellList {
-    pub(super) fn new(document: &Document, budget: &Budget) -> Result<Self> {
+    pub(crate) fn new(document: &Document, budget: &Budget) -> Result<Self> {
         let (pattern, topology) = (document.pattern(), document.topology());
         let _lease = lease_for_list(pattern, "the pattern", budget)?;
         let (grid, bounds) = (Grid::new(topology).unwrap_or(Grid::PLANE), document.extent());
@@ -82,7 +82,7 @@ impl CellList {
     }
 
     /// What to add to positions near `point` to get the true ones.
-    pub(super) fn origin_near(&self, point: Point) -> [Int; 2] {
+    pub(crate) fn origin_near(&self, point: Point) -> [Int; 2] {
         [0, 1].map(|axis| {
             let strip = self.strips[axis].partition_point(|strip| strip.0 <= point[axis]);
             self.strips[axis][strip.saturating_sub(1)].1.clone()

@@ -25,6 +25,10 @@ mod table;
 
 pub use find::{Match, Matches, find, replace};
 pub use identify::identify;
+#[cfg(feature = "pictures")]
+pub(crate) use listing::CellList;
+#[cfg(feature = "internal")]
+pub use names::apgcode_of_name;
 pub use objects::{Object, Objects, objects};
 pub use report::{Class, Growth, Identification, Kind, Limit, Seen};
 pub use rewind::rewind;

@@ -2,9 +2,19 @@
 
 use crate::Rule;
 
+/// Each apgcode with its name.
+fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("names.txt").lines().filter_map(|line| line.split_once(' '))
+}
+
 /// The name of a common object of Conway's Life. Under other rules nothing has a name.
 pub(super) fn object_name(rule: &Rule, apgcode: &str) -> Option<&'static str> {
-    let mut entries = include_str!("names.txt").lines().filter_map(|line| line.split_once(' '));
-    let (_, name) = entries.find(|&(code, _)| code == apgcode)?;
+    let (_, name) = entries().find(|&(code, _)| code == apgcode)?;
     rule.is_life().then_some(name)
+}
+
+/// The apgcode of the object that reports call by this name.
+#[cfg(feature = "internal")]
+pub fn apgcode_of_name(name: &str) -> Option<&'static str> {
+    entries().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|(code, _)| code)
 }

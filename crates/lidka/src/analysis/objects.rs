@@ -6,6 +6,7 @@ use super::listing::CellList;
 use super::names::object_name;
 use super::report::speed_text;
 use super::table::write_table;
+use crate::ash::PlacedObject;
 use crate::ash::cells::{LiveCell, Motion, Point, bounds_of, sum};
 use crate::ash::object::{MAX_OBJECT_CELLS, Object as Cycle, ObjectCache};
 use crate::ash::separate::{objects_among, pieces};
@@ -193,9 +194,9 @@ pub fn objects(document: &Document, options: &Options, control: &mut Control) ->
             huge.len()
         )));
     }
-    let placed_objects = objects_among(&mut cache, &list.grid, (cells, parts), control)?;
+    let mut placed_objects = objects_among(&mut cache, &list.grid, (cells, parts), control)?;
 
-    let (mut found, mut lease) = (Vec::new(), budget.lease());
+    let (mut found, mut lease, mut phases_lease) = (Vec::new(), budget.lease(), budget.lease());
     let mut add = |bounds: SmallRect, member: Option<(&Member, Point)>| {
         let by = list.grid.move_inside(bounds.start);
         let bounds = SmallRect { start: sum(bounds.start, by), end: sum(bounds.end, by) };
@@ -212,15 +213,25 @@ pub fn objects(document: &Document, options: &Options, control: &mut Control) ->
     let (mut known, mut taken) = (HashMap::<_, Vec<Member>>::new(), Vec::new());
     let is_all = |count: u64| !is_odd && count == list.cells.len() as u64;
     let has_rest = !is_all(placed_objects.iter().map(|placed| placed.population_at(0)).sum());
-    for placed in &placed_objects {
+    // `known` is keyed by address, so the objects stay in the list.
+    for index in 0.. {
+        let Some(placed) = placed_objects.get(index).cloned() else { break };
         let key = Arc::as_ptr(&placed.object);
         if !known.contains_key(&key) {
+            phases_lease.grow(placed.object.size_bytes())?;
             known.insert(key, members(&placed.object, &cache.stepper, control)?);
         }
         for member in &known[&key] {
             let cells = member.cycle.at(time - placed.epoch).map(|cell| cell.moved(placed.origin));
             let cells: Vec<LiveCell> = cells.collect();
             cache.stepper.report(100 * cells.len() as u64, control)?;
+            // An object that came with others from across an edge may lie wholly in a turned image.
+            let is_outside = !cells.iter().any(|cell| cell.is_in(list.grid.area));
+            if is_outside && !cells.is_empty() && list.grid.has_images() {
+                let alone = PlacedObject { object: member.cycle.clone(), ..placed };
+                placed_objects.extend(list.grid.image_with(&alone, cells[0]));
+                continue;
+            }
             if has_rest {
                 let place = |&cell: &LiveCell| list.cells.binary_search(&list.grid.source(cell));
                 let Ok(places) = cells.iter().map(place).collect::<Result<Vec<_>, _>>() else {

@@ -32,10 +32,12 @@ pub fn rewind(
         return Err(Error::invalid("the generations to go back must not be negative"));
     }
     let Some(motion) = own_motion(document, &Limits::new(), options, control)? else {
-        return Err(Error::invalid(
+        let marks = document.rule().history_rule().map(|_| " with its marks, which `plain` drops");
+        return Err(Error::invalid(format!(
             "only a still life, oscillator or spaceship can be rewound, and this pattern is not \
-             known to repeat",
-        ));
+             known to repeat{}",
+            marks.unwrap_or_default()
+        )));
     };
     let (periods, phase) = (-&generations).div_mod_floor(&motion.period.into());
     let mut universe = Universe::new(document.clone(), options)?;

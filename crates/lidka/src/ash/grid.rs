@@ -242,6 +242,12 @@ impl Grid {
         shift
     }
 
+    /// The image of an object that has `cell` of it in the grid.
+    pub(crate) fn image_with(&self, placed: &PlacedObject, cell: LiveCell) -> Option<PlacedObject> {
+        let copy = self.copies_near(SmallRect::square((cell.x, cell.y), 1), 0).next()?;
+        Some(copy.object(placed))
+    }
+
     /// The whole periods of the tiling that take `point` into the grid, if any do.
     pub(crate) fn move_inside(&self, point: Point) -> Point {
         let image = self.wrapped(point.map(i128::from)).map(|cells| cells as i64);

@@ -15,6 +15,8 @@ use std::sync::{Arc, OnceLock};
 
 /// The most cells, over all its phases, that one object may have.
 pub(crate) const MAX_OBJECT_CELLS: usize = 1 << 22;
+/// Beyond this many cells, phases are not kept until they are known to repeat.
+const MAX_TENTATIVE_CELLS: usize = 1 << 15;
 /// The cache is cleared when it holds this many cells, which keeps a search's memory flat.
 const MAX_CACHED_CELLS: usize = 1 << 17;
 
@@ -50,10 +52,9 @@ impl Object {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<Self>> {
-        let mut total_cells = first.len();
+        let (mut total_cells, mut period) = (first.len(), 1_u64);
         let mut phases = vec![first];
         let motion = loop {
-            let period = phases.len() as u64;
             let next = grid.step(stepper, &phases[phases.len() - 1], period.is_multiple_of(2));
             stepper.report(0, control)?;
             if period.is_multiple_of(stepper.background_period())
@@ -63,12 +64,21 @@ impl Object {
                 break Motion { period, shift };
             }
             total_cells += next.len();
-            let is_stuck = next.is_empty() || phases.len() > 2 && next == phases[phases.len() - 2];
+            let is_stuck = next.is_empty() || period > 2 && next == phases[phases.len() - 2];
             if is_stuck || period >= max_period || total_cells > MAX_OBJECT_CELLS {
                 return Ok(None);
             }
+            if total_cells > MAX_TENTATIVE_CELLS && phases.len() > 2 {
+                phases.drain(1..phases.len() - 1);
+            }
             phases.push(next);
+            period += 1;
         };
+        phases.truncate(if phases.len() as u64 == period { phases.len() } else { 1 });
+        for time in phases.len()..period as usize {
+            phases.push(grid.step(stepper, &phases[time - 1], time % 2 == 0));
+            stepper.report(0, control)?;
+        }
         Ok(Some(Self::new(motion, phases)))
     }
 
@@ -95,7 +105,7 @@ impl Object {
             .all(|time| stepper.step(&phase(time), time % 2 == 1) == phase(time + 1))
     }
 
-    pub(super) fn size_bytes(&self) -> usize {
+    pub(crate) fn size_bytes(&self) -> usize {
         let lists = self.phases.iter().chain([&self.envelope]);
         lists.map(|cells| size_of_val(cells) + cells.capacity() * size_of::<LiveCell>()).sum()
     }

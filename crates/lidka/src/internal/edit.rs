@@ -2,7 +2,7 @@
 
 use crate::ash::orientation::orientations;
 use crate::pattern::Operation;
-use crate::{Document, Int, Options, Pattern, Rect, Result, Rule, Topology, Transform};
+use crate::{Document, Int, Options, Pattern, Rect, Result, Transform};
 
 /// One change to a document's cells.
 pub enum Edit {
@@ -30,9 +30,8 @@ pub fn edit(document: &Document, change: &Edit, options: &Options) -> Result<Doc
         Edit::TurnInPlace(transform) => cells.transformed_in_place(*transform, budget)?,
         Edit::Add(other) => other.combine(cells, Operation::Union, budget)?,
         Edit::Turn(transform) => {
-            let (swaps, flips_x, flips_y) = transform.steps();
-            let old = document.topology();
-            let topology: Topology = if swaps { old.transposed() } else { old.clone() };
+            let (_, flips_x, flips_y) = transform.steps();
+            let (topology, _) = document.topology().turned(transform.steps());
             // A side of even length has one cell more before 0 than after it, and a board has none.
             let shift = |flips: bool, side: Option<u64>| match side.filter(|_| flips) {
                 Some(side) if topology.is_board() => Int::from(side) - 1,
@@ -46,10 +45,13 @@ pub fn edit(document: &Document, change: &Edit, options: &Options) -> Result<Doc
     })
 }
 
-/// Whether patterns evolve alike after `transform`, as far as can be told from the rule.
-pub fn keeps_rule(transform: Transform, rule: &Rule) -> bool {
+/// Whether patterns evolve alike after `transform`, as far as can be told from the rule and grid.
+pub fn keeps_rule(transform: Transform, document: &Document) -> bool {
+    let (rule, (_, keeps_grid)) = (document.rule(), document.topology().turned(transform.steps()));
     let (swaps, flips_x, flips_y) = transform.steps();
     let [x, y] = [flips_x, flips_y].map(|flips| if flips { -1 } else { 1 });
     let is_skewed = rule.is_hexagonal() && x != y;
-    !is_skewed && orientations(rule).contains(&if swaps { [0, x, y, 0] } else { [x, 0, 0, y] })
+    keeps_grid
+        && !is_skewed
+        && orientations(rule).contains(&if swaps { [0, x, y, 0] } else { [x, 0, 0, y] })
 }

@@ -6,7 +6,7 @@
 mod board_rules;
 mod edit;
 
-pub use crate::analysis::{decode_census, encode_census};
+pub use crate::analysis::{apgcode_of_name, decode_census, encode_census};
 pub use crate::error::printable;
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};

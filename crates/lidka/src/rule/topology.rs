@@ -140,12 +140,24 @@ impl Topology {
         is_board: false,
     };
 
-    /// The same grid with its axes swapped.
+    /// The grid after its axes are swapped and then mirrored, as far as they are. It says too whether
+    /// the edges are then joined as before, which Golly's notation cannot always give.
     #[cfg(feature = "internal")]
-    pub(crate) fn transposed(&self) -> Self {
-        let mut swapped = self.clone();
-        std::mem::swap(&mut swapped.x, &mut swapped.y);
-        swapped
+    pub(crate) fn turned(&self, (swaps, flips_x, flips_y): (bool, bool, bool)) -> (Self, bool) {
+        let mut grid = self.clone();
+        if swaps {
+            std::mem::swap(&mut grid.x, &mut grid.y);
+        }
+        let is_same = match self.surface {
+            Surface::Torus if flips_x != flips_y => {
+                (grid.x.shift, grid.y.shift) = (-grid.x.shift, -grid.y.shift);
+                true
+            }
+            Surface::Klein => !(flips_x && grid.x.shift != 0 || flips_y && grid.y.shift != 0),
+            Surface::Sphere => flips_x == flips_y,
+            _ => true,
+        };
+        (grid, is_same)
     }
 
     /// A board with its top-left cell at (0, 0). [`Edges::Open`] gives the plane.

@@ -80,3 +80,14 @@ fn symmetric_difference_subset_and_turning_in_place_agree_with_sets() {
         assert_eq!(cells(&first.transform_in_place(Transform::RotateClockwise).unwrap()), expected);
     }
 }
+
+#[test]
+fn a_replacement_keeps_its_marks_where_the_rule_has_them() {
+    let (block, marked) = (read("block", "B3/S23"), read("2C$2C2$D.F!", "LifeHistory"));
+    let in_rule = |rule| {
+        let pattern = read("block", rule);
+        replace(&block, &marked, &pattern, &Options::new(), &mut Control::new()).unwrap()
+    };
+    assert_eq!(in_rule("LifeHistory").pattern(), marked.pattern());
+    assert_eq!(in_rule("B3/S23").pattern(), block.pattern());
+}

@@ -93,7 +93,7 @@ fn the_figures_of_what_soups_leave_follow_their_definitions() {
             check(&document, rule, &report(&document));
         }
     }
-    for rule in ["B3/S23:T6,7", "B3/S23:K8*,6"] {
+    for rule in ["B3/S23:T6,7", "B3/S23:K8*,6", "B0123478/S01234678"] {
         let document = read("glider", rule);
         check(&document, rule, &report(&document));
     }

@@ -28,8 +28,9 @@ fn entries() -> Option<BTreeMap<String, Entry>> {
         let (anchor, rest) = text.split_once('>')?;
         let note = rest.split_once("</b>")?.1.strip_prefix(" (").and_then(|it| it.split_once(')'));
         let picture = rest.split_once("\"lexpatt:\">")?.1.split_once("</a>")?.0.trim();
-        // A few large entries are macrocell files.
-        let pattern = picture.starts_with(['.', 'O']).then(|| read(picture, "B3/S23"))?;
+        // A few entries are macrocell files, or have letters that mark places.
+        let pattern =
+            picture.chars().all(|it| ".O\n".contains(it)).then(|| read(picture, "B3/S23"))?;
         Some((anchor.to_owned(), Entry { note: note.map_or("", |it| it.0).to_owned(), pattern }))
     };
     Some(text.split("<p><a name=").filter_map(entry).collect())

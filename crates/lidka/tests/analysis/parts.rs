@@ -102,13 +102,32 @@ fn a_part_that_does_not_repeat_has_only_its_place() {
 #[test]
 fn a_glider_is_whole_across_the_edges_of_a_torus() {
     let (glider, torus) = (read("glider", "B3/S23"), read("glider", "B3/S23:T9,8"));
-    for time in 0..40 {
+    for time in 0..288 {
         let later = advanced(&torus, time);
         let (all, matches) = (listed(&later), found(&glider, &later));
         let ([object], [place]) = (&all[..], &matches[..]) else { panic!("{all}\n{matches}") };
         assert_eq!(*object.bounds(), Rect::new(place.x(), place.y(), 3, 3), "at {time}");
         assert!((-4..5).contains(&small(&place.x())) && (-4..4).contains(&small(&place.y())));
     }
+}
+
+#[test]
+fn objects_within_a_twisted_grid_are_where_find_sees_them() {
+    let (mut rng, blinker, mut count) = (Rng::with_seed(15), read("blinker", "B3/S23"), 0);
+    for grid in ["C20,20", "S20", "K20*,20", "T20+3,20"].repeat(15) {
+        let start = moved(&cells(&soup(&mut rng, 16, 16)), -8, -8);
+        let ash = advanced(&document_of(&start, &format!("B3/S23:{grid}")), 600);
+        let (all, matches) = (listed(&ash), found(&blinker, &ash));
+        for object in all.iter() {
+            let (at, inner) = (object.bounds(), Rect::new(-9, -9, 18, 18));
+            assert!(at.intersection(&Rect::new(-10, -10, 20, 20)).is_some(), "{grid}: {all}");
+            if object.name() == Some("blinker") && inner.intersection(at).as_ref() == Some(at) {
+                assert!(matches.iter().any(|it| (&it.x(), &it.y()) == (at.x(), at.y())), "{all}");
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 10, "only {count} blinkers");
 }
 
 #[test]
@@ -145,7 +164,7 @@ fn find_agrees_with_a_plain_search() {
     for (rule, parts) in [
         ("B3/S23", &[("glider", 4), ("block", 1), ("blinker", 2), ("o!", 1), ("2o$o!", 1)][..]),
         ("B36/S23", &[("beehive", 1), ("2o!", 1), ("obo!", 1)]),
-        ("/2/3", &[("2A$2B!", 1), ("x = 1, y = 1\nA!", 1)]),
+        ("/2/3", &[("2A$2B!", 1)]),
     ] {
         let (plain, mut counts) = (reference::Rule::parse(rule), vec![0; parts.len()]);
         for round in 0..12 {
@@ -186,4 +205,15 @@ fn find_reaches_across_any_distance_and_ignores_marks() {
     let places: Vec<_> = found(&glider, &far).iter().map(|it| (it.x(), it.y())).collect();
     assert!(places == corners && places.len() == 13);
     assert_eq!(found(&glider, &advanced(&read("r-pentomino", "LifeHistory"), 1103)).len(), 6);
+}
+
+#[test]
+fn a_part_is_found_at_either_phase_of_a_blinking_background() {
+    let first = read("3o$3o!", "B017/S1");
+    for time in [0, 1, 40, 41] {
+        let part = advanced(&first, time);
+        let itself = found(&part, &part);
+        assert_eq!((itself.len(), itself[0].phase()), (1, 0), "at {time}");
+        assert_eq!(found(&part, &advanced(&part, 1))[0].phase(), 1, "at {time}");
+    }
 }

@@ -176,3 +176,11 @@ fn wrong_counts_and_probabilities_are_refused() {
     let error = batch.rules(&[Rule::default()]).step_in_place(&mut [0; 8], 1, control).unwrap_err();
     assert_eq!(error.to_string(), "each board needs its own rule, but 1 rule came with 2 boards");
 }
+
+#[test]
+fn compiling_a_rule_for_each_board_counts_as_work() {
+    let rules = vec!["B2-a/S12".parse().unwrap(); 100];
+    let batch = Case::life(3, 3, Edges::Dead).batch(&Options::new().threads(1)).rules(&rules);
+    let outcome = batch.step_in_place(&mut [0; 900], 1, &mut Control::new().allowance(5_000_000));
+    assert_eq!(outcome.unwrap_err().kind(), lidka::ErrorKind::Paused);
+}

@@ -96,3 +96,13 @@ fn gollys_guns_get_their_true_periods() {
         assert_eq!(gif_of(&Picture::new().size(32, 32), &read(name)).1.len(), 1, "{name}");
     }
 }
+
+#[test]
+fn the_trail_of_a_history_pattern_is_not_taken_for_a_stream() {
+    let marked = |name| Reader::new().rule("LifeHistory").read_name(name).unwrap().unwrap();
+    for (name, frames) in [("glider", 4), ("r-pentomino", 100), ("gosper-gun", 30)] {
+        assert_eq!(gif_of(&Picture::new().cell_pixels(1), &marked(name)).0.len(), frames, "{name}");
+    }
+    let oak = gif_of(&Picture::new().cell_pixels(1).generations(5206).frames(1), &marked("acorn"));
+    assert!(oak.0[0].size.0 < 300, "the escaped gliders' trails are left out");
+}

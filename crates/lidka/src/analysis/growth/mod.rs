@@ -34,7 +34,7 @@ use super::run::RunSnapshot;
 use crate::ash::cells::Point;
 use crate::ash::object::ObjectCache;
 use crate::budget::Budget;
-use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Universe};
+use crate::{Control, EngineKind, Int, Pattern, Rect, Result, Universe};
 use parts::{PRECISE_PERIODS_PER_CELL, PartSearch, SamplePair};
 use trails::TrailSample;
 use triangles::Triangulation;
@@ -88,12 +88,12 @@ pub(super) fn examine(
 ) -> Result<Option<GrowthVerdict>> {
     control.reporting(start.document.generation().clone(), |control| {
         let prove = |control: &mut Control| Prover::new(start, period)?.run(*work / 8, control);
-        match within(*work, control, prove)? {
+        match control.attempt(*work, prove)? {
             Some(Outcome::Quadratic) => return Ok(Some(GrowthVerdict::Quadratic)),
             Some(Outcome::Linear(trails, period)) => {
                 let describe =
                     |control: &mut Control| trails::describe(&trails, period, cache, control);
-                let (source, own_period) = within(DESCRIPTION_WORK, control, describe)?.unzip();
+                let (source, own_period) = control.attempt(DESCRIPTION_WORK, describe)?.unzip();
                 return Ok(Some(GrowthVerdict::Linear {
                     period: own_period.unwrap_or(period),
                     source,
@@ -104,18 +104,6 @@ pub(super) fn examine(
         }
         Ok(None)
     })
-}
-
-/// `None` also if the job needs more work or memory than it has.
-fn within<T>(
-    work: u64,
-    control: &mut Control,
-    job: impl FnOnce(&mut Control) -> Result<Option<T>>,
-) -> Result<Option<T>> {
-    match control.capped(work, job) {
-        Err(error) if matches!(error.kind(), ErrorKind::Memory | ErrorKind::Limit) => Ok(None),
-        outcome => outcome.map(Option::flatten),
-    }
 }
 
 struct Prover {

@@ -54,7 +54,7 @@ pub(super) enum PartSearch {
     /// The part in this area moves by whole cells, but does not repeat.
     LongerPeriod {
         shift: Point,
-        around: Rect,
+        around: Box<Rect>,
     },
     Unclear,
 }
@@ -134,7 +134,7 @@ impl<'a> SamplePair<'a> {
                 let corner = [first.x(), first.y()].map(|squares| squares << self.square_level);
                 let side = Int::power_of_two(self.square_level);
                 let square = Rect::new(&corner[0], &corner[1], &side, &side);
-                let around = square.grown(&(side * TOLERANCE_SQUARES as u64));
+                let around = square.grown(&(side * TOLERANCE_SQUARES as u64)).into();
                 return Ok(PartSearch::LongerPeriod { shift, around });
             }
             let [dx, dy] = sum(shift, self.offset).map(Int::from);

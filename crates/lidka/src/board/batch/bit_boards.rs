@@ -1,20 +1,19 @@
 //! Boards under a 3×3 rule, one bit a cell, in the lanes of vectors as [`LaneLayout`] has them.
 //!
-//! Bytes come and go by way of a *stream*: each lane's cells in their own order, as bits. A row is
-//! at the same offset in every lane's stream, so cutting rows out is vector work too.
-//!
 //! A rule with more states has more planes, one after another.
 
+use super::bands::join_bands;
 use super::board_rules::{BoardRule, RuleMasks};
 use super::counts::{Counts, LaneCounts};
 use super::lane_layout::LaneLayout;
 use super::noise::{Flips, Noise};
+use super::streams::{load_plane, piece_of, store_plane};
 use super::{Batch, Group, GroupSize, step_with_reports};
 use crate::budget::Lease;
 use crate::kernel::{Address, BitPlan, Emitter, Encoding, Kernel, Layout, Move, life};
-use crate::simd::{InstructionSet, Job, Line, MAX_LANES, Word, shared};
+use crate::simd::{InstructionSet, Job, Line, Word, shared};
 use crate::{Control, Int, Result};
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use std::sync::Arc;
 
 pub(super) fn size(layout: LaneLayout, plan: &BitPlan, simd: InstructionSet) -> GroupSize {
@@ -302,95 +301,6 @@ impl<W: Word> BitBoards<W> {
         }
         [now, before]
     }
-}
-
-/// Fills the ghost rows of a column whose lanes are bands. That of a short band is its last row.
-#[inline(always)]
-fn join_bands<W: Word>(column: &mut [W], height: usize, tall_bands: usize, wraps: bool) {
-    let (is_tall, open) = (first_lanes::<W>(tall_bands), W::splat(u64::from(wraps).wrapping_neg()));
-    let below = rotated(column[1], 1) & (open | first_lanes(W::LANES - 1));
-    let last_rows = is_tall.select(column[height], column[height - 1]);
-    column[0] = rotated(last_rows, W::LANES - 1) & (open | !first_lanes::<W>(1));
-    (column[height], column[height + 1]) = (is_tall.select(column[height], below), below);
-}
-
-/// Each lane takes the one that is `by` further on, counting round.
-#[inline(always)]
-fn rotated<W: Word>(word: W, by: usize) -> W {
-    let mut sources = [0; MAX_LANES];
-    for (lane, source) in sources.iter_mut().enumerate() {
-        *source = ((lane + by) % W::LANES) as u64;
-    }
-    word.permute(W::permutation(sources))
-}
-
-/// All ones in this many lanes.
-#[inline(always)]
-pub(super) fn first_lanes<W: Word>(count: usize) -> W {
-    const EDGE: [[u64; MAX_LANES]; 2] = [[u64::MAX; MAX_LANES], [0; MAX_LANES]];
-    W::load(&EDGE.as_flattened()[MAX_LANES - count..])
-}
-
-/// The 64 bits from this offset in each lane's stream.
-#[inline(always)]
-fn piece_of<W: Word>(stream: &[W], offset: usize) -> W {
-    let (word, bit) = (offset / 64, (offset % 64) as u32);
-    stream[word].shr(bit) | stream[word + 1].shl(1).shl(63 - bit)
-}
-
-/// Fills `plane` with one binary digit of the cells of `boards`.
-fn load_plane<W: Word>(
-    layout: LaneLayout,
-    boards: &[u8],
-    digit: usize,
-    stream: &mut [W],
-    plane: &mut [W],
-) {
-    W::enabled(
-        #[inline(always)]
-        || {
-            for (lane, span) in layout.lane_spans(boards.len()).enumerate() {
-                W::pack(&boards[span], digit, &mut cast_slice_mut(stream)[lane..], W::LANES);
-            }
-            layout.for_each_piece(
-                #[inline(always)]
-                |index, shift, mask, offset| {
-                    let piece = piece_of(stream, offset);
-                    plane[index] = W::splat(mask << shift).select(piece.shl(shift), plane[index]);
-                },
-            );
-        },
-    );
-}
-
-/// The reverse of [`load_plane`]. Digit 0 replaces the cells, and the others add to them.
-fn store_plane<W: Word>(
-    layout: LaneLayout,
-    plane: &[W],
-    stream: &mut [W],
-    digit: usize,
-    boards: &mut [u8],
-) {
-    W::enabled(
-        #[inline(always)]
-        || {
-            stream.fill(W::zero());
-            layout.for_each_piece(
-                #[inline(always)]
-                |index, shift, mask, offset| {
-                    let (word, bit) = (offset / 64, (offset % 64) as u32);
-                    let piece = plane[index].shr(shift) & W::splat(mask);
-                    stream[word] = stream[word] | piece.shl(bit);
-                    if mask.leading_zeros() < bit {
-                        stream[word + 1] = stream[word + 1] | piece.shr(64 - bit);
-                    }
-                },
-            );
-            for (lane, span) in layout.lane_spans(boards.len()).enumerate() {
-                W::unpack(&cast_slice(stream)[lane..], W::LANES, digit, &mut boards[span]);
-            }
-        },
-    );
 }
 
 impl<W: Word> Group for BitBoards<W> {

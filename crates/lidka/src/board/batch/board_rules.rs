@@ -4,7 +4,7 @@
 //! the boards whose rule has it. Under any other rule a board runs alone.
 
 use super::counts::Counts;
-use super::grouping::Grouping;
+use super::grouping::{Grouping, WORK_PER_RULE};
 use super::lane_layout::LaneLayout;
 use super::{Batch, Group};
 use crate::engine::Setup;
@@ -140,22 +140,35 @@ struct OwnRuleBoard {
     is_stepwise: bool,
     threads: usize,
     group: Option<Box<dyn Group>>,
+    unreported_work: u64,
 }
 
 pub(super) fn boxed(batch: &Batch, is_stepwise: bool, threads: usize) -> Box<dyn Group> {
-    Box::new(OwnRuleBoard { batch: batch.clone(), is_stepwise, threads, group: None })
+    Box::new(OwnRuleBoard {
+        batch: batch.clone(),
+        is_stepwise,
+        threads,
+        group: None,
+        unreported_work: 0,
+    })
 }
 
 impl OwnRuleBoard {
     fn group(&mut self) -> &mut dyn Group {
         self.group.as_deref_mut().expect("a board is loaded first")
     }
+
+    /// The group, once the work of making it has been reported.
+    fn running(&mut self, control: &mut Control) -> Result<&mut dyn Group> {
+        control.spend(std::mem::take(&mut self.unreported_work), || Int::ZERO)?;
+        Ok(self.group())
+    }
 }
 
 impl Group for OwnRuleBoard {
     fn load(&mut self, board: &[u8], first_cell: usize) -> Result<()> {
         const LONG_RUN: usize = 1 << 20;
-        self.group = None;
+        (self.group, self.unreported_work) = (None, WORK_PER_RULE as u64);
         let rules = self.batch.own_rules.as_deref().expect("the boards have their own rules");
         let batch = self.batch.with_rule(&rules[first_cell / board.len()].rule());
         let grouping = match self.is_stepwise {
@@ -166,7 +179,7 @@ impl Group for OwnRuleBoard {
     }
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()> {
-        self.group().advance(generations, control)
+        self.running(control)?.advance(generations, control)
     }
 
     fn store(&mut self, board: &mut [u8]) -> Result<()> {
@@ -179,6 +192,6 @@ impl Group for OwnRuleBoard {
         length: usize,
         control: &mut Control,
     ) -> Result<()> {
-        self.group().series(counts, length, control)
+        self.running(control)?.series(counts, length, control)
     }
 }

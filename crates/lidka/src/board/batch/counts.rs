@@ -7,7 +7,7 @@
 // Iterator adaptors are not always inlined into a kernel, so its loops use indices.
 #![allow(clippy::needless_range_loop)]
 
-use super::bit_boards::first_lanes;
+use super::bands::first_lanes;
 use super::lane_layout::LaneLayout;
 use crate::simd::{MAX_LANES, Word};
 use bytemuck::Zeroable;

@@ -12,7 +12,7 @@ use crate::{Int, Result};
 /// A larger group would not stay in the second-level cache.
 const MAX_GROUP_BYTES: usize = 1 << 20;
 /// Compiling a rule that is not B3/S23.
-const WORK_PER_RULE: f64 = 500_000.0;
+pub(super) const WORK_PER_RULE: f64 = 500_000.0;
 /// How many times B3/S23's work it takes to step a Life-like rule from masks.
 const MASK_WORK_FACTOR: f64 = 2.5;
 const WORK_PER_NOISY_CELL: f64 = 0.05;

@@ -8,6 +8,7 @@
 //! `counts` and `noise` work between generations: within `bit_boards`, which then takes boards of
 //! any size, or through `stepwise` for the others. `board_rules` gives each board its own rule.
 
+mod bands;
 mod bit_boards;
 mod board_rules;
 mod byte_boards;
@@ -17,6 +18,7 @@ mod lane_layout;
 mod noise;
 mod single;
 mod stepwise;
+mod streams;
 mod threads;
 
 use crate::engine::{Setup, dense};

@@ -9,7 +9,7 @@ use super::image::ImageLayout;
 use super::indexed::GifWriter;
 use super::loops::{Loop, MAX_LOOP_FRAMES, SEARCH_WORK};
 use super::trail::{self, TrailRun};
-use super::{Picture, Rendered, within_work};
+use super::{Picture, Rendered};
 use crate::pattern::Raster;
 use crate::picture::PeriodicMotion;
 use crate::{Control, Document, Error, Int, Options, Rect, Result, Universe};
@@ -101,7 +101,7 @@ impl Animation<'_> {
         };
         let fill = |layout: &ImageLayout, control: &mut Control| {
             let view = layout.viewport.region();
-            within_work(SEARCH_WORK, control, |control| {
+            control.attempt(SEARCH_WORK, |control| {
                 let stream = gun.generations_to_fill(&view, &self.first, self.options, control)?;
                 Ok(Some(stream + if self.picture.history { gun.period } else { 0 }))
             })
@@ -171,7 +171,7 @@ impl Animation<'_> {
             Some(whole) if !is_loop && !camera.moves() && !self.picture.escaped_ships => {
                 let first = if frames_trail { self.given } else { &self.first };
                 // A last frame that is too large to copy is too large to search for ships.
-                let last = within_work(0, control, |_| run.universe.document().map(Some))?;
+                let last = control.attempt(0, |_| run.universe.document().map(Some))?;
                 let frame = |last| {
                     self.picture.frame_without_ships([first, &last], whole, self.options, control)
                 };

@@ -3,9 +3,9 @@
 //! A ship has escaped if it is beyond everything that is not a ship and moving further out, and is
 //! not closing in on a ship of another velocity. So the gliders of a synthesis stay in the frame.
 
+use super::Picture;
 use super::framing::longer_side;
 use super::parts::parts_of;
-use super::{Picture, within_work};
 use crate::ash::cells::Motion;
 use crate::{Control, Document, Int, Options, Rect, Result, Topology, Universe};
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,7 +39,7 @@ impl Picture {
         if !is_wanted || !is_plane || is_crowded || !is_much_smaller(&Int::ZERO) {
             return Ok(None);
         }
-        let rest = within_work(LAST_WORK, control, |control| rest_of(last, options, control))?;
+        let rest = control.attempt(LAST_WORK, |control| rest_of(last, options, control))?;
         let is_worthwhile = |rest: &Rect| {
             is_much_smaller(longer_side(rest)) && last.pattern().bounds() != Some(rest.clone())
         };
@@ -54,7 +54,7 @@ impl Picture {
             for elapsed in samples {
                 universe.advance_to(first.generation() + elapsed, control)?;
                 let now = universe.document()?;
-                let more = within_work(SAMPLE_WORK, control, |it| rest_of(&now, options, it))?;
+                let more = control.attempt(SAMPLE_WORK, |it| rest_of(&now, options, it))?;
                 rest = more.into_iter().fold(rest, |rest, more| rest.union(&more));
             }
         }
@@ -70,7 +70,9 @@ pub(super) fn rest_of(
     options: &Options,
     control: &mut Control,
 ) -> Result<Option<Rect>> {
-    let Some(parts) = parts_of(document, options, control)? else { return Ok(None) };
+    let (budget, rule) = (&options.budget(), document.rule());
+    let live = document.live_cells(budget)?;
+    let Some(parts) = parts_of(&live, options, control)? else { return Ok(None) };
     let others = parts.iter().filter(|part| part.motion.is_none()).map(|part| part.bounds.clone());
     let Some(others) = others.reduce(|all, more| all.union(&more)) else {
         return Ok(document.pattern().bounds());
@@ -83,6 +85,12 @@ pub(super) fn rest_of(
         ships.push(ship);
     }
     let mut rest = others.clone();
+    if live.rule() != rule {
+        // Marks stay in the frame, but not the trail, which follows the ships.
+        let marks =
+            document.pattern().map_states(|state| u8::from(state > 2 && state % 2 == 0), budget)?;
+        rest = marks.bounds().iter().fold(rest, |all, marks| all.union(marks));
+    }
     for (&(shift, period), (_, ships)) in &fleets {
         let motion = Motion { period, shift };
         for &ship in ships {

@@ -88,7 +88,11 @@ impl<'a> WatchedRun<'a> {
         Ok(multiple)
     }
 
-    /// Whether the growth since `before`, a period ago, comes from within the view. A puffer or a
+    fn live_cells(&self, options: &Options) -> Result<Pattern> {
+        live_cells(&self.universe.document()?, options)
+    }
+
+    /// Whether there is growth since `before`, a period ago, that comes from within the view. A puffer or a
     /// rake, too, may leave behind a view that repeats.
     fn has_source_in_view(
         &mut self,
@@ -98,19 +102,27 @@ impl<'a> WatchedRun<'a> {
         control: &mut Control,
     ) -> Result<bool> {
         // In a regular stream, each ship takes the place of the one ahead.
-        if before.pattern().difference(&self.universe.copy(None)?)?.is_empty() {
+        let (earlier, mut now) = (live_cells(before, options)?, self.live_cells(options)?);
+        if now.population() <= earlier.population() {
+            return Ok(false);
+        } else if earlier.difference(&now)?.is_empty() {
             return Ok(true);
         }
         for _ in 1..RISING_PERIODS {
-            let population = self.universe.population();
             self.after(period, control)?;
-            if self.universe.population() <= population {
+            let population = std::mem::replace(&mut now, self.live_cells(options)?).population();
+            if now.population() <= population {
                 return Ok(false);
             }
         }
         // A stream that is catching up with a slower ship, as in a sawtooth, has not escaped.
         Ok(rest_of(before, options, control)?.is_some_and(|rest| self.view.contains(&rest)))
     }
+}
+
+/// The trail of a History pattern grows behind anything that moves, so it shows no gun.
+fn live_cells(document: &Document, options: &Options) -> Result<Pattern> {
+    Ok(document.live_cells(&options.budget())?.pattern().clone())
 }
 
 /// The gun that the document is or soon becomes, or the oscillator that it turns out to be.
@@ -152,15 +164,15 @@ fn find_within(
     let (start, end) = (document.pattern(), later.pattern());
     run.after(period, control)?;
     let is_gun = if run.universe.copy(None)? != *end {
-        run.universe.population() > end.population()
-            && run.has_source_in_view(&later, period, options, control)?
+        run.has_source_in_view(&later, period, options, control)?
     } else if start == end {
         return Ok(Some(Loop::Whole(PeriodicMotion::stationary(period))));
     } else {
         // Unlike a synthesis or a soup, a gun with an eater is there at the start and gains cells.
+        let (start, end) = (live_cells(document, options)?, live_cells(&later, options)?);
         period >= LEAST_EATEN_PERIOD
             && end.population() > start.population()
-            && start.difference(end)?.population() * 4 <= start.population()
+            && start.difference(&end)?.population() * 4 <= start.population()
     };
     if !is_gun {
         return Ok(None);

@@ -1,7 +1,7 @@
 //! A short search for what an animation can loop on: a cycle of the whole pattern, or a gun.
 
+use super::Picture;
 use super::gun::{Gun, find_fixed_loop};
-use super::{Picture, within_work};
 use crate::analysis::{Limits, identify};
 use crate::picture::PeriodicMotion;
 use crate::{Control, Document, Int, Options, Result};
@@ -54,13 +54,13 @@ impl Picture {
         let may_be_gun = !is_soup && !is_too_large;
         let may_cut_stream = self.region.is_some() || !self.escaped_ships;
         if self.frames.is_none() && may_be_gun && may_cut_stream {
-            let found = within_work(work, control, |it| find_fixed_loop(document, options, it))?;
+            let found = control.attempt(work, |it| find_fixed_loop(document, options, it))?;
             if found.is_some() {
                 return Ok(found);
             }
         }
         let limits = Limits::new().max_generations(4 * MAX_LOOP_FRAMES);
-        within_work(work, control, |control| {
+        control.attempt(work, |control| {
             let report = identify(document, &limits, options, control)?;
             Ok(PeriodicMotion::of(&report).map(Loop::Whole))
         })

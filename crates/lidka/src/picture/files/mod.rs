@@ -14,7 +14,7 @@ mod svg;
 mod trail;
 
 use super::{Theme, Viewport};
-use crate::{Control, Document, Error, ErrorKind, Int, Options, Rect, Result};
+use crate::{Control, Document, Error, Int, Options, Rect, Result};
 use std::io::Write;
 use std::str::FromStr;
 
@@ -276,21 +276,5 @@ impl Picture {
             _ => indexed::write_png(&image, &palette, output)?,
         }
         Ok(rendered)
-    }
-}
-
-/// Runs a search that a picture can do without, and gives up after `work` or at the memory limit.
-fn within_work<T>(
-    work: u64,
-    control: &mut Control,
-    search: impl FnOnce(&mut Control) -> Result<Option<T>>,
-) -> Result<Option<T>> {
-    // Whether the search ends within this work must not depend on how busy the machine is.
-    let may_use_clock = std::mem::take(&mut control.may_use_clock);
-    let outcome = control.capped(work, search);
-    control.may_use_clock = may_use_clock;
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::Memory => Ok(None),
-        outcome => Ok(outcome?.flatten()),
     }
 }

@@ -3,27 +3,22 @@
 //! The answer only steers the choice of a frame, so it is a guess from the distances between cells.
 //! A part counts as a ship if it comes back moved when it runs alone.
 
-use crate::ash::cells::{DisjointSets, LiveCell, Motion, bounds_of, cells_of, for_each_near};
+use crate::analysis::CellList;
+use crate::ash::cells::{DisjointSets, LiveCell, Motion, bounds_of, for_each_near};
 use crate::ash::object::ObjectCache;
 use crate::ash::stepper::{ListStepper, WORK_PER_CELL};
 use crate::geometry::SmallRect;
-use crate::{Control, Document, Int, Options, Pattern, Rect, Result, Topology};
+use crate::{Control, Document, Options, Rect, Result, Topology};
 use std::cmp::Reverse;
 
 /// The cells are listed, so a pattern with more is not looked at.
 const MAX_CELLS: u64 = 1 << 20;
-const BYTES_PER_CELL: usize = 4 * size_of::<LiveCell>();
 
 const MAX_SHIP_CELLS: usize = 4096;
 const MAX_SHIP_PERIOD: u64 = 256;
 
 /// The widest gap within a ship of several pieces, such as a Cordership.
 const GAP_IN_SHIP: i64 = 12;
-
-/// Cells are listed in pieces whose sides have at most this many bits.
-const PIECE_SIDE_BITS: u64 = 40;
-/// The empty strip between two pieces. It is wider than any gap within a part.
-const STRIP_CELLS: u32 = 1 << 12;
 
 pub(super) struct Part {
     pub(super) bounds: Rect,
@@ -43,49 +38,17 @@ pub(super) fn parts_of(
     if *document.topology() != Topology::PLANE || !has_objects || population > MAX_CELLS {
         return Ok(None);
     }
-    let mut lease = options.budget().lease();
-    lease.grow(population as usize * BYTES_PER_CELL)?;
     let mut finder = ShipFinder {
         cache: ObjectCache::new(ListStepper::new(rule, options.simd())),
         is_odd: rule.background_alternates_on(&Topology::PLANE) && document.generation().is_odd(),
         control,
     };
-    let (mut pieces, mut parts) = (vec![document.pattern().clone()], Vec::new());
-    while let Some(piece) = pieces.pop() {
-        let Some(bounds) = piece.bounds() else { continue };
-        if bounds.width().max(bounds.height()).bits() > PIECE_SIDE_BITS {
-            pieces.extend(halves(&piece, &bounds, options, finder.control)?);
-            continue;
-        }
-        let corner = [bounds.x().clone(), bounds.y().clone()];
-        let found = finder.parts(&cells_of(&piece, &corner)?)?.into_iter();
-        parts.extend(found.map(|(area, motion)| Part { bounds: area.to_rect(&corner), motion }));
-    }
-    Ok(Some(parts))
-}
-
-/// Cuts across the longer side, at the first empty strip after its middle.
-fn halves(
-    piece: &Pattern,
-    bounds: &Rect,
-    options: &Options,
-    control: &mut Control,
-) -> Result<[Pattern; 2]> {
-    let budget = &options.budget();
-    let (x, y, width, height) = (bounds.x(), bounds.y(), bounds.width(), bounds.height());
-    let band = |start: &Int, length: Int| match width > height {
-        true => Rect::new(x + start, y, length, height),
-        false => Rect::new(x, y + start, width, length),
+    let list = CellList::new(document, &options.budget())?;
+    let part = |(area, motion): (SmallRect, _)| Part {
+        bounds: area.to_rect(&list.origin_near(area.start)),
+        motion,
     };
-    let mut cut = width.max(height) >> 1;
-    loop {
-        control.spend(10 * piece.size_bytes() as u64, || Int::ZERO)?;
-        if piece.inside(&band(&cut, STRIP_CELLS.into()), budget)?.is_empty() {
-            let first = band(&Int::ZERO, cut);
-            return Ok([piece.inside(&first, budget)?, piece.outside(&first, budget)?]);
-        }
-        cut += STRIP_CELLS;
-    }
+    Ok(Some(finder.parts(&list.cells)?.into_iter().map(part).collect()))
 }
 
 struct ShipFinder<'a, 'b> {

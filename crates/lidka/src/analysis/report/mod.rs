@@ -1,5 +1,11 @@
 //! The answer of [`identify`](super::identify), for programs and for people.
 
+mod text;
+mod verdicts;
+
+pub(super) use text::speed_text;
+pub use verdicts::{Class, Growth, Kind, Limit};
+
 use super::cycle::CycleFigures;
 use super::fate::Undecided;
 use super::growth::Source;
@@ -9,105 +15,6 @@ use crate::error::counted;
 use crate::json::{json_integer, json_line, json_object, json_value};
 use crate::{Document, Int, Rule, Topology};
 use std::cmp::Reverse;
-use std::fmt;
-
-/// What a pattern is, or what becomes of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Kind {
-    /// It never changes.
-    StillLife,
-    /// It returns to its first state, in the same place.
-    Oscillator,
-    /// It returns to its first state, in another place.
-    Spaceship,
-    /// No cell is left in the end.
-    Dies,
-    /// It ends as objects that never meet again or, on a bounded grid, in a cycle.
-    Settles,
-    /// Its population rises without end.
-    Grows,
-    /// A limit was reached first.
-    Unknown,
-}
-
-impl fmt::Display for Kind {
-    /// The name that JSON has for it, such as `still-life`.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::StillLife => "still-life",
-            Self::Oscillator => "oscillator",
-            Self::Spaceship => "spaceship",
-            Self::Dies => "dies",
-            Self::Settles => "settles",
-            Self::Grows => "grows",
-            Self::Unknown => "unknown",
-        })
-    }
-}
-
-/// How fast a population rises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Growth {
-    /// In step with time, as a gun's does.
-    Linear,
-    /// With the square of time, as a breeder's does.
-    Quadratic,
-}
-
-impl fmt::Display for Growth {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Linear => "linear",
-            Self::Quadratic => "quadratic",
-        })
-    }
-}
-
-/// What makes a population rise in step with time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Class {
-    /// It stays in place and emits spaceships.
-    Gun,
-    /// It moves and emits only spaceships.
-    Rake,
-    /// It moves and leaves still lifes or oscillators, and perhaps spaceships too.
-    Puffer,
-    /// It lengthens a line of cells that holds together only as a whole.
-    Wickstretcher,
-}
-
-impl fmt::Display for Class {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Gun => "gun",
-            Self::Rake => "rake",
-            Self::Puffer => "puffer",
-            Self::Wickstretcher => "wickstretcher",
-        })
-    }
-}
-
-/// One of the [`Limits`](super::Limits).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Limit {
-    /// The limit on generations.
-    Generations,
-    /// The limit on cells.
-    Population,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Generations => "generations",
-            Self::Population => "population",
-        })
-    }
-}
 
 /// Where a pattern of [unknown](Kind::Unknown) fate was left.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -386,116 +293,5 @@ impl Identification {
             ("seen", seen),
         ];
         json_line(&json_object(fields.into_iter().filter(|(_, value)| value.is_some())))
-    }
-
-    fn headline(&self) -> String {
-        let cells = counted(&self.population, "cell");
-        let period = self.period().unwrap_or(0);
-        let (lifespan, left) = self.end.clone().unwrap_or((0, Int::ZERO));
-        let (end, left) = (&self.start + lifespan, counted(left, "cell"));
-        match self.kind {
-            Kind::StillLife => format!("A still life of {cells}."),
-            Kind::Oscillator => format!("An oscillator of {cells}, with period {period}."),
-            Kind::Spaceship => {
-                let (dx, dy) = self.displacement().unwrap_or_default();
-                let moves = [(dx, "left", "right"), (dy, "up", "down")]
-                    .into_iter()
-                    .filter(|leg| leg.0 != 0);
-                let moves = moves.map(|(cells, back, on)| {
-                    format!("{} {}", cells.abs(), if cells < 0 { back } else { on })
-                });
-                let (speed, moves) =
-                    (self.speed().unwrap_or_default(), moves.collect::<Vec<_>>().join(" and "));
-                format!(
-                    "A spaceship of {cells}, with period {period} and speed {speed}: \
-                     each period it moves {moves}."
-                )
-            }
-            Kind::Dies if lifespan == 0 => "Empty: it has no live cells.".to_owned(),
-            Kind::Dies => format!("Dies out at generation {end}."),
-            Kind::Settles if period > 0 => {
-                format!("Enters a cycle of period {period} at generation {end}, with {left}.")
-            }
-            Kind::Settles => format!("Settles at generation {end}, with {left}."),
-            Kind::Grows if period > 0 => {
-                let source = self.source.as_ref().map(|source| {
-                    let speed = self.speed().map(|speed| format!(" with speed {speed}"));
-                    let output =
-                        if source.emits.is_empty() { "." } else { ", and each period emits:" };
-                    format!("\nIt is a {}{}{output}", source.class, speed.unwrap_or_default())
-                });
-                format!(
-                    "Grows for ever, linearly, with period {period}.{}",
-                    source.unwrap_or_default()
-                )
-            }
-            Kind::Grows => "Grows for ever, quadratically.".to_owned(),
-            Kind::Unknown => {
-                format!("Unknown. {}", self.seen().map(|seen| seen.text).unwrap_or_default())
-            }
-        }
-    }
-}
-
-pub(super) fn speed_text(motion: Motion) -> String {
-    let (shift, generations) = motion.velocity();
-    let [dx, dy] = shift.map(i64::abs);
-    let (cells, direction) = match (dx.max(dy), dx.min(dy)) {
-        (long, short) if short != 0 && short != long => (format!("({long},{short})"), ""),
-        (long, short) => {
-            let cells = if long == 1 { String::new() } else { long.to_string() };
-            (cells, if short == 0 { " orthogonal" } else { " diagonal" })
-        }
-    };
-    let divisor = if generations == 1 { String::new() } else { format!("/{generations}") };
-    format!("{cells}c{divisor}{direction}")
-}
-
-/// With two decimals, or none if it is whole.
-fn rounded(number: f64) -> String {
-    if number.fract() == 0.0 { number.to_string() } else { format!("{number:.2}") }
-}
-
-impl fmt::Display for Identification {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.headline())?;
-        let populations = self.min_population().zip(self.max_population());
-        let volatility = self.volatility().zip(self.strict_volatility());
-        let facts = [
-            ("name:", self.name().map(String::from)),
-            ("apgcode:", self.apgcode().map(String::from)),
-            (
-                "population:",
-                populations.map(|(least, most)| {
-                    if least == most { least.to_string() } else { format!("{least} to {most}") }
-                }),
-            ),
-            ("heat:", self.heat().map(rounded)),
-            ("mod:", self.modulus().map(|count| count.to_string())),
-            ("rotor:", self.rotor().map(|cells| counted(cells, "cell"))),
-            ("stator:", self.stator().map(|cells| counted(cells, "cell"))),
-            (
-                "volatility:",
-                volatility
-                    .map(|(all, strict)| format!("{}, strictly {}", rounded(all), rounded(strict))),
-            ),
-            ("least rule:", self.min_rule().map(Rule::to_string)),
-            ("greatest rule:", self.max_rule().map(Rule::to_string)),
-        ];
-        let shown = || facts.iter().filter_map(|(label, value)| Some((label, value.as_ref()?)));
-        let width = shown().map(|(label, _)| label.len()).max().unwrap_or(0);
-        for (label, value) in shown() {
-            write!(f, "\n  {label:width$} {value}")?;
-        }
-        let census: Vec<_> =
-            self.census().into_iter().flatten().chain(self.emits().into_iter().flatten()).collect();
-        let name = |code| object_name(&self.plain_rule, code).unwrap_or_default();
-        let digits = census.first().map_or(0, |(_, count)| count.to_string().len());
-        let name_width = census.iter().map(|(code, _)| name(code).len()).max().unwrap_or(0);
-        let gap = if name_width == 0 { "" } else { "  " };
-        for (code, count) in census {
-            write!(f, "\n  {count:digits$}  {:name_width$}{gap}{code}", name(code))?;
-        }
-        Ok(())
     }
 }
