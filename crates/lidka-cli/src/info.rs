@@ -1,9 +1,10 @@
 //! `lidka info`: advance a pattern and report its rule, generation, population and bounds.
 
 use crate::progress::advance;
+use crate::query::QueryArgs;
 use crate::series::SeriesArgs;
-use lidka::{Int, Universe};
-use lidka_cli_shared::{InputArgs, Outcome, Report, parse_generations};
+use lidka::Universe;
+use lidka_cli_shared::{InputArgs, Outcome, Report};
 
 pub(crate) const ABOUT: &str = "Advance a pattern and report its population and bounds";
 
@@ -16,14 +17,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct InfoArgs {
-    /// Advance this many generations first, such as 1000, 1e6 or 2^100
-    #[arg(short, long, value_name = "N", default_value = "0")]
-    #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
-    generations: Int,
-
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    query: QueryArgs,
 
     #[command(flatten)]
     series: SeriesArgs,
@@ -38,17 +33,17 @@ impl InfoArgs {
         let name = document.name().map(str::to_owned);
         let (rule, topology) = (document.rule().clone(), document.topology().clone());
         let (generation, population, bounds) =
-            if self.generations.is_zero() && !self.series.is_wanted() {
+            if self.query.generations.is_zero() && !self.series.is_wanted() {
                 let pattern = document.pattern();
                 (document.generation().clone(), pattern.population(), pattern.bounds())
             } else {
                 let mut universe = Universe::new(document, &self.input.options())?;
                 if self.series.is_wanted() {
-                    return self.series.run(&mut universe, &self.generations);
+                    return self.series.run(&mut universe, &self.query.generations);
                 }
-                advance(&mut universe, &self.generations)?;
+                advance(&mut universe, &self.query.generations)?;
                 (universe.generation(), universe.population(), universe.bounds())
             };
-        Report { name, rule, topology, generation, population, bounds }.print(self.json)
+        Report { name, rule, topology, generation, population, bounds }.print(self.query.json)
     }
 }

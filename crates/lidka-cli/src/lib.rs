@@ -8,6 +8,7 @@
 
 mod command;
 mod progress;
+mod query;
 mod sampling;
 
 mod edit;

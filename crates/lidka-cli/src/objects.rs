@@ -1,9 +1,9 @@
 //! `lidka objects` and `lidka find`: say where the parts of a pattern are.
 
-use crate::progress::{advance, cancellable};
+use crate::progress::{advanced, cancellable};
+use crate::query::QueryArgs;
 use lidka::analysis::{find, objects};
-use lidka::{Document, Int, Universe};
-use lidka_cli_shared::{Failure, InputArgs, Outcome, parse_generations, print};
+use lidka_cli_shared::{Failure, InputArgs, Outcome, print};
 use std::path::PathBuf;
 
 pub(crate) const ABOUT: &str = "List the separate objects of a pattern, and where they are";
@@ -25,7 +25,10 @@ A match has dead cells all around it. x and y are the corner of its bounds.";
 #[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct ObjectsArgs {
     #[command(flatten)]
-    subject: SubjectArgs,
+    query: QueryArgs,
+
+    #[command(flatten)]
+    input: InputArgs,
 }
 
 #[derive(clap::Args)]
@@ -35,40 +38,16 @@ pub(crate) struct FindArgs {
     part: PathBuf,
 
     #[command(flatten)]
-    subject: SubjectArgs,
-}
-
-// A doc comment here would become the description of both commands.
-#[derive(clap::Args)]
-struct SubjectArgs {
-    /// Advance this many generations first, such as 1000, 1e6 or 2^100
-    #[arg(short, long, value_name = "N", default_value = "0")]
-    #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
-    generations: Int,
-
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
+    query: QueryArgs,
 
     #[command(flatten)]
     input: InputArgs,
 }
 
-impl SubjectArgs {
-    fn advanced(&self, document: Document) -> Outcome<Document> {
-        if self.generations.is_zero() {
-            return Ok(document);
-        }
-        let mut universe = Universe::new(document, &self.input.options())?;
-        advance(&mut universe, &self.generations)?;
-        Ok(universe.document()?)
-    }
-}
-
 impl ObjectsArgs {
     pub(crate) fn run(self) -> Outcome {
-        let SubjectArgs { input, json, .. } = &self.subject;
-        let document = self.subject.advanced(input.load()?)?;
+        let (QueryArgs { generations, json }, input) = (&self.query, &self.input);
+        let document = advanced(input.load()?, generations, &input.options())?;
         let found = cancellable(|control| objects(&document, &input.options(), control))?;
         if *json { print(found.to_json()) } else { print(found) }
     }
@@ -76,13 +55,13 @@ impl ObjectsArgs {
 
 impl FindArgs {
     pub(crate) fn run(self) -> Outcome {
-        let SubjectArgs { input, json, .. } = &self.subject;
+        let (QueryArgs { generations, json }, input) = (&self.query, &self.input);
         let document = input.load()?;
         let part = input.load_part(&self.part, &document)?;
         if part.pattern().is_empty() {
             return Err(Failure::input("it has no live cells").about(self.part.display()));
         }
-        let document = self.subject.advanced(document)?;
+        let document = advanced(document, generations, &input.options())?;
         let found = cancellable(|control| find(&part, &document, &input.options(), control))?;
         if *json { print(found.to_json()) } else { print(found) }
     }

@@ -2,7 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use lidka::internal::has_outgrown_picture;
-use lidka::{Control, ErrorKind, Int, Universe};
+use lidka::{Control, Document, ErrorKind, Int, Options, Universe};
 use lidka_cli_shared::{DeferredInterrupt, Failure, Outcome};
 use lidka_cli_shared::{QUIET_TIME, abridged, fraction, interrupt_flag, warn};
 use std::io::{IsTerminal, stderr};
@@ -75,6 +75,20 @@ pub(crate) fn advance(universe: &mut Universe, generations: &Int) -> Outcome {
     outcome.map_err(|error| stopped_at(universe, error))?;
     warn_if_outgrown(universe);
     Ok(())
+}
+
+/// The document after [`advance`]. With no generations, it needs no engine.
+pub(crate) fn advanced(
+    document: Document,
+    generations: &Int,
+    options: &Options,
+) -> Outcome<Document> {
+    if generations.is_zero() {
+        return Ok(document);
+    }
+    let mut universe = Universe::new(document, options)?;
+    advance(&mut universe, generations)?;
+    Ok(universe.document()?)
 }
 
 pub(crate) fn stopped_at(universe: &Universe, error: lidka::Error) -> Failure {

@@ -1,8 +1,8 @@
 //! `lidka render`: draw a pattern as PNG, SVG or animated GIF.
 
-use crate::progress::{advance, control_with_bar};
+use crate::progress::{advanced, control_with_bar};
 use lidka::picture::{Picture, PictureFormat, Theme, Viewport};
-use lidka::{Document, Int, Rect, Universe};
+use lidka::{Document, Int, Rect};
 use lidka_cli_shared::{Failure, InputArgs, Outcome};
 use lidka_cli_shared::{
     check_writable, parse_count, parse_generations, parse_region, parse_size, parse_step, tell,
@@ -123,12 +123,10 @@ impl RenderArgs {
     /// The document to draw, and the generations that the picture has yet to advance it.
     fn start(&self) -> Outcome<(Document, Int)> {
         let document = self.input.load()?;
-        if self.history || self.generations.is_zero() {
+        if self.history {
             return Ok((document, self.generations.clone()));
         }
-        let mut universe = Universe::new(document, &self.input.options())?;
-        advance(&mut universe, &self.generations)?;
-        Ok((universe.document()?, Int::ZERO))
+        Ok((advanced(document, &self.generations, &self.input.options())?, Int::ZERO))
     }
 
     fn picture(&self) -> Picture {

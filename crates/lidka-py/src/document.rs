@@ -288,6 +288,7 @@ impl Document {
         }
         let turned = py.detach(|| edit(&self.0, &Edit::Turn(transform), &Options::new()));
         let turned = Self(turned.or_raise()?);
+        // This drops the name and comments, as the other changes of cells do.
         turned.derive(py, &turned.rule(), |cells| Ok(cells.clone()))
     }
 

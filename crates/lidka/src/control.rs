@@ -205,8 +205,8 @@ impl<'a> Control<'a> {
         }
     }
 
-    /// Runs a search that the call can do without. It gives up after `work`, or at a limit on memory
-    /// or size.
+    /// Runs a search that the call can do without. It gives up after `work`, or at a limit on
+    /// memory or size.
     pub(crate) fn attempt<T>(
         &mut self,
         work: u64,

@@ -23,7 +23,8 @@ pub const SUITE: Suite = Suite {
 const ROWS: [(u64, u64, u64, f64); 4] =
     [(1000, 64, 100, 100.0), (1000, 64, 1, 10.0), (100_000, 8, 10, 30.0), (1, 4096, 100, 150.0)];
 
-/// What else is done to the first of those batches, the job that it is compared with, and the target.
+/// What else is done to the first of those batches, the job that it is compared with, and the
+/// target.
 const VARIANTS: [(&str, &str, &str, Target); 3] = [
     ("population, births and deaths", "series", "lidka", AtMost(1.5)),
     ("a random Life-like rule for each board", "rules", "lidka", AtMost(4.0)),

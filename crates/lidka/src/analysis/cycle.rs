@@ -1,5 +1,5 @@
-//! The figures of a pattern that repeats: heat, mod, rotor, stator and range of rules. All come from
-//! one walk through its phases.
+//! The figures of a pattern that repeats: heat, mod, rotor, stator and range of rules. All come
+//! from one walk through its phases.
 
 use super::grid::unroll;
 use super::growth::prime_factors;

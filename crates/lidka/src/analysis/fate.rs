@@ -43,7 +43,8 @@ const RECURRENCE_POPULATIONS: [usize; 2] = [512, 1 << 13];
 /// A proof of growth may take this much work for each generation of the limit, within these bounds.
 const GROWTH_WORK_PER_GENERATION: u64 = 4000;
 const GROWTH_WORK: [u64; 2] = [1 << 29, 1 << 40];
-/// A period with which that proof has failed is tried again when the run is this many times as long.
+/// A period with which that proof has failed is tried again when the run is this many times as
+/// long.
 const GROWTH_RETRY_FACTOR: u64 = 8;
 
 pub(super) enum Fate {

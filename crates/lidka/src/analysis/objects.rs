@@ -163,8 +163,9 @@ struct Member {
 /// ```
 ///
 /// # Errors
-/// If the pattern has more than 2^25 cells or one part more than 2^22, memory runs out, or `control`
-/// stops the call. Also if the cells are triangles, or the rule brings a grid's empty space to life.
+/// If the pattern has more than 2^25 cells or one part more than 2^22, memory runs out, or
+/// `control` stops the call. Also if the cells are triangles, or the rule brings a grid's empty
+/// space to life.
 pub fn objects(document: &Document, options: &Options, control: &mut Control) -> Result<Objects> {
     let budget = &options.cancelled_by(control.cancel_check()).budget();
     let document = &document.live_cells(budget)?;
@@ -178,7 +179,7 @@ pub fn objects(document: &Document, options: &Options, control: &mut Control) ->
     let list = CellList::new(document, budget)?;
     let mut cache = ObjectCache::new(ListStepper::new(rule, options.simd()));
     // Objects are found in an even generation, and run back from there.
-    let is_odd = cache.stepper.background_period() == 2 && document.generation().is_odd();
+    let is_odd = document.is_at_odd_phase();
     let next = is_odd.then(|| list.grid.step(&cache.stepper, &list.cells, true));
     let (cells, time) = (next.as_ref().unwrap_or(&list.cells), -i64::from(is_odd));
     let parts = pieces(&mut cache, &list.grid, cells, control)?;

@@ -209,7 +209,7 @@ impl Grid {
 
     /// Puts together cells that an edge has parted: each becomes its image that is nearest to the
     /// first cell, and at most `margin` outside the grid.
-    pub(crate) fn gathered(&self, cells: &[LiveCell], margin: i64) -> Vec<LiveCell> {
+    pub(super) fn gathered(&self, cells: &[LiveCell], margin: i64) -> Vec<LiveCell> {
         let distance = |cell: &LiveCell| (cell.x - cells[0].x).abs() + (cell.y - cells[0].y).abs();
         let shortest_side = (0..2).map(|axis| self.area.end[axis]).fold(margin, i64::min);
         let nearest = |&cell: &LiveCell| self.cell_images(cell, shortest_side).min_by_key(distance);

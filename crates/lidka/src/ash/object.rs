@@ -74,7 +74,10 @@ impl Object {
             phases.push(next);
             period += 1;
         };
-        phases.truncate(if phases.len() as u64 == period { phases.len() } else { 1 });
+        // If some phases were dropped, all but the first are made again.
+        if phases.len() < period as usize {
+            phases.truncate(1);
+        }
         for time in phases.len()..period as usize {
             phases.push(grid.step(stepper, &phases[time - 1], time % 2 == 0));
             stepper.report(0, control)?;

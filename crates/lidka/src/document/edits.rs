@@ -2,7 +2,6 @@
 
 use super::Document;
 use crate::budget::Budget;
-use crate::rule::Suffix;
 use crate::{Options, Pattern, Result};
 
 impl Document {
@@ -25,10 +24,7 @@ impl Document {
 
     /// The same, but an Investigator pattern stays as it is, since none of its states is a mark.
     pub(crate) fn live_cells(&self, budget: &Budget) -> Result<Self> {
-        match self.rule.history_rule() {
-            Some(rule) if rule.suffix != Suffix::Investigator => self.without_marks(budget),
-            _ => Ok(self.clone()),
-        }
+        if self.rule.has_marks() { self.without_marks(budget) } else { Ok(self.clone()) }
     }
 
     /// The plain pattern if that evolves as this one's live cells do, and else this one.

@@ -15,6 +15,11 @@ impl Document {
         self.rule.background_is_live(self.generation.is_odd())
     }
 
+    /// Whether the background blinks, and the cells stand against that of the odd generations.
+    pub(crate) fn is_at_odd_phase(&self) -> bool {
+        self.rule.background_alternates_on(&self.topology) && self.generation.is_odd()
+    }
+
     /// The grid, cut down to the live cells where it is infinite.
     pub(crate) fn extent(&self) -> Rect {
         self.topology.area().unwrap_or_else(|| {

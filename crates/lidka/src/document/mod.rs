@@ -1,7 +1,7 @@
 //! A pattern with its rule, grid, generation and notes: what a file holds and a universe runs.
 //!
-//! [`grid`] moves one between grids and boards, and [`edits`] changes its cells. Reading and writing
-//! one are in `format`.
+//! [`grid`] moves one between grids and boards, and [`edits`] changes its cells. Reading and
+//! writing one are in `format`.
 
 mod edits;
 mod grid;

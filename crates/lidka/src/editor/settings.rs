@@ -127,13 +127,11 @@ fn moved_to_grid(document: &Document, (dx, dy): (Int, Int), grid: &Topology) -> 
 
 /// Keeps the states that `to` has. Of the rest, those that count as alive under `from` become 1.
 fn converted(cells: &Pattern, from: &Rule, to: &Rule) -> Result<Pattern> {
-    let odd_states_live =
-        |rule: &Rule| rule.history_rule().is_some_and(|rule| rule.suffix != Suffix::Investigator);
     // Super begins with History's states.
-    let is_shared = |state: u8| odd_states_live(to) && u16::from(state) < Suffix::History.states();
+    let is_shared = |state: u8| to.has_marks() && u16::from(state) < Suffix::History.states();
     cells.map_states(
         |state| match state {
-            _ if odd_states_live(from) && !is_shared(state) => state % 2,
+            _ if from.has_marks() && !is_shared(state) => state % 2,
             _ if u16::from(state) < to.states() => state,
             _ => (!from.has_dying_states()).into(),
         },

@@ -125,13 +125,15 @@ impl Pattern {
     }
 
     pub(crate) fn combine(&self, other: &Self, how: Operation, budget: &Budget) -> Result<Self> {
-        let both = (!self.is_empty() && !other.is_empty()).then(|| (self.bounds(), other.bounds()));
-        let Some((Some(first_bounds), Some(second_bounds))) = both else {
+        // For a tree, this is far quicker to ask than its bounds.
+        if self.is_empty() || other.is_empty() {
             return Ok(match how.gives_nothing(self.is_empty(), other.is_empty()) {
                 true => Self::default(),
                 false => if self.is_empty() { other } else { self }.clone(),
             });
-        };
+        }
+        let [first_bounds, second_bounds] =
+            [self, other].map(|it| it.bounds().expect("it has cells"));
         let planes = self.planes().max(other.planes());
         let region = first_bounds.union(&second_bounds);
         let is_mostly = |pattern: &Self, bounds: &Rect| {

@@ -79,8 +79,8 @@ struct Matcher<'a> {
 }
 
 impl Pattern {
-    /// Visits each place of each shape, with the shape's index. The position of its first cell comes
-    /// as an origin and an offset. `lease` is first charged `match_bytes` for each match.
+    /// Visits each place of each shape, with the shape's index. The position of its first cell
+    /// comes as an origin and an offset. `lease` is first charged `match_bytes` for each match.
     pub(crate) fn for_each_match(
         &self,
         shapes: &[Shape],

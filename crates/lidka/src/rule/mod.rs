@@ -318,6 +318,11 @@ impl Rule {
         if let Family::History(rule) = self.family() { Some(rule) } else { None }
     }
 
+    /// Whether it is a History or Super rule, whose odd states are live and whose others are marks.
+    pub(crate) fn has_marks(&self) -> bool {
+        self.history_rule().is_some_and(|rule| rule.suffix != Suffix::Investigator)
+    }
+
     /// Whether it steps cells as B3/S23 does, under whatever name.
     pub(crate) fn is_life(&self) -> bool {
         self.family() == Self::default().family()

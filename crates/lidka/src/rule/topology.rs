@@ -140,8 +140,8 @@ impl Topology {
         is_board: false,
     };
 
-    /// The grid after its axes are swapped and then mirrored, as far as they are. It says too whether
-    /// the edges are then joined as before, which Golly's notation cannot always give.
+    /// The grid after its axes are swapped and then mirrored, as far as they are. It says too
+    /// whether the edges are then joined as before, which Golly's notation cannot always give.
     #[cfg(feature = "internal")]
     pub(crate) fn turned(&self, (swaps, flips_x, flips_y): (bool, bool, bool)) -> (Self, bool) {
         let mut grid = self.clone();

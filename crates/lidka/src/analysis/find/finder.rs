@@ -23,11 +23,6 @@ pub(super) fn corner_of(pattern: &Pattern) -> [Int; 2] {
     [bounds.x() - u8::from(bounds.corner_is_odd()), bounds.y().clone()]
 }
 
-/// Whether its cells stand against the other background of a rule whose background blinks.
-pub(super) fn is_at_odd_phase(document: &Document) -> bool {
-    document.rule().background_alternates_on(document.topology()) && document.generation().is_odd()
-}
-
 pub(super) struct Finder<'a> {
     /// Its live cells, if it is a History or Super pattern.
     pub(super) document: Document,
@@ -74,7 +69,7 @@ impl<'a> Finder<'a> {
         if first.is_empty() {
             return Err(Error::invalid("the part has no live cells"));
         }
-        let (stepper, starts_odd) = (&self.stepper, is_at_odd_phase(part));
+        let (stepper, starts_odd) = (&self.stepper, part.is_at_odd_phase());
         let (mut step, mut count) = (1, 1);
         if !fills_empty_space(&self.document) {
             step = stepper.background_period() as usize;

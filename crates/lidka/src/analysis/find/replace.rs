@@ -1,7 +1,7 @@
 //! Replacing the parts that are found.
 
 use super::far_cells::FarCells;
-use super::finder::{Finder, corner_of, is_at_odd_phase};
+use super::finder::{Finder, corner_of};
 use super::{BYTES_PER_VARIANT_CELL, Variant};
 use crate::ash::cells::{moved, negated, sum};
 use crate::ash::orientation::turned;
@@ -37,7 +37,7 @@ pub fn replace(
         vec![finder.listed(cells, &rule, &corner_of(part.pattern()), "the replacement")?];
     let matches = finder.find(part, control)?;
     let Finder { lease, grid, .. } = &mut finder;
-    let (stepper, starts_odd) = (ListStepper::new(&rule, options.simd()), is_at_odd_phase(part));
+    let (stepper, starts_odd) = (ListStepper::new(&rule, options.simd()), part.is_at_odd_phase());
 
     let (mut removed, mut added) = (FarCells::new(budget), FarCells::new(budget));
     let mut turned_phases = HashMap::new();

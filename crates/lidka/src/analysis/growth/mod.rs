@@ -39,8 +39,8 @@ use parts::{PRECISE_PERIODS_PER_CELL, PartSearch, SamplePair};
 use trails::TrailSample;
 use triangles::Triangulation;
 
-/// The first samples are taken after this many generations for each cell along the side of a square.
-/// That shows the common speeds, and HashLife's work rises with each doubling of the time.
+/// The first samples are taken after this many generations for each cell along the side of a
+/// square. That shows the common speeds, and HashLife's work rises with each doubling of the time.
 const FIRST_GENERATIONS_PER_CELL: u64 = 1 << 13;
 /// How often the samples may be taken later because the parts were not far enough apart.
 const MAX_DELAYS: u32 = 4;

@@ -1,8 +1,8 @@
 //! What a pattern that grows linearly consists of: the trails between its parts, and their sources.
 //!
-//! One period of a trail is cut from its middle, and closed into a tube. It is then separate objects
-//! or a *wick*, which holds together only as an endless line. A part *emits* the objects that move
-//! away from it along a trail, and *absorbs* those that come toward it.
+//! One period of a trail is cut from its middle, and closed into a tube. It is then separate
+//! objects or a *wick*, which holds together only as an endless line. A part *emits* the objects
+//! that move away from it along a trail, and *absorbs* those that come toward it.
 
 use super::parts::SamplePair;
 use super::period::prime_factors;
@@ -48,7 +48,8 @@ struct Trail {
     has_wick: bool,
 }
 
-/// One `spacing` of a trail, with the fields that [`Trail`] has. It has no cells if they are too many.
+/// One `spacing` of a trail, with the fields that [`Trail`] has. It has no cells if they are too
+/// many.
 pub(super) struct TrailSample {
     ends: [Point; 2],
     axis: usize,

@@ -106,8 +106,8 @@ impl Identification {
         self.motion.filter(|_| self.kind != Kind::Settles).map(|motion| motion.shift.into())
     }
 
-    /// The speed of a spaceship, or of a source of linear growth that moves, such as `c/4 diagonal`,
-    /// `2c/5 orthogonal` or `(2,1)c/6`.
+    /// The speed of a spaceship, or of a source of linear growth that moves, such as `c/4
+    /// diagonal`, `2c/5 orthogonal` or `(2,1)c/6`.
     pub fn speed(&self) -> Option<String> {
         let source = self.source.as_ref().map(|source| source.motion);
         let motion = self.motion.filter(|_| self.kind == Kind::Spaceship).or(source);

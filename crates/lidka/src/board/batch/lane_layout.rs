@@ -1,7 +1,8 @@
 //! Where the cells of boards lie in the lanes of vectors.
 //!
 //! A lane holds a row of one board or, side by side, the same row of as many narrow boards as fit.
-//! Or one tall board is cut into *bands*, one for each lane, of which the last few are a row shorter.
+//! Or one tall board is cut into *bands*, one for each lane, of which the last few are a row
+//! shorter.
 //!
 //! Wider boards are cut into *columns* of 64 cells. A column is stored from top to bottom, between
 //! two ghost rows that hold what lies beyond the edges, and with a spare row if the height is odd.

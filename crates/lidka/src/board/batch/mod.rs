@@ -86,7 +86,8 @@ impl BoardShape {
 
 /// Boards that are stepped together.
 trait Group {
-    /// Takes at most as many boards as the group was made for, which start at this cell of the call.
+    /// Takes at most as many boards as the group was made for, which start at this cell of the
+    /// call.
     fn load(&mut self, boards: &[u8], first_cell: usize) -> Result<()>;
 
     fn advance(&mut self, generations: &Int, control: &mut Control) -> Result<()>;
@@ -260,7 +261,8 @@ impl Batch {
                 "each board needs its own rule, but {rules} came with {boards}"
             )));
         }
-        // A search that can stop early does not vectorise, so it runs only if there may be a bad state.
+        // A search that can stop early does not vectorise, so it runs only if there may be a bad
+        // state.
         let highest = self.setup.simd.enabled(
             #[inline(always)]
             || boards.iter().fold(0, |highest, &state| state.max(highest)),

@@ -1,8 +1,8 @@
 //! Random flips between generations.
 //!
 //! A generation's flips are one long row of bits, laid over all the boards' cells in their order.
-//! The row is drawn in blocks, each from the seed, the generation and its own number, so no grouping
-//! of boards changes the result. Users keep seeds, so none of this may ever change.
+//! The row is drawn in blocks, each from the seed, the generation and its own number, so no
+//! grouping of boards changes the result. Users keep seeds, so none of this may ever change.
 //!
 //! A probability is split in two. Its first few binary digits take one random word each, for 64
 //! cells at once. For the small rest, single cells of the block are picked at random. Their number
@@ -99,8 +99,9 @@ impl Noise {
     }
 }
 
-/// For each count from 1, the chance of at least that many picks, in units of 2^-64, if each cell is
-/// to be picked with `probability`. It uses no `ln` or `exp`, whose last digits vary by platform.
+/// For each count from 1, the chance of at least that many picks, in units of 2^-64, if each cell
+/// is to be picked with `probability`. It uses no `ln` or `exp`, whose last digits vary by
+/// platform.
 fn pick_thresholds(probability: f64) -> Arc<[u64]> {
     let log_series = (1..=16).rev().fold(0.0, |sum, n| (sum + 1.0 / f64::from(n)) * probability);
     let mean = log_series * BLOCK_CELLS as f64;

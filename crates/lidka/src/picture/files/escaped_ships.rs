@@ -70,7 +70,7 @@ pub(super) fn rest_of(
     options: &Options,
     control: &mut Control,
 ) -> Result<Option<Rect>> {
-    let (budget, rule) = (&options.budget(), document.rule());
+    let budget = &options.budget();
     let live = document.live_cells(budget)?;
     let Some(parts) = parts_of(&live, options, control)? else { return Ok(None) };
     let others = parts.iter().filter(|part| part.motion.is_none()).map(|part| part.bounds.clone());
@@ -85,8 +85,8 @@ pub(super) fn rest_of(
         ships.push(ship);
     }
     let mut rest = others.clone();
-    if live.rule() != rule {
-        // Marks stay in the frame, but not the trail, which follows the ships.
+    if document.rule().has_marks() {
+        // The marks of dead cells stay in the frame, but not state 2, which trails the ships.
         let marks =
             document.pattern().map_states(|state| u8::from(state > 2 && state % 2 == 0), budget)?;
         rest = marks.bounds().iter().fold(rest, |all, marks| all.union(marks));

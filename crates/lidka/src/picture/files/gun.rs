@@ -92,8 +92,8 @@ impl<'a> WatchedRun<'a> {
         live_cells(&self.universe.document()?, options)
     }
 
-    /// Whether there is growth since `before`, a period ago, that comes from within the view. A puffer or a
-    /// rake, too, may leave behind a view that repeats.
+    /// Whether there is growth since `before`, a period ago, that comes from within the view. A
+    /// puffer or a rake, too, may leave behind a view that repeats.
     fn has_source_in_view(
         &mut self,
         before: &Document,
@@ -101,11 +101,12 @@ impl<'a> WatchedRun<'a> {
         options: &Options,
         control: &mut Control,
     ) -> Result<bool> {
-        // In a regular stream, each ship takes the place of the one ahead.
         let (earlier, mut now) = (live_cells(before, options)?, self.live_cells(options)?);
         if now.population() <= earlier.population() {
             return Ok(false);
-        } else if earlier.difference(&now)?.is_empty() {
+        }
+        // In a regular stream, each ship takes the place of the one ahead.
+        if earlier.difference(&now)?.is_empty() {
             return Ok(true);
         }
         for _ in 1..RISING_PERIODS {

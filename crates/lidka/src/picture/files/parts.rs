@@ -40,7 +40,7 @@ pub(super) fn parts_of(
     }
     let mut finder = ShipFinder {
         cache: ObjectCache::new(ListStepper::new(rule, options.simd())),
-        is_odd: rule.background_alternates_on(&Topology::PLANE) && document.generation().is_odd(),
+        is_odd: document.is_at_odd_phase(),
         control,
     };
     let list = CellList::new(document, &options.budget())?;
