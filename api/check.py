@@ -43,6 +43,7 @@ JSON_SAMPLES = [
     ("objects r-pentomino -g 100", ""),
     ("find block gosper-gun", ""),
     ("search --soups 20 --seed a --max-generations 500", ""),
+    ("search --from -", "x = 3, y = 1, rule = LifeHistory\n3A!"),
 ]
 CHOICES = {"kind", "growth", "limit", "class"}
 KEYED_BY_APGCODE = {"census", "emits", "names", "samples"}

@@ -6,8 +6,10 @@
 
 #![doc(hidden)]
 
+mod census;
 mod checkpoint;
 mod failure;
+mod given;
 mod input;
 mod interrupt;
 mod messages;
@@ -19,5 +21,5 @@ mod streams;
 mod text;
 mod values;
 
-pub use {checkpoint::*, failure::*, input::*, interrupt::*, messages::*, output::*};
+pub use {census::*, checkpoint::*, failure::*, input::*, interrupt::*, messages::*, output::*};
 pub use {report::*, search::*, seeds::*, streams::*, text::*, values::*};

@@ -1,7 +1,7 @@
 //! Seeds for random soups: making one up, and quoting one in a command that a user can run.
 
-use lidka::analysis::Symmetry;
-use lidka::internal::printable;
+use lidka::analysis::Search;
+use lidka::internal::{printable, soup_settings};
 use std::hash::{BuildHasher, RandomState};
 
 /// A seed that differs from run to run, and is short enough to type again.
@@ -9,14 +9,12 @@ pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(()) % 1_000_000_000_000
 }
 
-/// The options that give `lidka soup` the soups of a search.
-pub fn soup_options(seed: &str, symmetry: Symmetry) -> String {
-    let symmetry = if symmetry == Symmetry::default() {
-        String::new()
-    } else {
-        format!(" --symmetry {symmetry}")
-    };
-    format!("--seed {}{symmetry}", quoted(seed))
+/// The options that give `lidka soup` the soups of a search. `None` if it is of patterns.
+pub fn soup_options(search: &Search) -> Option<String> {
+    let options = soup_settings(search)?
+        .into_iter()
+        .map(|(name, value)| format!("--{name} {}", quoted(&value)));
+    Some(Vec::from_iter(options).join(" "))
 }
 
 /// `text` as one word of a shell command, with no character that could steer a terminal.

@@ -1,6 +1,6 @@
 //! The table of subcommands, and the way from the arguments to an exit code.
 
-use crate::{edit, identify, info, objects, patterns, render, run, search, soup, view};
+use crate::{census, edit, identify, info, objects, patterns, render, run, search, soup, view};
 use clap::{CommandFactory, Parser, Subcommand};
 use lidka_cli_shared::{Failure, Outcome, catch_interrupts, exit_code, print};
 use std::process::ExitCode;
@@ -49,6 +49,8 @@ enum Command {
     Edit(edit::EditArgs),
     #[command(about = search::ABOUT)]
     Search(search::SearchCommand),
+    #[command(about = census::ABOUT)]
+    Census(census::CensusArgs),
     #[command(about = render::ABOUT)]
     Render(render::RenderArgs),
     #[command(about = view::ABOUT)]
@@ -86,6 +88,7 @@ fn dispatch(arguments: Arguments) -> Outcome {
         Command::Find(command) => command.run(),
         Command::Edit(command) => command.run(),
         Command::Search(command) => search::run(&command),
+        Command::Census(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::View(command) => command.run(),
         Command::Patterns(command) => command.run(),

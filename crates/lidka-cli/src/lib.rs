@@ -6,6 +6,7 @@
 
 #![doc(hidden)]
 
+mod census;
 mod command;
 mod progress;
 mod query;

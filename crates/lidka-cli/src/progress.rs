@@ -15,6 +15,7 @@ const BAR_STEPS: u64 = 10_000;
 pub(crate) struct Bar {
     /// What `span` counts, such as "generation".
     unit: &'static str,
+    /// It is empty if the job has no end.
     span: Range<Int>,
     /// `None` if there is no terminal.
     shown_from: Option<Instant>,
@@ -33,9 +34,20 @@ impl Bar {
         if self.shown_from.is_some_and(|time| time <= Instant::now())
             && !interrupt_flag().is_cancelled()
         {
-            let bar = self.drawn.get_or_insert_with(new_bar);
+            let bar = self.drawn.get_or_insert_with(|| new_bar(!span.is_empty()));
+            if span.is_empty() {
+                return bar.set_message(format!("{unit} {}", abridged(reached)));
+            }
             bar.set_position(steps_done(reached, span));
             bar.set_message(format!("{unit} {} of {}", abridged(reached), abridged(&span.end)));
+        }
+    }
+
+    /// Takes the bar off the terminal while `job` may write there.
+    pub(crate) fn hidden_for<T>(&self, job: impl FnOnce() -> T) -> T {
+        match &self.drawn {
+            Some(bar) => bar.suspend(job),
+            None => job(),
         }
     }
 }
@@ -54,8 +66,11 @@ pub(crate) fn cancellable<T>(job: impl FnOnce(&mut Control) -> lidka::Result<T>)
     Ok(job(&mut Control::new().cancel_flag(interrupt_flag()))?)
 }
 
-fn new_bar() -> ProgressBar {
-    let style = ProgressStyle::with_template("{elapsed:>3} [{wide_bar}] {percent:>2}% {msg} ");
+fn new_bar(has_end: bool) -> ProgressBar {
+    let style = ProgressStyle::with_template(match has_end {
+        true => "{elapsed:>3} [{wide_bar}] {percent:>2}% {msg} ",
+        false => "{elapsed:>3} {msg} ",
+    });
     ProgressBar::new(BAR_STEPS)
         .with_style(style.expect("the template is valid").progress_chars("=> "))
         .with_elapsed(QUIET_TIME)

@@ -1,7 +1,8 @@
 //! `lidka soup`: write a random pattern.
 
 use lidka::analysis::{Search, Symmetry};
-use lidka::{Document, Edges, Int, Pattern, Rule, Soup, Topology};
+use lidka::internal::soup_area;
+use lidka::{Document, Edges, Pattern, Rule, Soup, Topology};
 use lidka_cli_shared::{Failure, MemoryArgs, Outcome, OutputArgs};
 use lidka_cli_shared::{
     fresh_seed, parse_count, parse_density, parse_seed, parse_size, soup_options, warn,
@@ -46,12 +47,17 @@ pub(crate) struct SoupArgs {
 
     /// Write the soup with this number from `lidka search`, in place of a new one
     #[arg(long, value_name = "N", value_parser = parse_count, requires = "seed")]
-    #[arg(conflicts_with_all = ["size", "density"], help_heading = "A soup of a search")]
+    #[arg(help_heading = "A soup of a search")]
     number: Option<u64>,
 
     /// The symmetry of that search [default: C1]
-    #[arg(long, requires = "number", conflicts_with = "size", help_heading = "A soup of a search")]
+    #[arg(long, requires = "number", help_heading = "A soup of a search")]
     symmetry: Option<Symmetry>,
+
+    /// The size of that search's soups [default: 16x16]
+    #[arg(long = "size", value_name = "WxH", value_parser = parse_size, requires = "number")]
+    #[arg(conflicts_with = "size", help_heading = "A soup of a search")]
+    search_size: Option<(u64, u64)>,
 
     #[command(flatten)]
     memory: MemoryArgs,
@@ -64,7 +70,7 @@ impl SoupArgs {
         let (rule, mut topology) = Rule::parse_with_grid(&self.rule, &self.rule_dirs)
             .map_err(|error| Failure::from(error).about("--rule"))?;
         let mut soup = match self.number.zip(self.seed.as_deref()) {
-            Some((number, seed)) => self.search_soup(seed, number)?,
+            Some((number, seed)) => self.search_soup(seed, number, &rule)?,
             None => self.random_soup()?,
         };
         let (width, height) = soup.size;
@@ -80,17 +86,20 @@ impl SoupArgs {
         self.output.write(&document, format, &self.memory.options())
     }
 
-    fn search_soup(&self, seed: &str, number: u64) -> Outcome<RandomCells> {
-        let symmetry = self.symmetry.unwrap_or_default();
-        let cells = Search::new(Rule::default(), seed, symmetry)?.soup(number)?;
-        // Copies of the first 16×16 cells lie to the left of them and above.
-        let margin = |edge: &Int| if edge.is_negative() { 16 } else { 0 };
-        let (left, top) =
-            cells.bounds().map_or((0, 0), |bounds| (margin(bounds.x()), margin(bounds.y())));
+    fn search_soup(&self, seed: &str, number: u64, rule: &Rule) -> Outcome<RandomCells> {
+        // A rule that cannot be searched has the soups of Life.
+        let is_searchable = Search::new(rule.clone(), seed, Symmetry::default()).is_ok();
+        let rule = if is_searchable { rule.clone() } else { Rule::default() };
+        let mut search =
+            Search::new(rule, seed, self.symmetry.unwrap_or_default())?.density(self.density)?;
+        if let Some((width, height)) = self.size.or(self.search_size) {
+            search = search.size(width, height)?;
+        }
+        let area = soup_area(&search);
         Ok(RandomCells {
-            cells: cells.translate(left, top)?,
-            size: (left + 16, top + 16),
-            arguments: format!("{} --number {number}", soup_options(seed, symmetry)),
+            cells: search.soup(number)?.translate(-area.x(), -area.y())?,
+            size: (u64::try_from(area.width())?, u64::try_from(area.height())?),
+            arguments: format!("{} --number {number}", soup_options(&search).unwrap_or_default()),
         })
     }
 

@@ -14,7 +14,7 @@ mod search;
 mod world;
 
 use clap::{Parser, Subcommand};
-use lidka_cli_shared::{Failure, SearchArgs, exit_code};
+use lidka_cli_shared::{Failure, SearchArgs, exit_code, search_usage};
 use std::process::ExitCode;
 use world::{Collective, Stop, World};
 
@@ -23,7 +23,7 @@ Examples:
   mpirun -np 4 lidka-mpi run --soup 65536x65536 --seed 1 --edges wrap -g 1000 -o end.pbm
   mpirun -np 4 lidka-mpi run end.pbm --until 1e6 --checkpoint saved.pbm --resume -o far.rle.gz
   mpirun -np 4 lidka-mpi info end.pbm -g 100
-  mpirun -np 4 lidka-mpi search --soups 1e8 --seed mine
+  mpirun -np 4 lidka-mpi search --soups 1e8 --census mine.json
 
 --threads and --memory are for each rank.";
 
@@ -44,7 +44,7 @@ enum Command {
     #[command(after_help = EXAMPLES)]
     Info(run::InfoArgs),
     /// Run random soups and count the objects they leave
-    #[command(after_help = EXAMPLES)]
+    #[command(after_help = EXAMPLES, override_usage = search_usage("lidka-mpi"))]
     Search(SearchArgs),
 }
 

@@ -4,40 +4,75 @@
 //! unequal machines finish together. The censuses then merge up a binary tree to the root. A census
 //! does not depend on who ran which soup.
 
-use crate::world::{Collective, World};
-use lidka::Control;
-use lidka::analysis::{Census, Search, search};
-use lidka::internal::{decode_census, encode_census};
-use lidka_cli_shared::{Failure, SearchArgs};
+use crate::world::{Collective, Stop, World};
+use lidka::analysis::{Census, search};
+use lidka::{Control, ErrorKind};
+use lidka_cli_shared::{DeferredInterrupt, Failure, SearchArgs, SearchInputs, SearchReporter};
+use lidka_cli_shared::{catch_interrupts, exit_code, interrupt_flag};
 use std::ops::Range;
 use std::time::Instant;
 
 /// Long enough to hide the wait for a round's slowest soup. An error stops the job within it.
-const ROUND_SECONDS: f64 = 30.0;
-const FIRST_ROUND_SOUPS: u64 = 64;
+const ROUND_SECONDS: f64 = 15.0;
+const FIRST_ROUND_SOUPS: u64 = 16;
 /// A short round says little about a rank's speed, so rounds grow by no more than this.
 const MAX_GROWTH: u64 = 16;
 
 pub fn run(world: &World, arguments: &SearchArgs) -> Collective {
-    let seed = world.broadcast_text(world.is_root().then(|| arguments.seed()));
-    let (plan, mut soups) = world.agree(arguments.plan(&seed))?;
-    let options = world.options(&arguments.resources);
-    let (mut total, mut wanted) = (Census::new(&plan), FIRST_ROUND_SOUPS);
+    let inputs = shared_inputs(world, world.on_root(|| arguments.inputs())?);
+    let (mut total, mut soups) = world.agree(arguments.plan(&inputs, world.is_root()))?;
+    let _interrupt = DeferredInterrupt::until_saved();
+    catch_interrupts();
+    let mut reporter = world.on_root(|| SearchReporter::new(arguments, &total))?;
+    let (options, mut wanted) = (world.options(&arguments.resources), FIRST_ROUND_SOUPS);
+    let (first_soup, soups_before) = (soups.start, total.soups());
     // Even with no soups there is a round, which tells the census where it starts.
-    loop {
+    let outcome = loop {
         let own = take_share(&mut soups, world.gather([wanted]).as_flattened(), world.rank);
-        let (started, mut census) = (Instant::now(), Census::new(&plan));
-        world.agree({
-            let outcome = search(&mut census, own, &options, &mut Control::new());
-            let rate = census.soups() as f64 / started.elapsed().as_secs_f64();
-            wanted = ((rate * ROUND_SECONDS) as u64).clamp(1, wanted.saturating_mul(MAX_GROWTH));
-            outcome.map_err(Failure::from)
-        })?;
-        world.agree(merge_to_root(world, &plan, &mut census).map_err(Failure::from))?;
-        world.on_root(|| Ok(total.merge(&census)?))?;
-        if soups.is_empty() {
-            return world.on_root(|| arguments.print(&total, &seed)).map(drop);
+        let (started, mut census) = (Instant::now(), Census::new(total.search()));
+        let outcome =
+            search(&mut census, own, &options, &mut Control::new().cancel_flag(interrupt_flag()));
+        let rate = census.soups() as f64 / started.elapsed().as_secs_f64();
+        wanted = ((rate * ROUND_SECONDS) as u64).clamp(1, wanted.saturating_mul(MAX_GROWTH));
+        // The soups after those of a rank that has stopped would leave a gap.
+        if world.gather([outcome.is_err().into()])[..world.rank].contains(&[1]) {
+            census = Census::new(total.search());
         }
+        let merged = merge_to_root(world, &mut census).and_then(|()| {
+            let Some(reporter) = &mut reporter else { return Ok(()) };
+            total.merge(&census).and_then(|()| reporter.after_round(&total))
+        });
+        let failure = outcome.err().filter(|error| error.kind() != ErrorKind::Cancelled);
+        if let Err(stop) = world.agree(failure.map_or(merged, Err).map_err(Failure::from)) {
+            break Err(stop);
+        }
+        let signal_code = world.signal_code();
+        if signal_code.is_some() || soups.is_empty() {
+            break Ok(signal_code);
+        }
+    };
+    let left = first_soup + (total.soups() - soups_before)..soups.end;
+    match outcome {
+        Ok(None) => world.agree(reporter.map_or(Ok(()), |it| it.finish(&total, left, Ok(())))),
+        Ok(Some(code)) => {
+            reporter.map(|it| exit_code(it.finish(&total, left, Err(Failure::interrupted("")))));
+            Err(Stop::Elsewhere { code })
+        }
+        Err(stop) => {
+            // The error that ends the job is the one to report, whether or not this works.
+            let _ = reporter.map(|mut reporter| reporter.save(&total));
+            Err(stop)
+        }
+    }
+}
+
+/// The root's inputs, on every rank.
+fn shared_inputs(world: &World, inputs: Option<SearchInputs>) -> SearchInputs {
+    let SearchInputs { new_seed, census, patterns } = inputs.unwrap_or_default();
+    SearchInputs {
+        new_seed: world.broadcast_text(Some(new_seed)),
+        census: world.broadcast_bytes(census),
+        patterns: world.broadcast_bytes(patterns),
     }
 }
 
@@ -52,17 +87,17 @@ fn take_share(soups: &mut Range<u64>, wanted: &[u64], rank: usize) -> Range<u64>
     first_of(rank)..first_of(rank + 1)
 }
 
-fn merge_to_root(world: &World, plan: &Search, census: &mut Census) -> lidka::Result<()> {
+fn merge_to_root(world: &World, census: &mut Census) -> lidka::Result<()> {
     let mut outcome = Ok(());
     for distance in
         (0..usize::BITS).map(|bit| 1 << bit).take_while(|&distance| distance < world.size)
     {
         if world.rank & distance != 0 {
-            world.send(world.rank - distance, encode_census(census).as_bytes());
+            world.send(world.rank - distance, census.to_json().as_bytes());
             break;
         } else if world.rank + distance < world.size {
             let text = world.receive::<u8>(world.rank + distance);
-            let other = decode_census(plan, &String::from_utf8_lossy(&text));
+            let other = Census::from_json(&String::from_utf8_lossy(&text));
             outcome = outcome.and(other.and_then(|other| census.merge(&other)));
         }
     }

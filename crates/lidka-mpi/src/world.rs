@@ -89,10 +89,14 @@ impl World {
 
     /// Broadcasts the root's text.
     pub fn broadcast_text(&self, text: Option<String>) -> String {
-        let mut bytes = text.unwrap_or_default().into_bytes();
+        String::from_utf8_lossy(&self.broadcast_bytes(text.unwrap_or_default().into())).into_owned()
+    }
+
+    /// Broadcasts the root's bytes.
+    pub fn broadcast_bytes(&self, mut bytes: Vec<u8>) -> Vec<u8> {
         bytes.resize(self.broadcast(bytes.len() as u64) as usize, 0);
         self.process(ROOT).broadcast_into(&mut bytes[..]);
-        String::from_utf8_lossy(&bytes).into_owned()
+        bytes
     }
 
     /// The values of every rank, in order.

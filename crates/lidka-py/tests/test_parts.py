@@ -79,8 +79,10 @@ def test_reports_have_the_figures() -> None:
 
 def test_search_takes_the_commands_options(tmp_path: Path) -> None:
     assert lidka.search(20, seed="a").unsettled == 0
-    assert lidka.search(20, seed="a", max_generations=100).unsettled > 5
-    assert lidka.search(20, seed="a", max_population=20).unsettled > 5
+    with pytest.warns(UserWarning, match="100 generations"):
+        assert lidka.search(20, seed="a", max_generations=100).unsettled > 5
+    with pytest.warns(UserWarning, match="20 cells"):
+        assert lidka.search(20, seed="a", max_population=20).unsettled > 5
     with pytest.raises(MemoryError):
         lidka.search(20, seed="a", memory=100)
     table = "@TABLE\nn_states:2\nneighborhood:vonNeumann\nsymmetries:permute\n1,0,0,0,0,0\n"

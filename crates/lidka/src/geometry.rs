@@ -170,6 +170,15 @@ impl SmallRect {
         }
     }
 
+    /// The part that the two have in common. If there is none, it ends before it starts.
+    #[inline]
+    pub(crate) fn intersection(self, other: Self) -> Self {
+        Self {
+            start: [0, 1].map(|axis| self.start[axis].max(other.start[axis])),
+            end: [0, 1].map(|axis| self.end[axis].min(other.end[axis])),
+        }
+    }
+
     #[inline]
     pub(crate) fn contains(self, other: Self) -> bool {
         self.union(other) == self

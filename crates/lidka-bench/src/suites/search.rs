@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 pub const SUITE: Suite = Suite {
     name: "search",
     title: "Soup search",
-    method: "Whole processes on 16x16 soups of B3/S23 with no symmetry: soups a second and peak \
+    method: "Whole processes on 16x16 soups with no symmetry, of B3/S23 unless marked: soups a second and peak \
              memory. The censuses must be equal, but for boats and gliders, which are added \
              together because apgsearch counts a few boats as gliders.",
     run,
@@ -21,6 +21,14 @@ pub const SUITE: Suite = Suite {
 const SEED: &str = "lidka_a";
 const SOUPS: u64 = 20_000;
 const MANY_SOUPS: u64 = 1_000_000;
+
+/// Each with its number of soups, and the name of the apgsearch for it, which lies beside Life's.
+const OTHER_RULES: [(&str, &str, u64); 4] = [
+    ("B3/S12", "b3s12", 20_000),
+    ("B3678/S34678", "b3678s34678", 10_000),
+    ("B38/S23", "b38s23", 10_000),
+    ("B3/S2-i34q", "b3s2-i34q", 300),
+];
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {
     let lidka = |soups, threads| {
@@ -37,6 +45,24 @@ fn run(bench: &Bench, report: &mut Report) -> Result<()> {
         report.measured(row, columns.map(|(heading, sample)| (heading, cell(SOUPS, sample))));
         report.ratio("Lidka / apgsearch", speed_up(one, apgsearch), AtLeast(3.0));
         report.ratio("two threads / one", speed_up(two, one), AtLeast(1.9));
+    }
+    for (rule, name, soups) in OTHER_RULES {
+        let row = &format!("{rule}, {soups} soups");
+        if report.starts(row) {
+            let flags = format!("search --json --seed {SEED} --soups {soups} --threads 1");
+            let lidka = Case::new([bench.lidka(format!("{flags} --rule {rule}"))], read_lidka);
+            let program = bench.settings.apgsearch.as_ref().map(|life| life.with_file_name(name));
+            let program = program.filter(|path| path.is_file());
+            let apgsearch = program.map(|path| Program::new(&path).args(format!("{SEED} {soups}")));
+            let [one, apgsearch] = bench.time([lidka, Case::new(apgsearch, read_apgsearch)])?;
+            let columns = [("Lidka", one), ("apgsearch", apgsearch)];
+            report.measured(row, columns.map(|(heading, sample)| (heading, cell(soups, sample))));
+            report.ratio(
+                format!("Lidka / apgsearch, {rule}"),
+                speed_up(one, apgsearch),
+                AtLeast(1.5),
+            );
+        }
     }
     let row = "1,000,000 soups";
     if report.starts(row) {

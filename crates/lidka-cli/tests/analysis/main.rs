@@ -1,5 +1,6 @@
-//! `lidka identify`, `search`, `objects`, `find` and `edit`, as a user runs them.
+//! `lidka identify`, `search`, `census`, `objects`, `find` and `edit`, as a user runs them.
 
+mod census;
 mod edit;
 mod parts;
 #[path = "../support/mod.rs"]

@@ -16,7 +16,7 @@ from lidka._load import builtins, load
 from lidka._pattern import Pattern, Rect
 from lidka._pictures import Animation
 from lidka._reports import Census, Identification, Match, Object
-from lidka._search import search, search_soup
+from lidka._search import census, search, search_soup
 
 __version__: str = _native.VERSION
 
@@ -30,6 +30,7 @@ __all__ = [
     "Rect",
     "Series",
     "builtins",
+    "census",
     "game_of_life",
     "load",
     "search",

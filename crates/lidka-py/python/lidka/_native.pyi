@@ -11,7 +11,9 @@ __all__ = [
     "VERSION",
     "Batch",
     "BoardRules",
+    "Census",
     "Document",
+    "PatternList",
     "Rule",
     "builtins",
     "find",
@@ -131,11 +133,27 @@ def replace(part: Document, new: Document, document: Document, memory: int | Non
 def rewind(document: Document, generations: int, memory: int | None) -> Document: ...
 def save_bytes(path: str, bytes: bytes) -> None: ...
 def search(
-    rule: Rule,
-    seed: str,
-    symmetry: str,
-    numbers: tuple[int, int],
-    limits: tuple[int | None, int | None],
+    request: dict[str, object],
+    new_seed: str,
+    patterns: PatternList | None,
+    census: tuple[Census | None, str | None],
     resources: tuple[int, int | None],
-) -> tuple[str, str]: ...
-def soup(rule: Rule, seed: str, symmetry: str, number: int) -> Document: ...
+    notify: Callable[[str, bool], None],
+) -> Census: ...
+def soup(request: dict[str, object], rule: Rule, number: int) -> Document: ...
+
+@final
+class Census:
+    @staticmethod
+    def read(bytes: bytes) -> Census | None: ...
+    def merge(self, other: Census) -> None: ...
+    def report(self) -> tuple[str, str]: ...
+
+@final
+class PatternList:
+    def __new__(cls) -> PatternList: ...
+    @staticmethod
+    def read(
+        bytes: bytes, rule: str | None, folders: list[str]
+    ) -> tuple[PatternList, list[str]]: ...
+    def add(self, document: Document) -> None: ...

@@ -124,6 +124,7 @@ class Census(_Report):
         longest_lived: The `"soup"` and `"lifespan"` of the five that took longest to settle.
         unsettled: How many reached a limit first. Their objects are not counted.
         unsettled_soups: The numbers of the first ten of those.
+        size, density: The width and height of a soup, and the chance that a cell is live.
     """
 
     rule: str
@@ -138,3 +139,5 @@ class Census(_Report):
     longest_lived: list[dict[str, int]]
     unsettled: int
     unsettled_soups: list[int]
+    size: list[int] = field(default_factory=lambda: [16, 16])
+    density: float = 0.5

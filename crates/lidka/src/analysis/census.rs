@@ -23,6 +23,16 @@ impl Ash {
         }
         Ok(counts)
     }
+
+    /// An apgcode for each object.
+    pub(super) fn apgcodes(
+        &self,
+        stepper: &ListStepper,
+        control: &mut Control,
+    ) -> Result<Vec<String>> {
+        let counts = self.census(stepper, control)?.into_iter();
+        Ok(counts.flat_map(|(code, count)| (0..count).map(|_| code.to_owned())).collect())
+    }
 }
 
 impl Object {
@@ -49,10 +59,7 @@ impl Object {
         if pieces.len() < 2 {
             pieces.clear();
         }
-        let object = |cells| {
-            let piece = Self::find(stepper, cells, self.motion.period, control)?;
-            Ok(piece.expect("a piece repeats when the whole does"))
-        };
+        let object = |cells| Self::find_repeating(stepper, cells, self.motion.period, control);
         pieces.into_iter().map(object).collect()
     }
 }

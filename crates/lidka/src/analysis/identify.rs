@@ -93,6 +93,35 @@ fn at_origin(mut document: Document, options: &Options) -> Result<RunSnapshot> {
     Ok(RunSnapshot::first(document, options))
 }
 
+/// The objects in a cycle, unless they are too large or the grid's edges have a part in it. The run
+/// stands at an even generation if the background blinks.
+pub(super) fn ash_of_cycle(
+    run: &PatternRun,
+    motion: Motion,
+    cache: &mut ObjectCache,
+    limits: &Limits,
+    control: &mut Control,
+) -> Result<Option<Ash>> {
+    if run.population().saturating_mul(motion.period) > MAX_CENSUS_CELLS
+        || !is_listable(run, limits)
+    {
+        return Ok(None);
+    }
+    let mut cells = run.cells()?;
+    let inside = unroll(&mut cells, run.universe.topology(), cache.stepper.reach());
+    let mut prove = |max_period| Ash::prove(cache, &cells, 0, max_period, control);
+    let attempt = match prove(motion.period.min(USUAL_OBJECT_PERIOD))? {
+        Settling::NotPeriodic if motion.period > USUAL_OBJECT_PERIOD => prove(motion.period)?,
+        attempt => attempt,
+    };
+    Ok(match attempt {
+        Settling::Settled(ash) if ash.objects.iter().all(|placed| inside.holds(placed)) => {
+            Some(ash)
+        }
+        _ => None,
+    })
+}
+
 struct Classifier<'a> {
     first: RunSnapshot,
     cache: ObjectCache,
@@ -131,7 +160,7 @@ impl Classifier<'_> {
             }
             Fate::Grows(verdict) => {
                 self.report.kind = Kind::Grows;
-                if let GrowthVerdict::Linear { period, source } = verdict {
+                if let GrowthVerdict::Linear { period, source, .. } = verdict {
                     (self.report.growth_period, self.report.source) = (Some(period), source);
                 }
             }
@@ -165,39 +194,13 @@ impl Classifier<'_> {
         self.record_end(Kind::Settles, &start);
         self.report.motion = Some(motion);
         start.align(self.cache.stepper.background_period(), control)?;
-        let is_small = start.population().saturating_mul(motion.period) <= MAX_CENSUS_CELLS;
-        if is_small && is_listable(&start, self.limits) {
-            self.take_census(&start, motion, control)?;
+        if !fills_empty_space(&self.first.document)
+            && let Some(ash) = ash_of_cycle(&start, motion, &mut self.cache, self.limits, control)?
+        {
+            self.report.set_census(ash.census(&self.cache.stepper, control)?);
         }
         if self.report.census.is_none() && self.has_apgcodes() {
             self.report.set_census([(oversized(motion, start.universe.population()).as_str(), 1)]);
-        }
-        Ok(())
-    }
-
-    /// Counts the objects in a cycle, unless the grid's edges have a part in it.
-    fn take_census(
-        &mut self,
-        run: &PatternRun,
-        motion: Motion,
-        control: &mut Control,
-    ) -> Result<()> {
-        let topology = self.first.document.topology();
-        if fills_empty_space(&self.first.document) {
-            return Ok(());
-        }
-        let mut cells = run.cells()?;
-        let reach = self.cache.stepper.reach();
-        let inside = unroll(&mut cells, topology, reach);
-        let mut prove = |max_period| Ash::prove(&mut self.cache, &cells, 0, max_period, control);
-        let attempt = match prove(motion.period.min(USUAL_OBJECT_PERIOD))? {
-            Settling::NotPeriodic if motion.period > USUAL_OBJECT_PERIOD => prove(motion.period)?,
-            attempt => attempt,
-        };
-        if let Settling::Settled(ash) = attempt
-            && ash.objects.iter().all(|placed| inside.holds(placed))
-        {
-            self.report.set_census(ash.census(&self.cache.stepper, control)?);
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ mod objects;
 mod report;
 mod rewind;
 mod run;
-mod search;
+pub(crate) mod search;
 mod split;
 mod table;
 
@@ -33,8 +33,6 @@ pub use objects::{Object, Objects, objects};
 pub use report::{Class, Growth, Identification, Kind, Limit, Seen};
 pub use rewind::rewind;
 pub use search::{Census, LongLived, Search, Symmetry, search};
-#[cfg(feature = "internal")]
-pub use search::{decode_census, encode_census};
 
 /// No pattern is followed further than this.
 const MAX_GENERATIONS: u64 = 1 << 40;

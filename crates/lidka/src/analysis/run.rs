@@ -1,9 +1,11 @@
 //! A pattern under observation: its universe, with time counted from the pattern as given.
 
-use crate::ash::cells::{LiveCell, Point, cells_of};
+use crate::ash::cells::{LiveCell, Point, cells_of, pattern_of};
 use crate::budget::Budget;
 use crate::universe::SavedState;
-use crate::{Control, Document, EngineKind, Int, Options, Pattern, Result, Topology, Universe};
+use crate::{
+    Control, Document, EngineKind, Int, Options, Pattern, Result, Rule, Topology, Universe,
+};
 
 /// Roughly what resuming a snapshot costs: compiling the rule, and moving each cell.
 const RESUMING_WORK: u64 = 100_000;
@@ -30,6 +32,11 @@ pub(super) struct RunSnapshot {
 impl RunSnapshot {
     pub(super) fn first(document: Document, options: &Options) -> Self {
         Self { document, time: 0, options: options.clone() }
+    }
+
+    /// The start of a run of these cells on the plane.
+    pub(super) fn of_cells(cells: &[LiveCell], rule: &Rule, options: &Options) -> Result<Self> {
+        Ok(Self::first(Document::new(pattern_of(cells)?, rule.clone(), Topology::PLANE)?, options))
     }
 
     pub(super) fn resume(&self) -> Result<PatternRun> {

@@ -199,6 +199,10 @@ pub(crate) fn cells_of(pattern: &Pattern, [left, top]: &[Int; 2]) -> Result<Vec<
     Ok(cells)
 }
 
+pub(crate) fn pattern_of(cells: &[LiveCell]) -> Result<Pattern> {
+    Pattern::from_cells(cells.iter().map(|cell| (cell.x, cell.y, cell.state)))
+}
+
 /// The cells of an 8×8 block, in row order. `planes` holds the binary digits of their states.
 #[inline]
 pub(crate) fn cells_in_block(corner: Point, planes: &[u64]) -> impl Iterator<Item = LiveCell> {

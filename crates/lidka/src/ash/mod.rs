@@ -33,7 +33,7 @@ use std::sync::Arc;
 use stepper::ListStepper;
 
 /// Later than any meeting of objects whose coordinates fit.
-const END_OF_TIME: i64 = 1 << 60;
+pub(crate) const END_OF_TIME: i64 = 1 << 60;
 
 /// An object whose first phase has its origin at `origin` in generation `epoch`.
 #[derive(Clone)]

@@ -44,7 +44,18 @@ impl Object {
         Self::find_on(&Grid::PLANE, stepper, first, max_period, control)
     }
 
-    /// The same for cells that may need the edges of a grid. The object holds only at that place.
+    /// The same for cells that are known to return within `period`.
+    pub(crate) fn find_repeating(
+        stepper: &ListStepper,
+        first: Vec<LiveCell>,
+        period: u64,
+        control: &mut Control,
+    ) -> Result<Self> {
+        Ok(Self::find(stepper, first, period, control)?.expect("they are known to return"))
+    }
+
+    /// The same as [`find`](Self::find) for cells that may need the edges of a grid. The object
+    /// holds only at that place.
     pub(super) fn find_on(
         grid: &Grid,
         stepper: &ListStepper,

@@ -1,8 +1,10 @@
 //! The rotations and reflections under which an object stays the same object.
 
-use super::cells::{LiveCell, Point, in_row_order};
-use crate::Rule;
+use super::cells::{LiveCell, Point, cells_of, in_row_order};
+use super::stepper::ListStepper;
 use crate::rule::WindowTable;
+use crate::simd::InstructionSet;
+use crate::{Int, Options, Result, Rule, Soup, Topology};
 
 /// The map from (x, y) to (ax + by, cx + dy), as a, b, c, d.
 pub(crate) type Orientation = [i64; 4];
@@ -57,6 +59,30 @@ pub(crate) fn orientations(rule: &Rule) -> Vec<Orientation> {
         })
     };
     SQUARE.iter().chain(skewed).copied().filter(keeps_rule).collect()
+}
+
+/// Whether soups of state 1 evolve as their mirror images do. Under a table that is only tried.
+pub(crate) fn has_left_right_symmetry(rule: &Rule) -> Result<bool> {
+    const MIRROR: Orientation = SQUARE[1];
+    const TRIED_SIDE: u64 = 64;
+    const TRIED_GENERATIONS: usize = 4;
+    if let Some(history) = rule.history_rule() {
+        return has_left_right_symmetry(&history.base_on(&Topology::PLANE));
+    } else if let Some(range) = rule.range_rule() {
+        let reach = range.reach() as i32;
+        let is_even = |y| (1..=reach).all(|x| range.weight(x, y) == range.weight(-x, y));
+        return Ok((-reach..=reach).all(is_even));
+    } else if rule.window_table().is_some() {
+        return Ok(orientations(rule).contains(&MIRROR));
+    }
+    let stepper = ListStepper::new(rule, InstructionSet::best());
+    let soup = Soup::new(TRIED_SIDE, TRIED_SIDE).pattern(&Options::new().threads(1))?;
+    let mut cells = cells_of(&soup, &[Int::ZERO; 2])?;
+    Ok((0..TRIED_GENERATIONS).all(|time| {
+        let mirrored = stepper.step(&turned(&cells, MIRROR), time % 2 == 1);
+        cells = stepper.step(&cells, time % 2 == 1);
+        mirrored == turned(&cells, MIRROR)
+    }))
 }
 
 #[inline]

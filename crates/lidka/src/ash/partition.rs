@@ -274,7 +274,11 @@ impl Partitioner<'_, '_> {
 
     /// Groups the cells whose descendants interact in the next `generations`. This finds objects
     /// that have distant parts in some phase, as a pentadecathlon or a shuttle does.
-    fn pieces_over_time(&mut self, cells: &[LiveCell], generations: u64) -> Result<Vec<Piece>> {
+    pub(super) fn pieces_over_time(
+        &mut self,
+        cells: &[LiveCell],
+        generations: u64,
+    ) -> Result<Vec<Piece>> {
         let Descent { cells: now, ancestors, mut groups } = self.descend(cells, generations)?;
         // If the whole has come back, a cell belongs with whatever has taken its place. That links
         // a gun to its eater, however many periods the gliders take from one to the other.

@@ -33,6 +33,17 @@ pub(crate) fn pieces(
     Ok(pieces.into_iter().map(|piece| gathered(grid, piece)).collect())
 }
 
+/// Groups of cells of the plane whose descendants do not meet in so many generations.
+pub(crate) fn independent_groups(
+    cache: &mut ObjectCache,
+    cells: &[LiveCell],
+    generations: u64,
+    control: &mut Control,
+) -> Result<Vec<Vec<LiveCell>>> {
+    Partitioner { cache, grid: &Grid::PLANE, epoch: 0, control }
+        .pieces_over_time(cells, generations)
+}
+
 fn gathered(grid: &Grid, piece: Vec<LiveCell>) -> Vec<LiveCell> {
     const MARGIN_CELLS: i64 = 1 << 10;
     let bounds = bounds_of(&piece);

@@ -30,6 +30,8 @@ mod plaintext;
 mod reader;
 mod recognise;
 mod rle;
+#[cfg(feature = "internal")]
+mod rle_list;
 mod row_buffer;
 mod runs;
 mod surroundings;
@@ -43,6 +45,8 @@ pub use builtin::{Builtin, builtins};
 pub use reader::Reader;
 #[cfg(feature = "internal")]
 pub(crate) use recognise::is_rule_file;
+#[cfg(feature = "internal")]
+pub(crate) use rle_list::read_each_rle;
 pub use writer::Writer;
 #[cfg(feature = "internal")]
 pub use {

@@ -6,7 +6,13 @@
 mod board_rules;
 mod edit;
 
-pub use crate::analysis::{apgcode_of_name, decode_census, encode_census};
+pub use crate::analysis::apgcode_of_name;
+#[cfg(not(target_family = "wasm"))]
+pub use crate::analysis::search::keeper::{CensusKeeper, Notice, read_census};
+pub use crate::analysis::search::request::{
+    OwnPatterns, SearchRequest, continued_census, soup_area, soup_settings,
+};
+pub use crate::analysis::search::search_in_rounds;
 pub use crate::error::printable;
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};

@@ -17,7 +17,7 @@ pub(crate) struct Encoding {
 
 impl Encoding {
     /// The binary digits of the state, lowest first.
-    pub(super) fn digits(states: u16) -> Self {
+    pub(crate) fn digits(states: u16) -> Self {
         Self { last_state: (states - 1) as u8, has_ages: false }
     }
 

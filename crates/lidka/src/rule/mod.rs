@@ -148,6 +148,12 @@ impl Rule {
         Self::from_file(RuleFile::parse(text)?, text, TableSource::Text)
     }
 
+    /// The same under a name of its own, as a rule has that was found by its file's name.
+    pub(crate) fn from_named_table(name: &str, text: &str) -> Result<Self> {
+        let file = RuleFile { name: crate::error::printable(name), ..RuleFile::parse(text)? };
+        Self::from_file(file, text, TableSource::Text)
+    }
+
     fn from_file(file: RuleFile, text: &str, source: TableSource) -> Result<Self> {
         let family =
             file.family.ok_or_else(|| Error::invalid("the rule has no @TABLE or @TREE"))?;

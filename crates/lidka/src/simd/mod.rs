@@ -156,6 +156,23 @@ pub(crate) trait Word:
         lanes
     }
 
+    /// Adds the same lanes of two words, wrapping.
+    #[inline(always)]
+    fn add_lanes(self, other: Self) -> Self {
+        let (mut sums, lanes) = (self.lanes(), other.lanes());
+        for lane in 0..Self::LANES {
+            sums[lane] = sums[lane].wrapping_add(lanes[lane]);
+        }
+        Self::load(&sums)
+    }
+
+    /// Bit `i` is set if lane `i` is not zero.
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u64 {
+        let lanes = self.lanes();
+        u64::from(lanes[0] != 0) | u64::from(lanes[1] != 0) << 1
+    }
+
     /// Adds to each lane the number of bits that are set in the same lane of `word`.
     #[inline(always)]
     fn add_ones(self, word: Self) -> Self {

@@ -88,6 +88,15 @@ impl Word for Avx2 {
     }
 
     #[inline(always)]
+    fn nonzero_lanes(self) -> u64 {
+        // SAFETY: the word type is reachable only on a CPU with its instructions.
+        let zeros = unsafe {
+            _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0, Self::zero().0)))
+        };
+        zeros as u64 ^ 0xf
+    }
+
+    #[inline(always)]
     fn shl_each(self, bits: Self) -> Self {
         // SAFETY: the word type is reachable only on a CPU with its instructions.
         Self(unsafe { _mm256_sllv_epi64(self.0, bits.0) })
@@ -189,6 +198,12 @@ impl Word for Avx512 {
     fn is_zero(self) -> bool {
         // SAFETY: the word type is reachable only on a CPU with its instructions.
         unsafe { _mm512_test_epi64_mask(self.0, self.0) == 0 }
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u64 {
+        // SAFETY: the word type is reachable only on a CPU with its instructions.
+        unsafe { _mm512_test_epi64_mask(self.0, self.0).into() }
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! Soup search.
 
-use crate::{cells, census, report, report_within};
+use crate::{cells, census, read, report, report_within};
 use lidka::analysis::{Census, Limits, Search, Symmetry, search};
-use lidka::{CancelFlag, Control, Document, ErrorKind, Options, Rule, Topology, Universe};
+use lidka::{CancelFlag, Control, Document, ErrorKind, Options, Pattern, Rule, Topology, Universe};
 use lidka_reference::{outside, step_plane};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -94,9 +94,11 @@ fn every_symmetry_gives_apgsearchs_counts() {
         ("D4_x4", [12, 239, 74, 92]),
         ("D8_1", [9, 187, 40, 100]),
         ("D8_4", [8, 118, 46, 24]),
+        ("8x32", [13, 248, 81, 63]),
+        ("4x64", [11, 355, 111, 99]),
+        ("2x128", [12, 501, 140, 132]),
+        ("1x256", [5, 291, 16, 189]),
     ];
-    let choices = expected.map(|(symmetry, _)| symmetry).join(", ");
-    assert!("?".parse::<Symmetry>().unwrap_err().message().ends_with(&format!("of {choices}")));
     for (symmetry, expected) in expected {
         let census = run(&series("B3/S23", "lidka_b", symmetry), 0..12);
         let counts: BTreeMap<_, _> = census.iter().collect();
@@ -117,6 +119,8 @@ fn a_search_agrees_with_identifying_each_soup() {
         ("23/3/3", "C1", 10),
         ("B0123478/S01234678", "C1", 6),
         ("B026/S1", "C1", 6),
+        ("B0123/S12", "C1", 10),
+        ("B3678/S34678", "C1", 20),
         ("R2,C0,M1,S7..10,B8..9,NM", "C1", 6),
     ] {
         let series = series(rule, "agree", symmetry);
@@ -203,22 +207,148 @@ fn a_census_of_no_soups_knows_where_its_search_started() {
     assert_eq!((census.soups(), census.first_soup(), census.next_soup()), (0, 7, 7));
 }
 
-#[cfg(feature = "internal")]
 #[test]
-fn a_census_travels_as_text_and_damage_is_noticed() {
-    use lidka::internal::{decode_census, encode_census};
-
-    let one = series("B3/S23", "any \"text\"\n", "C1").limits(Limits::new().max_generations(500));
-    let census = run(&one, 0..40);
+fn a_census_comes_back_from_its_json_and_damage_is_noticed() {
+    let one = series("B3/S23", "any \"text\"\n", "C2_4").limits(Limits::new().max_generations(500));
+    let one = one.size(9, 20).unwrap().density(0.37).unwrap();
+    let mut census = run(&one, 0..40);
+    census.merge(&run(&one, 50..55)).unwrap();
     assert!(census.unsettled() > 0);
-    let text = encode_census(&census);
-    assert_eq!(decode_census(&one, &text).unwrap(), census);
-    assert!(decode_census(&series("B3/S23", "other", "C1"), &text).is_err());
-    assert!(decode_census(&one, &text[..text.len() / 2]).is_err());
-    for (sound, damaged) in
-        [("[[0,", "[[x,"), ("[[0,", "[[50,"), ("[[0,", "[[0,9],[0,"), ("xs4_33", "xs4 33")]
-    {
-        assert!(decode_census(&one, &text.replace(sound, damaged)).is_err(), "{damaged}");
+    let text = census.to_json();
+    assert_eq!(Census::from_json(&text).unwrap(), census);
+    assert!(
+        Census::from_json(&text[..text.len() / 2]).unwrap_err().message().contains("cut short")
+    );
+    for (sound, damaged) in [
+        ("[[0,", "[[x,"),
+        ("[[0,", "[[50,"),
+        ("[[0,", "[[0,9],[0,"),
+        ("xs4_33", "xs4 33"),
+        (r#""soups":45"#, r#""soups":44"#),
+        (r#""version":1"#, r#""version":2"#),
+    ] {
+        assert!(Census::from_json(&text.replace(sound, damaged)).is_err(), "{damaged}");
+    }
+}
+
+#[test]
+fn stored_censuses_open() {
+    let first_fields = r#"{"rule":"B3/S23","seed":"s","symmetry":"C1","soups":2,"first_soup":5,
+        "next_soup":7,"census":{"xs4_33":3},"names":{"xs4_33":"block"},"samples":{"xs4_33":6},
+        "longest_lived":[{"soup":6,"lifespan":80}],"unsettled":1,"unsettled_soups":[5]"#;
+    let version_1 = r#","ranges":[[5,7]],"size":[16,16],"density":0.5,"patterns":null,
+        "max_generations":120000,"max_population":30000,"rule_table":null,"version":1}"#;
+    let whole = format!("{first_fields}{version_1}");
+    for text in [&whole, &format!("{first_fields}}}")] {
+        let census = Census::from_json(text).unwrap();
+        assert_eq!(census.search(), &series("B3/S23", "s", "C1"));
+        assert_eq!(census.to_json(), whole.replace([' ', '\n'], ""));
+    }
+}
+
+#[test]
+fn soups_of_hexagons_are_apgsearchs() {
+    // Kinds of object and objects, from apgsearch 5.2.
+    for (symmetry, expected) in [
+        ("C1", [6, 57]),
+        ("C2_4", [6, 108]),
+        ("C2_1", [6, 91]),
+        ("C3_1", [6, 162]),
+        ("C6", [6, 215]),
+        ("D2_x", [7, 69]),
+        ("D2_xo", [6, 72]),
+        ("D4_x4", [8, 171]),
+        // apgsearch counts three oscillators that lie close here as one object.
+        ("D4_x1", [7, 169]),
+        ("D6_1", [7, 207]),
+        ("D6_1o", [5, 157]),
+        ("D12", [6, 271]),
+        ("8x32", [6, 61]),
+        ("1x256", [7, 304]),
+    ] {
+        let census = run(&series("B2/S34H", "lidka_b", symmetry), 0..12);
+        let found = [census.iter().count() as u64, census.iter().map(|(_, count)| count).sum()];
+        assert_eq!(found, expected, "{symmetry}");
+    }
+    let refusal = Search::new(Rule::default(), "s", "C6".parse().unwrap()).unwrap_err();
+    assert!(refusal.message().contains("hexagons"), "{refusal}");
+}
+
+#[test]
+fn a_soup_is_mirrored_only_if_the_rule_tells_left_from_right() {
+    let soup = |rule| cells(&series(rule, "s", "C1").soup(0).unwrap());
+    let mirrored = soup("B3/S23").into_iter().map(|((x, y), state)| ((15 - x, y), state)).collect();
+    for rule in ["B3/S2-i34q", "23/3/3", "B3/S23V", "R2,C0,M1,S7..10,B8..9,NM", "LifeHistory"] {
+        assert_eq!(soup(rule), soup("B3/S23"), "{rule}");
+    }
+    for rule in ["B2/S34H", "34/2/3H", "R2,C2,S4-6,B5,NH"] {
+        assert_eq!(soup(rule), mirrored, "{rule}");
+    }
+}
+
+#[test]
+fn a_puffer_is_counted_under_apgsearchs_code_with_the_ash_but_not_its_trail() {
+    let census = run(&series("B3/S23", "lidka_a", "C1"), 77_380..77_381);
+    let code = "yl144_1_16_afb5f3db909e60548f086e22ee3353ac";
+    assert_eq!((census.unsettled(), census.sample(code)), (0, Some(77_380)));
+    assert_eq!(census.name(code), Some("block-laying switch engine"));
+    // apgsearch has the same, and 854 blocks.
+    let mut counts: BTreeMap<_, _> = census.iter().collect();
+    assert!((1..30).contains(&counts.remove("xs4_33").unwrap()));
+    let others = [("xp2_7", 10), ("xs6_696", 5), ("xq4_153", 4), ("xs7_2596", 2), ("xs6_356", 1)];
+    assert_eq!(counts, others.into_iter().chain([("xs4_252", 1), (code, 1)]).collect());
+
+    let census = run(&series("B368/S245", "lidka_a", "C1"), 0..400);
+    let puffers = census.iter().find(|(code, _)| code.starts_with("yl"));
+    assert_eq!(puffers, Some(("yl170_1_8_4a9d539b04cbe36bc88b71b4c04b0035", 7)));
+}
+
+#[test]
+fn guns_are_counted_one_by_one_among_other_patterns() {
+    let gun = cells(read("gosper-gun", "B3/S23").pattern());
+    let places = gun.keys().flat_map(|&(x, y)| [(x, y), (-100 - x, y)]);
+    let block = [(0, -50), (1, -50), (0, -49), (1, -49)];
+    let two_guns = Pattern::from_cells(places.chain(block).map(|(x, y)| (x, y, 1))).unwrap();
+    let glider = read("glider", "B3/S23");
+    let patterns = [glider.pattern(), &Pattern::default(), &two_guns];
+    let own = Search::from_patterns(Rule::default(), patterns).unwrap();
+    let census = run(&own, 0..3);
+    let found: Vec<_> =
+        census.iter().map(|(code, count)| (&code[..6], count, census.sample(code))).collect();
+    assert_eq!(found, [("yl30_1", 2, Some(2)), ("xq4_15", 1, Some(0)), ("xs4_33", 1, Some(2))]);
+    assert!(search(&mut Census::new(&own), 0..4, &Options::new(), &mut Control::new()).is_err());
+}
+
+/// With a lifespan, the reference stepper shows that the soup is then just the counted objects.
+#[test]
+fn soups_of_other_sizes_leave_what_the_reference_stepper_leaves() {
+    let mut random = fastrand::Rng::with_seed(19);
+    for rule in ["B3/S23", "B36/S125", "B2-a/S12", "B3678/S34678", "23/3/3", "B0123/S12"] {
+        let (width, height) = (random.u64(50..90), random.u64(4..12));
+        let series = series(rule, "sizes", "C1").size(width, height).unwrap().density(0.4).unwrap();
+        let (soup, reference) = (series.soup(0).unwrap(), lidka_reference::Rule::parse(rule));
+        let found = run(&series, 0..1);
+        let time = found.longest_lived().next().unwrap().lifespan.next_multiple_of(2);
+        let ash = step_plane(&cells(&soup), &reference, 0, time);
+        let ash =
+            Pattern::from_cells(ash.into_iter().map(|((x, y), state)| (x, y, state))).unwrap();
+        let of_ash = run(&Search::from_patterns(rule.parse().unwrap(), [&ash]).unwrap(), 0..1);
+        assert!(of_ash.iter().eq(found.iter()), "{rule}");
+        assert_eq!(of_ash.longest_lived().next().unwrap().lifespan, 0, "{rule}");
+        for set in lidka::instruction_sets() {
+            let options = Options::new().threads(1).instruction_set(set).unwrap();
+            assert_eq!(run_with(&series, 0..1, &options), found, "{rule} on {set}");
+        }
+    }
+}
+
+#[test]
+fn what_a_search_has_learned_changes_no_later_soup() {
+    for rule in ["B3678/S34678", "B3/S2-i34q", "B2-a/S12"] {
+        let series = series(rule, "learn", "D2_+1");
+        let mut merged = Census::new(&series);
+        (0..60).rev().for_each(|soup| merged.merge(&run(&series, soup..soup + 1)).unwrap());
+        assert_eq!(merged, run(&series, 0..60), "{rule}");
     }
 }
 

@@ -61,8 +61,16 @@ pub(super) enum GrowthVerdict {
     Linear {
         period: u64,
         source: Option<Source>,
+        law: LinearLaw,
     },
     Quadratic,
+}
+
+/// How the parts at the ends of the trails move.
+pub(super) struct LinearLaw {
+    /// Every part repeats in this time.
+    pub(super) period: u64,
+    pub(super) shifts: Vec<Point>,
 }
 
 /// How one try ended.
@@ -97,6 +105,10 @@ pub(super) fn examine(
                 return Ok(Some(GrowthVerdict::Linear {
                     period: own_period.unwrap_or(period),
                     source,
+                    law: LinearLaw {
+                        period,
+                        shifts: trails.iter().flat_map(|it| it.ends).collect(),
+                    },
                 }));
             }
             Some(_) => {}

@@ -51,7 +51,7 @@ struct Trail {
 /// One `spacing` of a trail, with the fields that [`Trail`] has. It has no cells if they are too
 /// many.
 pub(super) struct TrailSample {
-    ends: [Point; 2],
+    pub(super) ends: [Point; 2],
     axis: usize,
     spacing: Point,
     cells: Option<Vec<LiveCell>>,

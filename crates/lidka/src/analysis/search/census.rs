@@ -54,6 +54,16 @@ impl Census {
         Self { ranges: vec![soups], ..Self::new(search) }
     }
 
+    /// The search that it is for.
+    pub fn search(&self) -> &Search {
+        &self.search
+    }
+
+    /// What it calls one of the things that it has run.
+    pub(super) fn noun(&self) -> &'static str {
+        if self.search.list.is_some() { "pattern" } else { "soup" }
+    }
+
     /// How many soups it covers.
     pub fn soups(&self) -> u64 {
         self.ranges.iter().map(|range| range.end - range.start).sum()
@@ -69,7 +79,8 @@ impl Census {
         self.ranges.first().map_or(0, |range| range.end)
     }
 
-    /// Each object's apgcode and count, commonest first.
+    /// Each object's apgcode and count, commonest first. A gun or puffer has a code that begins
+    /// with `yl`.
     pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
         let mut objects: Vec<_> =
             self.objects.iter().map(|(code, &(count, _))| (code.as_str(), count)).collect();
@@ -77,9 +88,14 @@ impl Census {
         objects.into_iter()
     }
 
+    #[cfg(all(feature = "internal", not(target_family = "wasm")))]
+    pub(super) fn apgcodes(&self) -> impl Iterator<Item = &str> {
+        self.objects.keys().map(String::as_str)
+    }
+
     /// The name of a common object of Conway's Life. Under other rules nothing has a name.
     pub fn name(&self, apgcode: &str) -> Option<&'static str> {
-        object_name(&self.search.rule, apgcode)
+        object_name(&self.search.plain_rule(), apgcode)
     }
 
     /// The number of the first soup that leaves this object.
@@ -107,8 +123,10 @@ impl Census {
     /// # Errors
     /// If the two are for different searches or have a soup in common. Nothing is changed then.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        if self.search != other.search {
-            return Err(Error::invalid("these censuses differ in rule, seed, symmetry or limits"));
+        if let Some((name, [own, others])) = self.search.difference(&other.search) {
+            return Err(Error::invalid(format!(
+                "the censuses differ in their {name}: {own} and {others}"
+            )));
         }
         other.ranges.iter().try_for_each(|range| self.check_is_new(range))?;
         self.absorb(other);
@@ -163,6 +181,11 @@ impl Census {
     /// The rank that a soup must beat to be among the longest-lived.
     pub(super) fn last_rank(&self) -> (Reverse<u64>, u64) {
         self.longest.get(LONGEST_KEPT - 1).copied().unwrap_or((Reverse(0), u64::MAX))
+    }
+
+    pub(super) fn add_unsettled(&mut self, soup: u64) {
+        self.unsettled_count += 1;
+        self.list_unsettled(soup);
     }
 
     pub(super) fn list_unsettled(&mut self, soup: u64) {

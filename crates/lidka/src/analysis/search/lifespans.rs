@@ -4,12 +4,10 @@
 //! *candidate*, with a bound on its lifespan, and candidates are measured, highest bound first,
 //! until none can rank among the longest-lived.
 
-use super::single_soup::SingleSoup;
-use super::{Census, Search};
-use crate::analysis::lifespan::settling_point;
-use crate::analysis::run::RunSnapshot;
+use super::Census;
+use super::worker::Workers;
 use crate::parallel::{WorkQueue, lock};
-use crate::{Control, Document, EngineKind, Options, Result, Topology};
+use crate::{Control, Result};
 use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -17,7 +15,7 @@ use std::sync::Mutex;
 const MAX_CANDIDATES: usize = 1 << 15;
 /// Measuring starts once this many likely candidates wait, as a cancel leaves it little time.
 const MAX_LIKELY_CANDIDATES: usize = 32;
-/// The bounds from a batch are *tight*: each exceeds the lifespan by at most about this.
+/// Most bounds are *tight*: each exceeds the lifespan by at most about this.
 const TIGHT_SLACK_GENERATIONS: u64 = 180;
 
 pub(super) struct Lifespans {
@@ -53,12 +51,12 @@ impl Lifespans {
     /// Measures on this thread if many candidates wait.
     pub(super) fn measure_if_due(
         &mut self,
-        options: &Options,
+        workers: &Workers,
         control: &mut Control,
     ) -> Result<()> {
         let is_due =
             self.candidates.len() >= MAX_CANDIDATES || self.likely_count >= MAX_LIKELY_CANDIDATES;
-        if is_due { self.measure(1, options, control) } else { Ok(()) }
+        if is_due { self.measure(1, workers, control) } else { Ok(()) }
     }
 
     pub(super) fn absorb(&mut self, other: Self) {
@@ -77,7 +75,7 @@ impl Lifespans {
     pub(super) fn measure(
         &mut self,
         threads: usize,
-        options: &Options,
+        workers: &Workers,
         control: &mut Control,
     ) -> Result<()> {
         // After a cancel only this thread may work on a little, and waiting for others would use up
@@ -95,7 +93,7 @@ impl Lifespans {
             let measured = Mutex::new(Vec::new());
             queue.run(count, control, &|_, control| {
                 while let Some(&(_, soup)) = queue.take(Iterator::next) {
-                    let lifespan = lifespan(&self.census.search, soup, options, control)?;
+                    let lifespan = workers.lifespan(soup, last_rank.0.0, control)?;
                     lock(&measured).extend(lifespan.map(|lifespan| (soup, lifespan)));
                 }
                 Ok(())
@@ -108,21 +106,4 @@ impl Lifespans {
         (self.candidates, self.likely_count) = (Vec::new(), 0);
         Ok(())
     }
-}
-
-/// `None` if the soup does not settle.
-fn lifespan(
-    search: &Search,
-    soup: u64,
-    options: &Options,
-    control: &mut Control,
-) -> Result<Option<u64>> {
-    let mut single = SingleSoup::new(&search.rule, search.limits, options)?;
-    let Some(ash) = single.run(&search.symmetry.soup(&search.seed, soup), control)? else {
-        return Ok(None);
-    };
-    let document = Document::new(search.soup(soup)?, search.rule.clone(), Topology::PLANE)?;
-    // The run is short and chaotic, so trying other engines would only cost time.
-    let first = RunSnapshot::first(document, &options.clone().engine(EngineKind::Tiles));
-    Ok(Some(settling_point(&first, &ash, &single.cache, control)?.time()))
 }

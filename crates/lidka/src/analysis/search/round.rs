@@ -5,18 +5,18 @@
 //! stays unfinished. Lifespans are measured last, and if a cancel leaves too little time for that,
 //! the whole round is discarded.
 
+use super::Census;
 use super::lifespans::Lifespans;
-use super::worker::SearchWorker;
-use super::{Census, soup_batch};
+use super::worker::Workers;
 use crate::parallel::{WorkQueue, lock};
-use crate::{Control, ErrorKind, Int, Options, Result};
+use crate::{Control, ErrorKind, Int, Result};
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// A thread takes about this much work at a time, and never more than this many soups.
 const WORK_PER_CHUNK: u64 = 4_000_000;
-const MAX_SOUPS_PER_CHUNK: u64 = soup_batch::MAX_SOUPS as u64;
+const MAX_SOUPS_PER_CHUNK: u64 = 1024;
 
 /// After a cancel, the work allowed for a chunk under way, and then for the lifespans.
 const CHUNK_GRACE_WORK: u64 = 30_000_000;
@@ -25,6 +25,7 @@ const LIFESPANS_GRACE_WORK: u64 = 200_000_000;
 pub(super) struct Round<'a> {
     /// The census of the earlier rounds. Only lifespans that would rank in it are measured.
     earlier: &'a Census,
+    workers: &'a Workers,
     /// The soup from which progress is counted.
     first_soup: u64,
     soups: WorkQueue<Range<u64>>,
@@ -57,10 +58,17 @@ impl Finished {
 }
 
 impl<'a> Round<'a> {
-    pub(super) fn new(earlier: &'a Census, first_soup: u64, soups: Range<u64>, work: u64) -> Self {
+    pub(super) fn new(
+        earlier: &'a Census,
+        workers: &'a Workers,
+        first_soup: u64,
+        soups: Range<u64>,
+        work: u64,
+    ) -> Self {
         let censuses = vec![Census::covering(&earlier.search, soups.start..soups.start)];
         Self {
             earlier,
+            workers,
             first_soup,
             soups: WorkQueue::new(soups),
             work,
@@ -71,17 +79,12 @@ impl<'a> Round<'a> {
 
     /// The census of an unbroken run of soups from the start of the round. Only a cancel can leave
     /// it empty, and that is not returned as an error.
-    pub(super) fn run(
-        self,
-        threads: usize,
-        options: &Options,
-        control: &mut Control,
-    ) -> Result<Census> {
+    pub(super) fn run(self, threads: usize, control: &mut Control) -> Result<Census> {
         has_finished(control.without_pause(self.reached(), 0, |control| {
             self.soups.run(threads, control, &|threads, control| {
-                let mut worker = SearchWorker::new(self.earlier, options)?;
-                let outcome = self.run_chunks(&mut worker, threads, options, control);
-                lock(&self.finished).lifespans.absorb(worker.lifespans);
+                let mut lifespans = Lifespans::new(self.earlier);
+                let outcome = self.run_chunks(&mut lifespans, threads, control);
+                lock(&self.finished).lifespans.absorb(lifespans);
                 outcome
             })
         }))?;
@@ -91,7 +94,7 @@ impl<'a> Round<'a> {
         let dropped = census.next_soup()..self.soups.rest().start;
         let is_exact = lifespans.forget(dropped)
             && control.without_pause(self.reached(), LIFESPANS_GRACE_WORK, |control| {
-                has_finished(lifespans.measure(threads, options, control))
+                has_finished(lifespans.measure(threads, self.workers, control))
             })?;
         census.absorb(&lifespans.census);
         let start = census.first_soup();
@@ -104,21 +107,20 @@ impl<'a> Round<'a> {
 
     fn run_chunks(
         &self,
-        worker: &mut SearchWorker,
+        lifespans: &mut Lifespans,
         threads: usize,
-        options: &Options,
         control: &mut Control,
     ) -> Result<()> {
         let (mut count, work_before, mut has_work_left) = (1, control.work_done(), true);
         while let Some(soups) = self.soups.take(|rest| take_front(rest, count)) {
             let chunk_start = control.work_done();
             control.without_pause(self.reached(), CHUNK_GRACE_WORK, |control| {
-                let census = worker.run(soups, control)?;
+                let census = self.workers.run(soups, lifespans, control)?;
                 lock(&self.finished).add(census);
                 let work = (control.work_done() - chunk_start).max(1);
                 count =
                     (count * WORK_PER_CHUNK / work).clamp(1, MAX_SOUPS_PER_CHUNK.min(2 * count));
-                worker.lifespans.measure_if_due(options, control)
+                lifespans.measure_if_due(self.workers, control)
             })?;
             let is_due = has_work_left && control.work_done() - work_before > self.work;
             has_work_left &= !is_due;

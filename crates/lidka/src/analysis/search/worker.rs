@@ -1,121 +1,77 @@
-//! One thread of a search: it turns chunks of soups into censuses, in a batch where it can.
+//! Turning chunks of soups into censuses, with settlers that the threads of a search share.
 
-use super::fast_census::FastCensus;
 use super::lifespans::Lifespans;
-use super::single_soup::{SLEEPING_PERIOD, SingleSoup, prove};
-use super::soup_batch::{self, SoupBatch};
+use super::settle::{Code, Outcome, Settler};
 use super::{Census, Search};
-use crate::ash::PlacedObject;
-use crate::ash::cells::cells_in_block;
-use crate::ash::stepper::ListStepper;
+use crate::parallel::lock;
 use crate::{Control, Int, Options, Result};
 use std::ops::Range;
+use std::sync::Mutex;
 
 /// Roughly the nanoseconds that making a soup and counting its ash take.
-const CENSUS_WORK: u64 = 5_000;
-/// A batch is wasted on a rule whose soups seldom fall asleep. So when most soups of one have to be
-/// run again, batches are tried only this often.
-const CHUNKS_BETWEEN_FAILED_BATCHES: u32 = 8;
+const CENSUS_WORK: u64 = 2_000;
 
-pub(super) struct SearchWorker<'a> {
-    search: &'a Search,
-    single: SingleSoup,
-    /// The fast path, for two-state 3×3 rules. It gives the same counts as `single`.
-    batch: Option<(SoupBatch, FastCensus)>,
-    chunks_until_batch: u32,
-    pub(super) lifespans: Lifespans,
+/// A settler for each thread. They last from round to round, and so does what they have learned.
+pub(super) struct Workers {
+    search: Search,
+    options: Options,
+    idle: Mutex<Vec<Settler>>,
 }
 
-impl<'a> SearchWorker<'a> {
-    pub(super) fn new(earlier: &'a Census, options: &Options) -> Result<Self> {
-        let search = &earlier.search;
-        let single = SingleSoup::new(&search.rule, search.limits, options)?;
-        let can_batch = search.rule.is_two_state_3x3()
-            && options.budget().available_bytes() >= 2 * soup_batch::MEMORY_BYTES;
-        let batch = can_batch
-            .then(|| SoupBatch::new(&single.cache.stepper, search.limits, options))
-            .transpose()?;
-        let batch = batch.map(|batch| (batch, FastCensus::new()));
-        let lifespans = Lifespans::new(earlier);
-        Ok(Self { search, single, batch, chunks_until_batch: 0, lifespans })
+impl Workers {
+    /// The options are those of one thread.
+    pub(super) fn new(search: &Search, options: Options) -> Self {
+        Self { search: search.clone(), options, idle: Mutex::default() }
     }
 
-    /// The census of at most [`soup_batch::MAX_SOUPS`] soups, without their lifespans. After an
-    /// error the worker must not be used again.
-    pub(super) fn run(&mut self, soups: Range<u64>, control: &mut Control) -> Result<Census> {
-        let mut census = Census::covering(self.search, soups.clone());
-        for number in self.run_batch(soups, &mut census, control)? {
-            match self.single.run(&self.search.symmetry.soup(&self.search.seed, number), control)? {
-                Some(ash) => {
-                    count(&mut census, number, &ash.objects, &self.single.cache.stepper, control)?;
-                    self.lifespans.add(number, ash.time as u64, true);
-                }
-                None => count_unsettled(&mut census, number),
-            }
-        }
-        control.spend(census.soups() * CENSUS_WORK, Int::default)?;
-        Ok(census)
+    /// Lends a settler, which is dropped if the job fails.
+    fn with_settler<T>(&self, job: impl FnOnce(&mut Settler) -> Result<T>) -> Result<T> {
+        let Self { search, options, idle } = self;
+        let new = || Settler::new(&search.plain_rule(), search.limits, options);
+        let taken = lock(idle).pop();
+        let mut settler = taken.map_or_else(new, Ok)?;
+        let value = job(&mut settler)?;
+        lock(idle).push(settler);
+        Ok(value)
     }
 
-    /// Counts the soups that fall asleep in the batch, and returns the numbers of the others.
-    fn run_batch(
-        &mut self,
+    /// The census of some soups. Their lifespans are only noted in `lifespans`.
+    pub(super) fn run(
+        &self,
         soups: Range<u64>,
-        census: &mut Census,
+        lifespans: &mut Lifespans,
         control: &mut Control,
-    ) -> Result<Vec<u64>> {
-        self.chunks_until_batch = self.chunks_until_batch.saturating_sub(1);
-        let Some((batch, fast_census)) =
-            self.batch.as_mut().filter(|_| self.chunks_until_batch == 0)
-        else {
-            return Ok(soups.collect());
-        };
-        let Search { symmetry, seed, .. } = self.search;
-        let slots = batch.run(soups.clone().map(|number| symmetry.soup(seed, number)), control)?;
-        let cache = &mut self.single.cache;
-        let mut others = Vec::new();
-        for (number, slot) in soups.zip(slots) {
-            let Some(time) = slot.asleep_by else {
-                others.push(number);
-                continue;
-            };
-            if !(slot.has_two_phases && fast_census.count(&slot.phases, &cache.stepper, number)) {
-                let cells = (slot.phases[0].iter()).flat_map(|(corner, cells)| {
-                    cells_in_block(*corner, std::slice::from_ref(cells))
-                });
-                let Some(ash) = prove(cache, cells.collect(), time, SLEEPING_PERIOD, control)?
-                else {
-                    count_unsettled(census, number);
-                    continue;
-                };
-                count(census, number, &ash.objects, &cache.stepper, control)?;
+    ) -> Result<Census> {
+        self.with_settler(|settler| {
+            let mut census = Census::covering(&self.search, soups.clone());
+            let (mut cells, mut ash) = (Vec::new(), Vec::new());
+            // For each code, its count and first soup.
+            let mut tallies = hashbrown::HashMap::<Code, (u64, u64)>::new();
+            for number in soups {
+                match settler.run(self.search.cells(number, &mut cells)?, &mut ash, control)? {
+                    Outcome::Settled { by, is_loose } => lifespans.add(number, by, is_loose),
+                    Outcome::Grows => {}
+                    Outcome::Unsettled => census.add_unsettled(number),
+                }
+                ash.drain(..).for_each(|code| tallies.entry(code).or_insert((0, number)).0 += 1);
+                control.spend(CENSUS_WORK, Int::default)?;
             }
-            count(census, number, &slot.gliders, &cache.stepper, control)?;
-            self.lifespans.add(number, time, false);
-        }
-        fast_census.drain(|code, count, soup| census.add_objects(code, count, soup));
-        if 2 * others.len() > slots.len() {
-            self.chunks_until_batch = CHUNKS_BETWEEN_FAILED_BATCHES;
-        }
-        Ok(others)
+            for (code, (count, soup)) in tallies {
+                census.add_objects(settler.apgcode(code), count, soup);
+            }
+            Ok(census)
+        })
     }
-}
 
-fn count(
-    census: &mut Census,
-    soup: u64,
-    objects: &[PlacedObject],
-    stepper: &ListStepper,
-    control: &mut Control,
-) -> Result<()> {
-    for placed in objects {
-        let codes = placed.object.parts(stepper, control)?;
-        codes.iter().for_each(|code| census.add_objects(code, 1, soup));
+    /// The exact lifespan of a soup that settles, or perhaps `None` if it is less than `least`.
+    pub(super) fn lifespan(
+        &self,
+        soup: u64,
+        least: u64,
+        control: &mut Control,
+    ) -> Result<Option<u64>> {
+        self.with_settler(|settler| {
+            settler.lifespan(self.search.cells(soup, &mut Vec::new())?, least, control)
+        })
     }
-    Ok(())
-}
-
-fn count_unsettled(census: &mut Census, soup: u64) {
-    census.unsettled_count += 1;
-    census.list_unsettled(soup);
 }

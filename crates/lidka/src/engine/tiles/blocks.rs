@@ -90,7 +90,7 @@ impl Field {
     }
 
     /// Gives states to cells that are in state 0. `planes` holds the states' binary digits.
-    pub(crate) fn add_block(&mut self, x: i64, y: i64, planes: &[u64]) -> Result<()> {
+    pub(super) fn add_block(&mut self, x: i64, y: i64, planes: &[u64]) -> Result<()> {
         let planes = &planes[..planes.len().min(self.kind.planes)];
         for (slot, east, south) in self.slots(x, y) {
             let mut part = Block::default();
@@ -109,7 +109,7 @@ impl Field {
     }
 
     /// Puts `cells` of the block at (`x`, `y`) in state 0.
-    pub(crate) fn erase_block(&mut self, x: i64, y: i64, cells: u64) -> Result<()> {
+    pub(super) fn erase_block(&mut self, x: i64, y: i64, cells: u64) -> Result<()> {
         self.add_missing_tiles()?;
         for (slot, east, south) in self.slots(x, y) {
             self.erase_slot(self.graph.find(slot.place), slot, shifted(cells, east, south));
@@ -145,16 +145,9 @@ impl Field {
     }
 
     /// The number of cells that are not in state 0.
-    pub(crate) fn population(&self) -> u64 {
+    pub(super) fn population(&self) -> u64 {
         self.kind
             .population(&self.cells[self.phase][..self.graph.id_limit() * self.kind.tile_lines])
-    }
-
-    /// Visits the blocks that are not empty. They lie on one grid, and come in no set order.
-    pub(crate) fn for_each_block(&self, mut visit: impl FnMut(i64, i64, &[u64])) {
-        for (id, _) in self.graph.tiles() {
-            self.for_each_block_of(id, &mut visit);
-        }
     }
 
     #[inline]

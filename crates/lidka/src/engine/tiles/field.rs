@@ -17,7 +17,7 @@ use crate::budget::{Budget, Lease};
 use crate::engine::Setup;
 use crate::simd::Line;
 use crate::simd::memory::Pages;
-use crate::{Control, Error, Result};
+use crate::{Error, Result};
 
 /// Empty tiles are not worth looking for among fewer than this.
 const FIRST_SWEEP_TILES: usize = 256;
@@ -32,7 +32,7 @@ const STEP_WORK: u64 = 15;
 pub(super) const NEW_TILE_WORK: u64 = 60;
 
 /// An unbounded plane of cells with `i64` coordinates, which must stay within ±2^58.
-pub(crate) struct Field {
+pub(super) struct Field {
     pub(super) kind: TileKind,
     pub(super) stepper: Box<dyn TileStepper>,
     pub(super) graph: TileGraph,
@@ -59,7 +59,7 @@ pub(crate) struct Field {
 }
 
 impl Field {
-    pub(crate) fn new(setup: &Setup) -> Result<Self> {
+    pub(super) fn new(setup: &Setup) -> Result<Self> {
         let kind = TileKind::new(setup);
         let stepper = kind.stepper();
         let work_per_visit = stepper.work_per_visit().max(1);
@@ -86,7 +86,7 @@ impl Field {
     }
 
     /// Goes back to an empty generation 0, and keeps the memory.
-    pub(crate) fn reset(&mut self) {
+    pub(super) fn reset(&mut self) {
         let used_lines = self.graph.id_limit() * self.kind.tile_lines;
         for (cells, work_list) in self.cells.iter_mut().zip(&mut self.work_lists) {
             cells[..used_lines].fill(Line::default());
@@ -99,25 +99,10 @@ impl Field {
         self.next_sweep_tiles = FIRST_SWEEP_TILES;
     }
 
-    pub(crate) fn generation(&self) -> u64 {
-        self.generation
-    }
-
     /// The number of tiles that the next step would visit. With none, the whole field repeats
     /// after two steps.
-    pub(crate) fn awake_tiles(&self) -> usize {
+    pub(super) fn awake_tiles(&self) -> usize {
         self.work_lists[1 - self.phase].len()
-    }
-
-    /// Runs `generations` more.
-    pub(crate) fn advance(&mut self, generations: u64, control: &mut Control) -> Result<()> {
-        let goal = self.generation + generations;
-        while self.generation < goal {
-            let work_before = self.work;
-            self.run_to(goal, WORK_BETWEEN_REPORTS)?;
-            control.spend(self.work.wrapping_sub(work_before), || self.generation.into())?;
-        }
-        Ok(())
     }
 
     /// Runs to `generation`, but stops as soon as it has done more than `allowance` work.

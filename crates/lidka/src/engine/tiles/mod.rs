@@ -28,13 +28,10 @@ mod streams;
 #[cfg(test)]
 mod tests;
 mod threads;
-mod view;
 mod window_layout;
 mod work_list;
 
-pub(crate) use field::Field;
 pub(crate) use streams::is_mostly_streams;
-pub(crate) use view::{TileId, TileView};
 
 use super::{Engine, Setup};
 use crate::budget::Budget;
@@ -43,7 +40,7 @@ use crate::pattern::block::{Block, live};
 use crate::pattern::{BlockBuilder, Operation, Raster};
 use crate::{Control, Int, Pattern, Rect, Result};
 use escaped_ships::EscapedShips;
-use field::WORK_BETWEEN_REPORTS;
+use field::{Field, WORK_BETWEEN_REPORTS};
 use ship::{Cluster, PERIOD};
 use streams::Streams;
 use threads::Threads;

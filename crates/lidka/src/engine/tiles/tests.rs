@@ -90,11 +90,15 @@ pub(super) fn assert_holds(tiles: &mut Tiles, expected: &Cells, what: &str) {
     assert_eq!(tiles.bounds(), pattern(expected).bounds(), "{what}");
 }
 
+fn advance_field(field: &mut Field, generations: u64) {
+    field.run_to(field.generation + generations, u64::MAX).unwrap();
+}
+
 /// Steps a bare field, which removes no ships and is itself checked against the reference.
 pub(super) fn stepped_plainly(cells: &Cells, setup: &Setup, generations: u64) -> Cells {
     let mut tiles = load(cells, setup);
     tiles.streams.put_all_back(&mut tiles.field).unwrap();
-    tiles.field.advance(generations, &mut Control::new()).unwrap();
+    advance_field(&mut tiles.field, generations);
     snapshot(&mut tiles)
 }
 
@@ -170,7 +174,7 @@ fn ships_cross_every_edge_and_corner_of_a_tile() {
     }
     for simd in InstructionSet::all() {
         let mut tiles = load(&cells, &setup_for(LIFE, simd));
-        tiles.field.advance(200, &mut Control::new()).unwrap();
+        advance_field(&mut tiles.field, 200);
         let way = |y: i64| [(1, 1), (1, -1), (-1, 1), (-1, -1)][((y + 10) / 240) as usize];
         let moved = cells.keys().map(|&(x, y)| ((x + 50 * way(y).0, y + 50 * way(y).1), 1));
         assert_holds(&mut tiles, &moved.collect(), "gliders");
@@ -198,7 +202,7 @@ fn a_soup_falls_asleep_as_the_reference_settles() {
 #[test]
 fn empty_tiles_are_used_again() {
     let mut tiles = load(&placed(&GLIDER, (0, 0), (1, 1)), &setup(LIFE));
-    tiles.field.advance(100_000, &mut Control::new()).unwrap();
+    advance_field(&mut tiles.field, 100_000);
     assert!(tiles.field.graph.capacity() < 400);
     assert_holds(&mut tiles, &placed(&GLIDER, (25_000, 25_000), (1, 1)), "glider");
 }
@@ -436,19 +440,13 @@ fn a_field_is_reused_and_edited_by_blocks() {
         field.reset();
         field.add_block(x, y, &[glider]).unwrap();
         field.add_block(x - 100, y, &[blinker]).unwrap();
-        field.advance(400, &mut Control::new()).unwrap();
-        assert_eq!((field.generation(), field.population()), (400, 8));
+        advance_field(&mut field, 400);
+        assert_eq!((field.generation, field.population()), (400, 8));
         assert_eq!(field.states(x + 100, y + 100)[0], glider);
-        let mut awake_cells = 0;
-        for tile in field.awake() {
-            tile.for_each_block(|_, _, planes| awake_cells += planes[0].count_ones());
-        }
-        assert_eq!(awake_cells, 5);
 
         field.erase_block(x + 100, y + 100, glider).unwrap();
-        field.advance(16, &mut Control::new()).unwrap();
-        let mut cells = 0;
-        field.for_each_block(|_, _, planes| cells += planes[0].count_ones());
+        advance_field(&mut field, 16);
+        let cells = field.population();
         assert_eq!((field.awake_tiles(), cells, field.states(x - 100, y)[0]), (0, 3, blinker));
     }
 }

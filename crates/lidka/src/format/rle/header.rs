@@ -45,7 +45,7 @@ pub(super) fn keys(fields: &[u8]) -> Vec<&[u8]> {
 
 impl<'a> Header<'a> {
     /// The header that `line` starts with.
-    pub(super) fn parse(line: &'a [u8]) -> Option<Self> {
+    pub(in crate::format) fn parse(line: &'a [u8]) -> Option<Self> {
         fn number(text: &[u8]) -> Option<(u64, &[u8])> {
             let (digits, rest) =
                 text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count());

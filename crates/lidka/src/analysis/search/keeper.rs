@@ -1,0 +1,105 @@
+//! Looking after a long search between its rounds: saving the census, and saying what is new.
+
+use super::Census;
+use crate::text::ByteStream;
+use crate::{Result, write_atomically};
+use hashbrown::HashSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+/// With a round that takes less than this again, a file is never more than a minute old.
+const TIME_BETWEEN_SAVES: Duration = Duration::from_secs(20);
+/// A rule is said to explode if over a quarter of at least this many soups are unsettled.
+const SOUPS_BEFORE_WARNING: u64 = 8;
+
+/// Something to tell the user.
+pub enum Notice {
+    /// A line about an object that the census did not have.
+    NewObject(String),
+    /// The start of a warning, to which the front end adds which options to change.
+    Explodes(String),
+}
+
+/// What has been saved and said of a census.
+pub struct CensusKeeper {
+    file: Option<PathBuf>,
+    last_save: Instant,
+    announced: HashSet<String>,
+    may_warn: bool,
+}
+
+impl CensusKeeper {
+    /// Starts with `census`, and saves it at once so that even its seed is not lost.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn new(census: &Census, file: Option<&Path>) -> Result<Self> {
+        let mut keeper = Self {
+            file: file.map(Path::to_owned),
+            last_save: Instant::now(),
+            announced: census.iter().map(|(code, _)| code.to_owned()).collect(),
+            may_warn: census.search.list.is_none(),
+        };
+        keeper.save(census)?;
+        Ok(keeper)
+    }
+
+    /// What is new in the census after a round, with the objects in the order of their soups.
+    pub fn notices(&mut self, census: &Census) -> Vec<Notice> {
+        let is_new = |code: &&str| !self.announced.contains(*code);
+        let mut new: Vec<_> =
+            census.apgcodes().filter(is_new).map(|code| (census.sample(code), code)).collect();
+        new.sort_unstable();
+        self.announced.extend(new.iter().map(|&(_, code)| code.to_owned()));
+        let mut notices = Vec::from_iter(new.into_iter().map(|(soup, code)| {
+            let name = census.name(code).map_or(String::new(), |name| format!(" ({name})"));
+            Notice::NewObject(format!(
+                "new in {} {}: {code}{name}",
+                census.noun(),
+                soup.unwrap_or(0)
+            ))
+        }));
+        let (soups, unsettled) = (census.soups(), census.unsettled());
+        if self.may_warn && soups >= SOUPS_BEFORE_WARNING && unsettled > soups / 4 {
+            self.may_warn = false;
+            let (rule, limits) = (&census.search.rule, census.search.limits);
+            notices.push(Notice::Explodes(format!(
+                "{rule} seems to explode: {unsettled} of {soups} soups passed {} cells or {} \
+                 generations unsettled, and added no objects",
+                limits.population(),
+                limits.generations(),
+            )));
+        }
+        notices
+    }
+
+    /// Saves the census if that is due.
+    ///
+    /// # Errors
+    /// If the file cannot be written. It is then as it was.
+    pub fn save_if_due(&mut self, census: &Census) -> Result<()> {
+        if self.last_save.elapsed() >= TIME_BETWEEN_SAVES { self.save(census) } else { Ok(()) }
+    }
+
+    /// Saves the census, if there is a file.
+    ///
+    /// # Errors
+    /// If the file cannot be written. It is then as it was.
+    pub fn save(&mut self, census: &Census) -> Result<()> {
+        self.last_save = Instant::now();
+        let Some(path) = &self.file else { return Ok(()) };
+        let outcome = write_atomically(path, |file| Ok(writeln!(file, "{}", census.to_json())?));
+        outcome.map_err(|error| error.in_file(path.display()))
+    }
+}
+
+/// The census in a file's bytes. `None` if the file is empty, as one is that was made to be filled.
+///
+/// # Errors
+/// If it is no census.
+pub fn read_census(bytes: &[u8]) -> Result<Option<Census>> {
+    let mut text = String::new();
+    ByteStream::new(bytes).text(bytes)?.read_to_string(&mut text)?;
+    (!text.trim().is_empty()).then(|| Census::from_json(&text)).transpose()
+}

@@ -1,0 +1,106 @@
+//! Proving, from one period, that the moving parts of a soup go on in the same way for ever.
+//!
+//! A step reads only the cells near the last changes. Take all that a part has read in one period,
+//! and sweep it along the part's move without end: that is its *zone*. Suppose that the cells and
+//! the changes in the zone, moved on by one period, are just as they were. Then the next period
+//! reads the same again, and so does every later one, provided that nothing else enters the zone.
+//!
+//! That holds for a puffer whose debris repeats with each step. It does not if the part emits ships
+//! or other oscillators, since its changes then spread.
+
+use super::plane::Plane;
+use super::ships::{Side, safest_side};
+use super::strips::Strips;
+use super::windows::{Change, STEP};
+use crate::ash::cells::{Motion, Point, moved};
+use crate::geometry::SmallRect;
+
+/// A soup that changes in more separate places than this is not tried.
+const MAX_PARTS: usize = 64;
+
+/// A place in which cells have changed during the period, far from all the others.
+pub(super) struct Part {
+    pub(super) area: SmallRect,
+    pub(super) shift: Point,
+}
+
+impl Part {
+    pub(super) fn moves(&self) -> bool {
+        self.shift != [0, 0]
+    }
+
+    fn zone(&self) -> SmallRect {
+        let ahead = Side::ALL.into_iter().filter(|side| side.outward(self.shift) > 0);
+        ahead.fold(self.area.grown(2 * STEP), |zone, side| {
+            side.with_reach(zone, side.reach(SmallRect::ALL))
+        })
+    }
+}
+
+/// The changes of one period.
+pub(super) struct Activity {
+    first_changes: Vec<Change>,
+    areas: Vec<SmallRect>,
+}
+
+impl Activity {
+    pub(super) fn new(changes: &[Change]) -> Self {
+        let mut activity = Self { first_changes: changes.to_vec(), areas: Vec::new() };
+        activity.add(changes);
+        activity
+    }
+
+    pub(super) fn add(&mut self, changes: &[Change]) {
+        for &Change { mut area, .. } in changes {
+            while self.areas.len() <= MAX_PARTS
+                && let Some(near) = self.areas.iter().position(|it| it.meets(area.grown(2 * STEP)))
+            {
+                area = area.union(self.areas.swap_remove(near));
+            }
+            self.areas.extend((self.areas.len() <= MAX_PARTS).then_some(area));
+        }
+    }
+
+    /// All the parts, if some move and are proved to go on. `first` is the cells of `period`
+    /// generations ago. Nothing is proved of the parts that stay.
+    pub(super) fn parts(&self, first: &Strips, plane: &Plane, period: u64) -> Option<Vec<Part>> {
+        let in_area = |changes: &[Change], area: SmallRect| -> Vec<SmallRect> {
+            changes.iter().map(|change| change.area).filter(|&it| area.contains(it)).collect()
+        };
+        let corner =
+            |areas: &[SmallRect]| areas.iter().copied().reduce(SmallRect::union).map(|it| it.start);
+        let mut parts = Vec::new();
+        for &area in &self.areas {
+            let [before, after] =
+                [&self.first_changes, &plane.changes].map(|all| in_area(all, area));
+            let (from, to) = corner(&before).zip(corner(&after))?;
+            let shift = [0, 1].map(|axis| to[axis] - from[axis]);
+            let is_repeat =
+                |&new: &SmallRect| before.iter().any(|old| old.moved(shift).contains(new));
+            parts.push(Part {
+                area,
+                shift: if after.iter().all(is_repeat) { shift } else { [0; 2] },
+            });
+        }
+
+        let (mut reached, mut motions) = (plane.extent, Vec::new());
+        for part in parts.iter().filter(|part| part.moves()) {
+            let zone = part.zone();
+            let later = plane.cells.cells(zone.moved(part.shift).intersection(plane.extent));
+            if parts.iter().filter(|other| other.zone().meets(zone)).count() > 1
+                || !moved(&first.cells(zone.intersection(plane.extent)), part.shift).eq(later)
+            {
+                return None;
+            }
+            reached = reached.union(part.area.moved(part.shift));
+            motions.push(Motion { period, shift: part.shift });
+        }
+        // A ship's place is rounded, which may put it one cell behind its steady pace.
+        let escapes =
+            |ship| safest_side(ship, plane.time as i64, reached.grown(1), &motions).is_some();
+        let is_proved = (1..=MAX_PARTS).contains(&self.areas.len())
+            && !motions.is_empty()
+            && plane.escaped.ships.iter().all(|(_, ship)| escapes(ship));
+        is_proved.then_some(parts)
+    }
+}
