@@ -69,6 +69,7 @@ fn from_takes_one_rle_after_another() {
     piped(mixed, "search --from -").fails(1, &["line 3", "B36/S23"]);
     assert_eq!(piped(mixed, "search --from - --rule B38/S23 --json").json()["census"]["xp2_7"], 2);
     piped("x = 3, y = 1\n3o!\n\nx = 3, y = 1\n3o?o!", "search --from -").fails(1, &["line 5"]);
+    piped("3o!\n!\n3o!", "search --from -").fails(1, &["line 2", "empty pattern"]);
     piped("No pattern!", "search --from -").fails(1, &["no pattern"]);
 }
 

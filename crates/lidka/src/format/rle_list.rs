@@ -29,6 +29,10 @@ pub(crate) fn read_each_rle(
     let line_ends = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
     while let Some((start, end)) = next_pattern(rest) {
         let line = first_line + line_ends(&rest[..start]);
+        if rest[start..end].trim_ascii() == b"!" {
+            let message = "a lone `!` is no RLE; an empty pattern needs the header `x = 0, y = 0`";
+            return Err(Error::invalid(message).at_line(line));
+        }
         let document = reader.read(&rest[..end]).map_err(|error| {
             let line = error.line().map_or(line, |within| first_line + within - 1);
             error.at_line(line)
@@ -63,7 +67,7 @@ fn next_pattern(text: &[u8]) -> Option<(usize, usize)> {
         let is_header = Header::parse(line).is_some();
         match start {
             Some(start) if is_header => return Some((start, offset)),
-            None if is_header || is_body(line) => start = Some(offset),
+            None if is_header || is_body(line) || line == b"!" => start = Some(offset),
             _ => {}
         }
         if let Some(start) = start.filter(|_| line.contains(&b'!')) {

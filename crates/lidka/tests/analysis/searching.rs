@@ -407,3 +407,25 @@ fn a_cancel_keeps_the_soups_before_one_that_it_cuts_off() {
         assert_eq!(census, run(&series, 0..census.next_soup()));
     }
 }
+
+#[test]
+fn a_cluster_with_several_splits_is_split_as_identify_does() {
+    let series = series("B2-a/S12", "r", "C1");
+    for number in [12, 217, 3947, 4242] {
+        let (soup, rule) = (series.soup(number).unwrap(), "B2-a/S12".parse().unwrap());
+        let report = report(&Document::new(soup, rule, Topology::PLANE).unwrap());
+        let found = run(&series, number..number + 1);
+        assert_eq!(
+            BTreeMap::from_iter(found.iter()),
+            BTreeMap::from_iter(census(&report)),
+            "{number}"
+        );
+    }
+}
+
+#[test]
+fn a_limit_on_cells_holds_however_large_the_soup_starts() {
+    // It has 199 cells at generation 120.
+    let limited = series("B3/S23", "r", "C1").limits(Limits::new().max_population(100));
+    assert_eq!(run(&limited, 3..4).unsettled(), 1);
+}

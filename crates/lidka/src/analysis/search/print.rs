@@ -50,11 +50,11 @@ impl fmt::Display for Census {
             let more = if self.unsettled() > numbers.len() as u64 { ", ..." } else { "" };
             write!(
                 f,
-                "\n\n{} passed {} generations or {} cells unsettled, \
+                "\n\n{} passed {} or {} unsettled, \
                  and added no objects: {}{more}",
                 counted(self.unsettled(), noun),
-                limits.generations,
-                limits.population,
+                counted(limits.generations, "generation"),
+                counted(limits.population, "cell"),
                 numbers.join(", "),
             )?;
         }

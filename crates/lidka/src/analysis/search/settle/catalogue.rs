@@ -163,8 +163,8 @@ impl Catalogue {
         Ok(self.push(Known { objects, codes, period: object.motion.period }))
     }
 
-    /// The object with this least phase, and its codes. Those are worked out from one phase and
-    /// orientation for all, so they do not depend on which was met first.
+    /// The object with this least phase, and its codes. Those come from that phase, so they do not
+    /// depend on which was met first. A single object shares its code with its turned copies.
     fn object_from(
         &mut self,
         least: Vec<LiveCell>,
@@ -180,8 +180,11 @@ impl Catalogue {
             let phase = &object.phases[time];
             symmetries.into_iter().flatten().map(|&way| at_origin(&turned(phase, way)).0)
         });
-        let codes = match turned_phases.min().filter(|turned| *turned < least) {
-            Some(turned) => self.object_from(turned, period, control)?.1,
+        let turned = turned_phases.min().filter(|turned| *turned < least);
+        let turned = turned.map(|turned| self.object_from(turned, period, control)).transpose()?;
+        // Where there are several ways to split it, the choice depends on how it lies.
+        let codes = match turned.filter(|(_, codes)| codes.len() == 1) {
+            Some((_, codes)) => codes,
             None => {
                 let parts = object.parts(&self.stepper, control)?;
                 parts.iter().map(|apgcode| self.codes.number(apgcode)).collect()

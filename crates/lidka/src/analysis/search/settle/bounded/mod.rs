@@ -137,7 +137,7 @@ impl BoundedRun {
             return Ok(End::Undecided);
         }
         self.repeats.clear();
-        let max_population = self.limits.population().max(2 * soup.len() as u64);
+        let max_population = self.limits.population();
         let (mut least_period, mut next_guess) = (STEP as u64, FIRST_GUESS_GENERATION);
         let (mut outward_steps, mut next_puffer_steps) = (0, STEPS_BEFORE_PUFFER);
         let (mut next_population, mut last_spread) = (GENERATIONS_BETWEEN_POPULATIONS, 0);
