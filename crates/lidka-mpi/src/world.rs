@@ -95,7 +95,10 @@ impl World {
     /// Broadcasts the root's bytes.
     pub fn broadcast_bytes(&self, mut bytes: Vec<u8>) -> Vec<u8> {
         bytes.resize(self.broadcast(bytes.len() as u64) as usize, 0);
-        self.process(ROOT).broadcast_into(&mut bytes[..]);
+        // An empty vector has the address 1, which Open MPI takes for `MPI_IN_PLACE`.
+        if !bytes.is_empty() {
+            self.process(ROOT).broadcast_into(&mut bytes[..]);
+        }
         bytes
     }
 

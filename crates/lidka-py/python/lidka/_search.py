@@ -173,7 +173,8 @@ def _pattern_list(
 ) -> _native.PatternList:
     if isinstance(source, str | os.PathLike):
         name, rule_folders = (None, []) if rule is None else locate_rule(rule)
-        places = [os.path.dirname(os.path.abspath(source)), *rule_folders, *map(os.fspath, folders)]
+        places = [os.path.dirname(os.path.abspath(source)), *rule_folders]
+        places += [os.fsdecode(folder) for folder in folders]
         with _errors_about(source):
             patterns, notes = _native.PatternList.read(Path(source).read_bytes(), name, places)
         for note in notes:
