@@ -112,7 +112,7 @@ fn ctrl_c_stops_a_soup_that_would_never_end() {
     let mut terminal = Terminal::start(&Folder::new(), arguments);
     terminal.press_ctrl_c_under_the_bar();
     let (code, screen) = terminal.end();
-    assert!(screen.ends_with("use --seed s --first-soup 0 --soups 10"), "{screen}");
+    assert!(screen.ends_with("use --seed s --rule B2/S --first-soup 0 --soups 10"), "{screen}");
     assert_eq!(code, Some(130));
 }
 
