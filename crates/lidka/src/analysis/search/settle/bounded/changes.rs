@@ -1,12 +1,26 @@
 //! From the cells that changed in a window to a few tight rectangles.
 
-use super::windows::Change;
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
 use crate::simd::{MAX_LANES, Word};
 
 /// Changes are separate if this many rows or columns between them have none. It is a power of two.
 const GAP: u32 = 8;
+
+/// Some changes that lie close together.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub(super) area: SmallRect,
+    /// It is equal for equal changes, wherever they are.
+    pub(super) signature: u64,
+}
+
+impl Change {
+    /// A change that no step has made.
+    pub(super) fn of(area: SmallRect) -> Self {
+        Self { area, signature: 0 }
+    }
+}
 
 /// Some of the rows and columns of a window's core. The rows are at most 64.
 #[derive(Clone, Copy)]
@@ -49,6 +63,19 @@ impl<W: Word> Survey<W> {
         survey
     }
 
+    /// Of the changes, if the first bit of the first row is at this place.
+    #[inline(always)]
+    pub(super) fn bounds(&self, [x, y]: Point) -> SmallRect {
+        let (rows, columns, _) = self.totals();
+        if rows == 0 {
+            return SmallRect::EMPTY;
+        }
+        SmallRect {
+            start: [x + i64::from(columns.trailing_zeros()), y + i64::from(rows.trailing_zeros())],
+            end: [x + i64::from(columns.ilog2()) + 1, y + i64::from(rows.ilog2()) + 1],
+        }
+    }
+
     /// The rows and the columns that have changes, and the sum of the rows.
     #[inline(always)]
     fn totals(&self) -> (u64, u64, u64) {
@@ -61,7 +88,7 @@ impl<W: Word> Survey<W> {
 }
 
 #[inline(always)]
-pub(super) fn sum_of_lanes<W: Word>(word: W) -> u64 {
+fn sum_of_lanes<W: Word>(word: W) -> u64 {
     let mut sum = 0_u64;
     for &lane in &word.lanes()[..W::LANES] {
         sum = sum.wrapping_add(lane);
@@ -70,13 +97,12 @@ pub(super) fn sum_of_lanes<W: Word>(word: W) -> u64 {
 }
 
 /// Adds the changes that are set in `rows`, whose first bit is at `corner`. The last [`MAX_LANES`]
-/// rows are spare. `survey` is of the others, and `pieces` is working memory.
+/// rows are spare. `pieces` is working memory.
 #[inline(always)]
 pub(super) fn add_changes<W: Word>(
     changes: &mut Vec<Change>,
     corner: Point,
     rows: &[u64],
-    survey: Survey<W>,
     pieces: &mut Vec<Piece>,
 ) {
     let count = rows.len() - MAX_LANES;
@@ -84,12 +110,8 @@ pub(super) fn add_changes<W: Word>(
     for first_row in (64..count).step_by(64) {
         pieces.push(Piece { first_row, rows: (count - first_row).min(64), columns: !0 });
     }
-    let mut known = (count <= 64).then_some(survey.totals());
     loop {
-        let (used_rows, used_columns, sum) = match known.take() {
-            Some(totals) => totals,
-            None => Survey::<W>::of(rows, piece).totals(),
-        };
+        let (used_rows, used_columns, sum) = Survey::<W>::of(rows, piece).totals();
         if used_rows != 0 {
             let (first_rows, first_columns) = (first_run(used_rows), first_run(used_columns));
             let (left, top) = (used_columns.trailing_zeros(), used_rows.trailing_zeros());

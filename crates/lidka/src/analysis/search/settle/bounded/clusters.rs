@@ -4,7 +4,7 @@ use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::{Shape, flood};
 use super::plane::Plane;
 use super::strips::{SIDE, Strips};
-use super::windows::{Change, STEP};
+use super::changes::Change;
 use crate::ash::cells::{LiveCell, Point, bounds_of};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
@@ -53,16 +53,14 @@ impl Clusters {
         self.envelope.clear(self.area);
         let bounds = plane.cells.bounds(plane.extent);
         self.first.copy_from(&plane.cells, bounds);
-        (self.area, self.start_time) = (bounds.grown(STEP), plane.time);
-        // Cells that no longer change are computed once, for the phases between the steps.
+        (self.area, self.start_time) = (bounds, plane.time);
+        // Cells that no longer change are computed once, for their other phase.
         plane.changes.extend((bounds != SmallRect::EMPTY).then_some(Change::of(bounds)));
-        self.follow(plane);
     }
 
-    /// Allows for all that the plane's next step can add.
+    /// Allows for all that the plane's last step has added.
     pub(super) fn follow(&mut self, plane: &Plane) {
-        let affected = plane.changes.iter().map(|change| change.area.grown(STEP));
-        self.area = affected.fold(self.area, SmallRect::union);
+        self.area = self.area.union(plane.last_reach);
         self.next = [self.area.start[0] / 64 * 64, self.area.start[1]];
     }
 
@@ -71,12 +69,9 @@ impl Clusters {
     pub(super) fn take(&mut self) -> Option<SmallRect> {
         let [mut x, mut y] = self.next;
         while x < self.area.end[0] {
-            while y < self.area.end[1] {
-                if let row @ 1.. = self.envelope.row(0, [x, y]) {
-                    self.next = [x, y];
-                    return Some(self.take_at([x + i64::from(row.trailing_zeros()), y]));
-                }
-                y += 1;
+            if let Some(seed) = self.envelope.first_in_strip([x, y], self.area.end[1]) {
+                self.next = [x, seed[1]];
+                return Some(self.take_at(seed));
             }
             (x, y) = (x + 64, self.area.start[1]);
         }

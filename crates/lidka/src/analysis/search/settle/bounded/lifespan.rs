@@ -2,11 +2,12 @@
 
 use super::super::catalogue::Catalogue;
 use super::BoundedRun;
-use super::plane::Stepped;
-use super::windows::STEP;
 use crate::ash::Ash;
 use crate::ash::cells::{LiveCell, in_row_order};
 use crate::{Control, Result};
+
+/// A soup is compared with its ash at most this many generations apart.
+const STRIDE: u64 = 6;
 
 #[derive(Clone, Copy)]
 pub(in crate::analysis::search::settle) enum Lifespan {
@@ -37,7 +38,7 @@ impl BoundedRun {
         let earliest = disturbance.map_or(0, |time| time as u64 + 1);
         let cells_at =
             |time: u64| in_row_order(ash.objects.iter().flat_map(|it| it.at(time as i64)));
-        let first_compared = earliest.max(least.saturating_sub(STEP as u64));
+        let first_compared = earliest.max(least.saturating_sub(STRIDE));
         let is_ash = |run: &Self| {
             let (plane, time) = (&run.plane, run.plane.time as i64);
             let ships = plane.escaped.ships.iter().map(|(_, ship)| ship.population_at(time));
@@ -50,7 +51,7 @@ impl BoundedRun {
         if end < least {
             return Ok(Some(Lifespan::Shorter));
         }
-        let before = end.saturating_sub(2 * STEP as u64);
+        let before = end.saturating_sub(2 * STRIDE);
         let Some(mut time) = self.run_until(soup, before, |_| true, catalogue, control)? else {
             return Ok(None);
         };
@@ -72,15 +73,12 @@ impl BoundedRun {
         catalogue: &mut Catalogue,
         control: &mut Control,
     ) -> Result<Option<u64>> {
-        self.plane.load(soup);
-        self.repeats.clear();
-        self.plane.run_while_small(earliest, control)?;
+        self.load(soup);
         while self.plane.time < earliest || !holds(self) {
-            let extent = self.plane.extent;
-            if self.plane.step(None, control)? == Stepped::OutOfArea {
+            let most = if self.plane.time < earliest { earliest - self.plane.time } else { STRIDE };
+            if self.advance(most, catalogue, control)?.is_none() {
                 return Ok(None);
             }
-            self.let_ships_escape(extent, catalogue, control)?;
         }
         Ok(Some(self.plane.time))
     }

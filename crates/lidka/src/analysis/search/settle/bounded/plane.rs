@@ -2,12 +2,10 @@
 
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::Shape;
-use super::column::ColumnMemory;
 use super::ships::{EscapedShips, Side, safest_side};
-use super::stepper::{Step, StepMemory};
+use super::stepper::{Step, Stepper};
 use super::strips::{AREA, SIDE, Strips};
-use super::whole::WholeRun;
-use super::windows::{Change, STEP};
+use super::changes::Change;
 use crate::ash::cells::{LiveCell, bounds_of, in_row_order};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
@@ -20,7 +18,11 @@ use crate::{Control, Result};
 const MAX_SHIPS_ABREAST: usize = 16;
 
 /// Roughly the nanoseconds that a step takes besides its rows.
-const WORK_PER_STEP: u64 = 300;
+const WORK_PER_STEP: u64 = 500;
+/// Regions are chosen again at least this often, since their changes may have shrunk.
+const MAX_STEP_GENERATIONS: u64 = 96;
+/// A ship's cells are looked for this far around its changes, since some may be as they were.
+pub(super) const SHIP_MARGIN: i64 = 2;
 
 /// What a step came to.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,18 +36,20 @@ pub(super) enum Stepped {
 
 pub(super) struct Plane {
     pub(super) cells: Strips,
-    /// They hold every cell that differs from a step ago, or else every live cell.
+    /// They hold every cell that differs from two generations ago, or else every live cell.
     pub(super) changes: Vec<Change>,
-    /// It holds every live cell.
+    /// It holds every live cell and every change.
     pub(super) extent: SmallRect,
     pub(super) time: u64,
+    /// The period of the cells, if the last step found one.
+    pub(super) period: Option<u64>,
+    /// It holds every computed cell that was live at any time in the last step.
+    pub(super) last_reach: SmallRect,
     pub(super) escaped: EscapedShips,
     simd: InstructionSet,
     /// What stepping one row costs, where 12 is about half a nanosecond.
     operations: u64,
-    column: ColumnMemory,
-    step_memory: StepMemory,
-    hashes: Vec<u64>,
+    stepper: Stepper,
     shape: Shape,
     /// The changes that are about to escape.
     leaving: Vec<SmallRect>,
@@ -58,12 +62,12 @@ impl Plane {
             changes: Vec::new(),
             extent: SmallRect::EMPTY,
             time: 0,
+            period: None,
+            last_reach: SmallRect::EMPTY,
             escaped: EscapedShips::new(),
             simd,
             operations: plan.operations(),
-            column: ColumnMemory::new(plan),
-            step_memory: StepMemory::default(),
-            hashes: Vec::new(),
+            stepper: Stepper::new(plan),
             shape: Shape::new(plan.encoding),
             leaving: Vec::new(),
         })
@@ -76,7 +80,7 @@ impl Plane {
         self.escaped.clear();
         (self.extent, self.time) = (SmallRect::EMPTY, 0);
         let SmallRect { start, end } = bounds_of(soup);
-        // A strip's edge is not in the very middle, so that a small soup is in one strip.
+        // A strip's edge is not in the very middle, so that a small soup's ash is in one strip.
         let shift = [0, 1].map(|axis| (SIDE as i64 + 64 - start[axis] - end[axis]) / 2);
         self.add(SmallRect { start, end }.moved(shift), soup.iter().map(|cell| cell.moved(shift)))
     }
@@ -92,45 +96,45 @@ impl Plane {
         fits
     }
 
-    fn work_for(&self, stepped_rows: u64) -> u64 {
-        stepped_rows * self.operations / 24
-    }
-
-    /// Runs a soup that has just been loaded for as long as it is small, or to about
-    /// `max_generations`. Gives its period if it seems to have one.
-    pub(super) fn run_while_small(
-        &mut self,
-        max_generations: u64,
-        control: &mut Control,
-    ) -> Result<Option<u64>> {
-        let Self { column, cells, extent, hashes, .. } = self;
-        let end = self.simd.dispatch(WholeRun { column, cells, extent, max_generations, hashes });
-        self.time = end.generation;
-        self.changes.clear();
-        self.changes.extend((self.extent != SmallRect::EMPTY).then_some(Change::of(self.extent)));
-        control.spend(self.work_for(end.stepped_rows), || self.time.into())?;
-        Ok(end.period)
-    }
-
+    /// Runs an even number of generations, up to the first that is at least `max_generations`.
+    /// Each computed cell that is ever live is added to `envelope`.
     #[inline]
     pub(super) fn step(
         &mut self,
+        max_generations: u64,
         envelope: Option<&mut Strips>,
         control: &mut Control,
     ) -> Result<Stepped> {
-        let Self { step_memory: memory, column, cells, changes, .. } = self;
-        let rows = self.simd.dispatch(Step { memory, column, cells, changes, envelope }) as u64;
-        self.time += STEP as u64;
-        self.extent = self.changes.iter().fold(self.extent, |all, change| all.union(change.area));
-        control.spend(WORK_PER_STEP + self.work_for(rows * STEP as u64), || self.time.into())?;
+        let stepped = self.catch_ships();
+        if stepped == Stepped::OutOfArea {
+            return Ok(stepped);
+        }
+        let Self { stepper, cells, changes, .. } = self;
+        let allowed = AREA.intersection(self.escaped.safe_area);
+        let max_generations = max_generations.min(MAX_STEP_GENERATIONS);
+        let end =
+            self.simd.dispatch(Step { stepper, cells, changes, envelope, allowed, max_generations });
+        self.time += end.generations;
+        self.period = end.period;
+        self.last_reach = end.computed.intersection(self.extent.grown(end.generations as i64));
+        let areas = self.changes.iter().map(|change| change.area);
+        self.extent = areas.fold(self.extent.union(end.changed), SmallRect::union);
+        let work = WORK_PER_STEP + end.stepped_rows * self.operations / 24;
+        control.spend(work, || self.time.into())?;
+        Ok(if AREA.contains(self.extent) { stepped } else { Stepped::OutOfArea })
+    }
+
+    /// Puts back the ships that the other cells have come near.
+    #[inline]
+    fn catch_ships(&mut self) -> Stepped {
         let (time, mut stepped) = (self.time as i64, Stepped::Plainly);
         while let Some(ship) = self.escaped.take_caught(self.extent, time) {
             if !self.add(ship.bounds_at(time), ship.at(time)) {
-                return Ok(Stepped::OutOfArea);
+                return Stepped::OutOfArea;
             }
             stepped = Stepped::CatchingShip;
         }
-        Ok(if AREA.contains(self.extent) { stepped } else { Stepped::OutOfArea })
+        stepped
     }
 
     /// The cells in `area`, which leaves out the escaped ships.
@@ -182,9 +186,11 @@ impl Plane {
                 return Ok(false);
             }
         }
-        // Their changes stay, since the cells there do differ from a step ago.
+        // No cell is left near their changes, so nothing follows from those.
         self.leaving.iter().for_each(|&area| self.cells.clear(area));
-        self.extent = rest;
+        self.changes.retain(|change| side.reach(change.area) <= reach);
+        self.extent = self.changes.iter().fold(rest, |all, change| all.union(change.area));
+
         Ok(true)
     }
 
@@ -196,7 +202,7 @@ impl Plane {
         let is_next = |area: &SmallRect, reach, leaving: &[SmallRect]| {
             side.reach(*area) > reach && !leaving.contains(area)
         };
-        let areas = || self.changes.iter().map(|change| change.area);
+        let areas = || self.changes.iter().map(|change| change.area.grown(SHIP_MARGIN));
         while let Some(area) = areas().find(|area| is_next(area, reach, &self.leaving)) {
             let is_apart = self.leaving.iter().all(|other| !other.meets(area));
             if !is_apart || self.leaving.len() == MAX_SHIPS_ABREAST {

@@ -9,7 +9,7 @@ use super::super::linear_growth::Source;
 use super::BoundedRun;
 use super::plane::Stepped;
 use super::puffers::{Activity, Part};
-use super::windows::STEP;
+use super::regions::LAG;
 use crate::ash::Ash;
 use crate::{Control, Result};
 
@@ -23,7 +23,7 @@ pub(super) enum Proof {
 }
 
 impl BoundedRun {
-    /// Runs the soup for `period`, which is whole steps. Puffers are tried only if `may_grow`.
+    /// Runs the soup for `period`, which is even. Puffers are tried only if `may_grow`.
     pub(super) fn prove(
         &mut self,
         period: u64,
@@ -33,8 +33,12 @@ impl BoundedRun {
     ) -> Result<Proof> {
         let mut activity = may_grow.then(|| Activity::new(&self.plane.changes));
         self.clusters.start(&mut self.plane);
-        for _ in 0..period / STEP as u64 {
-            match self.plane.step(Some(&mut self.clusters.envelope), control)? {
+        let (start, end) = (self.plane.time, self.plane.time + period);
+        while self.plane.time < end {
+            // The first step computes every cell, and a puffer is proved by all of its changes.
+            let is_short = may_grow || self.plane.time == start;
+            let most = if is_short { LAG as u64 } else { end - self.plane.time };
+            match self.plane.step(most, Some(&mut self.clusters.envelope), control)? {
                 Stepped::Plainly => self.clusters.follow(&self.plane),
                 Stepped::CatchingShip => return Ok(Proof::Failed),
                 Stepped::OutOfArea => return Ok(Proof::OutOfArea),

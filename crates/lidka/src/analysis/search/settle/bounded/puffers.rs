@@ -1,20 +1,22 @@
 //! Proving, from one period, that the moving parts of a soup go on in the same way for ever.
 //!
-//! A step reads only the cells near the last changes. Take all that a part has read in one period,
+//! Two generations depend only on the cells near the last changes. Take all that a part has read in one period,
 //! and sweep it along the part's move without end: that is its *zone*. Suppose that the cells and
 //! the changes in the zone, moved on by one period, are just as they were. Then the next period
 //! reads the same again, and so does every later one, provided that nothing else enters the zone.
 //!
-//! That holds for a puffer whose debris repeats with each step. It does not if the part emits ships
+//! That holds for a puffer whose debris repeats in two generations. It does not if the part emits ships
 //! or other oscillators, since its changes then spread.
 
 use super::plane::Plane;
 use super::ships::{Side, safest_side};
 use super::strips::Strips;
-use super::windows::{Change, STEP};
+use super::changes::Change;
 use crate::ash::cells::{Motion, Point, moved};
 use crate::geometry::SmallRect;
 
+/// It is at least the margin of a region. More keeps the pieces of one puffer in one part.
+const ZONE_MARGIN: i64 = 12;
 /// A soup that changes in more separate places than this is not tried.
 const MAX_PARTS: usize = 64;
 
@@ -31,7 +33,7 @@ impl Part {
 
     fn zone(&self) -> SmallRect {
         let ahead = Side::ALL.into_iter().filter(|side| side.outward(self.shift) > 0);
-        ahead.fold(self.area.grown(2 * STEP), |zone, side| {
+        ahead.fold(self.area.grown(ZONE_MARGIN), |zone, side| {
             side.with_reach(zone, side.reach(SmallRect::ALL))
         })
     }
@@ -53,7 +55,7 @@ impl Activity {
     pub(super) fn add(&mut self, changes: &[Change]) {
         for &Change { mut area, .. } in changes {
             while self.areas.len() <= MAX_PARTS
-                && let Some(near) = self.areas.iter().position(|it| it.meets(area.grown(2 * STEP)))
+                && let Some(near) = self.areas.iter().position(|it| it.meets(area.grown(ZONE_MARGIN)))
             {
                 area = area.union(self.areas.swap_remove(near));
             }

@@ -2,7 +2,7 @@
 
 use super::changes::mixed;
 use super::ships::Side;
-use super::windows::Change;
+use super::changes::Change;
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
 use hashbrown::HashMap;

@@ -4,13 +4,17 @@
 //! each other. If those cells catch up with one, it is put back before they can touch it.
 
 use super::super::catalogue::Found;
-use super::windows::STEP;
+use super::regions::LAG;
 use crate::ash::cells::{Motion, Point};
 use crate::ash::{END_OF_TIME, PlacedObject};
 use crate::geometry::SmallRect;
 
-/// Across this many empty lines, cells cannot come to share a neighbour with a ship in one step.
-pub(super) const SAFE_GAP: i64 = STEP + 2;
+/// Cells that are left this many empty lines from a ship do not come to share a neighbour with it
+/// before a step ends.
+const SAFE_GAP: i64 = LAG + 2;
+/// The safe area is brought up to date when the other cells are this near to its edge, since a
+/// step would end there.
+const NEAR: i64 = 4;
 
 /// One of the four sides of a rectangle.
 #[derive(Clone, Copy)]
@@ -69,7 +73,7 @@ impl Side {
 pub(super) struct EscapedShips {
     pub(super) ships: Vec<(Found, PlacedObject)>,
     /// While the other cells are in here, none of the ships has to be looked at.
-    safe_area: SmallRect,
+    pub(super) safe_area: SmallRect,
 }
 
 impl EscapedShips {
@@ -95,10 +99,11 @@ impl EscapedShips {
         is_alone
     }
 
-    /// Takes out a ship that the cells within `extent` might disturb in the next step.
+    /// Takes out a ship that the cells within `extent` might soon disturb. If there is none, those
+    /// are in the safe area.
     #[inline]
     pub(super) fn take_caught(&mut self, extent: SmallRect, time: i64) -> Option<PlacedObject> {
-        if self.safe_area.contains(extent) {
+        if self.safe_area.contains(extent.grown(NEAR)) {
             return None;
         }
         let mut safe_area = SmallRect::ALL;

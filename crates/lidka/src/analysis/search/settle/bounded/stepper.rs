@@ -1,43 +1,66 @@
-//! One step of all the windows together.
+//! One *step*: all the regions together, until a change leaves one of them.
 //!
-//! What comes in from a window's edges spoils only its margin. So the rows of all windows are put
-//! one after another, and stepped as one column.
+//! Their cells are loaded into windows once, run there for about twenty generations, and written
+//! back. That spreads the cost of choosing, loading and storing them.
 
-use super::changes::{Piece, Survey, add_changes, first_lanes};
-use super::column::ColumnMemory;
-use super::strips::{Strips, joined};
-use super::windows::{Change, STEP, Windows, height};
+use super::changes::{Change, Piece, add_changes};
+use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, height, windows_across};
+use super::strips::{SIDE, Strips};
+use super::window::{Window, WindowSize, core_columns};
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
-use crate::pattern::block::low_bits;
-use crate::simd::{Job, MAX_LANES, Word};
+use crate::kernel::{BitPlan, Column, Kernel};
+use crate::simd::{Job, Line, MAX_LANES, Word};
 
-const MARGIN: usize = STEP as usize;
+/// To find a period, the cells are saved after this many generations of a step, and after each
+/// power of two from there on.
+const FIRST_SAVE: u64 = 16;
 
-/// Working memory.
-#[derive(Default)]
-pub(super) struct StepMemory {
-    windows: Windows,
-    differences: Vec<u64>,
+/// A rule's kernel, and working memory.
+pub(super) struct Stepper {
+    /// `None` for B3/S23.
+    kernel: Option<Kernel<Column>>,
+    regions: Regions,
+    loaded: Vec<LoadedRegion>,
+    windows: Vec<Line>,
+    /// One window's rows, in their own order.
+    rows: Vec<u64>,
     pieces: Vec<Piece>,
 }
 
-/// Steps `cells` from an even generation, and replaces the `changes` of the last step with those of
-/// this one. Each computed cell that is ever live is added to `envelope`.
+impl Stepper {
+    pub(super) fn new(plan: &BitPlan) -> Self {
+        let (regions, loaded, windows, pieces) = Default::default();
+        Self { kernel: plan.kernel(Column), regions, loaded, windows, rows: vec![0; SIDE], pieces }
+    }
+}
+
+/// Steps `cells` from an even generation, and replaces the `changes` with those at the end.
 pub(super) struct Step<'a> {
-    pub(super) memory: &'a mut StepMemory,
-    pub(super) column: &'a mut ColumnMemory,
+    pub(super) stepper: &'a mut Stepper,
     pub(super) cells: &'a mut Strips,
     pub(super) changes: &'a mut Vec<Change>,
+    /// It holds the changes, and the step ends when one leaves it.
+    pub(super) allowed: SmallRect,
+    pub(super) max_generations: u64,
     pub(super) envelope: Option<&'a mut Strips>,
 }
 
+pub(super) struct StepEnd {
+    pub(super) generations: u64,
+    /// The period of all the cells, if they were seen to repeat and still have changes.
+    pub(super) period: Option<u64>,
+    pub(super) stepped_rows: u64,
+    /// They hold the cells that were computed, and those that differ from the start.
+    pub(super) computed: SmallRect,
+    pub(super) changed: SmallRect,
+}
+
 impl Job for Step<'_> {
-    /// The number of rows that were stepped.
-    type Output = usize;
+    type Output = StepEnd;
 
     #[inline(always)]
-    fn run<W: Word>(self) -> usize {
+    fn run<W: Word>(self) -> StepEnd {
         match (self.cells.planes, &self.envelope) {
             (1, None) => W::enabled(
                 #[inline(always)]
@@ -53,111 +76,191 @@ impl Job for Step<'_> {
 
 impl Step<'_> {
     #[inline(always)]
-    fn on_planes<W: Word>(self, planes: usize) -> usize {
-        let Self {
-            memory: StepMemory { windows, differences, pieces },
-            cells,
-            changes,
-            envelope,
-            ..
-        } = self;
-        windows.cover(changes);
+    fn on_planes<W: Word>(self, planes: usize) -> StepEnd {
+        let Self { stepper, cells, changes, mut envelope, allowed, max_generations } = self;
+        let Stepper { kernel, regions, loaded, windows, rows, pieces } = stepper;
+        regions.cover(changes.iter().map(|change| change.area), allowed);
         changes.clear();
-        let total: usize = windows.cores.iter().map(|&core| window_rows(core)).sum();
-        if total == 0 {
-            return 0;
-        } else if differences.len() < total + MAX_LANES {
-            differences.resize(2 * total + MAX_LANES, 0);
-        }
-        let mut column = self.column.column::<W>(total, planes);
-        for plane in 0..planes {
-            let mut first = 0;
-            for &core in &windows.cores {
-                let rows = &mut column.rows(plane)[first..];
-                cells.read_rows::<W>(plane, core.grown(STEP).start, window_rows(core), rows);
-                first += window_rows(core);
+        let mut memory = Memory::<W>::for_regions(&regions.areas, planes, loaded, windows);
+        for region in loaded.iter() {
+            for index in 0..region.windows {
+                memory.window(region, index).load(cells, region.area, region.corner(index));
             }
         }
-        column.load();
-        for generation in 0..MARGIN {
-            if envelope.is_some() {
-                column.add_to_envelope(generation);
+        let mut end = memory.run(loaded, kernel, max_generations, envelope.is_some());
+        for region in loaded.iter() {
+            let (core, top) = (region.area.grown(LAG), LAG as usize);
+            let core_rows = top..top + height(core) as usize;
+            end.computed = end.computed.union(core);
+            for index in 0..region.windows {
+                let mut window = memory.window(region, index);
+                let corner = [region.corner(index)[0], core.start[1]];
+                let columns = core_columns(region.area, corner);
+                for plane in 0..planes {
+                    window.cell_rows(plane, rows);
+                    let (new, count) = (&rows[top..], core_rows.len());
+                    let changed = cells.write_rows::<W>(plane, corner, columns, new, count);
+                    end.changed = end.changed.union(changed);
+                }
+                if region.has_changes {
+                    window.change_rows(rows);
+                    let rows = &rows[top..core_rows.end + MAX_LANES];
+                    add_changes::<W>(changes, corner, rows, pieces);
+                }
+                if let Some(envelope) = &mut envelope {
+                    window.envelope_rows(rows);
+                    envelope.add_rows(corner, &rows[core_rows.clone()]);
+                }
             }
-            column.step(generation);
         }
-        column.store();
-        let mut first = MARGIN;
-        for &core in &windows.cores {
-            let mut survey = Survey::<W>::new();
-            for plane in 0..planes {
-                survey = scatter(cells, plane, core, &column.rows(plane)[first..], differences);
-            }
-            let rows = &differences[..height(core) as usize + MAX_LANES];
-            add_changes(changes, corner(core), rows, survey, pieces);
-            first += window_rows(core);
-        }
-        if let Some(envelope) = envelope {
-            add_cores(envelope, &windows.cores, column.envelope_rows());
-        }
-        total
+        end
     }
 }
 
-#[inline(always)]
-fn window_rows(core: SmallRect) -> usize {
-    height(core) as usize + 2 * MARGIN
+struct LoadedRegion {
+    area: SmallRect,
+    /// Where its windows start in their memory, how many they are, and the vectors in a plane of each.
+    first_vector: usize,
+    windows: usize,
+    count: usize,
+    /// Once it has none, it is no longer stepped.
+    has_changes: bool,
 }
 
-/// The window's first column, in the core's first row.
-#[inline(always)]
-fn corner(core: SmallRect) -> Point {
-    [core.start[0] - STEP, core.start[1]]
-}
-
-#[inline(always)]
-fn core_columns(core: SmallRect) -> u64 {
-    low_bits((core.end[0] - core.start[0]) as usize) << MARGIN
-}
-
-/// Writes a core's `new` rows, and notes in `differences` the cells that any plane has changed. So
-/// where cores overlap, only the first has differences.
-#[inline(always)]
-fn scatter<W: Word>(
-    cells: &mut Strips,
-    plane: usize,
-    core: SmallRect,
-    new: &[u64],
-    differences: &mut [u64],
-) -> Survey<W> {
-    let (rows, columns) = (height(core) as usize, W::splat(core_columns(core)));
-    let count = rows.next_multiple_of(W::LANES);
-    let ([west, east], skipped) = cells.pair_at(plane, corner(core), count);
-    let strips = west.chunks_exact_mut(W::LANES).zip(east.chunks_exact_mut(W::LANES));
-    let window =
-        new[..count].chunks_exact(W::LANES).zip(differences[..count].chunks_exact_mut(W::LANES));
-    let mut survey = Survey::new();
-    for (index, ((west, east), (new, differences))) in strips.zip(window).enumerate() {
-        let old = [W::load(west), W::load(east)];
-        let inside = columns & first_lanes(rows - index * W::LANES);
-        let changed = (joined(old[0], old[1], skipped) ^ W::load(new)) & inside;
-        (old[0] ^ changed.shl(skipped)).store(west);
-        (old[1] ^ changed.shr(1).shr(63 - skipped)).store(east);
-        let changed = if plane == 0 { changed } else { changed | W::load(differences) };
-        changed.store(differences);
-        survey.add(index * W::LANES, changed);
+impl LoadedRegion {
+    #[inline(always)]
+    fn corner(&self, window: usize) -> Point {
+        let [x, y] = self.area.grown(MARGIN).start;
+        [x + window as i64 * WINDOW_PITCH, y]
     }
-    survey
 }
 
-#[inline(always)]
-fn add_cores(envelope: &mut Strips, cores: &[SmallRect], mut rows: &[u64]) {
-    for &core in cores {
-        envelope.add_rows(
-            0,
-            corner(core),
-            &rows[MARGIN..][..height(core) as usize],
-            core_columns(core),
-        );
-        rows = &rows[window_rows(core)..];
+/// The windows of all the regions.
+struct Memory<'a, W> {
+    vectors: &'a mut [W],
+    planes: usize,
+}
+
+impl<'a, W: Word> Memory<'a, W> {
+    #[inline(always)]
+    fn for_regions(
+        areas: &[SmallRect],
+        planes: usize,
+        loaded: &mut Vec<LoadedRegion>,
+        lines: &'a mut Vec<Line>,
+    ) -> Self {
+        loaded.clear();
+        let mut first_vector = 0;
+        for &area in areas {
+            let size @ WindowSize { count, .. } = WindowSize::of::<W>(area, planes);
+            let windows = windows_across(area) as usize;
+            loaded.push(LoadedRegion { area, first_vector, windows, count, has_changes: true });
+            first_vector += windows * size.vectors::<W>();
+        }
+        let needed = first_vector.div_ceil(MAX_LANES / W::LANES);
+        if lines.len() < needed {
+            lines.resize(needed, Line::default());
+        }
+        Self { vectors: bytemuck::cast_slice_mut(lines), planes }
+    }
+
+    /// The memory from a window on, and its size.
+    #[inline(always)]
+    fn at(&mut self, region: &LoadedRegion, index: usize) -> (&mut [W], WindowSize) {
+        let size = WindowSize { count: region.count, planes: self.planes };
+        (&mut self.vectors[region.first_vector + index * size.vectors::<W>()..], size)
+    }
+
+    #[inline(always)]
+    fn window(&mut self, region: &LoadedRegion, index: usize) -> Window<'_, W> {
+        let (vectors, size) = self.at(region, index);
+        Window::new(vectors, size)
+    }
+
+    #[inline(always)]
+    fn run(
+        &mut self,
+        regions: &mut [LoadedRegion],
+        kernel: &mut Option<Kernel<Column>>,
+        max_generations: u64,
+        has_envelope: bool,
+    ) -> StepEnd {
+        let (mut generations, mut stepped_vectors, mut period) = (0, 0, None);
+        loop {
+            let (mut outside, mut has_changes) = (W::zero(), false);
+            for region in regions.iter_mut() {
+                if region.has_changes {
+                    let envelope = has_envelope.then_some(generations == 0);
+                    let [any, left] = self.step_region(region, kernel, envelope);
+                    stepped_vectors += region.windows * region.count;
+                    outside = outside | left;
+                    // A branch lets the CPU go on to the next region before this one is known.
+                    match any.is_zero() {
+                        true => region.has_changes = false,
+                        false => has_changes = true,
+                    }
+                }
+            }
+            generations += LAG as u64;
+            if !outside.is_zero() || !has_changes || generations >= max_generations {
+                break;
+            } else if generations >= FIRST_SAVE && !has_envelope {
+                if generations > FIRST_SAVE && self.are_as_saved(regions) {
+                    period = Some(generations - (1 << (generations - 1).ilog2()));
+                    break;
+                } else if generations.is_power_of_two() {
+                    self.save(regions);
+                }
+            }
+        }
+        let stepped_rows = (stepped_vectors * W::LANES) as u64 * LAG as u64;
+        let [computed, changed] = [SmallRect::EMPTY; 2];
+        StepEnd { generations, period, stepped_rows, computed, changed }
+    }
+
+    /// As [`Window::step`]. If there is an `envelope`, it says whether that has yet to be begun.
+    #[inline(always)]
+    fn step_region(
+        &mut self,
+        region: &LoadedRegion,
+        kernel: &mut Option<Kernel<Column>>,
+        envelope: Option<bool>,
+    ) -> [W; 2] {
+        let mut all = [W::zero(); 2];
+        for index in 0..region.windows {
+            let mut window = self.window(region, index);
+            let changes = window.step(kernel);
+            all = [all[0] | changes[0], all[1] | changes[1]];
+            if let Some(is_first) = envelope {
+                window.add_to_envelope(is_first);
+            }
+            if index > 0 {
+                let (both, size) = self.at(region, index - 1);
+                let (west, east) = both.split_at_mut(size.vectors::<W>());
+                Window::new(west, size).share_with(&mut Window::new(east, size));
+            }
+        }
+        all
+    }
+
+    #[inline(always)]
+    fn save(&mut self, regions: &[LoadedRegion]) {
+        for region in regions {
+            for index in 0..region.windows {
+                self.window(region, index).save();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn are_as_saved(&mut self, regions: &[LoadedRegion]) -> bool {
+        for region in regions {
+            for index in 0..region.windows * usize::from(region.has_changes) {
+                if !self.window(region, index).is_as_saved() {
+                    return false;
+                }
+            }
+        }
+        true
     }
 }

@@ -4,6 +4,7 @@
 //! holds several rows, and any 64 columns come from two strips and two shifts.
 
 use super::super::shape::cells_in_row;
+use super::changes::{Survey, first_lanes};
 use crate::Result;
 use crate::ash::cells::{LiveCell, Point};
 use crate::budget::Lease;
@@ -46,31 +47,53 @@ impl Strips {
         ([&mut west[..rows], &mut east[..rows]], corner[0] as u32 % 64)
     }
 
-    /// Puts so many rows of the 64 columns from `corner` in `rows`, and fills up the last vector.
+    /// Writes these `columns` of so many `rows` from `corner`, and gives the bounds of the cells
+    /// that were different. The rows must fill up their last vector.
     #[inline(always)]
-    pub(super) fn read_rows<W: Word>(
+    pub(super) fn write_rows<W: Word>(
         &mut self,
         plane: usize,
-        corner: Point,
+        [x, y]: Point,
+        columns: u64,
+        rows: &[u64],
         count: usize,
-        rows: &mut [u64],
-    ) {
-        let count = count.next_multiple_of(W::LANES);
-        let ([west, east], skipped) = self.pair_at(plane, corner, count);
-        let sources = west.chunks_exact(W::LANES).zip(east.chunks_exact(W::LANES));
-        for (target, (west, east)) in rows[..count].chunks_exact_mut(W::LANES).zip(sources) {
-            joined(W::load(west), W::load(east), skipped).store(target);
+    ) -> SmallRect {
+        let mut bounds = SmallRect::EMPTY;
+        for first in (0..count).step_by(64) {
+            let (corner, left) = ([x, y + first as i64], count - first);
+            let length = left.min(64).next_multiple_of(W::LANES);
+            let ([west, east], skipped) = self.pair_at(plane, corner, length);
+            let strips = west.chunks_exact_mut(W::LANES).zip(east.chunks_exact_mut(W::LANES));
+            let rows = rows[first..][..length].chunks_exact(W::LANES);
+            let mut survey = Survey::new();
+            for (index, ((west, east), new)) in strips.zip(rows).enumerate() {
+                let old = [W::load(west), W::load(east)];
+                let inside = W::splat(columns) & first_lanes(left - index * W::LANES);
+                let changed = (joined(old[0], old[1], skipped) ^ W::load(new)) & inside;
+                (old[0] ^ changed.shl(skipped)).store(west);
+                (old[1] ^ changed.shr(1).shr(63 - skipped)).store(east);
+                survey.add(index * W::LANES, changed);
+            }
+            bounds = bounds.union(survey.bounds(corner));
+        }
+        bounds
+    }
+
+    /// Adds rows of 64 columns from `corner` to the first plane.
+    #[inline(always)]
+    pub(super) fn add_rows(&mut self, corner: Point, rows: &[u64]) {
+        let ([west, east], skipped) = self.pair_at(0, corner, rows.len());
+        for ((west, east), row) in west.iter_mut().zip(east).zip(rows) {
+            (*west, *east) = (*west | row << skipped, *east | row >> 1 >> (63 - skipped));
         }
     }
 
-    /// Adds rows of 64 columns from `corner`, but only the `columns` of each.
-    #[inline(always)]
-    pub(super) fn add_rows(&mut self, plane: usize, corner: Point, rows: &[u64], columns: u64) {
-        let ([west, east], skipped) = self.pair_at(plane, corner, rows.len());
-        for ((west, east), row) in west.iter_mut().zip(east).zip(rows) {
-            let cells = row & columns;
-            (*west, *east) = (*west | cells << skipped, *east | cells >> 1 >> (63 - skipped));
-        }
+    /// The first cell of the first plane in the strip that starts at this place, above `bottom`.
+    #[inline]
+    pub(super) fn first_in_strip(&self, at @ [x, y]: Point, bottom: i64) -> Option<Point> {
+        let rows = self.words.get(index(0, at)..index(0, [x, bottom]))?;
+        let row = rows.iter().position(|&row| row != 0)?;
+        Some([x + i64::from(rows[row].trailing_zeros()), y + row as i64])
     }
 
     /// The 64 cells from this one eastward.
@@ -91,17 +114,19 @@ impl Strips {
     }
 
     /// Adds a cell in an empty place.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, cell: LiveCell) {
-        let mut set = |plane, bit: u64| {
-            self.words[index(plane, cell.position())] |= bit << (cell.x as u32 % 64);
-        };
-        if cell.state == 1 {
-            return set(0, 1);
+        match cell.state {
+            1 => self.words[index(0, cell.position())] |= 1 << (cell.x as u32 % 64),
+            _ => self.add_in_any_state(cell),
         }
+    }
+
+    #[inline(never)]
+    fn add_in_any_state(&mut self, cell: LiveCell) {
         let digits: [u64; 8] = std::array::from_fn(|digit| u64::from(cell.state >> digit & 1));
         let bits = self.encoding.split(&digits[..self.encoding.state_planes()]);
-        (0..self.planes).for_each(|plane| set(plane, bits[plane]));
+        (0..self.planes).for_each(|plane| self.invert(plane, cell.position(), bits[plane] & 1));
     }
 
     #[inline]

@@ -1,0 +1,226 @@
+//! One window of a region: 64 columns of it, which stay in vectors from generation to generation.
+//!
+//! What comes in from a window's sides in [`LAG`] generations spoils only that many cells. Those
+//! keep the states that they had, or get them from the next window. The others are its *core*.
+
+// Iterator adaptors are not always inlined into a kernel, so its loops use indices.
+#![allow(clippy::needless_range_loop)]
+
+use super::column::{deinterleave, first_rows, interleave, step_life, wrap_ends};
+use super::regions::{LAG, MARGIN, WINDOW_PITCH, height};
+use super::strips::{Strips, joined};
+use crate::ash::cells::Point;
+use crate::geometry::SmallRect;
+use crate::kernel::{Column, Kernel};
+use crate::pattern::block::low_bits;
+use crate::simd::{Word, shared};
+
+/// The size of each window of a region.
+#[derive(Clone, Copy)]
+pub(super) struct WindowSize {
+    /// The number of vectors in a plane, which is even.
+    pub(super) count: usize,
+    pub(super) planes: usize,
+}
+
+impl WindowSize {
+    #[inline(always)]
+    pub(super) fn of<W: Word>(region: SmallRect, planes: usize) -> Self {
+        let rows = (height(region) + 2 * MARGIN) as usize;
+        Self { count: rows.div_ceil(2 * W::LANES) * 2, planes }
+    }
+
+    /// The room for one plane: a vector before the first, and enough after the last to fill a block.
+    #[inline(always)]
+    fn padded<W: Word>(self) -> usize {
+        self.count + W::LANES + 1
+    }
+
+    /// The vectors of memory that a window takes.
+    #[inline(always)]
+    pub(super) fn vectors<W: Word>(self) -> usize {
+        self.padded::<W>() * (4 * self.planes + 2)
+    }
+}
+
+/// Each array is a column, with its planes side by side.
+pub(super) struct Window<'a, W> {
+    size: WindowSize,
+    /// The cells in an even generation and in the one before, each from its second vector on.
+    even: &'a mut [W],
+    odd: &'a mut [W],
+    changes: &'a mut [W],
+    core: &'a mut [W],
+    /// The cells of the core that are outside the region.
+    rim: &'a mut [W],
+    /// In a step that makes an envelope, that. In any other, the cells as they were saved.
+    kept: &'a mut [W],
+}
+
+impl<'a, W: Word> Window<'a, W> {
+    #[inline(always)]
+    pub(super) fn new(memory: &'a mut [W], size: WindowSize) -> Self {
+        let padded = size.padded::<W>();
+        let (even, rest) = memory.split_at_mut(padded * size.planes);
+        let (odd, rest) = rest.split_at_mut(padded * size.planes);
+        let (changes, rest) = rest.split_at_mut(padded * size.planes);
+        let (core, rest) = rest.split_at_mut(padded);
+        let (rim, kept) = rest.split_at_mut(padded);
+        Self { size, even, odd, changes, core, rim, kept }
+    }
+
+    /// Becomes the window of `region` that has this corner.
+    #[inline(always)]
+    pub(super) fn load(&mut self, cells: &mut Strips, region: SmallRect, corner: Point) {
+        let WindowSize { count, planes } = self.size;
+        for plane in 0..planes {
+            let ([west, east], skipped) = cells.pair_at(plane, corner, (count + 1) * W::LANES);
+            interleave(
+                count,
+                &mut self.even[planes + plane..],
+                planes,
+                #[inline(always)]
+                |row| joined(W::load(&west[row..]), W::load(&east[row..]), skipped),
+            );
+        }
+        let core_columns = W::splat(core_columns(region, corner));
+        let region_columns = W::splat(columns(region, corner));
+        let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + height(region));
+        let (core, rim) = (&mut self.core[..count], &mut self.rim[..count]);
+        for index in 0..count {
+            core[index] = core_columns & within(rows, LAG, bottom + LAG);
+            rim[index] = core[index] & !(region_columns & within(rows, MARGIN, bottom));
+            rows = rows.add_lanes(W::splat(1));
+        }
+    }
+
+    /// Steps [`LAG`] generations. Gives some bits if there are changes, and some if they have left
+    /// the region.
+    #[inline(always)]
+    pub(super) fn step(&mut self, kernel: &mut Option<Kernel<Column>>) -> [W; 2] {
+        let WindowSize { count, planes } = self.size;
+        let (core, rim) = (&self.core[..count], &self.rim[..count]);
+        let (mut any, mut outside) = (W::zero(), W::zero());
+        let Some(kernel) = kernel else {
+            let (even, odd) = (&mut self.even[1..][..count], &mut self.odd[1..][..count]);
+            let changes = &mut self.changes[..count];
+            step_life(
+                even,
+                #[inline(always)]
+                |index, cells| odd[index] = cells,
+            );
+            step_life(
+                odd,
+                #[inline(always)]
+                |index, cells| {
+                    let changed = (cells ^ even[index]) & core[index];
+                    (even[index], changes[index]) = (even[index] ^ changed, changed);
+                    (any, outside) = (any | changed, outside | (changed & rim[index]));
+                },
+            );
+            return [any, outside];
+        };
+        wrap_ends(self.even, count, planes);
+        kernel.run(0, [shared(self.even), shared(&mut self.odd[planes..])], count / 2);
+        wrap_ends(self.odd, count, planes);
+        kernel.run(1, [shared(self.odd), shared(self.changes)], count / 2);
+        let even = &mut self.even[planes..][..count * planes];
+        let changes = &mut self.changes[..count * planes];
+        for index in 0..count {
+            for at in index * planes..(index + 1) * planes {
+                let changed = (changes[at] ^ even[at]) & core[index];
+                (even[at], changes[at]) = (even[at] ^ changed, changed);
+                (any, outside) = (any | changed, outside | (changed & rim[index]));
+            }
+        }
+        [any, outside]
+    }
+
+    /// Trades the last changes with the next window, in the columns that both have.
+    #[inline(always)]
+    pub(super) fn share_with(&mut self, east: &mut Window<W>) {
+        let WindowSize { count, planes } = self.size;
+        let length = count * planes;
+        let (west_cells, west) = (&mut self.even[planes..][..length], &self.changes[..length]);
+        let (east_cells, east) = (&mut east.even[planes..][..length], &east.changes[..length]);
+        for at in 0..length {
+            west_cells[at] = west_cells[at] ^ east[at].shl(WINDOW_PITCH as u32);
+            east_cells[at] = east_cells[at] ^ west[at].shr(WINDOW_PITCH as u32);
+        }
+    }
+
+    /// Adds the last two generations to the envelope, which is first emptied if they are the first.
+    #[inline(always)]
+    pub(super) fn add_to_envelope(&mut self, is_first: bool) {
+        let WindowSize { count, planes } = self.size;
+        let earlier = W::splat(if is_first { 0 } else { !0 });
+        for index in 0..count {
+            let mut cells = self.kept[index] & earlier;
+            for at in (index + 1) * planes..(index + 2) * planes {
+                cells = cells | self.even[at] | self.odd[at];
+            }
+            self.kept[index] = cells & self.core[index];
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn save(&mut self) {
+        let WindowSize { count, planes } = self.size;
+        self.kept[..count * planes].copy_from_slice(&self.even[planes..][..count * planes]);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_as_saved(&self) -> bool {
+        let WindowSize { count, planes } = self.size;
+        for at in 0..count * planes {
+            if !(self.kept[at] ^ self.even[planes + at]).is_zero() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Puts one plane's rows in their own order.
+    #[inline(always)]
+    pub(super) fn cell_rows(&self, plane: usize, rows: &mut [u64]) {
+        let WindowSize { count, planes } = self.size;
+        deinterleave(&self.even[planes + plane..], planes, count, rows);
+    }
+
+    /// The same for the last changes of all planes. No step may follow.
+    #[inline(always)]
+    pub(super) fn change_rows(&mut self, rows: &mut [u64]) {
+        let WindowSize { count, planes } = self.size;
+        for plane in 1..planes {
+            for first in (0..count).map(|index| index * planes) {
+                self.changes[first] = self.changes[first] | self.changes[first + plane];
+            }
+        }
+        deinterleave(self.changes, planes, count, rows);
+    }
+
+    #[inline(always)]
+    pub(super) fn envelope_rows(&self, rows: &mut [u64]) {
+        deinterleave(self.kept, 1, self.size.count, rows);
+    }
+}
+
+/// The columns of `area` among the 64 from `corner`.
+#[inline(always)]
+fn columns(area: SmallRect, [x, _]: Point) -> u64 {
+    let before = |edge: i64| low_bits((edge - x).clamp(0, 64) as usize);
+    before(area.end[0]) & !before(area.start[0])
+}
+
+#[inline(always)]
+pub(super) fn core_columns(region: SmallRect, corner: Point) -> u64 {
+    columns(region.grown(LAG), corner) & low_bits(WINDOW_PITCH as usize) << LAG
+}
+
+/// All bits of the lanes that hold a number from `start` to before `end`.
+#[inline(always)]
+fn within<W: Word>(numbers: W, start: i64, end: i64) -> W {
+    let early = numbers.add_lanes(W::splat(-start as u64));
+    let late = !numbers.add_lanes(W::splat(-end as u64));
+    (early | late).shr(63).add_lanes(W::splat(!0))
+}
