@@ -2,9 +2,9 @@
 
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::{Shape, flood};
+use super::changes::Change;
 use super::plane::Plane;
 use super::strips::{SIDE, Strips};
-use super::changes::Change;
 use crate::ash::cells::{LiveCell, Point, bounds_of};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;

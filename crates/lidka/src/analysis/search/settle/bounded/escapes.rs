@@ -10,8 +10,8 @@ use crate::{Control, Result};
 
 /// A change of at most this width and height at a side that has moved out is looked up at once, as
 /// a ship of at most this period. Any other must have been seen before.
-const SMALL_SHIP_SIDE: i64 = 10;
-const SMALL_SHIP_PERIOD: u64 = 12;
+const SMALL_SHIP_SIDE: i64 = 8;
+const SMALL_SHIP_PERIOD: u64 = 8;
 
 /// What was seen moving outward, besides the ships that have escaped.
 #[derive(Clone, Copy)]
@@ -42,7 +42,7 @@ impl BoundedRun {
             self.spread.last_time = time;
             for index in set_bits(self.sides_with_small_changes(extent)) {
                 let side = Side::ALL[index as usize];
-                self.plane.remove_ships(side, SMALL_SHIP_PERIOD, catalogue, control)?;
+                self.plane.remove_ships(side, (SMALL_SHIP_PERIOD, 0), catalogue, control)?;
             }
         }
         if self.spread.generations_to_look(time) == 0 {
@@ -83,8 +83,10 @@ impl BoundedRun {
             let changes = self.plane.changes.iter();
             if side.reach(self.plane.extent) > side.reach(self.spread.extent)
                 && let Some(&change) = changes.max_by_key(|change| side.reach(change.area))
-                && let Some(lag) = self.repeats.outward_period(change, side, self.plane.time)
-                && (lag > MAX_PERIOD || !self.plane.remove_ships(side, lag, catalogue, control)?)
+                && let Some(moved @ (lag, _)) =
+                    self.repeats.outward_move(change, side, self.plane.time)
+                && (lag > MAX_PERIOD
+                    || !self.plane.remove_ships(side, moved, catalogue, control)?)
             {
                 staying = staying.max(Some(lag));
             }

@@ -144,7 +144,8 @@ impl BoundedRun {
         if !self.load(soup) {
             return Ok(End::Undecided);
         }
-        let (mut schedule, mut next_population) = (Schedule::new(), GENERATIONS_BETWEEN_POPULATIONS);
+        let (mut schedule, mut next_population) =
+            (Schedule::new(), GENERATIONS_BETWEEN_POPULATIONS);
         let last_time = self.limits.generations() + GENERATIONS_PAST_LIMIT;
         while self.plane.time < last_time {
             let Some(outward) = self.advance(u64::MAX, catalogue, control)? else {
@@ -159,7 +160,8 @@ impl BoundedRun {
                     return Ok(End::Undecided);
                 }
             }
-            let Some(attempt) = schedule.next(&self.plane, &mut self.repeats, &self.spread, outward)
+            let Some(attempt) =
+                schedule.next(&self.plane, &mut self.repeats, &self.spread, outward)
             else {
                 continue;
             };

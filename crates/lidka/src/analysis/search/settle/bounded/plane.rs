@@ -2,10 +2,10 @@
 
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::Shape;
+use super::changes::Change;
 use super::ships::{EscapedShips, Side, safest_side};
 use super::stepper::{Step, Stepper};
 use super::strips::{AREA, SIDE, Strips};
-use super::changes::Change;
 use crate::ash::cells::{LiveCell, bounds_of, in_row_order};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
@@ -112,8 +112,14 @@ impl Plane {
         let Self { stepper, cells, changes, .. } = self;
         let allowed = AREA.intersection(self.escaped.safe_area);
         let max_generations = max_generations.min(MAX_STEP_GENERATIONS);
-        let end =
-            self.simd.dispatch(Step { stepper, cells, changes, envelope, allowed, max_generations });
+        let end = self.simd.dispatch(Step {
+            stepper,
+            cells,
+            changes,
+            envelope,
+            allowed,
+            max_generations,
+        });
         self.time += end.generations;
         self.period = end.period;
         self.last_reach = end.computed.intersection(self.extent.grown(end.generations as i64));
@@ -152,16 +158,20 @@ impl Plane {
     }
 
     /// Takes out the outermost changes on one side, if they are ships of at most this period that
-    /// can leave the other cells for good. Says whether it did.
+    /// can leave the other cells for good, and are at least `lead` further out. Says whether it did.
     pub(super) fn remove_ships(
         &mut self,
         side: Side,
-        max_period: u64,
+        (max_period, lead): (u64, i64),
         catalogue: &mut Catalogue,
         control: &mut Control,
     ) -> Result<bool> {
         let Some(reach) = self.find_leaving(side) else { return Ok(false) };
         let rest = self.cells.bounds(side.with_reach(self.extent, reach));
+        // What has left cells behind in its last period is no ship, and would take long to look up.
+        if side.reach(rest) + lead > side.reach(self.extent) {
+            return Ok(false);
+        }
         let (time, earlier_ships) = (self.time, self.escaped.ships.len());
         for &area in &self.leaving {
             let SmallRect { start: [left, top], end: [right, bottom] } = self.cells.bounds(area);

@@ -8,10 +8,10 @@
 //! That holds for a puffer whose debris repeats in two generations. It does not if the part emits ships
 //! or other oscillators, since its changes then spread.
 
+use super::changes::Change;
 use super::plane::Plane;
 use super::ships::{Side, safest_side};
 use super::strips::Strips;
-use super::changes::Change;
 use crate::ash::cells::{Motion, Point, moved};
 use crate::geometry::SmallRect;
 
@@ -55,7 +55,8 @@ impl Activity {
     pub(super) fn add(&mut self, changes: &[Change]) {
         for &Change { mut area, .. } in changes {
             while self.areas.len() <= MAX_PARTS
-                && let Some(near) = self.areas.iter().position(|it| it.meets(area.grown(ZONE_MARGIN)))
+                && let Some(near) =
+                    self.areas.iter().position(|it| it.meets(area.grown(ZONE_MARGIN)))
             {
                 area = area.union(self.areas.swap_remove(near));
             }

@@ -1,8 +1,8 @@
 //! Noticing that changes repeat. That only suggests when a proof is worth trying.
 
+use super::changes::Change;
 use super::changes::mixed;
 use super::ships::Side;
-use super::changes::Change;
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
 use hashbrown::HashMap;
@@ -42,13 +42,18 @@ impl Repeats {
         longest
     }
 
-    /// The time since this change last happened on that side, if that was further in.
+    /// If this change last happened further in on that side, the time since and the distance.
     #[inline]
-    pub(super) fn outward_period(&mut self, change: Change, side: Side, time: u64) -> Option<u64> {
+    pub(super) fn outward_move(
+        &mut self,
+        change: Change,
+        side: Side,
+        time: u64,
+    ) -> Option<(u64, i64)> {
         let (key, place) = (mixed(change.signature, side.index() as u64), change.area.start);
         let (then, there) = self.on_side.insert(key, (time, place))?;
         let shift = [0, 1].map(|axis| place[axis] - there[axis]);
         let is_possible = shift.iter().all(|cells| cells.unsigned_abs() <= time - then);
-        (is_possible && side.outward(shift) > 0).then_some(time - then)
+        (is_possible && side.outward(shift) > 0).then_some((time - then, side.outward(shift)))
     }
 }

@@ -10,7 +10,7 @@ use crate::geometry::SmallRect;
 const RARE_LOOKS: u64 = 96;
 const FREQUENT_LOOKS: u64 = 6;
 /// They are frequent once a side has moved this far without resting for a whole longer interval.
-const LONG_ADVANCE: i64 = 64;
+const LONG_ADVANCE: i64 = 96;
 
 pub(super) struct Spread {
     /// The extent at the last look.

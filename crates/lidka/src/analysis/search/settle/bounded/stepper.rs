@@ -6,7 +6,7 @@
 use super::changes::{Change, Piece, add_changes};
 use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, height, windows_across};
 use super::strips::{SIDE, Strips};
-use super::window::{Window, WindowSize, core_columns};
+use super::window::{RimRows, Window, WindowSize, core_columns};
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
 use crate::kernel::{BitPlan, Column, Kernel};
@@ -123,6 +123,7 @@ struct LoadedRegion {
     first_vector: usize,
     windows: usize,
     count: usize,
+    rim_rows: RimRows,
     /// Once it has none, it is no longer stepped.
     has_changes: bool,
 }
@@ -154,7 +155,14 @@ impl<'a, W: Word> Memory<'a, W> {
         for &area in areas {
             let size @ WindowSize { count, .. } = WindowSize::of::<W>(area, planes);
             let windows = windows_across(area) as usize;
-            loaded.push(LoadedRegion { area, first_vector, windows, count, has_changes: true });
+            loaded.push(LoadedRegion {
+                area,
+                first_vector,
+                windows,
+                count,
+                rim_rows: size.rim_rows(area),
+                has_changes: true,
+            });
             first_vector += windows * size.vectors::<W>();
         }
         let needed = first_vector.div_ceil(MAX_LANES / W::LANES);
@@ -229,7 +237,7 @@ impl<'a, W: Word> Memory<'a, W> {
         let mut all = [W::zero(); 2];
         for index in 0..region.windows {
             let mut window = self.window(region, index);
-            let changes = window.step(kernel);
+            let changes = window.step(kernel, &region.rim_rows);
             all = [all[0] | changes[0], all[1] | changes[1]];
             if let Some(is_first) = envelope {
                 window.add_to_envelope(is_first);

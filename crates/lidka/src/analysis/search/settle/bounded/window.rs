@@ -23,11 +23,21 @@ pub(super) struct WindowSize {
     pub(super) planes: usize,
 }
 
+/// Where the core's rows above and below the region are: the vector and the lane of each.
+pub(super) type RimRows = [(u16, u8); 2 * LAG as usize];
+
 impl WindowSize {
     #[inline(always)]
     pub(super) fn of<W: Word>(region: SmallRect, planes: usize) -> Self {
         let rows = (height(region) + 2 * MARGIN) as usize;
         Self { count: rows.div_ceil(2 * W::LANES) * 2, planes }
+    }
+
+    #[inline(always)]
+    pub(super) fn rim_rows(self, region: SmallRect) -> RimRows {
+        let (count, bottom) = (self.count as u16, (MARGIN + height(region)) as u16);
+        let place = |row: u16| (row % count, (row / count) as u8);
+        [place(LAG as u16), place(LAG as u16 + 1), place(bottom), place(bottom + 1)]
     }
 
     /// The room for one plane: a vector before the first, and enough after the last to fill a block.
@@ -39,7 +49,7 @@ impl WindowSize {
     /// The vectors of memory that a window takes.
     #[inline(always)]
     pub(super) fn vectors<W: Word>(self) -> usize {
-        self.padded::<W>() * (4 * self.planes + 2)
+        self.padded::<W>() * (4 * self.planes + 1) + 1
     }
 }
 
@@ -51,8 +61,8 @@ pub(super) struct Window<'a, W> {
     odd: &'a mut [W],
     changes: &'a mut [W],
     core: &'a mut [W],
-    /// The cells of the core that are outside the region.
-    rim: &'a mut [W],
+    /// The columns of the core that are outside the region.
+    rim_columns: &'a mut W,
     /// In a step that makes an envelope, that. In any other, the cells as they were saved.
     kept: &'a mut [W],
 }
@@ -65,8 +75,8 @@ impl<'a, W: Word> Window<'a, W> {
         let (odd, rest) = rest.split_at_mut(padded * size.planes);
         let (changes, rest) = rest.split_at_mut(padded * size.planes);
         let (core, rest) = rest.split_at_mut(padded);
-        let (rim, kept) = rest.split_at_mut(padded);
-        Self { size, even, odd, changes, core, rim, kept }
+        let (rim_columns, kept) = rest.split_first_mut().expect("it has room");
+        Self { size, even, odd, changes, core, rim_columns, kept }
     }
 
     /// Becomes the window of `region` that has this corner.
@@ -83,13 +93,11 @@ impl<'a, W: Word> Window<'a, W> {
                 |row| joined(W::load(&west[row..]), W::load(&east[row..]), skipped),
             );
         }
-        let core_columns = W::splat(core_columns(region, corner));
-        let region_columns = W::splat(columns(region, corner));
-        let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + height(region));
-        let (core, rim) = (&mut self.core[..count], &mut self.rim[..count]);
-        for index in 0..count {
-            core[index] = core_columns & within(rows, LAG, bottom + LAG);
-            rim[index] = core[index] & !(region_columns & within(rows, MARGIN, bottom));
+        let core_columns = core_columns(region, corner);
+        *self.rim_columns = W::splat(core_columns & !columns(region, corner));
+        let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + height(region) + LAG);
+        for core in &mut self.core[..count] {
+            *core = W::splat(core_columns) & within(rows, LAG, bottom);
             rows = rows.add_lanes(W::splat(1));
         }
     }
@@ -97,43 +105,66 @@ impl<'a, W: Word> Window<'a, W> {
     /// Steps [`LAG`] generations. Gives some bits if there are changes, and some if they have left
     /// the region.
     #[inline(always)]
-    pub(super) fn step(&mut self, kernel: &mut Option<Kernel<Column>>) -> [W; 2] {
-        let WindowSize { count, planes } = self.size;
-        let (core, rim) = (&self.core[..count], &self.rim[..count]);
-        let (mut any, mut outside) = (W::zero(), W::zero());
-        let Some(kernel) = kernel else {
-            let (even, odd) = (&mut self.even[1..][..count], &mut self.odd[1..][..count]);
-            let changes = &mut self.changes[..count];
-            step_life(
-                even,
-                #[inline(always)]
-                |index, cells| odd[index] = cells,
-            );
-            step_life(
-                odd,
-                #[inline(always)]
-                |index, cells| {
-                    let changed = (cells ^ even[index]) & core[index];
-                    (even[index], changes[index]) = (even[index] ^ changed, changed);
-                    (any, outside) = (any | changed, outside | (changed & rim[index]));
-                },
-            );
-            return [any, outside];
+    pub(super) fn step(
+        &mut self,
+        kernel: &mut Option<Kernel<Column>>,
+        rim_rows: &RimRows,
+    ) -> [W; 2] {
+        let any = match kernel {
+            Some(kernel) => self.step_by_kernel(kernel),
+            None => self.step_life(),
         };
+        let (planes, lanes): (_, &[u64]) = (self.size.planes, bytemuck::cast_slice(self.changes));
+        let mut in_rim_rows = 0;
+        for &(index, lane) in rim_rows {
+            for plane in 0..planes {
+                in_rim_rows |=
+                    lanes[(usize::from(index) * planes + plane) * W::LANES + usize::from(lane)];
+            }
+        }
+        [any, (any & *self.rim_columns) | W::splat(in_rim_rows)]
+    }
+
+    /// Gives the union of the changes.
+    #[inline(always)]
+    fn step_life(&mut self) -> W {
+        let (count, mut any) = (self.size.count, W::zero());
+        let (even, odd) = (&mut self.even[1..][..count], &mut self.odd[1..][..count]);
+        let (core, changes) = (&self.core[..count], &mut self.changes[..count]);
+        step_life(
+            even,
+            #[inline(always)]
+            |index, cells| odd[index] = cells,
+        );
+        step_life(
+            odd,
+            #[inline(always)]
+            |index, cells| {
+                let changed = (cells ^ even[index]) & core[index];
+                (even[index], changes[index], any) =
+                    (even[index] ^ changed, changed, any | changed);
+            },
+        );
+        any
+    }
+
+    #[inline(always)]
+    fn step_by_kernel(&mut self, kernel: &mut Kernel<Column>) -> W {
+        let WindowSize { count, planes } = self.size;
         wrap_ends(self.even, count, planes);
         kernel.run(0, [shared(self.even), shared(&mut self.odd[planes..])], count / 2);
         wrap_ends(self.odd, count, planes);
         kernel.run(1, [shared(self.odd), shared(self.changes)], count / 2);
         let even = &mut self.even[planes..][..count * planes];
-        let changes = &mut self.changes[..count * planes];
+        let (core, changes) = (&self.core[..count], &mut self.changes[..count * planes]);
+        let mut any = W::zero();
         for index in 0..count {
             for at in index * planes..(index + 1) * planes {
                 let changed = (changes[at] ^ even[at]) & core[index];
-                (even[at], changes[at]) = (even[at] ^ changed, changed);
-                (any, outside) = (any | changed, outside | (changed & rim[index]));
+                (even[at], changes[at], any) = (even[at] ^ changed, changed, any | changed);
             }
         }
-        [any, outside]
+        any
     }
 
     /// Trades the last changes with the next window, in the columns that both have.
