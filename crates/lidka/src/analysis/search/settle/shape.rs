@@ -81,18 +81,20 @@ pub(super) fn flood<const DISTANCE: usize>(
     };
     let (mut top, mut bottom) = (seed, seed);
     loop {
-        let (mut y, mut has_grown) = (top - DISTANCE, false);
+        // The cells that were left out of the last rows, and those of them that the group reached.
+        let (mut left_out, mut missed) = ([0; DISTANCE], 0);
+        let (last_top, mut y) = (top, top - DISTANCE);
         while y <= bottom + DISTANCE {
             let near = group[y - DISTANCE..=y + DISTANCE].iter().fold(0, |any, row| any | row);
             let row = within(y);
             let cells = spread(spread(near) & row) & row;
-            if cells != group[y] {
-                (group[y], has_grown) = (cells, true);
-                (top, bottom) = (top.min(y), bottom.max(y));
-            }
+            missed |= spread(cells) & left_out.iter().fold(row ^ cells, |any, row| any | row);
+            (left_out[DISTANCE - 1], left_out[0]) = (left_out[0], row ^ cells);
+            let own = std::hint::select_unpredictable(cells != 0, y, seed);
+            (group[y], top, bottom) = (cells, top.min(own), bottom.max(own));
             y += 1;
         }
-        if !has_grown {
+        if missed == 0 && top == last_top {
             return top..bottom + 1;
         }
     }

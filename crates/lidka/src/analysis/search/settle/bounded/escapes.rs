@@ -1,17 +1,17 @@
 //! Running a soup on, and noticing the ships that leave it.
 
 use super::super::catalogue::Catalogue;
-use super::plane::{SHIP_MARGIN, Stepped};
+use super::plane::{SHIP_MARGIN, SoughtShips, Stepped};
+use super::regions::longer_side;
 use super::ships::Side;
 use super::{BoundedRun, MAX_PERIOD};
 use crate::geometry::SmallRect;
 use crate::pattern::block::set_bits;
 use crate::{Control, Result};
 
-/// A change of at most this width and height at a side that has moved out is looked up at once, as
-/// a ship of at most this period. Any other must have been seen before.
-const SMALL_SHIP_SIDE: i64 = 8;
-const SMALL_SHIP_PERIOD: u64 = 8;
+/// These are looked up as soon as one is at a side that has moved out. Any other ship must have been
+/// seen before.
+const SMALL_SHIPS: SoughtShips = SoughtShips { max_period: 8, max_side: 8, lead: 0 };
 
 /// What was seen moving outward, besides the ships that have escaped.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl BoundedRun {
         control: &mut Control,
     ) -> Result<Option<Outward>> {
         let extent = self.plane.extent;
-        let most = max_generations.min(self.spread.generations_to_look(self.plane.time));
+        let most = max_generations.min(self.spread.max_generations(self.plane.time));
         if self.plane.step(most, None, control)? == Stepped::OutOfArea {
             return Ok(None);
         }
@@ -42,10 +42,10 @@ impl BoundedRun {
             self.spread.last_time = time;
             for index in set_bits(self.sides_with_small_changes(extent)) {
                 let side = Side::ALL[index as usize];
-                self.plane.remove_ships(side, (SMALL_SHIP_PERIOD, 0), catalogue, control)?;
+                self.plane.remove_ships(side, SMALL_SHIPS, catalogue, control)?;
             }
         }
-        if self.spread.generations_to_look(time) == 0 {
+        if self.spread.is_look_due(time) {
             if self.plane.extent != self.spread.extent {
                 let staying = self.remove_repeating_ships(catalogue, control)?;
                 outward = staying.map_or(Outward::Nothing, Outward::Repeats);
@@ -59,8 +59,8 @@ impl BoundedRun {
     #[inline]
     fn sides_with_small_changes(&self, last_extent: SmallRect) -> u64 {
         let mut sides = 0;
-        for area @ SmallRect { start, end } in self.plane.changes.iter().map(|change| change.area) {
-            if (end[0] - start[0]).max(end[1] - start[1]) <= SMALL_SHIP_SIDE {
+        for area in self.plane.changes.iter().map(|change| change.area) {
+            if longer_side(area) <= SMALL_SHIPS.max_side {
                 for side in Side::ALL {
                     let reach = side.reach(self.plane.extent);
                     let is_at_side = side.reach(area) + SHIP_MARGIN > reach;
@@ -83,12 +83,12 @@ impl BoundedRun {
             let changes = self.plane.changes.iter();
             if side.reach(self.plane.extent) > side.reach(self.spread.extent)
                 && let Some(&change) = changes.max_by_key(|change| side.reach(change.area))
-                && let Some(moved @ (lag, _)) =
-                    self.repeats.outward_move(change, side, self.plane.time)
-                && (lag > MAX_PERIOD
-                    || !self.plane.remove_ships(side, moved, catalogue, control)?)
+                && let Some((lag, lead)) = self.repeats.outward_move(change, side, self.plane.time)
             {
-                staying = staying.max(Some(lag));
+                let sought = SoughtShips { max_period: lag, max_side: 64, lead };
+                if lag > MAX_PERIOD || !self.plane.remove_ships(side, sought, catalogue, control)? {
+                    staying = staying.max(Some(lag));
+                }
             }
         }
         Ok(staying)

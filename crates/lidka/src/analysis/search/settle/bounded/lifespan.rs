@@ -8,6 +8,8 @@ use crate::{Control, Result};
 
 /// A soup is compared with its ash at most this many generations apart.
 const STRIDE: u64 = 6;
+/// That is slow, so it first begins this long before the ash was proved, which is seldom too late.
+const USUAL_DELAY: u64 = 200;
 
 #[derive(Clone, Copy)]
 pub(in crate::analysis::search::settle) enum Lifespan {
@@ -41,13 +43,17 @@ impl BoundedRun {
         let first_compared = earliest.max(least.saturating_sub(STRIDE));
         let is_ash = |run: &Self| {
             let (plane, time) = (&run.plane, run.plane.time as i64);
-            let ships = plane.escaped.ships.iter().map(|(_, ship)| ship.population_at(time));
+            let ships = plane.escaped.ships.iter().map(|it| it.ship.population_at(time));
             plane.population_in(plane.extent) + ships.sum::<u64>() == ash.population_at(time)
                 && plane.all_cells() == cells_at(plane.time)
         };
-        let Some(end) = self.run_until(soup, first_compared, is_ash, catalogue, control)? else {
-            return Ok(None);
-        };
+        let likely =
+            first_compared.max((ash.time as u64).saturating_sub(USUAL_DELAY)).next_multiple_of(2);
+        let mut end = self.run_until(soup, likely, is_ash, catalogue, control)?;
+        if end == Some(likely) && likely > first_compared + 1 {
+            end = self.run_until(soup, first_compared, is_ash, catalogue, control)?;
+        }
+        let Some(end) = end else { return Ok(None) };
         if end < least {
             return Ok(Some(Lifespan::Shorter));
         }

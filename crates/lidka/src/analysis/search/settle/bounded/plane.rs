@@ -3,6 +3,7 @@
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::Shape;
 use super::changes::Change;
+use super::regions::longer_side;
 use super::ships::{EscapedShips, Side, safest_side};
 use super::stepper::{Step, Stepper};
 use super::strips::{AREA, SIDE, Strips};
@@ -32,6 +33,15 @@ pub(super) enum Stepped {
     CatchingShip,
     /// There is no room for the cells, so no step can follow.
     OutOfArea,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct SoughtShips {
+    pub(super) max_period: u64,
+    /// Of the changes of each.
+    pub(super) max_side: i64,
+    /// They must be at least this much further out than the other cells.
+    pub(super) lead: i64,
 }
 
 pub(super) struct Plane {
@@ -153,23 +163,23 @@ impl Plane {
 
     /// All cells, with those of the escaped ships.
     pub(super) fn all_cells(&self) -> Vec<LiveCell> {
-        let ships = self.escaped.ships.iter().flat_map(|(_, ship)| ship.at(self.time as i64));
+        let ships = self.escaped.ships.iter().flat_map(|it| it.ship.at(self.time as i64));
         in_row_order(self.cells.cells(self.extent).into_iter().chain(ships))
     }
 
-    /// Takes out the outermost changes on one side, if they are ships of at most this period that
-    /// can leave the other cells for good, and are at least `lead` further out. Says whether it did.
+    /// Takes out the outermost changes on one side, if they are such ships and can leave the other
+    /// cells for good. Says whether it did.
     pub(super) fn remove_ships(
         &mut self,
         side: Side,
-        (max_period, lead): (u64, i64),
+        sought: SoughtShips,
         catalogue: &mut Catalogue,
         control: &mut Control,
     ) -> Result<bool> {
-        let Some(reach) = self.find_leaving(side) else { return Ok(false) };
+        let Some(reach) = self.find_leaving(side, sought.max_side) else { return Ok(false) };
         let rest = self.cells.bounds(side.with_reach(self.extent, reach));
         // What has left cells behind in its last period is no ship, and would take long to look up.
-        if side.reach(rest) + lead > side.reach(self.extent) {
+        if side.reach(rest) + sought.lead > side.reach(self.extent) {
             return Ok(false);
         }
         let (time, earlier_ships) = (self.time, self.escaped.ships.len());
@@ -184,7 +194,7 @@ impl Plane {
                 self.shape.add_row(0, |plane| self.cells.row(plane, [left, y]) & columns);
             }
             let has_escaped =
-                catalogue.find(&self.shape, max_period, control)?.is_some_and(|known| {
+                catalogue.find(&self.shape, sought.max_period, control)?.is_some_and(|known| {
                     let found = Found { known, corner: [left, top], time };
                     catalogue.objects_of(found).all(|ship| {
                         safest_side(&ship, time as i64, rest, &[]).is_some()
@@ -206,7 +216,7 @@ impl Plane {
 
     /// Lists the changes from this side of the extent to the first safe gap, and gives the reach of
     /// the cells beyond that. `None` if other cells lie among them or in the gap.
-    fn find_leaving(&mut self, side: Side) -> Option<i64> {
+    fn find_leaving(&mut self, side: Side, max_side: i64) -> Option<i64> {
         self.leaving.clear();
         let mut reach = side.reach(self.extent) - 1;
         let is_next = |area: &SmallRect, reach, leaving: &[SmallRect]| {
@@ -215,7 +225,8 @@ impl Plane {
         let areas = || self.changes.iter().map(|change| change.area.grown(SHIP_MARGIN));
         while let Some(area) = areas().find(|area| is_next(area, reach, &self.leaving)) {
             let is_apart = self.leaving.iter().all(|other| !other.meets(area));
-            if !is_apart || self.leaving.len() == MAX_SHIPS_ABREAST {
+            let is_large = longer_side(area) > max_side + 2 * SHIP_MARGIN;
+            if !is_apart || is_large || self.leaving.len() == MAX_SHIPS_ABREAST {
                 return None;
             }
             self.leaving.push(area);

@@ -46,7 +46,7 @@ impl BoundedRun {
             activity.iter_mut().for_each(|activity| activity.add(&self.plane.changes));
         }
         self.found.clear();
-        self.found.extend(self.plane.escaped.ships.iter().map(|&(found, _)| found));
+        self.found.extend(self.plane.escaped.ships.iter().map(|escaped| escaped.found));
         if let Some(activity) = activity {
             let Some(parts) = activity.parts(&self.clusters.first, &self.plane, period) else {
                 return Ok(Proof::Failed);

@@ -103,7 +103,7 @@ impl Activity {
             |ship| safest_side(ship, plane.time as i64, reached.grown(1), &motions).is_some();
         let is_proved = (1..=MAX_PARTS).contains(&self.areas.len())
             && !motions.is_empty()
-            && plane.escaped.ships.iter().all(|(_, ship)| escapes(ship));
+            && plane.escaped.ships.iter().all(|escaped| escapes(&escaped.ship));
         is_proved.then_some(parts)
     }
 }

@@ -63,6 +63,11 @@ pub(super) fn height(area: SmallRect) -> i64 {
 }
 
 #[inline(always)]
+pub(super) fn longer_side(area: SmallRect) -> i64 {
+    height(area).max(area.end[0] - area.start[0])
+}
+
+#[inline(always)]
 pub(super) fn windows_across(area: SmallRect) -> i64 {
     ((area.end[0] - area.start[0] + 2 * LAG) as u32).div_ceil(WINDOW_PITCH as u32).into()
 }

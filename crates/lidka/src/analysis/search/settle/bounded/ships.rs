@@ -70,9 +70,16 @@ impl Side {
     }
 }
 
+pub(super) struct EscapedShip {
+    pub(super) found: Found,
+    pub(super) ship: PlacedObject,
+    /// The other cells may be anywhere in here, now and later.
+    safe_area: SmallRect,
+}
+
 pub(super) struct EscapedShips {
-    pub(super) ships: Vec<(Found, PlacedObject)>,
-    /// While the other cells are in here, none of the ships has to be looked at.
+    pub(super) ships: Vec<EscapedShip>,
+    /// It is safe for all the ships.
     pub(super) safe_area: SmallRect,
 }
 
@@ -91,9 +98,9 @@ impl EscapedShips {
         let is_alone = self
             .ships
             .iter()
-            .all(|(_, other)| ship.encounter(other, 2, time..=END_OF_TIME).is_none());
+            .all(|other| ship.encounter(&other.ship, 2, time..=END_OF_TIME).is_none());
         if is_alone {
-            self.ships.push((found, ship));
+            self.ships.push(EscapedShip { found, ship, safe_area: SmallRect::EMPTY });
             self.safe_area = SmallRect::EMPTY;
         }
         is_alone
@@ -107,11 +114,14 @@ impl EscapedShips {
             return None;
         }
         let mut safe_area = SmallRect::ALL;
-        for (index, (_, ship)) in self.ships.iter().enumerate() {
-            let Some((side, reach)) = safest_side(ship, time, extent, &[]) else {
-                return Some(self.ships.swap_remove(index).1);
-            };
-            safe_area = side.with_reach(safe_area, side.reach(safe_area).min(reach));
+        for (index, escaped) in self.ships.iter_mut().enumerate() {
+            if !escaped.safe_area.contains(extent.grown(NEAR)) {
+                let Some((side, reach)) = safest_side(&escaped.ship, time, extent, &[]) else {
+                    return Some(self.ships.swap_remove(index).ship);
+                };
+                escaped.safe_area = side.with_reach(SmallRect::ALL, reach);
+            }
+            safe_area = safe_area.intersection(escaped.safe_area);
         }
         self.safe_area = safe_area;
         None

@@ -1,12 +1,12 @@
 //! How a soup has spread, and so when to look for ships of long periods and for puffers.
 //!
-//! They show in changes that repeat from one *look* to another. Looks end a step early, so they are
-//! frequent only while a side of the soup keeps moving out.
+//! They show in changes that repeat from one *look* to another. Frequent and regular looks find a
+//! period sooner, but cut steps short. So they are kept for a soup with a side that keeps moving out.
 
 use super::ships::Side;
 use crate::geometry::SmallRect;
 
-/// The generations between looks. Those at the longer interval are among the others.
+/// The generations between looks. A rare one waits for the end of a step.
 const RARE_LOOKS: u64 = 96;
 const FREQUENT_LOOKS: u64 = 6;
 /// They are frequent once a side has moved this far without resting for a whole longer interval.
@@ -20,21 +20,26 @@ pub(super) struct Spread {
     /// For each side, its reach when it last rested, and when it last moved out.
     advances: [(i64, u64); 4],
     next_look: u64,
+    is_advancing: bool,
 }
 
 impl Spread {
     pub(super) fn new(extent: SmallRect) -> Self {
         let advances = Side::ALL.map(|side| (side.reach(extent), 0));
-        Self { extent, last_time: 0, advances, next_look: RARE_LOOKS }
+        Self { extent, last_time: 0, advances, next_look: RARE_LOOKS, is_advancing: false }
     }
 
-    /// It is 0 if a look is due.
-    pub(super) fn generations_to_look(&self, time: u64) -> u64 {
-        self.next_look.saturating_sub(time)
+    /// How long a step from this time may be.
+    pub(super) fn max_generations(&self, time: u64) -> u64 {
+        if self.is_advancing { self.next_look.saturating_sub(time) } else { u64::MAX }
+    }
+
+    pub(super) fn is_look_due(&self, time: u64) -> bool {
+        time >= self.next_look
     }
 
     pub(super) fn look(&mut self, extent: SmallRect, time: u64) {
-        let mut interval = RARE_LOOKS;
+        self.is_advancing = false;
         for (side, (start, last_moved)) in Side::ALL.into_iter().zip(&mut self.advances) {
             let reach = side.reach(extent);
             if reach > side.reach(self.extent) {
@@ -42,10 +47,12 @@ impl Spread {
             } else if reach < *start || time - *last_moved >= RARE_LOOKS {
                 *start = reach;
             }
-            if reach - *start >= LONG_ADVANCE {
-                interval = FREQUENT_LOOKS;
-            }
+            self.is_advancing |= reach - *start >= LONG_ADVANCE;
         }
-        (self.extent, self.next_look) = (extent, (time + 1).next_multiple_of(interval));
+        self.extent = extent;
+        self.next_look = match self.is_advancing {
+            true => (time + 1).next_multiple_of(FREQUENT_LOOKS),
+            false => time + RARE_LOOKS,
+        };
     }
 }

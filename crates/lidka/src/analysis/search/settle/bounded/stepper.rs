@@ -14,7 +14,7 @@ use crate::simd::{Job, Line, MAX_LANES, Word};
 
 /// To find a period, the cells are saved after this many generations of a step, and after each
 /// power of two from there on.
-const FIRST_SAVE: u64 = 16;
+const FIRST_SAVE: u64 = 32;
 
 /// A rule's kernel, and working memory.
 pub(super) struct Stepper {
