@@ -13,7 +13,7 @@ pub(super) const MARGIN: i64 = 2 * LAG;
 /// Side by side, windows of 64 columns start this far apart.
 pub(super) const WINDOW_PITCH: i64 = 64 - 2 * LAG;
 /// The least room on each side of a change, across and down.
-const ROOM_X: i64 = 3;
+const ROOM_X: i64 = 2;
 const ROOM_Y: i64 = 4;
 /// With its margins, a region has a multiple of this many rows, which fill most vectors.
 const ROW_UNIT: i64 = 8;
