@@ -48,6 +48,12 @@ pub(crate) fn bounds_of<'a>(cells: impl IntoIterator<Item = &'a LiveCell>) -> Sm
     squares.reduce(SmallRect::union).unwrap_or(SmallRect::EMPTY)
 }
 
+/// The cells with their corner at the origin, and where it was.
+pub(crate) fn at_origin(cells: &[LiveCell]) -> (Vec<LiveCell>, Point) {
+    let corner = bounds_of(cells).start;
+    (moved(cells, negated(corner)).collect(), corner)
+}
+
 /// A move of `shift` in `period` generations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Motion {

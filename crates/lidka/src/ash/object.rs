@@ -3,7 +3,7 @@
 //! An object's first phase always stands at an even generation, so B0 rules need no special case.
 
 use super::cells::{
-    LiveCell, Motion, Point, bounds_of, in_row_order, moved, negated, shift_between,
+    LiveCell, Motion, Point, at_origin, bounds_of, in_row_order, moved, negated, shift_between,
 };
 use super::grid::Grid;
 use super::orientation::{Orientation, turned, turned_point};
@@ -63,6 +63,31 @@ impl Object {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<Self>> {
+        Self::find_where(grid, stepper, first, None, max_period, control)
+    }
+
+    /// The same as [`find`](Self::find) for cells that must come back in place, and be allowed in
+    /// every generation on the way.
+    pub(crate) fn find_in_place(
+        stepper: &ListStepper,
+        first: Vec<LiveCell>,
+        is_allowed: &dyn Fn(&LiveCell) -> bool,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<Self>> {
+        let object =
+            Self::find_where(&Grid::PLANE, stepper, first, Some(is_allowed), max_period, control)?;
+        Ok(object.filter(|object| object.motion.shift == [0; 2]))
+    }
+
+    fn find_where(
+        grid: &Grid,
+        stepper: &ListStepper,
+        first: Vec<LiveCell>,
+        is_allowed: Option<&dyn Fn(&LiveCell) -> bool>,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<Self>> {
         let (mut total_cells, mut period) = (first.len(), 1_u64);
         let mut phases = vec![first];
         let motion = loop {
@@ -76,7 +101,8 @@ impl Object {
             }
             total_cells += next.len();
             let is_stuck = next.is_empty() || period > 2 && next == phases[phases.len() - 2];
-            if is_stuck || period >= max_period || total_cells > MAX_OBJECT_CELLS {
+            let has_strayed = is_allowed.is_some_and(|is_allowed| !next.iter().all(is_allowed));
+            if is_stuck || has_strayed || period >= max_period || total_cells > MAX_OBJECT_CELLS {
                 return Ok(None);
             }
             if total_cells > MAX_TENTATIVE_CELLS && phases.len() > 2 {
@@ -160,8 +186,7 @@ impl ObjectCache {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<(Arc<Object>, Point)>> {
-        let corner = bounds_of(cells).start;
-        let shape: Vec<LiveCell> = moved(cells, negated(corner)).collect();
+        let (shape, corner) = at_origin(cells);
         match self.entries.get(&shape) {
             Some(CacheEntry::Repeats(object)) => {
                 return Ok((object.motion.period <= max_period).then(|| (object.clone(), corner)));

@@ -5,8 +5,8 @@
 use super::codes::{Code, Codes};
 use super::shape::Shape;
 use crate::ash::PlacedObject;
-use crate::ash::cells::{LiveCell, Motion, Point, bounds_of, moved, negated, sum};
-use crate::ash::object::{MAX_OBJECT_CELLS, Object};
+use crate::ash::cells::{LiveCell, Point, at_origin, sum};
+use crate::ash::object::Object;
 use crate::ash::orientation::turned;
 use crate::ash::stepper::ListStepper;
 use crate::{Control, Result};
@@ -38,11 +38,18 @@ enum Answer {
     NotWithin { generations: u64 },
 }
 
+impl Answer {
+    fn new(known: Option<usize>, max_period: u64) -> Self {
+        known.map_or(Self::NotWithin { generations: max_period }, Self::Known)
+    }
+}
+
 pub(super) struct Catalogue {
     pub(super) stepper: ListStepper,
     pub(super) codes: Codes,
     pub(super) known: Vec<Known>,
     shapes: HashMap<Box<[u64]>, Answer>,
+    wide_shapes: HashMap<Vec<LiveCell>, Answer>,
     /// Each object by its least phase, so that its other phases share it and its codes.
     objects: HashMap<Vec<LiveCell>, (Arc<Object>, Vec<Code>)>,
     bytes: usize,
@@ -50,8 +57,8 @@ pub(super) struct Catalogue {
 
 impl Catalogue {
     pub(super) fn new(stepper: ListStepper) -> Self {
-        let (codes, known, shapes, objects) = Default::default();
-        Self { stepper, codes, known, shapes, objects, bytes: 0 }
+        let (codes, known, shapes, wide_shapes, objects) = Default::default();
+        Self { stepper, codes, known, shapes, wide_shapes, objects, bytes: 0 }
     }
 
     pub(super) fn objects_of(&self, found: Found) -> impl Iterator<Item = PlacedObject> {
@@ -70,12 +77,36 @@ impl Catalogue {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<usize>> {
-        match self.shapes.get(shape.words.as_slice()) {
-            Some(&Answer::Known(index)) => {
-                Ok((self.known[index].period <= max_period).then_some(index))
-            }
-            Some(&Answer::NotWithin { generations }) if generations >= max_period => Ok(None),
-            _ => self.learn(shape, max_period, control),
+        match self.recall(self.shapes.get(shape.words.as_slice()), max_period) {
+            Some(known) => Ok(known),
+            None => self.learn(shape, max_period, control),
+        }
+    }
+
+    /// The same for cells at the origin that are too wide for a shape. They may go anywhere on their
+    /// way back.
+    pub(super) fn find_wide(
+        &mut self,
+        cells: Vec<LiveCell>,
+        max_period: u64,
+        control: &mut Control,
+    ) -> Result<Option<usize>> {
+        if let Some(known) = self.recall(self.wide_shapes.get(&cells), max_period) {
+            return Ok(known);
+        }
+        let known = self.find_in_place(cells.clone(), &|_| true, max_period, control)?;
+        self.bytes += BYTES_PER_ENTRY + size_of_val(cells.as_slice());
+        self.wide_shapes.insert(cells, Answer::new(known, max_period));
+        Ok(known)
+    }
+
+    /// What an earlier answer says for this period, if it says anything.
+    #[inline]
+    #[allow(clippy::option_option)]
+    fn recall(&self, answer: Option<&Answer>, max_period: u64) -> Option<Option<usize>> {
+        match *answer? {
+            Answer::Known(index) => Some((self.known[index].period <= max_period).then_some(index)),
+            Answer::NotWithin { generations } => (generations >= max_period).then_some(None),
         }
     }
 
@@ -92,11 +123,15 @@ impl Catalogue {
         } else if let Some(known) = self.as_islands(shape, max_period, control)? {
             Some(known)
         } else {
-            self.find_in_place(shape.cells(), |cell| shape.envelope_has(cell), max_period, control)?
+            self.find_in_place(
+                shape.cells(),
+                &|cell| shape.envelope_has(cell),
+                max_period,
+                control,
+            )?
         };
         self.bytes += BYTES_PER_ENTRY + size_of_val(shape.words.as_slice());
-        let answer = known.map_or(Answer::NotWithin { generations: max_period }, Answer::Known);
-        self.shapes.insert(shape.words.as_slice().into(), answer);
+        self.shapes.insert(shape.words.as_slice().into(), Answer::new(known, max_period));
         Ok(known)
     }
 
@@ -108,7 +143,7 @@ impl Catalogue {
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<usize>> {
-        let islands = shape.islands();
+        let islands = shape.islands(self.stepper.rule.reach());
         if islands.len() == 1 {
             return Ok(None);
         }
@@ -128,31 +163,15 @@ impl Catalogue {
 
     /// What the cells are, if they are back in place within `max_period`, and all on the way are
     /// allowed.
-    pub(super) fn find_in_place(
+    fn find_in_place(
         &mut self,
         first: Vec<LiveCell>,
-        is_allowed: impl Fn(&LiveCell) -> bool,
+        is_allowed: &dyn Fn(&LiveCell) -> bool,
         max_period: u64,
         control: &mut Control,
     ) -> Result<Option<usize>> {
-        let (mut total_cells, mut phases) = (first.len(), vec![first]);
-        for period in 1..=max_period {
-            let next = self.stepper.step(&phases[phases.len() - 1], period.is_multiple_of(2));
-            self.stepper.report(0, control)?;
-            total_cells += next.len();
-            let is_stuck = next.is_empty() || period > 2 && next == phases[phases.len() - 2];
-            if !next.is_empty()
-                && next == phases[0]
-                && period.is_multiple_of(self.stepper.background_period())
-            {
-                let object = Object::new(Motion { period, shift: [0; 2] }, phases);
-                return self.add(&object, control).map(Some);
-            } else if is_stuck || total_cells > MAX_OBJECT_CELLS || !next.iter().all(&is_allowed) {
-                break;
-            }
-            phases.push(next);
-        }
-        Ok(None)
+        let object = Object::find_in_place(&self.stepper, first, is_allowed, max_period, control)?;
+        object.map(|object| self.add(&object, control)).transpose()
     }
 
     fn add(&mut self, object: &Object, control: &mut Control) -> Result<usize> {
@@ -210,13 +229,8 @@ impl Catalogue {
     /// Forgets the shapes and objects if they are too many. No [`Found`] holds afterwards.
     pub(super) fn limit_size(&mut self) {
         if self.bytes > MAX_BYTES {
-            (self.known, self.shapes, self.objects, self.bytes) = Default::default();
+            (self.known, self.shapes, self.wide_shapes, self.objects, self.bytes) =
+                Default::default();
         }
     }
-}
-
-/// The cells with their corner at the origin, and where it was.
-fn at_origin(cells: &[LiveCell]) -> (Vec<LiveCell>, Point) {
-    let corner = bounds_of(cells).start;
-    (moved(cells, negated(corner)).collect(), corner)
 }

@@ -1,9 +1,9 @@
 //! Soups in, ash out. The rest of a search knows only the [`Settler`].
 //!
-//! Under a rule on bit planes, a soup runs on a [`bounded`] square with a stepper of its own, and
-//! its objects are looked up in a [`catalogue`] by their [`shape`]. A soup that leaves that square
-//! or is not decided there, and every soup of another rule, takes the [`general`] way that
-//! `identify` takes. Both count [`linear_growth`] under apgsearch's code.
+//! A soup runs on a [`bounded`] square with steppers of its own, and its objects are looked up in a
+//! [`catalogue`] by their [`shape`]. A soup that leaves that square or is not decided there, and
+//! every soup of a rule with a long range, takes the [`general`] way that `identify` takes. Both
+//! count [`linear_growth`] under apgsearch's code.
 
 mod bounded;
 mod catalogue;
@@ -15,8 +15,7 @@ mod shape;
 use crate::analysis::Limits;
 use crate::ash::cells::LiveCell;
 use crate::ash::stepper::ListStepper;
-use crate::kernel::Plan;
-use crate::{Control, Options, Result, Rule, Topology};
+use crate::{Control, Options, Result, Rule};
 use bounded::BoundedRun;
 use catalogue::Catalogue;
 pub(super) use codes::Code;
@@ -43,10 +42,7 @@ pub(super) struct Settler {
 
 impl Settler {
     pub(super) fn new(rule: &Rule, limits: Limits, options: &Options) -> Result<Self> {
-        let bounded = match Plan::new(rule, &Topology::PLANE, options.simd()) {
-            Plan::Bits(plan) => Some(BoundedRun::new(&plan, limits, options)?),
-            Plan::Bytes(_) => None,
-        };
+        let bounded = BoundedRun::new(rule, limits, options)?;
         let catalogue = Catalogue::new(ListStepper::new(rule, options.simd()));
         Ok(Self { bounded, general: GeneralRun::new(rule, limits, options), catalogue })
     }

@@ -4,6 +4,9 @@ use crate::ash::cells::{LiveCell, Point};
 use crate::kernel::Encoding;
 use crate::pattern::block::{set_bits, state_at};
 
+/// Under a rule that reaches further, few objects would fit in a shape.
+pub(super) const MAX_RULE_REACH: usize = 8;
+
 /// At most 64 columns of cells, moved into the corner. Each row has a word for its *envelope*, the
 /// places that are ever live, and then one for each plane. A ship's envelope is left empty.
 pub(super) struct Shape {
@@ -45,18 +48,19 @@ impl Shape {
             .collect()
     }
 
-    /// The parts whose envelopes are not neighbours, each with its corner.
-    pub(super) fn islands(&self) -> Vec<(Point, Self)> {
+    /// The parts whose envelopes are not within `reach` of each other, each with its corner.
+    pub(super) fn islands(&self, reach: usize) -> Vec<(Point, Self)> {
         let mut rest: Vec<u64> = self.rows().map(|row| row[0]).collect();
-        let (mut islands, mut island) = (Vec::new(), vec![0; rest.len() + 4]);
+        let spare = 2 * reach;
+        let (mut islands, mut island) = (Vec::new(), vec![0; rest.len() + 2 * spare]);
         while let Some(seed) = rest.iter().position(|&row| row != 0) {
-            island[seed + 2] = rest[seed] & rest[seed].wrapping_neg();
-            let within = |row: usize| row.checked_sub(2).and_then(|y| rest.get(y).copied());
-            let rows = flood::<1>(&mut island, seed + 2, |row| within(row).unwrap_or(0));
+            island[seed + spare] = rest[seed] & rest[seed].wrapping_neg();
+            let within = |row: usize| row.checked_sub(spare).and_then(|y| rest.get(y).copied());
+            let rows = flood(&mut island, seed + spare, reach, |row| within(row).unwrap_or(0));
             let left = island[rows.clone()].iter().fold(0, |any, row| any | row).trailing_zeros();
             let mut shape = Self::new(self.encoding);
-            for (y, row) in self.rows().enumerate().take(rows.end - 2).skip(seed) {
-                let envelope = std::mem::take(&mut island[y + 2]);
+            for (y, row) in self.rows().enumerate().take(rows.end - spare).skip(seed) {
+                let envelope = std::mem::take(&mut island[y + spare]);
                 shape.add_row(envelope >> left, |plane| (row[1 + plane] & envelope) >> left);
                 rest[y] ^= envelope;
             }
@@ -67,29 +71,30 @@ impl Shape {
 }
 
 /// Grows the cells in row `seed` of `group` to all those of `within` that are linked to them by
-/// moves of up to `DISTANCE`, which is 1 or 2. Gives the rows that the group has. `group` must
-/// reach twice that distance past them.
+/// moves of up to `distance`. Gives the rows that the group has. `group` must reach twice that distance past them.
 #[inline(always)]
-pub(super) fn flood<const DISTANCE: usize>(
+pub(super) fn flood(
     group: &mut [u64],
     seed: usize,
+    distance: usize,
     within: impl Fn(usize) -> u64,
 ) -> std::ops::Range<usize> {
-    let spread = |cells: u64| {
-        let near = cells | cells << 1 | cells >> 1;
-        if DISTANCE == 1 { near } else { near | near << 1 | near >> 1 }
-    };
+    let spread = |cells: u64| (0..distance).fold(cells, |near, _| near | near << 1 | near >> 1);
     let (mut top, mut bottom) = (seed, seed);
     loop {
         // The cells that were left out of the last rows, and those of them that the group reached.
-        let (mut left_out, mut missed) = ([0; DISTANCE], 0);
-        let (last_top, mut y) = (top, top - DISTANCE);
-        while y <= bottom + DISTANCE {
-            let near = group[y - DISTANCE..=y + DISTANCE].iter().fold(0, |any, row| any | row);
+        let (mut left_out, mut missed) = ([0; 2 * MAX_RULE_REACH], 0);
+        let left_out = &mut left_out[..distance];
+        let (last_top, mut y) = (top, top - distance);
+        while y <= bottom + distance {
+            let near = group[y - distance..=y + distance].iter().fold(0, |any, row| any | row);
             let row = within(y);
             let cells = spread(spread(near) & row) & row;
             missed |= spread(cells) & left_out.iter().fold(row ^ cells, |any, row| any | row);
-            (left_out[DISTANCE - 1], left_out[0]) = (left_out[0], row ^ cells);
+            for index in (1..distance).rev() {
+                left_out[index] = left_out[index - 1];
+            }
+            left_out[0] = row ^ cells;
             let own = std::hint::select_unpredictable(cells != 0, y, seed);
             (group[y], top, bottom) = (cells, top.min(own), bottom.max(own));
             y += 1;

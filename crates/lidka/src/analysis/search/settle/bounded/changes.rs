@@ -34,7 +34,7 @@ pub(super) struct Piece {
 pub(super) struct Survey<W> {
     used_rows: u64,
     any: W,
-    /// It cannot overflow, since the columns of the margin are empty.
+    /// It may overflow if the changes are in the last columns, which only spoils their signature.
     sum: W,
 }
 

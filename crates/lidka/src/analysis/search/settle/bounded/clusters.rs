@@ -5,15 +5,12 @@ use super::super::shape::{Shape, flood};
 use super::changes::Change;
 use super::plane::Plane;
 use super::strips::{SIDE, Strips};
-use crate::ash::cells::{LiveCell, Point, bounds_of};
+use crate::ash::cells::{LiveCell, Point, at_origin, bounds_of};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
 use crate::kernel::Encoding;
-use crate::pattern::block::set_bits;
+use crate::pattern::block::{low_bits, set_bits};
 use crate::{Control, Result};
-
-/// A cluster that has cells in these columns of 64 may go on beyond them.
-const EDGE_COLUMNS: u64 = 0b11 | 0b11 << 62;
 
 pub(super) struct Clusters {
     /// The cells at the start of the time.
@@ -23,6 +20,8 @@ pub(super) struct Clusters {
     /// It holds both of those.
     area: SmallRect,
     start_time: u64,
+    /// Cells that are further apart than this share no neighbour.
+    contact_distance: usize,
     /// Where the search for clusters has come to.
     next: Point,
     group: Vec<u64>,
@@ -32,12 +31,13 @@ pub(super) struct Clusters {
 }
 
 impl Clusters {
-    pub(super) fn new(encoding: Encoding, lease: &mut Lease) -> Result<Self> {
+    pub(super) fn new(encoding: Encoding, rule_reach: usize, lease: &mut Lease) -> Result<Self> {
         Ok(Self {
             first: Strips::new(encoding, lease)?,
             envelope: Strips::new(Encoding::digits(2), lease)?,
             area: SmallRect::EMPTY,
             start_time: 0,
+            contact_distance: 2 * rule_reach,
             next: [0; 2],
             group: vec![0; SIDE],
             shape: Shape::new(encoding),
@@ -71,20 +71,26 @@ impl Clusters {
         while x < self.area.end[0] {
             if let Some(seed) = self.envelope.first_in_strip([x, y], self.area.end[1]) {
                 self.next = [x, seed[1]];
-                return Some(self.take_at(seed));
+                // With the usual distance as a constant, the loops over it are unrolled.
+                return Some(match self.contact_distance {
+                    2 => self.take_at(seed, 2),
+                    distance => self.take_at(seed, distance),
+                });
             }
             (x, y) = (x + 64, self.area.start[1]);
         }
         None
     }
 
-    #[inline]
-    fn take_at(&mut self, [x, y]: Point) -> SmallRect {
+    #[inline(always)]
+    fn take_at(&mut self, [x, y]: Point, distance: usize) -> SmallRect {
         let (window, envelope) = (x - 30, &mut self.envelope);
         self.group[y as usize] = 1 << 30;
-        let rows = flood::<2>(&mut self.group, y as usize, |y| envelope.row(0, [window, y as i64]));
+        let rows =
+            flood(&mut self.group, y as usize, distance, |y| envelope.row(0, [window, y as i64]));
         let columns = self.group[rows.clone()].iter().fold(0, |any, row| any | row);
-        if columns & EDGE_COLUMNS != 0 {
+        // So near to the edge of the window, it may go on beyond.
+        if columns.trailing_zeros().min(columns.leading_zeros()) < distance as u32 {
             self.group[rows].fill(0);
             return self.take_wide([x, y]);
         }
@@ -107,13 +113,15 @@ impl Clusters {
 
     #[cold]
     fn take_wide(&mut self, seed: Point) -> SmallRect {
+        let distance = self.contact_distance as i64;
         self.envelope.invert(0, seed, 1);
         let (mut places, mut visited) = (vec![LiveCell::live(seed[0], seed[1])], 0);
         while let Some(&LiveCell { x, y, .. }) = places.get(visited) {
-            for y in y - 2..=y + 2 {
-                let near = self.envelope.row(0, [x - 2, y]) & 0b11111;
-                self.envelope.invert(0, [x - 2, y], near);
-                places.extend(set_bits(near).map(|bit| LiveCell::live(x - 2 + i64::from(bit), y)));
+            let left = x - distance;
+            for y in y - distance..=y + distance {
+                let near = self.envelope.row(0, [left, y]) & low_bits(2 * distance as usize + 1);
+                self.envelope.invert(0, [left, y], near);
+                places.extend(set_bits(near).map(|bit| LiveCell::live(left + i64::from(bit), y)));
             }
             visited += 1;
         }
@@ -143,7 +151,8 @@ impl Clusters {
         let (known, corner) = match self.wide_cells.take() {
             None => (catalogue.find(&self.shape, generations, control)?, bounds.start),
             Some(cells) => {
-                (catalogue.find_in_place(cells, |_| true, generations, control)?, [0; 2])
+                let (cells, corner) = at_origin(&cells);
+                (catalogue.find_wide(cells, generations, control)?, corner)
             }
         };
         Ok(known.map(|known| Found { known, corner, time: self.start_time }))

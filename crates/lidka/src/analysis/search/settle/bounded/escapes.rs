@@ -1,7 +1,7 @@
 //! Running a soup on, and noticing the ships that leave it.
 
 use super::super::catalogue::Catalogue;
-use super::plane::{SHIP_MARGIN, SoughtShips, Stepped};
+use super::plane::{SoughtShips, Stepped};
 use super::regions::longer_side;
 use super::ships::Side;
 use super::{BoundedRun, MAX_PERIOD};
@@ -63,7 +63,7 @@ impl BoundedRun {
             if longer_side(area) <= SMALL_SHIPS.max_side {
                 for side in Side::ALL {
                     let reach = side.reach(self.plane.extent);
-                    let is_at_side = side.reach(area) + SHIP_MARGIN > reach;
+                    let is_at_side = side.reach(area) + self.plane.ship_margin() > reach;
                     let has_moved = reach > side.reach(last_extent);
                     sides |= u64::from(is_at_side & has_moved) << side.index();
                 }

@@ -1,13 +1,16 @@
 //! Running one soup on a square of 1024×1024 cells, which nearly all soups keep to.
 //!
-//! The [`plane`] keeps its cells in [`strips`]. Each step covers the last [`changes`] with
-//! [`regions`], and the [`stepper`] runs those until a change leaves one. A region is one
-//! [`window`] or several side by side, each a [`column`](mod@column) of vectors. So still lifes and
-//! period 2 cost nothing. As the soup [`spread`]s, [`ships`] are taken out at their [`escapes`].
-//! When nothing changes but what [`repeats`], the [`schedule`] calls for a [`proof`], which cuts the
-//! soup into [`clusters`] and looks those up. It can also prove [`puffers`]. A second run gives the
-//! [`lifespan`].
+//! The [`plane`] keeps its cells in [`strips`], and a [`step`] computes only those near the last
+//! [`changes`]. So still lifes and period 2 cost nothing. The [`bit_stepper`] covers the changes with
+//! [`regions`]. Each is one [`window`] or several side by side, and each of those a
+//! [`column`](mod@column) of vectors. Other rules take the [`byte_stepper`].
+//!
+//! As the soup [`spread`]s, [`ships`] are taken out at their [`escapes`]. When nothing changes but
+//! what [`repeats`], the [`schedule`] calls for a [`proof`], which cuts the soup into [`clusters`]
+//! and looks those up. It can also prove [`puffers`]. A second run gives the [`lifespan`].
 
+mod bit_stepper;
+mod byte_stepper;
 mod changes;
 mod clusters;
 mod column;
@@ -21,19 +24,22 @@ mod repeats;
 mod schedule;
 mod ships;
 mod spread;
-mod stepper;
+mod step;
 mod strips;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use super::Outcome;
 use super::catalogue::{Catalogue, Found};
 use super::codes::Code;
+use super::shape::MAX_RULE_REACH;
 use crate::analysis::Limits;
 use crate::ash::cells::LiveCell;
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
-use crate::kernel::BitPlan;
-use crate::{Control, Options, Result};
+use crate::kernel::{Encoding, Plan};
+use crate::{Control, Options, Result, Rule, Topology};
 use clusters::Clusters;
 use lifespan::Lifespan;
 use plane::Plane;
@@ -42,6 +48,7 @@ use repeats::Repeats;
 use schedule::Schedule;
 use spread::Spread;
 
+/// Under a rule that reaches one cell. It is less where patterns can grow faster.
 const GENERATIONS_BETWEEN_POPULATIONS: u64 = 120;
 /// A soup that settles just within the limit on generations has this long to show it.
 const GENERATIONS_PAST_LIMIT: u64 = 512;
@@ -70,18 +77,27 @@ enum End {
 }
 
 impl BoundedRun {
-    pub(super) fn new(plan: &BitPlan, limits: Limits, options: &Options) -> Result<Self> {
+    /// `None` if the rule reaches too far.
+    pub(super) fn new(rule: &Rule, limits: Limits, options: &Options) -> Result<Option<Self>> {
+        if rule.reach() > MAX_RULE_REACH {
+            return Ok(None);
+        }
+        let plan = Plan::new(rule, &Topology::PLANE, options.simd());
+        let (encoding, has_short_steps) = match &plan {
+            Plan::Bits(plan) => (plan.encoding, false),
+            Plan::Bytes(_) => (Encoding::digits(rule.states()), true),
+        };
         let mut lease = options.budget().lease();
-        Ok(Self {
-            plane: Plane::new(plan, options.simd(), &mut lease)?,
+        Ok(Some(Self {
+            plane: Plane::new(plan, encoding, options.simd(), &mut lease)?,
             repeats: Repeats::default(),
-            spread: Spread::new(SmallRect::EMPTY),
-            clusters: Clusters::new(plan.encoding, &mut lease)?,
+            spread: Spread::new(SmallRect::EMPTY, has_short_steps),
+            clusters: Clusters::new(encoding, rule.reach(), &mut lease)?,
             found: Vec::new(),
             limits,
             options: options.clone(),
             _lease: lease,
-        })
+        }))
     }
 
     /// Adds to `ash` what the soup leaves. `None` if that cannot be decided here.
@@ -131,7 +147,7 @@ impl BoundedRun {
     fn load(&mut self, soup: &[LiveCell]) -> bool {
         let fits = self.plane.load(soup);
         self.repeats.clear();
-        self.spread = Spread::new(self.plane.extent);
+        self.spread = Spread::new(self.plane.extent, self.spread.has_short_steps);
         fits
     }
 
@@ -144,8 +160,8 @@ impl BoundedRun {
         if !self.load(soup) {
             return Ok(End::Undecided);
         }
-        let (mut schedule, mut next_population) =
-            (Schedule::new(), GENERATIONS_BETWEEN_POPULATIONS);
+        let interval = GENERATIONS_BETWEEN_POPULATIONS / self.plane.rule_reach as u64;
+        let (mut schedule, mut next_population) = (Schedule::new(), interval);
         let last_time = self.limits.generations() + GENERATIONS_PAST_LIMIT;
         while self.plane.time < last_time {
             let Some(outward) = self.advance(u64::MAX, catalogue, control)? else {
@@ -153,7 +169,7 @@ impl BoundedRun {
             };
             let time = self.plane.time;
             if time >= next_population {
-                next_population = (time + 1).next_multiple_of(GENERATIONS_BETWEEN_POPULATIONS);
+                next_population = (time + 1).next_multiple_of(interval);
                 if self.has_more_than(self.limits.population()) {
                     return Ok(End::Unsettled);
                 } else if self.plane.escaped.ships.len() > MAX_SHIPS {

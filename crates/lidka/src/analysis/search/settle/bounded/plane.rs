@@ -3,14 +3,14 @@
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::Shape;
 use super::changes::Change;
-use super::regions::longer_side;
-use super::ships::{EscapedShips, Side, safest_side};
-use super::stepper::{Step, Stepper};
+use super::regions::{LAG, longer_side};
+use super::ships::{EscapedShips, Side};
+use super::step::{Step, Stepper};
 use super::strips::{AREA, SIDE, Strips};
 use crate::ash::cells::{LiveCell, bounds_of, in_row_order};
 use crate::budget::Lease;
 use crate::geometry::SmallRect;
-use crate::kernel::BitPlan;
+use crate::kernel::{Encoding, Plan};
 use crate::pattern::block::low_bits;
 use crate::simd::InstructionSet;
 use crate::{Control, Result};
@@ -18,12 +18,8 @@ use crate::{Control, Result};
 /// At most this many ships escape together.
 const MAX_SHIPS_ABREAST: usize = 16;
 
-/// Roughly the nanoseconds that a step takes besides its rows.
-const WORK_PER_STEP: u64 = 500;
 /// Regions are chosen again at least this often, since their changes may have shrunk.
 const MAX_STEP_GENERATIONS: u64 = 96;
-/// A ship's cells are looked for this far around its changes, since some may be as they were.
-pub(super) const SHIP_MARGIN: i64 = 2;
 
 /// What a step came to.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,9 +52,9 @@ pub(super) struct Plane {
     /// It holds every computed cell that was live at any time in the last step.
     pub(super) last_reach: SmallRect,
     pub(super) escaped: EscapedShips,
+    /// How far one generation carries an effect.
+    pub(super) rule_reach: i64,
     simd: InstructionSet,
-    /// What stepping one row costs, where 12 is about half a nanosecond.
-    operations: u64,
     stepper: Stepper,
     shape: Shape,
     /// The changes that are about to escape.
@@ -66,19 +62,25 @@ pub(super) struct Plane {
 }
 
 impl Plane {
-    pub(super) fn new(plan: &BitPlan, simd: InstructionSet, lease: &mut Lease) -> Result<Self> {
+    pub(super) fn new(
+        plan: Plan,
+        encoding: Encoding,
+        simd: InstructionSet,
+        lease: &mut Lease,
+    ) -> Result<Self> {
+        let rule_reach = plan.reach() as i64;
         Ok(Self {
-            cells: Strips::new(plan.encoding, lease)?,
+            cells: Strips::new(encoding, lease)?,
             changes: Vec::new(),
             extent: SmallRect::EMPTY,
             time: 0,
             period: None,
             last_reach: SmallRect::EMPTY,
-            escaped: EscapedShips::new(),
+            escaped: EscapedShips::new(rule_reach),
+            rule_reach,
             simd,
-            operations: plan.operations(),
             stepper: Stepper::new(plan),
-            shape: Shape::new(plan.encoding),
+            shape: Shape::new(encoding),
             leaving: Vec::new(),
         })
     }
@@ -122,21 +124,15 @@ impl Plane {
         let Self { stepper, cells, changes, .. } = self;
         let allowed = AREA.intersection(self.escaped.safe_area);
         let max_generations = max_generations.min(MAX_STEP_GENERATIONS);
-        let end = self.simd.dispatch(Step {
-            stepper,
-            cells,
-            changes,
-            envelope,
-            allowed,
-            max_generations,
-        });
+        let end =
+            stepper.run(Step { cells, changes, envelope, allowed, max_generations }, self.simd);
         self.time += end.generations;
         self.period = end.period;
-        self.last_reach = end.computed.intersection(self.extent.grown(end.generations as i64));
+        self.last_reach =
+            end.computed.intersection(self.extent.grown(end.generations as i64 * self.rule_reach));
         let areas = self.changes.iter().map(|change| change.area);
         self.extent = areas.fold(self.extent.union(end.changed), SmallRect::union);
-        let work = WORK_PER_STEP + end.stepped_rows * self.operations / 24;
-        control.spend(work, || self.time.into())?;
+        control.spend(end.work, || self.time.into())?;
         Ok(if AREA.contains(self.extent) { stepped } else { Stepped::OutOfArea })
     }
 
@@ -190,14 +186,14 @@ impl Plane {
             }
             self.shape.words.clear();
             for y in top..bottom {
-                let columns = low_bits((right - left) as usize);
+                let columns = low_bits((right - left).min(64) as usize);
                 self.shape.add_row(0, |plane| self.cells.row(plane, [left, y]) & columns);
             }
-            let has_escaped =
-                catalogue.find(&self.shape, sought.max_period, control)?.is_some_and(|known| {
+            let has_escaped = right - left <= 64
+                && catalogue.find(&self.shape, sought.max_period, control)?.is_some_and(|known| {
                     let found = Found { known, corner: [left, top], time };
                     catalogue.objects_of(found).all(|ship| {
-                        safest_side(&ship, time as i64, rest, &[]).is_some()
+                        self.escaped.safest_side(&ship, time as i64, rest, &[]).is_some()
                             && self.escaped.add(found, ship, time as i64)
                     })
                 });
@@ -214,23 +210,29 @@ impl Plane {
         Ok(true)
     }
 
+    /// A ship's cells are looked for this far around its changes, since some may be as they were.
+    pub(super) fn ship_margin(&self) -> i64 {
+        LAG * self.rule_reach
+    }
+
     /// Lists the changes from this side of the extent to the first safe gap, and gives the reach of
     /// the cells beyond that. `None` if other cells lie among them or in the gap.
     fn find_leaving(&mut self, side: Side, max_side: i64) -> Option<i64> {
         self.leaving.clear();
+        let margin = self.ship_margin();
         let mut reach = side.reach(self.extent) - 1;
         let is_next = |area: &SmallRect, reach, leaving: &[SmallRect]| {
             side.reach(*area) > reach && !leaving.contains(area)
         };
-        let areas = || self.changes.iter().map(|change| change.area.grown(SHIP_MARGIN));
+        let areas = || self.changes.iter().map(|change| change.area.grown(margin));
         while let Some(area) = areas().find(|area| is_next(area, reach, &self.leaving)) {
             let is_apart = self.leaving.iter().all(|other| !other.meets(area));
-            let is_large = longer_side(area) > max_side + 2 * SHIP_MARGIN;
+            let is_large = longer_side(area) > max_side + 2 * margin;
             if !is_apart || is_large || self.leaving.len() == MAX_SHIPS_ABREAST {
                 return None;
             }
             self.leaving.push(area);
-            reach = reach.min(side.safe_reach(area));
+            reach = reach.min(self.escaped.safe_reach(side, area));
         }
         let band = side.opposite().with_reach(self.extent, -reach).intersection(self.extent);
         let in_changes: u64 = self.leaving.iter().map(|&area| self.population_in(area)).sum();

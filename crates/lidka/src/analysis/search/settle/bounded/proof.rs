@@ -31,7 +31,7 @@ impl BoundedRun {
         catalogue: &mut Catalogue,
         control: &mut Control,
     ) -> Result<Proof> {
-        let mut activity = may_grow.then(|| Activity::new(&self.plane.changes));
+        let mut activity = may_grow.then(|| Activity::new(&self.plane));
         self.clusters.start(&mut self.plane);
         let (start, end) = (self.plane.time, self.plane.time + period);
         while self.plane.time < end {

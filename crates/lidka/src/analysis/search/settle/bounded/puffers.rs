@@ -10,12 +10,13 @@
 
 use super::changes::Change;
 use super::plane::Plane;
-use super::ships::{Side, safest_side};
+use super::ships::Side;
 use super::strips::Strips;
 use crate::ash::cells::{Motion, Point, moved};
 use crate::geometry::SmallRect;
 
-/// It is at least the margin of a region. More keeps the pieces of one puffer in one part.
+/// In units of the rule's reach. It is at least the margin of a region, and more keeps the pieces of
+/// one puffer in one part.
 const ZONE_MARGIN: i64 = 12;
 /// A soup that changes in more separate places than this is not tried.
 const MAX_PARTS: usize = 64;
@@ -31,9 +32,9 @@ impl Part {
         self.shift != [0, 0]
     }
 
-    fn zone(&self) -> SmallRect {
+    fn zone(&self, margin: i64) -> SmallRect {
         let ahead = Side::ALL.into_iter().filter(|side| side.outward(self.shift) > 0);
-        ahead.fold(self.area.grown(ZONE_MARGIN), |zone, side| {
+        ahead.fold(self.area.grown(margin), |zone, side| {
             side.with_reach(zone, side.reach(SmallRect::ALL))
         })
     }
@@ -43,11 +44,16 @@ impl Part {
 pub(super) struct Activity {
     first_changes: Vec<Change>,
     areas: Vec<SmallRect>,
+    margin: i64,
 }
 
 impl Activity {
-    pub(super) fn new(changes: &[Change]) -> Self {
-        let mut activity = Self { first_changes: changes.to_vec(), areas: Vec::new() };
+    pub(super) fn new(Plane { changes, rule_reach, .. }: &Plane) -> Self {
+        let mut activity = Self {
+            first_changes: changes.to_vec(),
+            areas: Vec::new(),
+            margin: ZONE_MARGIN * rule_reach,
+        };
         activity.add(changes);
         activity
     }
@@ -56,7 +62,7 @@ impl Activity {
         for &Change { mut area, .. } in changes {
             while self.areas.len() <= MAX_PARTS
                 && let Some(near) =
-                    self.areas.iter().position(|it| it.meets(area.grown(ZONE_MARGIN)))
+                    self.areas.iter().position(|it| it.meets(area.grown(self.margin)))
             {
                 area = area.union(self.areas.swap_remove(near));
             }
@@ -88,9 +94,9 @@ impl Activity {
 
         let (mut reached, mut motions) = (plane.extent, Vec::new());
         for part in parts.iter().filter(|part| part.moves()) {
-            let zone = part.zone();
+            let zone = part.zone(self.margin);
             let later = plane.cells.cells(zone.moved(part.shift).intersection(plane.extent));
-            if parts.iter().filter(|other| other.zone().meets(zone)).count() > 1
+            if parts.iter().filter(|other| other.zone(self.margin).meets(zone)).count() > 1
                 || !moved(&first.cells(zone.intersection(plane.extent)), part.shift).eq(later)
             {
                 return None;
@@ -99,8 +105,9 @@ impl Activity {
             motions.push(Motion { period, shift: part.shift });
         }
         // A ship's place is rounded, which may put it one cell behind its steady pace.
-        let escapes =
-            |ship| safest_side(ship, plane.time as i64, reached.grown(1), &motions).is_some();
+        let escapes = |ship| {
+            plane.escaped.safest_side(ship, plane.time as i64, reached.grown(1), &motions).is_some()
+        };
         let is_proved = (1..=MAX_PARTS).contains(&self.areas.len())
             && !motions.is_empty()
             && plane.escaped.ships.iter().all(|escaped| escapes(&escaped.ship));

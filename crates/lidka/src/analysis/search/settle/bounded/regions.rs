@@ -3,7 +3,7 @@
 //! A *change* is a cell that differs from [`LAG`] generations ago. Where there is none within that
 //! distance, a cell will be the same again after that time. So changes are put in *regions*,
 //! rectangles with room for them to spread, and the cells around those are known for as long as
-//! no change leaves its region.
+//! no change leaves its region. Distances here are for a rule that reaches one cell.
 
 use crate::geometry::SmallRect;
 
@@ -31,18 +31,19 @@ impl Regions {
         let areas = &mut self.areas;
         areas.clear();
         for SmallRect { start: [left, top], end: [right, bottom] } in changes {
-            let mut area = SmallRect {
+            let area = SmallRect {
                 start: [left - ROOM_X, top - ROOM_Y],
                 end: [right + ROOM_X, bottom + ROOM_Y],
             };
-            let belongs = |area: SmallRect, other: SmallRect| {
-                let both = area.union(other);
-                area.grown(MARGIN).meets(other) | (cost(both) <= cost(area) + cost(other))
-            };
-            while let Some(index) = areas.iter().position(|&other| belongs(area, other)) {
-                area = area.union(areas.swap_remove(index));
-            }
-            areas.push(area);
+            add_merged(
+                areas,
+                area,
+                #[inline(always)]
+                |one, other| {
+                    let is_cheaper = cost(one.union(other)) <= cost(one) + cost(other);
+                    one.grown(MARGIN).meets(other) | is_cheaper
+                },
+            );
         }
         for index in 0..areas.len() {
             let area = areas[index];
@@ -57,6 +58,24 @@ impl Regions {
     }
 }
 
+/// Adds `area`, joined with all the others that belong with it or with what it has grown to.
+#[inline(always)]
+pub(super) fn add_merged(
+    areas: &mut Vec<SmallRect>,
+    mut area: SmallRect,
+    belong: impl Fn(SmallRect, SmallRect) -> bool,
+) {
+    while let Some(index) = areas.iter().position(|&other| belong(area, other)) {
+        area = area.union(areas.swap_remove(index));
+    }
+    areas.push(area);
+}
+
+#[inline(always)]
+pub(super) fn width(area: SmallRect) -> i64 {
+    area.end[0] - area.start[0]
+}
+
 #[inline(always)]
 pub(super) fn height(area: SmallRect) -> i64 {
     area.end[1] - area.start[1]
@@ -64,12 +83,12 @@ pub(super) fn height(area: SmallRect) -> i64 {
 
 #[inline(always)]
 pub(super) fn longer_side(area: SmallRect) -> i64 {
-    height(area).max(area.end[0] - area.start[0])
+    height(area).max(width(area))
 }
 
 #[inline(always)]
 pub(super) fn windows_across(area: SmallRect) -> i64 {
-    ((area.end[0] - area.start[0] + 2 * LAG) as u32).div_ceil(WINDOW_PITCH as u32).into()
+    ((width(area) + 2 * LAG) as u32).div_ceil(WINDOW_PITCH as u32).into()
 }
 
 /// The rows to be stepped.
@@ -82,7 +101,7 @@ fn cost(area: SmallRect) -> i64 {
 #[inline(always)]
 fn filled(area: SmallRect) -> SmallRect {
     let spare = [
-        windows_across(area) * WINDOW_PITCH - 2 * LAG - (area.end[0] - area.start[0]),
+        windows_across(area) * WINDOW_PITCH - 2 * LAG - width(area),
         -(height(area) + 2 * MARGIN) & (ROW_UNIT - 1),
     ];
     SmallRect {

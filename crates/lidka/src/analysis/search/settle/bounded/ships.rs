@@ -9,9 +9,6 @@ use crate::ash::cells::{Motion, Point};
 use crate::ash::{END_OF_TIME, PlacedObject};
 use crate::geometry::SmallRect;
 
-/// Cells that are left this many empty lines from a ship do not come to share a neighbour with it
-/// before a step ends.
-const SAFE_GAP: i64 = LAG + 2;
 /// The safe area is brought up to date when the other cells are this near to its edge, since a
 /// step would end there.
 const NEAR: i64 = 4;
@@ -62,12 +59,6 @@ impl Side {
         }
         area
     }
-
-    /// How far out other cells may reach while they keep a safe gap to `area`, which is beyond.
-    #[inline]
-    pub(super) fn safe_reach(self, area: SmallRect) -> i64 {
-        -self.opposite().reach(area) - SAFE_GAP
-    }
 }
 
 pub(super) struct EscapedShip {
@@ -81,11 +72,12 @@ pub(super) struct EscapedShips {
     pub(super) ships: Vec<EscapedShip>,
     /// It is safe for all the ships.
     pub(super) safe_area: SmallRect,
+    rule_reach: i64,
 }
 
 impl EscapedShips {
-    pub(super) fn new() -> Self {
-        Self { ships: Vec::new(), safe_area: SmallRect::ALL }
+    pub(super) fn new(rule_reach: i64) -> Self {
+        Self { ships: Vec::new(), safe_area: SmallRect::ALL, rule_reach }
     }
 
     pub(super) fn clear(&mut self) {
@@ -95,10 +87,9 @@ impl EscapedShips {
 
     /// Adds a ship, unless it will come near another.
     pub(super) fn add(&mut self, found: Found, ship: PlacedObject, time: i64) -> bool {
-        let is_alone = self
-            .ships
-            .iter()
-            .all(|other| ship.encounter(&other.ship, 2, time..=END_OF_TIME).is_none());
+        let is_alone = self.ships.iter().all(|other| {
+            ship.encounter(&other.ship, 2 * self.rule_reach, time..=END_OF_TIME).is_none()
+        });
         if is_alone {
             self.ships.push(EscapedShip { found, ship, safe_area: SmallRect::EMPTY });
             self.safe_area = SmallRect::EMPTY;
@@ -114,37 +105,49 @@ impl EscapedShips {
             return None;
         }
         let mut safe_area = SmallRect::ALL;
-        for (index, escaped) in self.ships.iter_mut().enumerate() {
-            if !escaped.safe_area.contains(extent.grown(NEAR)) {
-                let Some((side, reach)) = safest_side(&escaped.ship, time, extent, &[]) else {
+        for index in 0..self.ships.len() {
+            if !self.ships[index].safe_area.contains(extent.grown(NEAR)) {
+                let ship = &self.ships[index].ship;
+                let Some((side, reach)) = self.safest_side(ship, time, extent, &[]) else {
                     return Some(self.ships.swap_remove(index).ship);
                 };
-                escaped.safe_area = side.with_reach(SmallRect::ALL, reach);
+                self.ships[index].safe_area = side.with_reach(SmallRect::ALL, reach);
             }
-            safe_area = safe_area.intersection(escaped.safe_area);
+            safe_area = safe_area.intersection(self.ships[index].safe_area);
         }
         self.safe_area = safe_area;
         None
     }
-}
 
-/// Of the sides of `extent` that a ship is safely beyond, the one with the widest gap, and how far
-/// cells may reach there. The ship must move out through it, and as fast as any of `pursuers`.
-pub(super) fn safest_side(
-    ship: &PlacedObject,
-    time: i64,
-    extent: SmallRect,
-    pursuers: &[Motion],
-) -> Option<(Side, i64)> {
-    let (bounds, Motion { period, shift }) = (ship.bounds_at(time), ship.object.motion);
-    let is_leaving = |side: &Side| {
-        let outruns = |other: &Motion| {
-            side.outward(shift) * other.period as i64 >= side.outward(other.shift) * period as i64
+    /// How far out other cells may reach on a side while they keep a safe gap to `area`, which is
+    /// beyond it. They then do not come to share a neighbour with it before a step ends.
+    #[inline]
+    pub(super) fn safe_reach(&self, side: Side, area: SmallRect) -> i64 {
+        -side.opposite().reach(area) - (LAG + 2) * self.rule_reach
+    }
+
+    /// Of the sides of `extent` that a ship is safely beyond, the one with the widest gap, and how far
+    /// cells may reach there. The ship must move out through it, and as fast as any of `pursuers`.
+    pub(super) fn safest_side(
+        &self,
+        ship: &PlacedObject,
+        time: i64,
+        extent: SmallRect,
+        pursuers: &[Motion],
+    ) -> Option<(Side, i64)> {
+        let (bounds, Motion { period, shift }) = (ship.bounds_at(time), ship.object.motion);
+        let is_leaving = |side: &Side| {
+            let outruns = |other: &Motion| {
+                side.outward(shift) * other.period as i64
+                    >= side.outward(other.shift) * period as i64
+            };
+            side.outward(shift) > 0 && pursuers.iter().all(outruns)
         };
-        side.outward(shift) > 0 && pursuers.iter().all(outruns)
-    };
-    let reaches =
-        Side::ALL.into_iter().filter(is_leaving).map(|side| (side, side.safe_reach(bounds)));
-    let spare = |&(side, reach): &(Side, i64)| reach - side.reach(extent);
-    reaches.max_by_key(spare).filter(|best| spare(best) >= 0)
+        let reaches = Side::ALL
+            .into_iter()
+            .filter(is_leaving)
+            .map(|side| (side, self.safe_reach(side, bounds)));
+        let spare = |&(side, reach): &(Side, i64)| reach - side.reach(extent);
+        reaches.max_by_key(spare).filter(|best| spare(best) >= 0)
+    }
 }

@@ -21,12 +21,15 @@ pub(super) struct Spread {
     advances: [(i64, u64); 4],
     next_look: u64,
     is_advancing: bool,
+    pub(super) has_short_steps: bool,
 }
 
 impl Spread {
-    pub(super) fn new(extent: SmallRect) -> Self {
+    /// If a soup `has_short_steps` in any case, all its looks are frequent.
+    pub(super) fn new(extent: SmallRect, has_short_steps: bool) -> Self {
         let advances = Side::ALL.map(|side| (side.reach(extent), 0));
-        Self { extent, last_time: 0, advances, next_look: RARE_LOOKS, is_advancing: false }
+        let next_look = if has_short_steps { FREQUENT_LOOKS } else { RARE_LOOKS };
+        Self { extent, last_time: 0, advances, next_look, is_advancing: false, has_short_steps }
     }
 
     /// How long a step from this time may be.
@@ -50,7 +53,7 @@ impl Spread {
             self.is_advancing |= reach - *start >= LONG_ADVANCE;
         }
         self.extent = extent;
-        self.next_look = match self.is_advancing {
+        self.next_look = match self.is_advancing || self.has_short_steps {
             true => (time + 1).next_multiple_of(FREQUENT_LOOKS),
             false => time + RARE_LOOKS,
         };

@@ -180,18 +180,31 @@ impl<'a, W: Word> Window<'a, W> {
         }
     }
 
-    /// Adds the last two generations to the envelope, which is first emptied if they are the first.
+    /// Makes the envelope the live cells, before the first step.
     #[inline(always)]
-    pub(super) fn add_to_envelope(&mut self, is_first: bool) {
-        let WindowSize { count, planes } = self.size;
-        let earlier = W::splat(if is_first { 0 } else { !0 });
-        for index in 0..count {
-            let mut cells = self.kept[index] & earlier;
-            for at in (index + 1) * planes..(index + 2) * planes {
-                cells = cells | self.even[at] | self.odd[at];
-            }
-            self.kept[index] = cells & self.core[index];
+    pub(super) fn begin_envelope(&mut self) {
+        for index in 0..self.size.count {
+            self.kept[index] = self.live(self.even, index);
         }
+    }
+
+    /// Adds the last two generations.
+    #[inline(always)]
+    pub(super) fn add_to_envelope(&mut self) {
+        for index in 0..self.size.count {
+            let cells = self.live(self.even, index) | self.live(self.odd, index);
+            self.kept[index] = self.kept[index] | cells;
+        }
+    }
+
+    /// The cells of the core in one vector of a generation that are in any state but 0.
+    #[inline(always)]
+    fn live(&self, generation: &[W], index: usize) -> W {
+        let mut cells = W::zero();
+        for plane in 0..self.size.planes {
+            cells = cells | generation[(index + 1) * self.size.planes + plane];
+        }
+        cells & self.core[index]
     }
 
     #[inline(always)]

@@ -1,11 +1,12 @@
-//! One *step*: all the regions together, until a change leaves one of them.
+//! A step under a rule on bit planes: all the regions together, until a change leaves one of them.
 //!
 //! Their cells are loaded into windows once, run there for about twenty generations, and written
 //! back. That spreads the cost of choosing, loading and storing them.
 
-use super::changes::{Change, Piece, add_changes};
+use super::changes::{Piece, add_changes};
 use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, height, windows_across};
-use super::strips::{SIDE, Strips};
+use super::step::{Step, StepEnd};
+use super::strips::SIDE;
 use super::window::{RimRows, Window, WindowSize, core_columns};
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
@@ -17,9 +18,11 @@ use crate::simd::{Job, Line, MAX_LANES, Word};
 const FIRST_SAVE: u64 = 32;
 
 /// A rule's kernel, and working memory.
-pub(super) struct Stepper {
+pub(super) struct BitStepper {
     /// `None` for B3/S23.
     kernel: Option<Kernel<Column>>,
+    /// What stepping one row costs, where 12 is about half a nanosecond.
+    operations: u64,
     regions: Regions,
     loaded: Vec<LoadedRegion>,
     windows: Vec<Line>,
@@ -28,66 +31,51 @@ pub(super) struct Stepper {
     pieces: Vec<Piece>,
 }
 
-impl Stepper {
-    pub(super) fn new(plan: &BitPlan) -> Self {
-        let (regions, loaded, windows, pieces) = Default::default();
-        Self { kernel: plan.kernel(Column), regions, loaded, windows, rows: vec![0; SIDE], pieces }
-    }
-}
-
-/// Steps `cells` from an even generation, and replaces the `changes` with those at the end.
-pub(super) struct Step<'a> {
-    pub(super) stepper: &'a mut Stepper,
-    pub(super) cells: &'a mut Strips,
-    pub(super) changes: &'a mut Vec<Change>,
-    /// It holds the changes, and the step ends when one leaves it.
-    pub(super) allowed: SmallRect,
-    pub(super) max_generations: u64,
-    pub(super) envelope: Option<&'a mut Strips>,
-}
-
-pub(super) struct StepEnd {
-    pub(super) generations: u64,
-    /// The period of all the cells, if they were seen to repeat and still have changes.
-    pub(super) period: Option<u64>,
-    pub(super) stepped_rows: u64,
-    /// They hold the cells that were computed, and those that differ from the start.
-    pub(super) computed: SmallRect,
-    pub(super) changed: SmallRect,
-}
-
-impl Job for Step<'_> {
+impl Job for (&mut BitStepper, Step<'_>) {
     type Output = StepEnd;
 
     #[inline(always)]
     fn run<W: Word>(self) -> StepEnd {
-        match (self.cells.planes, &self.envelope) {
+        let (stepper, step) = self;
+        match (step.cells.planes, &step.envelope) {
             (1, None) => W::enabled(
                 #[inline(always)]
-                || Self { envelope: None, ..self }.on_planes::<W>(1),
+                || stepper.step::<W>(Step { envelope: None, ..step }, 1),
             ),
             (planes, _) => W::enabled(
                 #[inline(always)]
-                || self.on_planes::<W>(planes),
+                || stepper.step::<W>(step, planes),
             ),
         }
     }
 }
 
-impl Step<'_> {
+impl BitStepper {
+    pub(super) fn new(plan: &BitPlan) -> Self {
+        let (regions, loaded, windows, pieces) = Default::default();
+        let (kernel, operations) = (plan.kernel(Column), plan.operations());
+        Self { kernel, operations, regions, loaded, windows, rows: vec![0; SIDE], pieces }
+    }
+
     #[inline(always)]
-    fn on_planes<W: Word>(self, planes: usize) -> StepEnd {
-        let Self { stepper, cells, changes, mut envelope, allowed, max_generations } = self;
-        let Stepper { kernel, regions, loaded, windows, rows, pieces } = stepper;
+    fn step<W: Word>(&mut self, step: Step, planes: usize) -> StepEnd {
+        let Step { cells, changes, mut envelope, allowed, max_generations } = step;
+        let Self { kernel, operations, regions, loaded, windows, rows, pieces } = self;
         regions.cover(changes.iter().map(|change| change.area), allowed);
         changes.clear();
         let mut memory = Memory::<W>::for_regions(&regions.areas, planes, loaded, windows);
         for region in loaded.iter() {
             for index in 0..region.windows {
-                memory.window(region, index).load(cells, region.area, region.corner(index));
+                let mut window = memory.window(region, index);
+                window.load(cells, region.area, region.corner(index));
+                if envelope.is_some() {
+                    window.begin_envelope();
+                }
             }
         }
-        let mut end = memory.run(loaded, kernel, max_generations, envelope.is_some());
+        let (mut end, stepped_rows) =
+            memory.run(loaded, kernel, max_generations, envelope.is_some());
+        end.work += stepped_rows * *operations / 24;
         for region in loaded.iter() {
             let (core, top) = (region.area.grown(LAG), LAG as usize);
             let core_rows = top..top + height(core) as usize;
@@ -185,6 +173,7 @@ impl<'a, W: Word> Memory<'a, W> {
         Window::new(vectors, size)
     }
 
+    /// Also gives the number of rows that were stepped.
     #[inline(always)]
     fn run(
         &mut self,
@@ -192,14 +181,13 @@ impl<'a, W: Word> Memory<'a, W> {
         kernel: &mut Option<Kernel<Column>>,
         max_generations: u64,
         has_envelope: bool,
-    ) -> StepEnd {
+    ) -> (StepEnd, u64) {
         let (mut generations, mut stepped_vectors, mut period) = (0, 0, None);
         loop {
             let (mut outside, mut has_changes) = (W::zero(), false);
             for region in regions.iter_mut() {
                 if region.has_changes {
-                    let envelope = has_envelope.then_some(generations == 0);
-                    let [any, left] = self.step_region(region, kernel, envelope);
+                    let [any, left] = self.step_region(region, kernel, has_envelope);
                     stepped_vectors += region.windows * region.count;
                     outside = outside | left;
                     // A branch lets the CPU go on to the next region before this one is known.
@@ -222,25 +210,24 @@ impl<'a, W: Word> Memory<'a, W> {
             }
         }
         let stepped_rows = (stepped_vectors * W::LANES) as u64 * LAG as u64;
-        let [computed, changed] = [SmallRect::EMPTY; 2];
-        StepEnd { generations, period, stepped_rows, computed, changed }
+        (StepEnd { period, ..StepEnd::after(generations) }, stepped_rows)
     }
 
-    /// As [`Window::step`]. If there is an `envelope`, it says whether that has yet to be begun.
+    /// As [`Window::step`].
     #[inline(always)]
     fn step_region(
         &mut self,
         region: &LoadedRegion,
         kernel: &mut Option<Kernel<Column>>,
-        envelope: Option<bool>,
+        has_envelope: bool,
     ) -> [W; 2] {
         let mut all = [W::zero(); 2];
         for index in 0..region.windows {
             let mut window = self.window(region, index);
             let changes = window.step(kernel, &region.rim_rows);
             all = [all[0] | changes[0], all[1] | changes[1]];
-            if let Some(is_first) = envelope {
-                window.add_to_envelope(is_first);
+            if has_envelope {
+                window.add_to_envelope();
             }
             if index > 0 {
                 let (both, size) = self.at(region, index - 1);

@@ -1,0 +1,178 @@
+//! A step under a rule on bytes, such as Larger than Life: two generations of all that can change.
+//!
+//! Such a kernel is slow enough that turning bits into bytes and back for each step costs little.
+
+use super::changes::{Change, Piece, add_changes, mixed};
+use super::regions::{LAG, WINDOW_PITCH, add_merged, height, width};
+use super::step::{Step, StepEnd};
+use super::strips::{SIDE, Strips};
+use crate::geometry::SmallRect;
+use crate::kernel::{ByteKernel, ByteScratch, Parity};
+use crate::pattern::block::low_bits;
+use crate::simd::{Job, MAX_LANES, Word};
+
+/// A rule's kernel, and working memory.
+pub(super) struct ByteStepper {
+    kernel: ByteKernel,
+    scratch: ByteScratch,
+    /// The cells that can change. None is needed to compute another.
+    cores: Vec<SmallRect>,
+    /// Three generations around one core. Each lacks the outer cells of the one before.
+    generations: [Vec<u8>; 3],
+    rows: Vec<u64>,
+    pieces: Vec<Piece>,
+}
+
+impl Job for (&mut ByteStepper, Step<'_>) {
+    type Output = StepEnd;
+
+    #[inline(always)]
+    fn run<W: Word>(self) -> StepEnd {
+        W::enabled(
+            #[inline(always)]
+            || self.0.step::<W>(self.1),
+        )
+    }
+}
+
+impl ByteStepper {
+    pub(super) fn new(kernel: ByteKernel) -> Self {
+        let (scratch, cores, generations, pieces) = Default::default();
+        Self { kernel, scratch, cores, generations, rows: vec![0; SIDE + MAX_LANES], pieces }
+    }
+
+    #[inline(always)]
+    fn step<W: Word>(&mut self, step: Step) -> StepEnd {
+        let Step { cells, changes, mut envelope, .. } = step;
+        let spread = LAG * self.kernel.reach() as i64;
+        for change in changes.drain(..) {
+            let is_near = |one: SmallRect, other| one.grown(spread).meets(other);
+            add_merged(&mut self.cores, change.area.grown(spread), is_near);
+        }
+        let mut end = StepEnd::after(LAG as u64);
+        while let Some(core) = self.cores.pop() {
+            let stride = self.compute::<W>(cells, core);
+            end.computed = end.computed.union(core);
+            let computed_cells = LAG as f32 * self.generations[0].len() as f32;
+            end.work += (computed_cells * self.kernel.work_per_cell()) as u64;
+            if let Some(envelope) = &mut envelope {
+                self.add_to_envelope::<W>(envelope, core, stride, cells.planes);
+            }
+            self.write::<W>(cells, core, stride, changes);
+        }
+        join_near(changes, 2 * spread);
+        end
+    }
+
+    /// Fills the generations, and gives the length of their rows.
+    #[inline(always)]
+    fn compute<W: Word>(&mut self, cells: &Strips, core: SmallRect) -> usize {
+        let reach = self.kernel.reach() as i64;
+        let source = core.grown(LAG * reach);
+        let stride = (width(source) as usize).next_multiple_of(64);
+        for bytes in &mut self.generations {
+            // The spare row lets 64 cells be read from anywhere.
+            bytes.resize(stride * (height(source) as usize + 1), 0);
+        }
+        let mut chunks = self.generations[0].as_chunks_mut::<64>().0.iter_mut();
+        for y in source.start[1]..source.end[1] {
+            for (x, chunk) in (source.start[0]..source.end[0]).step_by(64).zip(&mut chunks) {
+                *chunk = W::scatter_bits(cells.row(0, [x, y]), 0);
+                for plane in 1..cells.planes {
+                    let bits = W::scatter_bits(cells.row(plane, [x, y]), plane);
+                    chunk.iter_mut().zip(bits).for_each(|(state, bit)| *state |= bit);
+                }
+            }
+        }
+        for time in 0..LAG as usize {
+            let area = source.grown(-(time as i64 + 1) * reach);
+            let [columns, rows] = [width(area) as usize, height(area) as usize];
+            let [now, next] = self.generations.get_disjoint_mut([time, time + 1]).expect("three");
+            let parity = Parity { generation_is_odd: time == 1, ..Parity::default() };
+            self.kernel.step(now, stride, next, stride, columns, rows, parity, &mut self.scratch);
+        }
+        stride
+    }
+
+    /// One plane of 64 cells of a generation, from so many columns and rows into the core.
+    #[inline(always)]
+    fn bits<W: Word>(&self, time: usize, stride: usize, [x, y]: [usize; 2], plane: usize) -> u64 {
+        let border = (LAG as usize - time) * self.kernel.reach();
+        let bytes = &self.generations[time][(border + y) * stride + border + x..];
+        W::gather_bits(bytes.first_chunk().expect("there is a spare row"), plane)
+    }
+
+    #[inline(always)]
+    fn add_to_envelope<W: Word>(
+        &mut self,
+        envelope: &mut Strips,
+        core: SmallRect,
+        stride: usize,
+        planes: usize,
+    ) {
+        let (columns, rows) = (width(core) as usize, height(core) as usize);
+        for x in (0..columns).step_by(64) {
+            for y in 0..rows {
+                let mut live = 0;
+                for time in 0..=LAG as usize {
+                    for plane in 0..planes {
+                        live |= self.bits::<W>(time, stride, [x, y], plane);
+                    }
+                }
+                self.rows[y] = live & low_bits((columns - x).min(64));
+            }
+            envelope.add_rows([core.start[0] + x as i64, core.start[1]], &self.rows[..rows]);
+        }
+    }
+
+    /// Writes the last generation, and adds its changes.
+    #[inline(always)]
+    fn write<W: Word>(
+        &mut self,
+        cells: &mut Strips,
+        core: SmallRect,
+        stride: usize,
+        changes: &mut Vec<Change>,
+    ) {
+        let (columns, rows) = (width(core) as usize, height(core) as usize);
+        for x in (0..columns).step_by(WINDOW_PITCH as usize) {
+            let corner @ [left, top] = [core.start[0] + x as i64, core.start[1]];
+            let inside = low_bits((columns - x).min(WINDOW_PITCH as usize));
+            for y in 0..rows {
+                self.rows[y] = 0;
+                for plane in 0..cells.planes {
+                    let (at, new) = (
+                        [left, top + y as i64],
+                        self.bits::<W>(LAG as usize, stride, [x, y], plane),
+                    );
+                    let changed = (new ^ cells.row(plane, at)) & inside;
+                    cells.invert(plane, at, changed);
+                    self.rows[y] |= changed;
+                }
+            }
+            add_changes::<W>(changes, corner, &self.rows[..rows + MAX_LANES], &mut self.pieces);
+        }
+    }
+}
+
+/// Joins the changes that have fewer than `gap` lines between them, so that a large ship is one.
+fn join_near(changes: &mut Vec<Change>, gap: i64) {
+    let mut kept = 0;
+    for index in 0..changes.len() {
+        let mut change = changes[index];
+        while let Some(near) =
+            changes[..kept].iter().position(|other| other.area.meets(change.area.grown(gap)))
+        {
+            let Change { area, signature } = changes[near];
+            change = Change {
+                area: area.union(change.area),
+                signature: mixed(signature, change.signature),
+            };
+            kept -= 1;
+            changes.swap(near, kept);
+        }
+        changes[kept] = change;
+        kept += 1;
+    }
+    changes.truncate(kept);
+}
