@@ -23,11 +23,15 @@ const SOUPS: u64 = 20_000;
 const MANY_SOUPS: u64 = 1_000_000;
 
 /// Each with its number of soups, and the name of the apgsearch for it, which lies beside Life's.
-const OTHER_RULES: [(&str, &str, u64); 4] = [
+const OTHER_RULES: [(&str, &str, u64); 8] = [
     ("B3/S12", "b3s12", 20_000),
     ("B3678/S34678", "b3678s34678", 10_000),
     ("B38/S23", "b38s23", 10_000),
     ("B3/S2-i34q", "b3s2-i34q", 300),
+    ("B36/S125", "b36s125", 5_000),
+    ("23/3/3", "g3b3s23", 3_000),
+    ("R2,C0,M1,S7..10,B8..9,NM", "r2b8t9s7t10", 10_000),
+    ("R5,C0,M1,S34..58,B34..45,NM", "r5b34t45s34t58", 100),
 ];
 
 fn run(bench: &Bench, report: &mut Report) -> Result<()> {

@@ -76,6 +76,12 @@ impl Limits {
         self
     }
 
+    /// These limits, but for those that are given.
+    pub(crate) fn changed(self, generations: Option<u64>, population: Option<u64>) -> Self {
+        let limits = generations.into_iter().fold(self, Self::max_generations);
+        population.into_iter().fold(limits, Self::max_population)
+    }
+
     /// The limit on generations.
     pub const fn generations(&self) -> u64 {
         self.generations

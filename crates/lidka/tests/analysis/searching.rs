@@ -121,7 +121,10 @@ fn a_search_agrees_with_identifying_each_soup() {
         ("B026/S1", "C1", 6),
         ("B0123/S12", "C1", 10),
         ("B3678/S34678", "C1", 20),
-        ("R2,C0,M1,S7..10,B8..9,NM", "C1", 6),
+        ("R2,C0,M1,S7..10,B8..9,NM", "C1", 30),
+        ("R2,C3,S5-9,B7-8,NM", "C2_4", 6),
+        ("R5,C0,M1,S34..58,B34..45,NM", "C1", 6),
+        ("WireWorld", "C1", 3),
     ] {
         let series = series(rule, "agree", symmetry);
         let (mut counts, mut lifespans) = (BTreeMap::new(), Vec::new());

@@ -2,7 +2,6 @@
 
 use super::patterns::PatternList;
 use super::{Census, LongLived, Search};
-use crate::analysis::Limits;
 use crate::json::{json_line, json_object, json_value};
 use crate::{Error, Result, Rule};
 use serde_core::de::DeserializeOwned;
@@ -139,10 +138,9 @@ impl Fields<'_> {
                 search
             }
         };
-        let Limits { generations, population } = search.limits;
-        search.limits = Limits::new()
-            .max_generations(self.optional("max_generations")?.unwrap_or(generations))
-            .max_population(self.optional("max_population")?.unwrap_or(population));
+        search.limits = search
+            .limits
+            .changed(self.optional("max_generations")?, self.optional("max_population")?);
         Ok(search)
     }
 }

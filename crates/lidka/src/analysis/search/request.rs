@@ -2,7 +2,6 @@
 
 use super::patterns::{PatternList, cells_to_run};
 use super::{Census, Search, Symmetry};
-use crate::analysis::Limits;
 use crate::ash::cells::LiveCell;
 use crate::format::read_each_rle;
 use crate::{Document, Error, Int, Reader, Rect, Result, Rule, Topology};
@@ -104,10 +103,8 @@ impl SearchRequest {
         };
         // Large soups would otherwise be over the limit from the start.
         let usual = search.limits.max_population(search.limits.population().max(4 * most_cells));
-        let Limits { generations, population } = earlier.map_or(usual, |search| search.limits);
-        search.limits = Limits::new()
-            .max_generations(self.max_generations.unwrap_or(generations))
-            .max_population(self.max_population.unwrap_or(population));
+        let limits = earlier.map_or(usual, |search| search.limits);
+        search.limits = limits.changed(self.max_generations, self.max_population);
         Ok(search)
     }
 

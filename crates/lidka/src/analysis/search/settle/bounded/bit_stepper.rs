@@ -1,6 +1,6 @@
 //! A step under a rule on bit planes: all the regions together, until a change leaves one of them.
 //!
-//! Their cells are loaded into windows once, run there for about twenty generations, and written
+//! Their cells are loaded into windows once, run there for some tens of generations, and written
 //! back. That spreads the cost of choosing, loading and storing them.
 
 use super::changes::{Piece, add_changes};

@@ -37,13 +37,13 @@ use super::shape::MAX_RULE_REACH;
 use crate::analysis::Limits;
 use crate::ash::cells::LiveCell;
 use crate::budget::Lease;
-use crate::geometry::SmallRect;
 use crate::kernel::{Encoding, Plan};
 use crate::{Control, Options, Result, Rule, Topology};
 use clusters::Clusters;
 use lifespan::Lifespan;
 use plane::Plane;
 use proof::Proof;
+use regions::{height, width};
 use repeats::Repeats;
 use schedule::Schedule;
 use spread::Spread;
@@ -83,15 +83,16 @@ impl BoundedRun {
             return Ok(None);
         }
         let plan = Plan::new(rule, &Topology::PLANE, options.simd());
-        let (encoding, has_short_steps) = match &plan {
-            Plan::Bits(plan) => (plan.encoding, false),
-            Plan::Bytes(_) => (Encoding::digits(rule.states()), true),
+        // Frequent looks cost nothing on bytes, where steps are short. Past the limit, time is short.
+        let (encoding, frequent_from) = match &plan {
+            Plan::Bits(plan) => (plan.encoding, limits.generations()),
+            Plan::Bytes(_) => (Encoding::digits(rule.states()), 0),
         };
         let mut lease = options.budget().lease();
         Ok(Some(Self {
             plane: Plane::new(plan, encoding, options.simd(), &mut lease)?,
             repeats: Repeats::default(),
-            spread: Spread::new(SmallRect::EMPTY, has_short_steps),
+            spread: Spread::new(frequent_from),
             clusters: Clusters::new(encoding, rule.reach(), &mut lease)?,
             found: Vec::new(),
             limits,
@@ -147,7 +148,7 @@ impl BoundedRun {
     fn load(&mut self, soup: &[LiveCell]) -> bool {
         let fits = self.plane.load(soup);
         self.repeats.clear();
-        self.spread = Spread::new(self.plane.extent, self.spread.has_short_steps);
+        self.spread.restart(self.plane.extent);
         fits
     }
 
@@ -164,13 +165,17 @@ impl BoundedRun {
         let (mut schedule, mut next_population) = (Schedule::new(), interval);
         let last_time = self.limits.generations() + GENERATIONS_PAST_LIMIT;
         while self.plane.time < last_time {
-            let Some(outward) = self.advance(u64::MAX, catalogue, control)? else {
+            let most = match self.has_room_for_too_many() {
+                true => next_population.saturating_sub(self.plane.time),
+                false => u64::MAX,
+            };
+            let Some(outward) = self.advance(most, catalogue, control)? else {
                 return Ok(End::Undecided);
             };
             let time = self.plane.time;
             if time >= next_population {
                 next_population = (time + 1).next_multiple_of(interval);
-                if self.has_more_than(self.limits.population()) {
+                if self.has_too_many() {
                     return Ok(End::Unsettled);
                 } else if self.plane.escaped.ships.len() > MAX_SHIPS {
                     return Ok(End::Undecided);
@@ -194,9 +199,13 @@ impl BoundedRun {
         Ok(End::Unsettled)
     }
 
-    fn has_more_than(&self, population: u64) -> bool {
-        let SmallRect { start, end } = self.plane.extent;
-        let [width, height] = [0, 1].map(|axis| (end[axis] - start[axis]).max(0) as u64);
-        width * height > population && self.plane.population_in(self.plane.extent) > population
+    fn has_room_for_too_many(&self) -> bool {
+        let [columns, rows] = [width, height].map(|side| side(self.plane.extent).max(0) as u64);
+        columns * rows > self.limits.population()
+    }
+
+    fn has_too_many(&self) -> bool {
+        self.has_room_for_too_many()
+            && self.plane.population_in(self.plane.extent) > self.limits.population()
     }
 }

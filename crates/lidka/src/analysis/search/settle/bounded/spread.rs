@@ -20,21 +20,27 @@ pub(super) struct Spread {
     /// For each side, its reach when it last rested, and when it last moved out.
     advances: [(i64, u64); 4],
     next_look: u64,
-    is_advancing: bool,
-    pub(super) has_short_steps: bool,
+    is_frequent: bool,
+    /// From this generation on, all looks are frequent.
+    frequent_from: u64,
 }
 
 impl Spread {
-    /// If a soup `has_short_steps` in any case, all its looks are frequent.
-    pub(super) fn new(extent: SmallRect, has_short_steps: bool) -> Self {
-        let advances = Side::ALL.map(|side| (side.reach(extent), 0));
-        let next_look = if has_short_steps { FREQUENT_LOOKS } else { RARE_LOOKS };
-        Self { extent, last_time: 0, advances, next_look, is_advancing: false, has_short_steps }
+    pub(super) fn new(frequent_from: u64) -> Self {
+        let (extent, advances) = (SmallRect::EMPTY, [(0, 0); 4]);
+        Self { extent, last_time: 0, advances, next_look: 0, is_frequent: false, frequent_from }
+    }
+
+    /// Starts again with a soup of this extent.
+    pub(super) fn restart(&mut self, extent: SmallRect) {
+        self.advances = Side::ALL.map(|side| (side.reach(extent), 0));
+        (self.extent, self.last_time) = (extent, 0);
+        self.look(extent, 0);
     }
 
     /// How long a step from this time may be.
     pub(super) fn max_generations(&self, time: u64) -> u64 {
-        if self.is_advancing { self.next_look.saturating_sub(time) } else { u64::MAX }
+        if self.is_frequent { self.next_look.saturating_sub(time) } else { u64::MAX }
     }
 
     pub(super) fn is_look_due(&self, time: u64) -> bool {
@@ -42,7 +48,7 @@ impl Spread {
     }
 
     pub(super) fn look(&mut self, extent: SmallRect, time: u64) {
-        self.is_advancing = false;
+        self.is_frequent = time >= self.frequent_from;
         for (side, (start, last_moved)) in Side::ALL.into_iter().zip(&mut self.advances) {
             let reach = side.reach(extent);
             if reach > side.reach(self.extent) {
@@ -50,10 +56,10 @@ impl Spread {
             } else if reach < *start || time - *last_moved >= RARE_LOOKS {
                 *start = reach;
             }
-            self.is_advancing |= reach - *start >= LONG_ADVANCE;
+            self.is_frequent |= reach - *start >= LONG_ADVANCE;
         }
         self.extent = extent;
-        self.next_look = match self.is_advancing || self.has_short_steps {
+        self.next_look = match self.is_frequent {
             true => (time + 1).next_multiple_of(FREQUENT_LOOKS),
             false => time + RARE_LOOKS,
         };
