@@ -318,6 +318,8 @@ fn guns_are_counted_one_by_one_among_other_patterns() {
     let found: Vec<_> =
         census.iter().map(|(code, count)| (&code[..6], count, census.sample(code))).collect();
     assert_eq!(found, [("yl30_1", 2, Some(2)), ("xq4_15", 1, Some(0)), ("xs4_33", 1, Some(2))]);
+    // It is Catagolue's code for that gun.
+    assert_eq!(census.sample("yl30_1_5_74055a5f5e513fd2e62fb8d6117d3f03"), Some(2));
     assert!(search(&mut Census::new(&own), 0..4, &Options::new(), &mut Control::new()).is_err());
 }
 
