@@ -433,3 +433,29 @@ fn a_limit_on_cells_holds_however_large_the_soup_starts() {
     let limited = series("B3/S23", "r", "C1").limits(Limits::new().max_population(100));
     assert_eq!(run(&limited, 3..4).unsettled(), 1);
 }
+
+#[test]
+fn a_proof_that_is_cut_short_leaves_nothing_for_the_next_soup() {
+    // A blinker puffer catches up with an escaped glider while it is being proved.
+    let catching = "2o$2o119$205bo$206bo$204b3o178$37bo$35bo3bo$40bo$35bo4bo$36b5o4$38b2o$35b3ob2o$\
+        36b4o$37b2o2$34b2o$32bo4bo$38bo$32bo5bo$33b6o283$2o$2o!";
+    let plain = "402b3o4bo$401bo2bo3b3o$404bo3bob2o3b3o$400bo3bo4b3o2bo2bo$404bo4b2o6bo$\
+        401bobo5bo3bo3bo$413bo3bo$417bo$414bobo12$2o$2o99$800b2o$800b2o!";
+    let documents = [catching, plain].map(|text| read(text, "B3/S23"));
+    let both = Search::from_patterns(Rule::default(), documents.iter().map(Document::pattern));
+    let both = both.unwrap().limits(Limits::new().max_generations(200));
+    let mut apart = run(&both, 1..2);
+    assert_eq!(apart.unsettled(), 0);
+    apart.merge(&run(&both, 0..1)).unwrap();
+    assert_eq!(run(&both, 0..2), apart);
+}
+
+#[test]
+fn growth_that_hashlife_cannot_follow_is_unknown_and_no_error() {
+    let rule = "R6,C4,S4-9,B6-7,N+";
+    let series = series(rule, "q", "D4_+1");
+    assert_eq!(run(&series, 0..1).unsettled(), 1);
+    let soup = Document::new(series.soup(0).unwrap(), rule.parse().unwrap(), Topology::PLANE);
+    let report = report_within(&soup.unwrap(), Limits::for_soups());
+    assert_eq!(report.kind(), lidka::analysis::Kind::Unknown);
+}

@@ -34,7 +34,7 @@ use super::run::RunSnapshot;
 use crate::ash::cells::Point;
 use crate::ash::object::ObjectCache;
 use crate::budget::Budget;
-use crate::{Control, EngineKind, Int, Pattern, Rect, Result, Universe};
+use crate::{Control, EngineKind, ErrorKind, Int, Pattern, Rect, Result, Universe};
 use parts::{PRECISE_PERIODS_PER_CELL, PartSearch, SamplePair};
 use trails::TrailSample;
 use triangles::Triangulation;
@@ -84,7 +84,8 @@ enum Outcome {
 }
 
 /// Looks for the law, with a multiple of `period`. `None` if it fails, the population is bounded,
-/// or memory runs out. `start` stands at an even generation if the background blinks.
+/// memory runs out, or HashLife cannot run the rule. `start` stands at an even generation if the
+/// background blinks.
 ///
 /// It does at most `work`, and halves that for the next call if it runs out.
 pub(super) fn examine(
@@ -95,7 +96,10 @@ pub(super) fn examine(
     control: &mut Control,
 ) -> Result<Option<GrowthVerdict>> {
     control.reporting(start.document.generation().clone(), |control| {
-        let prove = |control: &mut Control| Prover::new(start, period)?.run(*work / 8, control);
+        let prove = |control: &mut Control| match Prover::new(start, period) {
+            Err(error) if error.kind() == ErrorKind::Unsupported => Ok(Some(Outcome::Failed)),
+            prover => prover?.run(*work / 8, control),
+        };
         match control.attempt(*work, prove)? {
             Some(Outcome::Quadratic) => return Ok(Some(GrowthVerdict::Quadratic)),
             Some(Outcome::Linear(trails, period)) => {

@@ -71,7 +71,8 @@ impl Shape {
 }
 
 /// Grows the cells in row `seed` of `group` to all those of `within` that are linked to them by
-/// moves of up to `distance`. Gives the rows that the group has. `group` must reach twice that distance past them.
+/// moves of up to `distance`. Gives the rows that the group has. `group` must reach twice that
+/// distance past them.
 #[inline(always)]
 pub(super) fn flood(
     group: &mut [u64],

@@ -1,6 +1,6 @@
 //! A step under a rule on bytes, such as Larger than Life: two generations of all that can change.
 //!
-//! Such a kernel is slow enough that turning bits into bytes and back for each step costs little.
+//! It never takes more, so it keeps to any limit on generations and any allowed area.
 
 use super::changes::{Change, Piece, add_changes, mixed};
 use super::regions::{LAG, WINDOW_PITCH, add_merged, height, width};
@@ -61,6 +61,7 @@ impl ByteStepper {
             self.write::<W>(cells, core, stride, changes);
         }
         join_near(changes, 2 * spread);
+        end.changed = changes.iter().fold(end.changed, |all, change| all.union(change.area));
         end
     }
 
@@ -74,14 +75,13 @@ impl ByteStepper {
             // The spare row lets 64 cells be read from anywhere.
             bytes.resize(stride * (height(source) as usize + 1), 0);
         }
-        let mut chunks = self.generations[0].as_chunks_mut::<64>().0.iter_mut();
-        for y in source.start[1]..source.end[1] {
-            for (x, chunk) in (source.start[0]..source.end[0]).step_by(64).zip(&mut chunks) {
-                *chunk = W::scatter_bits(cells.row(0, [x, y]), 0);
-                for plane in 1..cells.planes {
-                    let bits = W::scatter_bits(cells.row(plane, [x, y]), plane);
-                    chunk.iter_mut().zip(bits).for_each(|(state, bit)| *state |= bit);
+        let rows = self.generations[0].chunks_exact_mut(stride);
+        for (y, row) in (source.start[1]..source.end[1]).zip(rows) {
+            for plane in 0..cells.planes {
+                for (x, word) in (source.start[0]..source.end[0]).step_by(64).zip(&mut self.rows) {
+                    *word = cells.row(plane, [x, y]);
                 }
+                W::unpack(&self.rows, 1, plane, row);
             }
         }
         for time in 0..LAG as usize {

@@ -1,4 +1,4 @@
-//! From the cells that changed in a window to a few tight rectangles.
+//! From the cells that changed in 64 columns to a few tight rectangles.
 
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
@@ -22,7 +22,7 @@ impl Change {
     }
 }
 
-/// Some of the rows and columns of a window's core. The rows are at most 64.
+/// Some of the rows and columns that are searched for changes. The rows are at most 64.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     first_row: usize,

@@ -3,7 +3,7 @@
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::{Shape, flood};
 use super::changes::Change;
-use super::plane::Plane;
+use super::plane::{Plane, Stepped};
 use super::strips::{SIDE, Strips};
 use crate::ash::cells::{LiveCell, Point, at_origin, bounds_of};
 use crate::budget::Lease;
@@ -16,7 +16,7 @@ pub(super) struct Clusters {
     /// The cells at the start of the time.
     pub(super) first: Strips,
     /// The places that have been live since, of the clusters that are not yet taken.
-    pub(super) envelope: Strips,
+    envelope: Strips,
     /// It holds both of those.
     area: SmallRect,
     start_time: u64,
@@ -45,9 +45,7 @@ impl Clusters {
         })
     }
 
-    /// Begins the time. The plane must then add each step to the envelope, and be [`followed`].
-    ///
-    /// [`followed`]: Self::follow
+    /// Begins the time, in which the plane must make its steps through [`step`](Self::step).
     pub(super) fn start(&mut self, plane: &mut Plane) {
         self.first.clear(self.area);
         self.envelope.clear(self.area);
@@ -58,10 +56,18 @@ impl Clusters {
         plane.changes.extend((bounds != SmallRect::EMPTY).then_some(Change::of(bounds)));
     }
 
-    /// Allows for all that the plane's last step has added.
-    pub(super) fn follow(&mut self, plane: &Plane) {
+    /// Steps the plane, and adds to the envelope.
+    pub(super) fn step(
+        &mut self,
+        plane: &mut Plane,
+        max_generations: u64,
+        control: &mut Control,
+    ) -> Result<Stepped> {
+        let stepped = plane.step(max_generations, Some(&mut self.envelope), control)?;
+        // Even after a step that ends the proof, the next proof has to clear all of it.
         self.area = self.area.union(plane.last_reach);
         self.next = [self.area.start[0] / 64 * 64, self.area.start[1]];
+        Ok(stepped)
     }
 
     /// Takes the next cluster, and gives the bounds of its envelope.

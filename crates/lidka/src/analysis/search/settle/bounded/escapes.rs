@@ -83,7 +83,7 @@ impl BoundedRun {
             let changes = self.plane.changes.iter();
             if side.reach(self.plane.extent) > side.reach(self.spread.extent)
                 && let Some(&change) = changes.max_by_key(|change| side.reach(change.area))
-                && let Some((lag, lead)) = self.repeats.outward_move(change, side, self.plane.time)
+                && let Some((lag, lead)) = self.repeats.outward_move(change, side, &self.plane)
             {
                 let sought = SoughtShips { max_period: lag, max_side: 64, lead };
                 if lag > MAX_PERIOD || !self.plane.remove_ships(side, sought, catalogue, control)? {

@@ -48,7 +48,7 @@ use repeats::Repeats;
 use schedule::Schedule;
 use spread::Spread;
 
-/// Under a rule that reaches one cell. It is less where patterns can grow faster.
+/// A soup's cells are counted this often, divided by the rule's reach.
 const GENERATIONS_BETWEEN_POPULATIONS: u64 = 120;
 /// A soup that settles just within the limit on generations has this long to show it.
 const GENERATIONS_PAST_LIMIT: u64 = 512;

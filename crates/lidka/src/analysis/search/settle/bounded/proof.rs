@@ -38,8 +38,8 @@ impl BoundedRun {
             // The first step computes every cell, and a puffer is proved by all of its changes.
             let is_short = may_grow || self.plane.time == start;
             let most = if is_short { LAG as u64 } else { end - self.plane.time };
-            match self.plane.step(most, Some(&mut self.clusters.envelope), control)? {
-                Stepped::Plainly => self.clusters.follow(&self.plane),
+            match self.clusters.step(&mut self.plane, most, control)? {
+                Stepped::Plainly => {}
                 Stepped::CatchingShip => return Ok(Proof::Failed),
                 Stepped::OutOfArea => return Ok(Proof::OutOfArea),
             }

@@ -1,22 +1,23 @@
 //! Proving, from one period, that the moving parts of a soup go on in the same way for ever.
 //!
-//! Two generations depend only on the cells near the last changes. Take all that a part has read in one period,
-//! and sweep it along the part's move without end: that is its *zone*. Suppose that the cells and
-//! the changes in the zone, moved on by one period, are just as they were. Then the next period
-//! reads the same again, and so does every later one, provided that nothing else enters the zone.
+//! Two generations depend only on the cells near the last changes. Take all that a part has read in
+//! one period, and sweep it along the part's move without end: that is its *zone*. Suppose that the
+//! cells and the changes in the zone, moved on by one period, are just as they were. Then the next
+//! period reads the same again, and so does every later one, if nothing else enters the zone.
 //!
 //! That holds for a puffer whose debris repeats in two generations. It does not if the part emits ships
 //! or other oscillators, since its changes then spread.
 
 use super::changes::Change;
 use super::plane::Plane;
+use super::regions::add_merged;
 use super::ships::Side;
 use super::strips::Strips;
 use crate::ash::cells::{Motion, Point, moved};
 use crate::geometry::SmallRect;
 
-/// In units of the rule's reach. It is at least the margin of a region, and more keeps the pieces of
-/// one puffer in one part.
+/// How far a zone goes past the changes, in units of the rule's reach. Four would hold all that is
+/// read, and more keeps the pieces of one puffer in one part.
 const ZONE_MARGIN: i64 = 12;
 /// A soup that changes in more separate places than this is not tried.
 const MAX_PARTS: usize = 64;
@@ -59,14 +60,12 @@ impl Activity {
     }
 
     pub(super) fn add(&mut self, changes: &[Change]) {
-        for &Change { mut area, .. } in changes {
-            while self.areas.len() <= MAX_PARTS
-                && let Some(near) =
-                    self.areas.iter().position(|it| it.meets(area.grown(self.margin)))
-            {
-                area = area.union(self.areas.swap_remove(near));
+        for change in changes {
+            if self.areas.len() <= MAX_PARTS {
+                add_merged(&mut self.areas, change.area, |one, other| {
+                    one.grown(self.margin).meets(other)
+                });
             }
-            self.areas.extend((self.areas.len() <= MAX_PARTS).then_some(area));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Noticing that changes repeat. That only suggests when a proof is worth trying.
 
-use super::changes::Change;
-use super::changes::mixed;
+use super::changes::{Change, mixed};
+use super::plane::Plane;
 use super::ships::Side;
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
@@ -48,12 +48,13 @@ impl Repeats {
         &mut self,
         change: Change,
         side: Side,
-        time: u64,
+        &Plane { time, rule_reach, .. }: &Plane,
     ) -> Option<(u64, i64)> {
         let (key, place) = (mixed(change.signature, side.index() as u64), change.area.start);
         let (then, there) = self.on_side.insert(key, (time, place))?;
         let shift = [0, 1].map(|axis| place[axis] - there[axis]);
-        let is_possible = shift.iter().all(|cells| cells.unsigned_abs() <= time - then);
+        let is_possible =
+            shift.iter().all(|cells| cells.abs() <= (time - then) as i64 * rule_reach);
         (is_possible && side.outward(shift) > 0).then_some((time - then, side.outward(shift)))
     }
 }

@@ -9,7 +9,7 @@ use crate::geometry::SmallRect;
 /// The generations between looks. A rare one waits for the end of a step.
 const RARE_LOOKS: u64 = 96;
 const FREQUENT_LOOKS: u64 = 6;
-/// They are frequent once a side has moved this far without resting for a whole longer interval.
+/// They are frequent once a side has moved this far without ever resting for [`RARE_LOOKS`].
 const LONG_ADVANCE: i64 = 96;
 
 pub(super) struct Spread {
