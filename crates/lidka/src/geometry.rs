@@ -142,6 +142,22 @@ impl SmallRect {
         Rect::from_edges(x + self.start[0], y + self.start[1], x + self.end[0], y + self.end[1])
     }
 
+    /// It is negative if the rectangle ends before it starts, as is the height.
+    #[inline]
+    pub(crate) fn width(self) -> i64 {
+        self.end[0] - self.start[0]
+    }
+
+    #[inline]
+    pub(crate) fn height(self) -> i64 {
+        self.end[1] - self.start[1]
+    }
+
+    #[inline]
+    pub(crate) fn longer_side(self) -> i64 {
+        self.width().max(self.height())
+    }
+
     #[inline]
     pub(crate) fn moved(self, [dx, dy]: [i64; 2]) -> Self {
         let [start, end] = [self.start, self.end].map(|[x, y]| [x + dx, y + dy]);

@@ -20,3 +20,18 @@ pub(crate) fn wire_world() -> Rule {
         [0, 2, 3, if matches!(heads, 1 | 2) { 1 } else { 3 }][usize::from(at(0, 0))]
     })
 }
+
+/// A rule table and its reference. It has no symmetry, and its states use every plane.
+pub(crate) fn skew_table() -> (crate::Rule, Rule) {
+    let table = "@RULE Skew\n@TABLE\nn_states:200\nneighborhood:vonNeumann\nsymmetries:none\n\
+        0,1,0,0,0,199\n0,0,0,0,199,1\n1,0,0,0,0,64\n64,0,0,0,0,0\n0,0,64,0,0,1\n";
+    let skew =
+        Rule::from_fn(200, 1, |at| match [at(0, 0), at(0, -1), at(1, 0), at(0, 1), at(-1, 0)] {
+            [0, 1, 0, 0, 0] => 199,
+            [0, 0, 0, 0, 199] | [0, 0, 64, 0, 0] => 1,
+            [1, 0, 0, 0, 0] => 64,
+            [64, 0, 0, 0, 0] => 0,
+            [state, ..] => state,
+        });
+    (crate::Rule::from_table(table).unwrap(), skew)
+}

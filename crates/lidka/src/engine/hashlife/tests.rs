@@ -1,6 +1,6 @@
 use super::*;
 use crate::budget::Budget;
-use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, placed, wire_world};
+use crate::engine::fixtures::{GLIDER, R_PENTOMINO, pattern, placed, skew_table, wire_world};
 use crate::simd::InstructionSet;
 use crate::{CancelFlag, Options, Rule};
 use fastrand::Rng;
@@ -78,20 +78,9 @@ fn every_bit_rule_agrees_with_the_reference_on_every_instruction_set() {
 
 #[test]
 fn a_rule_table_agrees_with_the_reference_on_every_instruction_set() {
-    // It has no symmetry, and its states use every plane.
-    let table = "@RULE Skew\n@TABLE\nn_states:200\nneighborhood:vonNeumann\nsymmetries:none\n\
-        0,1,0,0,0,199\n0,0,0,0,199,1\n1,0,0,0,0,64\n64,0,0,0,0,0\n0,0,64,0,0,1\n";
-    let skew = lidka_reference::Rule::from_fn(200, 1, |at| {
-        match [at(0, 0), at(0, -1), at(1, 0), at(0, 1), at(-1, 0)] {
-            [0, 1, 0, 0, 0] => 199,
-            [0, 0, 0, 0, 199] | [0, 0, 64, 0, 0] => 1,
-            [1, 0, 0, 0, 0] => 64,
-            [64, 0, 0, 0, 0] => 0,
-            [state, ..] => state,
-        }
-    });
+    let (table, skew) = skew_table();
     for seed in 0..3 {
-        assert_agrees(&Rule::from_table(table).unwrap(), &skew, seed);
+        assert_agrees(&table, &skew, seed);
         assert_agrees(&"WireWorld".parse().unwrap(), &wire_world(), seed);
     }
 }

@@ -83,8 +83,8 @@ impl Catalogue {
         }
     }
 
-    /// The same for cells at the origin that are too wide for a shape. They may go anywhere on their
-    /// way back.
+    /// The same for cells at the origin that are too wide for a shape. They may go anywhere on
+    /// their way back.
     pub(super) fn find_wide(
         &mut self,
         cells: Vec<LiveCell>,
@@ -213,7 +213,8 @@ impl Catalogue {
         Ok(self.objects.entry(least).or_insert((Arc::new(object), codes)).clone())
     }
 
-    /// The times of the phases with the fewest cells, of those that have the first one's background.
+    /// The times of the phases with the fewest cells, of those that have the first one's
+    /// background.
     fn least_phases<'a>(&self, object: &'a Object) -> impl Iterator<Item = usize> + use<'a> {
         let times = (0..object.phases.len()).step_by(self.stepper.background_period() as usize);
         let fewest = times.clone().map(|time| object.phases[time].len()).min();

@@ -4,7 +4,7 @@
 //! back. That spreads the cost of choosing, loading and storing them.
 
 use super::changes::{Piece, add_changes};
-use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, height, windows_across};
+use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, windows_across};
 use super::step::{Step, StepEnd};
 use super::strips::SIDE;
 use super::window::{RimRows, Window, WindowSize, core_columns};
@@ -78,7 +78,7 @@ impl BitStepper {
         end.work += stepped_rows * *operations / 24;
         for region in loaded.iter() {
             let (core, top) = (region.area.grown(LAG), LAG as usize);
-            let core_rows = top..top + height(core) as usize;
+            let core_rows = top..top + core.height() as usize;
             end.computed = end.computed.union(core);
             for index in 0..region.windows {
                 let mut window = memory.window(region, index);
@@ -107,7 +107,8 @@ impl BitStepper {
 
 struct LoadedRegion {
     area: SmallRect,
-    /// Where its windows start in their memory, how many they are, and the vectors in a plane of each.
+    /// Where its windows start in their memory, how many they are, and the vectors in a plane of
+    /// each.
     first_vector: usize,
     windows: usize,
     count: usize,

@@ -3,7 +3,7 @@
 //! It never takes more, so it keeps to any limit on generations and any allowed area.
 
 use super::changes::{Change, Piece, add_changes, mixed};
-use super::regions::{LAG, WINDOW_PITCH, add_merged, height, width};
+use super::regions::{LAG, WINDOW_PITCH, add_merged};
 use super::step::{Step, StepEnd};
 use super::strips::{SIDE, Strips};
 use crate::geometry::SmallRect;
@@ -70,10 +70,10 @@ impl ByteStepper {
     fn compute<W: Word>(&mut self, cells: &Strips, core: SmallRect) -> usize {
         let reach = self.kernel.reach() as i64;
         let source = core.grown(LAG * reach);
-        let stride = (width(source) as usize).next_multiple_of(64);
+        let stride = (source.width() as usize).next_multiple_of(64);
         for bytes in &mut self.generations {
             // The spare row lets 64 cells be read from anywhere.
-            bytes.resize(stride * (height(source) as usize + 1), 0);
+            bytes.resize(stride * (source.height() as usize + 1), 0);
         }
         let rows = self.generations[0].chunks_exact_mut(stride);
         for (y, row) in (source.start[1]..source.end[1]).zip(rows) {
@@ -86,7 +86,7 @@ impl ByteStepper {
         }
         for time in 0..LAG as usize {
             let area = source.grown(-(time as i64 + 1) * reach);
-            let [columns, rows] = [width(area) as usize, height(area) as usize];
+            let [columns, rows] = [area.width() as usize, area.height() as usize];
             let [now, next] = self.generations.get_disjoint_mut([time, time + 1]).expect("three");
             let parity = Parity { generation_is_odd: time == 1, ..Parity::default() };
             self.kernel.step(now, stride, next, stride, columns, rows, parity, &mut self.scratch);
@@ -110,7 +110,7 @@ impl ByteStepper {
         stride: usize,
         planes: usize,
     ) {
-        let (columns, rows) = (width(core) as usize, height(core) as usize);
+        let (columns, rows) = (core.width() as usize, core.height() as usize);
         for x in (0..columns).step_by(64) {
             for y in 0..rows {
                 let mut live = 0;
@@ -134,7 +134,7 @@ impl ByteStepper {
         stride: usize,
         changes: &mut Vec<Change>,
     ) {
-        let (columns, rows) = (width(core) as usize, height(core) as usize);
+        let (columns, rows) = (core.width() as usize, core.height() as usize);
         for x in (0..columns).step_by(WINDOW_PITCH as usize) {
             let corner @ [left, top] = [core.start[0] + x as i64, core.start[1]];
             let inside = low_bits((columns - x).min(WINDOW_PITCH as usize));

@@ -2,15 +2,14 @@
 
 use super::super::catalogue::Catalogue;
 use super::plane::{SoughtShips, Stepped};
-use super::regions::longer_side;
 use super::ships::Side;
 use super::{BoundedRun, MAX_PERIOD};
 use crate::geometry::SmallRect;
 use crate::pattern::block::set_bits;
 use crate::{Control, Result};
 
-/// These are looked up as soon as one is at a side that has moved out. Any other ship must have been
-/// seen before.
+/// These are looked up as soon as one is at a side that has moved out. Any other ship must have
+/// been seen before.
 const SMALL_SHIPS: SoughtShips = SoughtShips { max_period: 8, max_side: 8, lead: 0 };
 
 /// What was seen moving outward, besides the ships that have escaped.
@@ -60,7 +59,7 @@ impl BoundedRun {
     fn sides_with_small_changes(&self, last_extent: SmallRect) -> u64 {
         let mut sides = 0;
         for area in self.plane.changes.iter().map(|change| change.area) {
-            if longer_side(area) <= SMALL_SHIPS.max_side {
+            if area.longer_side() <= SMALL_SHIPS.max_side {
                 for side in Side::ALL {
                     let reach = side.reach(self.plane.extent);
                     let is_at_side = side.reach(area) + self.plane.ship_margin() > reach;

@@ -1,8 +1,8 @@
 //! Running one soup on a square of 1024×1024 cells, which nearly all soups keep to.
 //!
 //! The [`plane`] keeps its cells in [`strips`], and a [`step`] computes only those near the last
-//! [`changes`]. So still lifes and period 2 cost nothing. The [`bit_stepper`] covers the changes with
-//! [`regions`]. Each is one [`window`] or several side by side, and each of those a
+//! [`changes`]. So still lifes and period 2 cost nothing. The [`bit_stepper`] covers the changes
+//! with [`regions`]. Each is one [`window`] or several side by side, and each of those a
 //! [`column`](mod@column) of vectors. Other rules take the [`byte_stepper`].
 //!
 //! As the soup [`spread`]s, [`ships`] are taken out at their [`escapes`]. When nothing changes but
@@ -43,7 +43,6 @@ use clusters::Clusters;
 use lifespan::Lifespan;
 use plane::Plane;
 use proof::Proof;
-use regions::{height, width};
 use repeats::Repeats;
 use schedule::Schedule;
 use spread::Spread;
@@ -83,7 +82,8 @@ impl BoundedRun {
             return Ok(None);
         }
         let plan = Plan::new(rule, &Topology::PLANE, options.simd());
-        // Frequent looks cost nothing on bytes, where steps are short. Past the limit, time is short.
+        // Frequent looks cost nothing on bytes, where steps are short. Past the limit, time is
+        // short.
         let (encoding, frequent_from) = match &plan {
             Plan::Bits(plan) => (plan.encoding, limits.generations()),
             Plan::Bytes(_) => (Encoding::digits(rule.states()), 0),
@@ -200,8 +200,8 @@ impl BoundedRun {
     }
 
     fn has_room_for_too_many(&self) -> bool {
-        let [columns, rows] = [width, height].map(|side| side(self.plane.extent).max(0) as u64);
-        columns * rows > self.limits.population()
+        let extent = self.plane.extent;
+        (extent.width().max(0) * extent.height().max(0)) as u64 > self.limits.population()
     }
 
     fn has_too_many(&self) -> bool {

@@ -3,7 +3,7 @@
 use super::super::catalogue::{Catalogue, Found};
 use super::super::shape::Shape;
 use super::changes::Change;
-use super::regions::{LAG, longer_side};
+use super::regions::LAG;
 use super::ships::{EscapedShips, Side};
 use super::step::{Step, Stepper};
 use super::strips::{AREA, SIDE, Strips};
@@ -206,7 +206,6 @@ impl Plane {
         self.leaving.iter().for_each(|&area| self.cells.clear(area));
         self.changes.retain(|change| side.reach(change.area) <= reach);
         self.extent = self.changes.iter().fold(rest, |all, change| all.union(change.area));
-
         Ok(true)
     }
 
@@ -227,7 +226,7 @@ impl Plane {
         let areas = || self.changes.iter().map(|change| change.area.grown(margin));
         while let Some(area) = areas().find(|area| is_next(area, reach, &self.leaving)) {
             let is_apart = self.leaving.iter().all(|other| !other.meets(area));
-            let is_large = longer_side(area) > max_side + 2 * margin;
+            let is_large = area.longer_side() > max_side + 2 * margin;
             if !is_apart || is_large || self.leaving.len() == MAX_SHIPS_ABREAST {
                 return None;
             }

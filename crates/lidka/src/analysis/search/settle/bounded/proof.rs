@@ -1,7 +1,7 @@
 //! Proving what a soup has become, by running it for a period and looking up its clusters.
 //!
-//! A cluster has run as if alone for that time. If it is an object whose period is no longer, it has
-//! been through all its phases, and so never touches another.
+//! A cluster has run as if alone for that time. If it is an object whose period is no longer, it
+//! has been through all its phases, and so never touches another.
 
 use super::super::catalogue::{Catalogue, Found};
 use super::super::codes::Code;

@@ -5,8 +5,8 @@
 //! cells and the changes in the zone, moved on by one period, are just as they were. Then the next
 //! period reads the same again, and so does every later one, if nothing else enters the zone.
 //!
-//! That holds for a puffer whose debris repeats in two generations. It does not if the part emits ships
-//! or other oscillators, since its changes then spread.
+//! That holds for a puffer whose debris repeats in two generations. It does not if the part emits
+//! ships or other oscillators, since its changes then spread.
 
 use super::changes::Change;
 use super::plane::Plane;

@@ -72,37 +72,22 @@ pub(super) fn add_merged(
 }
 
 #[inline(always)]
-pub(super) fn width(area: SmallRect) -> i64 {
-    area.end[0] - area.start[0]
-}
-
-#[inline(always)]
-pub(super) fn height(area: SmallRect) -> i64 {
-    area.end[1] - area.start[1]
-}
-
-#[inline(always)]
-pub(super) fn longer_side(area: SmallRect) -> i64 {
-    height(area).max(width(area))
-}
-
-#[inline(always)]
 pub(super) fn windows_across(area: SmallRect) -> i64 {
-    ((width(area) + 2 * LAG) as u32).div_ceil(WINDOW_PITCH as u32).into()
+    ((area.width() + 2 * LAG) as u32).div_ceil(WINDOW_PITCH as u32).into()
 }
 
 /// The rows to be stepped.
 #[inline(always)]
 fn cost(area: SmallRect) -> i64 {
-    windows_across(area) * (height(area) + 2 * MARGIN)
+    windows_across(area) * (area.height() + 2 * MARGIN)
 }
 
 /// The largest area around this one that costs no more to step.
 #[inline(always)]
 fn filled(area: SmallRect) -> SmallRect {
     let spare = [
-        windows_across(area) * WINDOW_PITCH - 2 * LAG - width(area),
-        -(height(area) + 2 * MARGIN) & (ROW_UNIT - 1),
+        windows_across(area) * WINDOW_PITCH - 2 * LAG - area.width(),
+        -(area.height() + 2 * MARGIN) & (ROW_UNIT - 1),
     ];
     SmallRect {
         start: [0, 1].map(|axis| area.start[axis] - (spare[axis] >> 1)),

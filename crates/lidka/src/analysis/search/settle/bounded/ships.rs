@@ -126,8 +126,9 @@ impl EscapedShips {
         -side.opposite().reach(area) - (LAG + 2) * self.rule_reach
     }
 
-    /// Of the sides of `extent` that a ship is safely beyond, the one with the widest gap, and how far
-    /// cells may reach there. The ship must move out through it, and as fast as any of `pursuers`.
+    /// Of the sides of `extent` that a ship is safely beyond, the one with the widest gap, and how
+    /// far cells may reach there. The ship must move out through it, and as fast as any of
+    /// `pursuers`.
     pub(super) fn safest_side(
         &self,
         ship: &PlacedObject,

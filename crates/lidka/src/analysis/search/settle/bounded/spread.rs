@@ -1,7 +1,8 @@
 //! How a soup has spread, and so when to look for ships of long periods and for puffers.
 //!
 //! They show in changes that repeat from one *look* to another. Frequent and regular looks find a
-//! period sooner, but cut steps short. So they are kept for a soup with a side that keeps moving out.
+//! period sooner, but cut steps short. So they are kept for a soup with a side that keeps moving
+//! out.
 
 use super::ships::Side;
 use crate::geometry::SmallRect;

@@ -1,26 +1,11 @@
 use super::strips::Strips;
 use super::*;
 use crate::ash::stepper::ListStepper;
+use crate::engine::fixtures::skew_table;
 use fastrand::Rng;
 use lidka_reference::random::hrot;
 use lidka_reference::{Cells, step_plane};
 use std::collections::BTreeSet;
-
-/// A table of many states with no symmetry, which runs on bytes.
-const SKEW: &str = "@RULE Skew\n@TABLE\nn_states:200\nneighborhood:vonNeumann\nsymmetries:none\n\
-    0,1,0,0,0,199\n0,0,0,0,199,1\n1,0,0,0,0,64\n64,0,0,0,0,0\n0,0,64,0,0,1\n";
-
-fn skew() -> lidka_reference::Rule {
-    lidka_reference::Rule::from_fn(200, 1, |at| {
-        match [at(0, 0), at(0, -1), at(1, 0), at(0, 1), at(-1, 0)] {
-            [0, 1, 0, 0, 0] => 199,
-            [0, 0, 0, 0, 199] | [0, 0, 64, 0, 0] => 1,
-            [1, 0, 0, 0, 0] => 64,
-            [64, 0, 0, 0, 0] => 0,
-            [state, ..] => state,
-        }
-    })
-}
 
 /// Small random patches that may be near enough to meet, and a low one that needs several windows.
 fn patches(random: &mut Rng, states: u16) -> Cells {
@@ -107,7 +92,8 @@ fn steps_on_bytes_agree_with_the_reference() {
         let soup = patches(&mut random, rule.states());
         assert_agrees(&rule, &lidka_reference::Rule::parse(&text), &soup, 4);
     }
-    assert_agrees(&Rule::from_table(SKEW).unwrap(), &skew(), &patches(&mut random, 2), 20);
+    let (table, reference) = skew_table();
+    assert_agrees(&table, &reference, &patches(&mut random, 2), 20);
 }
 
 #[test]

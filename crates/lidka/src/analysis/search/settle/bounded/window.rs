@@ -7,7 +7,7 @@
 #![allow(clippy::needless_range_loop)]
 
 use super::column::{deinterleave, first_rows, interleave, step_life, wrap_ends};
-use super::regions::{LAG, MARGIN, WINDOW_PITCH, height};
+use super::regions::{LAG, MARGIN, WINDOW_PITCH};
 use super::strips::{Strips, joined};
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
@@ -29,18 +29,19 @@ pub(super) type RimRows = [(u16, u8); 2 * LAG as usize];
 impl WindowSize {
     #[inline(always)]
     pub(super) fn of<W: Word>(region: SmallRect, planes: usize) -> Self {
-        let rows = (height(region) + 2 * MARGIN) as usize;
+        let rows = (region.height() + 2 * MARGIN) as usize;
         Self { count: rows.div_ceil(2 * W::LANES) * 2, planes }
     }
 
     #[inline(always)]
     pub(super) fn rim_rows(self, region: SmallRect) -> RimRows {
-        let (count, bottom) = (self.count as u16, (MARGIN + height(region)) as u16);
+        let (count, bottom) = (self.count as u16, (MARGIN + region.height()) as u16);
         let place = |row: u16| (row % count, (row / count) as u8);
         [place(LAG as u16), place(LAG as u16 + 1), place(bottom), place(bottom + 1)]
     }
 
-    /// The room for one plane: a vector before the first, and enough after the last to fill a block.
+    /// The room for one plane: a vector before the first, and enough after the last to fill a
+    /// block.
     #[inline(always)]
     fn padded<W: Word>(self) -> usize {
         self.count + W::LANES + 1
@@ -95,7 +96,7 @@ impl<'a, W: Word> Window<'a, W> {
         }
         let core_columns = core_columns(region, corner);
         *self.rim_columns = W::splat(core_columns & !columns(region, corner));
-        let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + height(region) + LAG);
+        let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + region.height() + LAG);
         for core in &mut self.core[..count] {
             *core = W::splat(core_columns) & within(rows, LAG, bottom);
             rows = rows.add_lanes(W::splat(1));
