@@ -12,9 +12,9 @@ use std::collections::BTreeMap;
 pub const SUITE: Suite = Suite {
     name: "search",
     title: "Soup search",
-    method: "Whole processes on 16x16 soups with no symmetry, of B3/S23 unless marked: soups a second and peak \
-             memory. The censuses must be equal, but for boats and gliders, which are added \
-             together because apgsearch counts a few boats as gliders.",
+    method: "Whole processes on 16x16 soups with no symmetry, of B3/S23 unless marked: soups a \
+             second and peak memory. The censuses must be equal, but for boats and gliders, which \
+             are added together because apgsearch counts a few boats as gliders.",
     run,
 };
 

@@ -4,7 +4,9 @@ use super::far_cells::FarCells;
 use super::{BYTES_PER_VARIANT_CELL, Match, Variant};
 use crate::analysis::fate::fills_empty_space;
 use crate::analysis::listing::{fits_in_list, lease_for_list};
-use crate::ash::cells::{LiveCell, Point, bounds_of, cells_of, in_row_order, moved, negated, sum};
+use crate::ash::cells::{
+    LiveCell, Point, at_origin, bounds_of, cells_of, in_row_order, moved, negated, sum,
+};
 use crate::ash::grid::{Grid, MAX_SIDE_BITS};
 use crate::ash::object::Object;
 use crate::ash::orientation::{UNTURNED, named_in_order, turned};
@@ -89,9 +91,7 @@ impl<'a> Finder<'a> {
         for (orientation, name) in named_in_order(orientations) {
             for (phase, cells) in (0..).zip(&phases).skip(usize::from(is_odd) % step).step_by(step)
             {
-                let cells = turned(cells, orientation);
-                let corner = bounds_of(&cells).start;
-                let cells: Vec<_> = moved(&cells, negated(corner)).collect();
+                let (cells, corner) = at_origin(&turned(cells, orientation));
                 stepper.report(10 * cells.len() as u64 * WORK_PER_CELL, control)?;
                 let direction = rule.is_triangular() && (corner[0] + corner[1]) % 2 != 0;
                 if !cells.is_empty() && seen.insert((cells.clone(), direction)) {

@@ -4,7 +4,7 @@
 //! back. That spreads the cost of choosing, loading and storing them.
 
 use super::changes::{Piece, add_changes};
-use super::regions::{LAG, MARGIN, Regions, WINDOW_PITCH, windows_across};
+use super::regions::{LAG, MARGIN, WINDOW_PITCH, cover, windows_across};
 use super::step::{Step, StepEnd};
 use super::strips::SIDE;
 use super::window::{RimRows, Window, WindowSize, core_columns};
@@ -23,7 +23,7 @@ pub(super) struct BitStepper {
     kernel: Option<Kernel<Column>>,
     /// What stepping one row costs, where 12 is about half a nanosecond.
     operations: u64,
-    regions: Regions,
+    regions: Vec<SmallRect>,
     loaded: Vec<LoadedRegion>,
     windows: Vec<Line>,
     /// One window's rows, in their own order.
@@ -61,9 +61,9 @@ impl BitStepper {
     fn step<W: Word>(&mut self, step: Step, planes: usize) -> StepEnd {
         let Step { cells, changes, mut envelope, allowed, max_generations } = step;
         let Self { kernel, operations, regions, loaded, windows, rows, pieces } = self;
-        regions.cover(changes.iter().map(|change| change.area), allowed);
+        cover(regions, changes, allowed);
         changes.clear();
-        let mut memory = Memory::<W>::for_regions(&regions.areas, planes, loaded, windows);
+        let mut memory = Memory::<W>::for_regions(regions, planes, loaded, windows);
         for region in loaded.iter() {
             for index in 0..region.windows {
                 let mut window = memory.window(region, index);
@@ -191,11 +191,8 @@ impl<'a, W: Word> Memory<'a, W> {
                     let [any, left] = self.step_region(region, kernel, has_envelope);
                     stepped_vectors += region.windows * region.count;
                     outside = outside | left;
-                    // A branch lets the CPU go on to the next region before this one is known.
-                    match any.is_zero() {
-                        true => region.has_changes = false,
-                        false => has_changes = true,
-                    }
+                    region.has_changes = !any.is_zero();
+                    has_changes |= region.has_changes;
                 }
             }
             generations += LAG as u64;

@@ -2,7 +2,7 @@
 //!
 //! It never takes more, so it keeps to any limit on generations and any allowed area.
 
-use super::changes::{Change, Piece, add_changes, mixed};
+use super::changes::{Change, Piece, add_changes};
 use super::regions::{LAG, WINDOW_PITCH, add_merged};
 use super::step::{Step, StepEnd};
 use super::strips::{SIDE, Strips};
@@ -21,6 +21,8 @@ pub(super) struct ByteStepper {
     generations: [Vec<u8>; 3],
     rows: Vec<u64>,
     pieces: Vec<Piece>,
+    /// The changes of this step, as they were found.
+    unjoined: Vec<Change>,
 }
 
 impl Job for (&mut ByteStepper, Step<'_>) {
@@ -37,8 +39,16 @@ impl Job for (&mut ByteStepper, Step<'_>) {
 
 impl ByteStepper {
     pub(super) fn new(kernel: ByteKernel) -> Self {
-        let (scratch, cores, generations, pieces) = Default::default();
-        Self { kernel, scratch, cores, generations, rows: vec![0; SIDE + MAX_LANES], pieces }
+        let (scratch, cores, generations, pieces, unjoined) = Default::default();
+        Self {
+            kernel,
+            scratch,
+            cores,
+            generations,
+            rows: vec![0; SIDE + MAX_LANES],
+            pieces,
+            unjoined,
+        }
     }
 
     #[inline(always)]
@@ -47,7 +57,7 @@ impl ByteStepper {
         let spread = LAG * self.kernel.reach() as i64;
         for change in changes.drain(..) {
             let is_near = |one: SmallRect, other| one.grown(spread).meets(other);
-            add_merged(&mut self.cores, change.area.grown(spread), is_near);
+            add_merged(&mut self.cores, change.area.grown(spread), is_near, SmallRect::union);
         }
         let mut end = StepEnd::after(LAG as u64);
         while let Some(core) = self.cores.pop() {
@@ -58,10 +68,13 @@ impl ByteStepper {
             if let Some(envelope) = &mut envelope {
                 self.add_to_envelope::<W>(envelope, core, stride, cells.planes);
             }
-            self.write::<W>(cells, core, stride, changes);
+            self.write::<W>(cells, core, stride);
         }
-        join_near(changes, 2 * spread);
-        end.changed = changes.iter().fold(end.changed, |all, change| all.union(change.area));
+        // The changes of a large ship may lie far apart, and are to be one.
+        let is_near = |one: Change, other: Change| one.area.grown(2 * spread).meets(other.area);
+        for change in self.unjoined.drain(..) {
+            add_merged(changes, change, is_near, Change::joined);
+        }
         end
     }
 
@@ -127,13 +140,7 @@ impl ByteStepper {
 
     /// Writes the last generation, and adds its changes.
     #[inline(always)]
-    fn write<W: Word>(
-        &mut self,
-        cells: &mut Strips,
-        core: SmallRect,
-        stride: usize,
-        changes: &mut Vec<Change>,
-    ) {
+    fn write<W: Word>(&mut self, cells: &mut Strips, core: SmallRect, stride: usize) {
         let (columns, rows) = (core.width() as usize, core.height() as usize);
         for x in (0..columns).step_by(WINDOW_PITCH as usize) {
             let corner @ [left, top] = [core.start[0] + x as i64, core.start[1]];
@@ -150,29 +157,8 @@ impl ByteStepper {
                     self.rows[y] |= changed;
                 }
             }
-            add_changes::<W>(changes, corner, &self.rows[..rows + MAX_LANES], &mut self.pieces);
+            let rows = &self.rows[..rows + MAX_LANES];
+            add_changes::<W>(&mut self.unjoined, corner, rows, &mut self.pieces);
         }
     }
-}
-
-/// Joins the changes that have fewer than `gap` lines between them, so that a large ship is one.
-fn join_near(changes: &mut Vec<Change>, gap: i64) {
-    let mut kept = 0;
-    for index in 0..changes.len() {
-        let mut change = changes[index];
-        while let Some(near) =
-            changes[..kept].iter().position(|other| other.area.meets(change.area.grown(gap)))
-        {
-            let Change { area, signature } = changes[near];
-            change = Change {
-                area: area.union(change.area),
-                signature: mixed(signature, change.signature),
-            };
-            kept -= 1;
-            changes.swap(near, kept);
-        }
-        changes[kept] = change;
-        kept += 1;
-    }
-    changes.truncate(kept);
 }

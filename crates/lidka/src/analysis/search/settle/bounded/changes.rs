@@ -20,6 +20,13 @@ impl Change {
     pub(super) fn of(area: SmallRect) -> Self {
         Self { area, signature: 0 }
     }
+
+    pub(super) fn joined(self, other: Self) -> Self {
+        Self {
+            area: self.area.union(other.area),
+            signature: mixed(other.signature, self.signature),
+        }
+    }
 }
 
 /// Some of the rows and columns that are searched for changes. The rows are at most 64.
@@ -65,15 +72,9 @@ impl<W: Word> Survey<W> {
 
     /// Of the changes, if the first bit of the first row is at this place.
     #[inline(always)]
-    pub(super) fn bounds(&self, [x, y]: Point) -> SmallRect {
+    pub(super) fn bounds(&self, corner: Point) -> SmallRect {
         let (rows, columns, _) = self.totals();
-        if rows == 0 {
-            return SmallRect::EMPTY;
-        }
-        SmallRect {
-            start: [x + i64::from(columns.trailing_zeros()), y + i64::from(rows.trailing_zeros())],
-            end: [x + i64::from(columns.ilog2()) + 1, y + i64::from(rows.ilog2()) + 1],
-        }
+        if rows == 0 { SmallRect::EMPTY } else { bounds_of_bits(corner, rows, columns) }
     }
 
     /// The rows and the columns that have changes, and the sum of the rows.
@@ -84,6 +85,15 @@ impl<W: Word> Survey<W> {
             used_columns |= lane;
         }
         (self.used_rows, used_columns, sum_of_lanes(self.sum))
+    }
+}
+
+/// The bounds of the rows and columns whose bits are set, counted from this corner. Both have some.
+#[inline(always)]
+fn bounds_of_bits([x, y]: Point, rows: u64, columns: u64) -> SmallRect {
+    SmallRect {
+        start: [x + i64::from(columns.trailing_zeros()), y + i64::from(rows.trailing_zeros())],
+        end: [x + i64::from(columns.ilog2()) + 1, y + i64::from(rows.ilog2()) + 1],
     }
 }
 
@@ -129,12 +139,10 @@ pub(super) fn add_changes<W: Word>(
                 piece.columns = first_columns;
                 continue;
             }
-            let place = |x: u32, y: u32| {
-                [corner[0] + i64::from(x), corner[1] + piece.first_row as i64 + i64::from(y)]
-            };
-            let end = place(used_columns.ilog2() + 1, used_rows.ilog2() + 1);
+            let corner = [corner[0], corner[1] + piece.first_row as i64];
             let signature = mixed(mixed(used_rows >> top, used_columns >> left), sum >> left);
-            changes.push(Change { area: SmallRect { start: place(left, top), end }, signature });
+            changes
+                .push(Change { area: bounds_of_bits(corner, used_rows, used_columns), signature });
         }
         let Some(next) = pieces.pop() else { return };
         piece = next;

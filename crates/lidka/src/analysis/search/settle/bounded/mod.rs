@@ -82,8 +82,8 @@ impl BoundedRun {
             return Ok(None);
         }
         let plan = Plan::new(rule, &Topology::PLANE, options.simd());
-        // Frequent looks cost nothing on bytes, where steps are short. Past the limit, time is
-        // short.
+        // On bytes, steps are short in any case, so frequent looks for ships cost nothing. On bits,
+        // they begin at the limit, after which a soup has little time left to show its period.
         let (encoding, frequent_from) = match &plan {
             Plan::Bits(plan) => (plan.encoding, limits.generations()),
             Plan::Bytes(_) => (Encoding::digits(rule.states()), 0),

@@ -62,9 +62,8 @@ impl Activity {
     pub(super) fn add(&mut self, changes: &[Change]) {
         for change in changes {
             if self.areas.len() <= MAX_PARTS {
-                add_merged(&mut self.areas, change.area, |one, other| {
-                    one.grown(self.margin).meets(other)
-                });
+                let is_near = |one: SmallRect, other| one.grown(self.margin).meets(other);
+                add_merged(&mut self.areas, change.area, is_near, SmallRect::union);
             }
         }
     }

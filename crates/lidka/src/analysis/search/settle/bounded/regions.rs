@@ -5,6 +5,7 @@
 //! rectangles with room for them to spread, and the cells around those are known for as long as
 //! no change leaves its region. Distances here are for a rule that reaches one cell.
 
+use super::changes::Change;
 use crate::geometry::SmallRect;
 
 pub(super) const LAG: i64 = 2;
@@ -18,57 +19,52 @@ const ROOM_Y: i64 = 4;
 /// With its margins, a region has a multiple of this many rows, which fill most vectors.
 const ROW_UNIT: i64 = 8;
 
-#[derive(Default)]
-pub(super) struct Regions {
-    /// No region meets another's margin.
-    pub(super) areas: Vec<SmallRect>,
-}
-
-impl Regions {
-    /// Covers all `changes`, and goes no further than `allowed`, which holds them.
-    #[inline(always)]
-    pub(super) fn cover(&mut self, changes: impl Iterator<Item = SmallRect>, allowed: SmallRect) {
-        let areas = &mut self.areas;
-        areas.clear();
-        for SmallRect { start: [left, top], end: [right, bottom] } in changes {
-            let area = SmallRect {
-                start: [left - ROOM_X, top - ROOM_Y],
-                end: [right + ROOM_X, bottom + ROOM_Y],
-            };
-            add_merged(
-                areas,
-                area,
-                #[inline(always)]
-                |one, other| {
-                    let is_cheaper = cost(one.union(other)) <= cost(one) + cost(other);
-                    one.grown(MARGIN).meets(other) | is_cheaper
-                },
-            );
-        }
-        for index in 0..areas.len() {
-            let area = areas[index];
-            let mut wide = filled(area);
-            for (other_index, &other) in areas.iter().enumerate() {
-                if other_index != index && wide.grown(MARGIN).meets(other) {
-                    wide = kept_from(wide, area, other, other_index > index);
-                }
-            }
-            areas[index] = wide.intersection(allowed);
-        }
-    }
-}
-
-/// Adds `area`, joined with all the others that belong with it or with what it has grown to.
+/// Replaces `regions` with some that cover all `changes`, and go no further than `allowed`, which
+/// holds those. No region meets another's margin.
 #[inline(always)]
-pub(super) fn add_merged(
-    areas: &mut Vec<SmallRect>,
-    mut area: SmallRect,
-    belong: impl Fn(SmallRect, SmallRect) -> bool,
-) {
-    while let Some(index) = areas.iter().position(|&other| belong(area, other)) {
-        area = area.union(areas.swap_remove(index));
+pub(super) fn cover(regions: &mut Vec<SmallRect>, changes: &[Change], allowed: SmallRect) {
+    regions.clear();
+    for change in changes {
+        let SmallRect { start: [left, top], end: [right, bottom] } = change.area;
+        let area = SmallRect {
+            start: [left - ROOM_X, top - ROOM_Y],
+            end: [right + ROOM_X, bottom + ROOM_Y],
+        };
+        add_merged(
+            regions,
+            area,
+            #[inline(always)]
+            |one, other| {
+                let is_cheaper = cost(one.union(other)) <= cost(one) + cost(other);
+                one.grown(MARGIN).meets(other) | is_cheaper
+            },
+            SmallRect::union,
+        );
     }
-    areas.push(area);
+    for index in 0..regions.len() {
+        let area = regions[index];
+        let mut wide = filled(area);
+        for (other_index, &other) in regions.iter().enumerate() {
+            if other_index != index && wide.grown(MARGIN).meets(other) {
+                wide = kept_from(wide, area, other, other_index > index);
+            }
+        }
+        regions[index] = wide.intersection(allowed);
+    }
+}
+
+/// Adds `item`, joined with all the others that belong with it or with what it has grown to.
+#[inline(always)]
+pub(super) fn add_merged<T: Copy>(
+    items: &mut Vec<T>,
+    mut item: T,
+    belong: impl Fn(T, T) -> bool,
+    joined: impl Fn(T, T) -> T,
+) {
+    while let Some(index) = items.iter().position(|&other| belong(item, other)) {
+        item = joined(item, items.swap_remove(index));
+    }
+    items.push(item);
 }
 
 #[inline(always)]

@@ -25,8 +25,9 @@ pub(super) struct StepEnd {
     pub(super) period: Option<u64>,
     /// Roughly in nanoseconds.
     pub(super) work: u64,
-    /// They hold the cells that were computed, and those that differ from the start.
+    /// It holds the cells that were computed.
     pub(super) computed: SmallRect,
+    /// It and the last changes together hold the cells that differ from the start.
     pub(super) changed: SmallRect,
 }
 

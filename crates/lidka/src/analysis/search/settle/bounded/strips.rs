@@ -211,6 +211,13 @@ pub(super) fn joined<W: Word>(west: W, east: W, skipped: u32) -> W {
     west.shr(skipped) | east.shl(1).shl(63 - skipped)
 }
 
+/// The columns of `area` among the 64 from `x`.
+#[inline(always)]
+pub(super) fn columns(area: SmallRect, x: i64) -> u64 {
+    let before = |edge: i64| low_bits((edge - x).clamp(0, 64) as usize);
+    before(area.end[0]) & !before(area.start[0])
+}
+
 #[inline(always)]
 fn index(plane: usize, [x, y]: Point) -> usize {
     plane * PLANE_WORDS + x as usize / 64 * STRIP_WORDS + y as usize
@@ -223,8 +230,6 @@ fn parts(area: SmallRect) -> impl Iterator<Item = (i64, u64, Range<usize>)> {
     let strips = if left < right && top < bottom { left / 64..(right + 63) / 64 } else { 0..0 };
     strips.map(move |strip| {
         let x = 64 * strip;
-        let [before, through] =
-            [left, right].map(|edge| low_bits((edge - x).clamp(0, 64) as usize));
-        (x, through & !before, index(0, [x, top])..index(0, [x, bottom]))
+        (x, columns(area, x), index(0, [x, top])..index(0, [x, bottom]))
     })
 }

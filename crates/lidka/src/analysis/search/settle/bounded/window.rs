@@ -8,7 +8,7 @@
 
 use super::column::{deinterleave, first_rows, interleave, step_life, wrap_ends};
 use super::regions::{LAG, MARGIN, WINDOW_PITCH};
-use super::strips::{Strips, joined};
+use super::strips::{Strips, columns, joined};
 use crate::ash::cells::Point;
 use crate::geometry::SmallRect;
 use crate::kernel::{Column, Kernel};
@@ -95,7 +95,7 @@ impl<'a, W: Word> Window<'a, W> {
             );
         }
         let core_columns = core_columns(region, corner);
-        *self.rim_columns = W::splat(core_columns & !columns(region, corner));
+        *self.rim_columns = W::splat(core_columns & !columns(region, corner[0]));
         let (mut rows, bottom) = (first_rows::<W>(count), MARGIN + region.height() + LAG);
         for core in &mut self.core[..count] {
             *core = W::splat(core_columns) & within(rows, LAG, bottom);
@@ -250,16 +250,9 @@ impl<'a, W: Word> Window<'a, W> {
     }
 }
 
-/// The columns of `area` among the 64 from `corner`.
-#[inline(always)]
-fn columns(area: SmallRect, [x, _]: Point) -> u64 {
-    let before = |edge: i64| low_bits((edge - x).clamp(0, 64) as usize);
-    before(area.end[0]) & !before(area.start[0])
-}
-
 #[inline(always)]
 pub(super) fn core_columns(region: SmallRect, corner: Point) -> u64 {
-    columns(region.grown(LAG), corner) & low_bits(WINDOW_PITCH as usize) << LAG
+    columns(region.grown(LAG), corner[0]) & low_bits(WINDOW_PITCH as usize) << LAG
 }
 
 /// All bits of the lanes that hold a number from `start` to before `end`.
