@@ -56,10 +56,9 @@ pub mod internal;
 #[cfg(test)]
 mod layers;
 
-// These files are links, so that a packaged crate has them too.
 #[cfg(doctest)]
-#[doc = include_str!("../docs/library.md")]
-#[doc = include_str!("../docs/classic.md")]
+#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/classic.md")]
 mod manual {}
 
 pub use control::{CancelFlag, Control, Progress};
