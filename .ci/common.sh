@@ -58,6 +58,14 @@ use_conda_rust() {
     PATH=$prefix/bin:$PATH
 }
 
+# Installs the given packages of conda-forge together, and sets $CONDA to their folder.
+need_conda_packages() {
+    CONDA=$TOOLS/$(echo "$@" | tr ' =' '_-')
+    [ ! -d "$CONDA/conda-meta" ] || return 0
+    has micromamba || fail "this needs micromamba, to install $*"
+    micromamba create -y -q -p "$CONDA" -c conda-forge "$@"
+}
+
 # Makes sure that cargo, rustfmt and clippy are on PATH.
 need_rust() {
     need_packages build-essential ca-certificates curl

@@ -41,6 +41,7 @@ impl<'a> SearchReporter<'a> {
                 Notice::NewObject(line) if announces => tell(line),
                 Notice::NewObject(_) => {}
                 Notice::Explodes(cause) => warn(format_args!("{cause}; {ADVICE}")),
+                Notice::NotSaved(text) => warn(text),
             }
         }
         self.keeper.save_if_due(census)

@@ -7,7 +7,6 @@ use std::error::Error as _;
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 /// What a command, or a step of one, comes to.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -96,7 +95,7 @@ impl Display for Failure {
 impl From<lidka::Error> for Failure {
     fn from(error: lidka::Error) -> Self {
         let io_error = error.source().and_then(|source| source.downcast_ref::<io::Error>());
-        if io_error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if io_error.is_some_and(is_closed_pipe) {
             return Self::new(Cause::ClosedPipe, error);
         }
         match error.kind() {
@@ -110,6 +109,12 @@ impl From<lidka::Error> for Failure {
     }
 }
 
+fn is_closed_pipe(error: &io::Error) -> bool {
+    const WINDOWS_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || cfg!(windows) && error.raw_os_error() == Some(WINDOWS_PIPE_NOT_CONNECTED)
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         lidka::Error::from(error).into()
@@ -117,14 +122,14 @@ impl From<io::Error> for Failure {
 }
 
 /// Says on standard error what went wrong, if anything did, and gives the exit code.
-pub fn exit_code(outcome: Outcome) -> ExitCode {
+pub fn exit_code(outcome: Outcome) -> u8 {
     let Err(failure) = outcome else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     match failure.cause {
         Cause::ClosedPipe => {}
         Cause::Interrupted => tell(&failure),
         _ => tell(format_args!("error: {failure}")),
     }
-    failure.code().into()
+    failure.code()
 }

@@ -12,7 +12,9 @@ const STANDARD_INPUT_BUFFER_BYTES: usize = 1 << 16;
 const NO_PATTERN: &str = "\
 no pattern was given
 Name a file, a built-in pattern such as `glider` (`lidka patterns` lists them) or an apgcode,
-or pipe a pattern in. To type or paste one, give `-` and end with Ctrl-D.";
+or pipe a pattern in. To type or paste one, give `-` and end with";
+
+const END_OF_INPUT: &str = if cfg!(windows) { "Ctrl-Z and Enter" } else { "Ctrl-D" };
 
 /// Threads and memory.
 #[derive(clap::Args, Debug)]
@@ -98,7 +100,7 @@ impl InputArgs {
     /// If there is no pattern, or it cannot be read.
     pub fn load_with(&self, reader: &Reader) -> Outcome<Document> {
         if self.is_missing() {
-            return Err(Failure::usage(NO_PATTERN));
+            return Err(Failure::usage(format_args!("{NO_PATTERN} {END_OF_INPUT}.")));
         }
         let path = self.pattern.as_deref().filter(|path| *path != Path::new("-"));
         let source = path.map_or("standard input".into(), Path::to_string_lossy);
@@ -169,7 +171,11 @@ impl InputArgs {
     }
 
     fn read_named(reader: &Reader, path: &Path) -> Outcome<Document> {
-        let is_absent = matches!(reader_for_path(reader, path).1.try_exists(), Ok(false));
+        // An apgcode may be too long to be a file's name, and Windows forbids some characters.
+        let is_absent = match reader_for_path(reader, path).1.try_exists() {
+            Ok(exists) => !exists,
+            Err(error) => error.kind() == io::ErrorKind::InvalidFilename,
+        };
         if is_absent || path.is_dir() {
             let name = path.to_string_lossy();
             if let Some(document) = reader.read_name(&name)? {

@@ -2,9 +2,10 @@
 
 use crate::failure::{Failure, Outcome};
 use crate::messages::warn;
-use crate::streams::{check_writable, needs_macrocell, save, to_file, to_standard_output};
+use crate::streams::{check_writable, is_device, needs_macrocell};
+use crate::streams::{save, to_file, to_standard_output};
 use crate::values::OUTPUT_FORMAT;
-use lidka::internal::{is_gzip_path, with_gzip};
+use lidka::internal::{is_gzip_path, is_held_open, with_gzip};
 use lidka::{Document, Format, Options, Writer};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -64,15 +65,15 @@ impl OutputArgs {
         Ok(())
     }
 
-    /// Like `write`, for a result that took work. If the file's format cannot hold it, it goes to a
-    /// new macrocell file beside that, which the failure names.
-    pub fn write_or_save_as_macrocell(
+    /// Like `write`, for a result that took work. If the file's format cannot hold it, or another
+    /// program has opened the file, it goes to a new file beside that, which the failure names.
+    pub fn write_or_save_beside(
         &self,
         document: &Document,
         format: Format,
         options: &Options,
     ) -> Outcome {
-        let Some(path) = self.file().filter(|path| path.is_file() || !path.exists()) else {
+        let Some(path) = self.file().filter(|path| !is_device(path)) else {
             return self.write(document, format, options);
         };
         self.warn_of_extension(format);
@@ -83,10 +84,14 @@ impl OutputArgs {
             }
             Err(error) => error,
         };
-        let spare = needs_macrocell(format, &error).then(|| free_macrocell_name(path));
+        let spare = if is_held_open(&error) {
+            Some((free_name(path, &extensions(path)), format))
+        } else {
+            needs_macrocell(format, &error).then(|| (free_name(path, ".mc"), Format::Macrocell))
+        };
         let failure = Failure::from(error).about(path.display());
-        let Some(spare) = spare else { return Err(failure) };
-        Err(match save(document, &spare, Format::Macrocell, options) {
+        let Some((spare, format)) = spare else { return Err(failure) };
+        Err(match save(document, &spare, format, options) {
             Ok(warnings) => {
                 warnings.iter().for_each(warn);
                 failure.after_saving(document.generation(), &[&spare])
@@ -111,12 +116,22 @@ impl OutputArgs {
     }
 }
 
-/// `far.mc` for `far.rle`, or else the first of `far-2.mc`, `far-3.mc` and so on that is not taken.
-fn free_macrocell_name(path: &Path) -> PathBuf {
+/// The end of a file's name that says how it is written, such as `.rle.gz`.
+fn extensions(path: &Path) -> String {
+    let whole = path.to_string_lossy();
+    whole[without_extensions(path).to_string_lossy().len()..].to_owned()
+}
+
+fn without_extensions(path: &Path) -> PathBuf {
     let unpacked = if is_gzip_path(path) { path.with_extension("") } else { path.into() };
+    unpacked.with_extension("")
+}
+
+/// `far.mc` for `far.rle`, or else the first of `far-2.mc`, `far-3.mc` and so on that is not taken.
+fn free_name(path: &Path, extensions: &str) -> PathBuf {
     let name = |number: u64| {
-        let mut name = unpacked.with_extension("").into_os_string();
-        name.push(if number == 1 { ".mc".into() } else { format!("-{number}.mc") });
+        let mut name = without_extensions(path).into_os_string();
+        name.push(if number == 1 { extensions.into() } else { format!("-{number}{extensions}") });
         PathBuf::from(name)
     };
     (1..).map(name).find(|name| name.symlink_metadata().is_err()).expect("some name is free")

@@ -19,10 +19,16 @@ pub fn soup_options(search: &Search) -> Option<String> {
 
 /// `text` as one word of a shell command, with no character that could steer a terminal.
 pub fn quoted(text: &str) -> String {
-    let is_plain =
-        |character: char| character.is_ascii_alphanumeric() || "_-+/.,".contains(character);
+    let marks = if cfg!(windows) { r"_-+/.,:\" } else { "_-+/.," };
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || marks.contains(character);
     if !text.is_empty() && text.chars().all(is_plain) {
         return text.to_owned();
     }
-    format!("'{}'", printable(text).replace('\n', "\\n").replace('\'', r"'\''"))
+    let text = printable(text).replace('\n', "\\n");
+    if cfg!(windows) {
+        // cmd.exe passes single quotes on as a part of the word.
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

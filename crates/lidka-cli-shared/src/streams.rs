@@ -4,7 +4,7 @@
 use crate::failure::{Failure, Outcome};
 use crate::interrupt::{DeferredInterrupt, interrupt_flag, is_abandoned};
 use crate::messages::{QUIET_TIME, tell};
-use lidka::internal::{is_gzip_path, options_to_save};
+use lidka::internal::{check_write_access, is_gzip_path, is_windows_device, options_to_save};
 use lidka::{Document, ErrorKind, Format, Options, Writer};
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -66,23 +66,32 @@ pub fn needs_macrocell(format: Format, error: &lidka::Error) -> bool {
         && matches!(error.kind(), ErrorKind::Limit | ErrorKind::Memory | ErrorKind::Unsupported)
 }
 
+/// Whether `path` is a device or a pipe, which is written and not replaced.
+pub(crate) fn is_device(path: &Path) -> bool {
+    is_windows_device(path) || path.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir())
+}
+
 /// Finds out before a long run, rather than after it, that its result cannot be saved.
 pub fn check_writable(path: &Path) -> Outcome {
-    let problem = if path.is_dir() {
-        "it is a folder".into()
-    } else if path.exists() && !path.is_file() {
+    let cause = |error: io::Error| match error.kind() {
+        io::ErrorKind::PermissionDenied => error.kind().to_string(),
+        _ => error.to_string(),
+    };
+    let problem = if is_device(path) {
         return Ok(());
-    } else if let Err(error) = std::fs::File::options().write(true).open(path)
+    } else if path.is_dir() {
+        "it is a folder".into()
+    } else if let Err(error) = check_write_access(path)
         && error.kind() != io::ErrorKind::NotFound
     {
-        error.kind().to_string()
+        cause(error)
     } else {
         let real_path = path.canonicalize().unwrap_or_else(|_| path.into());
         let folder = real_path.parent().filter(|folder| !folder.as_os_str().is_empty());
         match tempfile::tempfile_in(folder.unwrap_or(Path::new("."))) {
             Ok(_) => return Ok(()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => "no such folder".into(),
-            Err(error) => error.kind().to_string(),
+            Err(error) => cause(error),
         }
     };
     Err(Failure::input(format_args!("cannot write {}: {problem}", path.display())))

@@ -28,14 +28,29 @@ pub(crate) struct CensusArgs {
 
 impl CensusArgs {
     pub(crate) fn run(self) -> Outcome {
-        let mut total = read(&self.files[0])?;
-        for path in &self.files[1..] {
+        let files = self.files;
+        #[cfg(not(unix))]
+        let files = Vec::from_iter(files.into_iter().flat_map(expand_wildcards));
+        let mut total = read(&files[0])?;
+        for path in &files[1..] {
             total
                 .merge(&read(path)?)
                 .map_err(|error| Failure::from(error).about(file_name(path)))?;
         }
         print_census(&total, self.json)
     }
+}
+
+/// The shells of Windows leave `*` and `?` to the program. A name that matches nothing is kept.
+#[cfg(not(unix))]
+fn expand_wildcards(path: PathBuf) -> Vec<PathBuf> {
+    let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
+    // Brackets are plain characters there.
+    let pattern =
+        path.to_str().filter(|it| it.contains(['*', '?'])).map(|it| it.replace('[', "[[]"));
+    let matches = pattern.and_then(|pattern| glob::glob_with(&pattern, options).ok());
+    let files: Vec<_> = matches.into_iter().flatten().flatten().collect();
+    if files.is_empty() { vec![path] } else { files }
 }
 
 fn read(path: &Path) -> Outcome<Census> {

@@ -3,16 +3,17 @@
 use crate::{census, edit, identify, info, objects, patterns, render, run, search, soup, view};
 use clap::{CommandFactory, Parser, Subcommand};
 use lidka_cli_shared::{Failure, Outcome, catch_interrupts, exit_code, print};
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 const EXAMPLES: &str = "\
 Examples:
-  lidka view gosper-gun                    Watch a built-in pattern
-  lidka info acorn -g 5206                 Its population 5,206 generations on
-  lidka run pattern.rle -g 2^40 -o far.mc  Run a file and save the result
-  lidka identify r-pentomino               What does it settle into?
+  lidka view gosper-gun                      Watch a built-in pattern
+  lidka info acorn -g 5206                   Its population 5,206 generations on
+  lidka run pattern.rle -g \"2^40\" -o far.mc  Run a file and save the result
+  lidka identify r-pentomino                 What does it settle into?
   echo '[[0,1,0],[0,1,0],[0,1,0]]' | lidka run
 
+Windows' cmd.exe drops a ^ outside double quotes. 2**40 means the same, and needs none there.
 `lidka COMMAND --help` has the options and more examples.";
 
 /// Runs Conway's Game of Life and its relatives, exactly and fast
@@ -65,9 +66,14 @@ enum Command {
     },
 }
 
-/// Runs the command that the process's arguments name.
-pub fn main() -> ExitCode {
-    exit_code(dispatch(Arguments::parse()))
+/// The subcommands and their options.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
+/// Runs the command that `arguments` name, after the program's own name, and gives the exit code.
+pub fn main(arguments: Vec<OsString>) -> u8 {
+    exit_code(dispatch(Arguments::parse_from(arguments)))
 }
 
 fn dispatch(arguments: Arguments) -> Outcome {

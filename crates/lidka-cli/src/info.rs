@@ -11,7 +11,7 @@ pub(crate) const ABOUT: &str = "Advance a pattern and report its population and 
 const EXAMPLES: &str = "\
 Examples:
   lidka info acorn -g 5206
-  lidka info glider -g 2^200 --json
+  lidka info glider -g \"2^200\" --json
   lidka soup 512x512 | lidka info -g 1000 --edges wrap";
 
 #[derive(clap::Args)]

@@ -24,4 +24,4 @@ mod series;
 mod soup;
 mod view;
 
-pub use command::main;
+pub use command::{command, main};

@@ -1,5 +1,5 @@
 //! The `lidka` command.
 
 fn main() -> std::process::ExitCode {
-    lidka_cli::main()
+    lidka_cli::main(std::env::args_os().collect()).into()
 }

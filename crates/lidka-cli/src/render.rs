@@ -27,7 +27,7 @@ pub(crate) struct RenderArgs {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    /// Advance this many generations first, such as 1000, 1e6 or 2^100
+    /// Advance this many generations first, such as 1000, 1e6, "2^100" or 2**100
     #[arg(short, long, value_name = "N", default_value = "0")]
     #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
     generations: Int,

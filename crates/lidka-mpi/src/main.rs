@@ -55,12 +55,12 @@ fn main() -> ExitCode {
         arguments => arguments,
     };
     let Some(world) = World::join() else {
-        return exit_code(Err(Failure::input("MPI could not be started")));
+        return exit_code(Err(Failure::input("MPI could not be started"))).into();
     };
     // Dropping `world` waits for every rank, so none exits before the message is printed.
     match arguments.map(|arguments| dispatch(&world, arguments.command)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(Stop::Here(failure))) => exit_code(Err(failure)),
+        Ok(Err(Stop::Here(failure))) => exit_code(Err(failure)).into(),
         Ok(Err(Stop::Elsewhere { code })) => code.into(),
         Err(usage_error) => {
             if world.is_root() {

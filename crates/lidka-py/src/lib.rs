@@ -14,6 +14,8 @@ mod search;
 
 use convert::OrRaise;
 use pyo3::prelude::*;
+use std::ffi::OsString;
+use std::panic::catch_unwind;
 
 /// The name and description of each built-in pattern.
 #[pyfunction]
@@ -21,9 +23,21 @@ fn builtins() -> Vec<(&'static str, &'static str)> {
     lidka::builtins().iter().map(|builtin| (builtin.name(), builtin.description())).collect()
 }
 
+/// Raises if `LIDKA_SIMD` names an instruction set that cannot be used.
+#[pyfunction]
+fn check_instruction_set() -> PyResult<()> {
+    lidka::check_instruction_set().map(drop).or_raise()
+}
+
+/// Runs the `lidka` command and gives its exit code. It takes over the process's signals for good.
+#[pyfunction]
+fn run_command(py: Python, arguments: Vec<OsString>) -> u8 {
+    const CODE_AFTER_PANIC: u8 = 101;
+    py.detach(|| catch_unwind(|| lidka_cli::main(arguments)).unwrap_or(CODE_AFTER_PANIC))
+}
+
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
-    lidka::check_instruction_set().or_raise()?;
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<batch::Batch>()?;
     module.add_class::<batch::BoardRules>()?;
@@ -37,6 +51,8 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(analysis::replace, module)?)?;
     module.add_function(wrap_pyfunction!(analysis::rewind, module)?)?;
     module.add_function(wrap_pyfunction!(builtins, module)?)?;
+    module.add_function(wrap_pyfunction!(check_instruction_set, module)?)?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)?;
     module.add_function(wrap_pyfunction!(picture::save_bytes, module)?)?;
     module.add_function(wrap_pyfunction!(search::search, module)?)?;
     module.add_function(wrap_pyfunction!(search::soup, module)?)

@@ -133,7 +133,7 @@ pub(crate) fn search(
             search_in_rounds(&mut census, soups, &options, &mut watch.control(), &mut |census| {
                 for notice in keeper.notices(census) {
                     let arguments = match notice {
-                        Notice::NewObject(line) => (line, false),
+                        Notice::NewObject(line) | Notice::NotSaved(line) => (line, false),
                         Notice::Explodes(cause) => (cause, true),
                     };
                     raised = Python::try_attach(|py| notify.call1(py, arguments).err()).flatten();

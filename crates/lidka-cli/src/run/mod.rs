@@ -17,7 +17,7 @@ pub(crate) const ABOUT: &str = "Advance a pattern and write the result";
 const EXAMPLES: &str = "\
 Examples:
   echo '[[0,1,0],[0,0,1],[1,1,1],[0,0,0]]' | lidka run
-  lidka run gosper-gun -g 2^40 -o far.mc         Macrocell holds huge results
+  lidka run gosper-gun -g \"2^40\" -o far.mc       Macrocell holds huge results
   lidka run board.csv -g 100 --edges wrap        A matrix on a torus
   lidka run glider -g 4 --step 1 --to cells      One generation after another
   lidka run pattern.mc.gz -g 0 -o pattern.rle    Convert
@@ -29,7 +29,7 @@ With -o or --checkpoint, Ctrl-C, a kill or the memory limit saves the last finis
 #[derive(clap::Args)]
 #[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct RunArgs {
-    /// Advance this many generations, such as 1000, 1e6 or 2^100; 0 only converts
+    /// Advance this many generations, such as 1000, 1e6, "2^100" or 2**100; 0 only converts
     #[arg(short, long, value_name = "N", default_value = "1")]
     #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
     generations: Int,
@@ -116,7 +116,7 @@ impl LoadedRun<'_> {
         }
         match output.file() {
             Some(path) => {
-                output.write_or_save_as_macrocell(&result, self.format, &options).inspect_err(
+                output.write_or_save_beside(&result, self.format, &options).inspect_err(
                     |failure| {
                         stop.iter().filter(|_| !failure.is_interrupt()).for_each(warn);
                     },

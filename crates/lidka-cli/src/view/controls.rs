@@ -179,7 +179,10 @@ impl Viewer {
 
     fn press(&mut self, key: &KeyEvent) -> Flow {
         self.message = None;
-        if key.modifiers.contains(KeyModifiers::CONTROL) {
+        // Windows reports AltGr as Ctrl+Alt, and many keyboards need it for `[`, `]` and `\`.
+        let is_alt_gr = key.modifiers.contains(KeyModifiers::ALT)
+            && key.code.as_char().is_some_and(|character| !character.is_ascii_alphabetic());
+        if key.modifiers.contains(KeyModifiers::CONTROL) && !is_alt_gr {
             match (key.code, &mut self.mode) {
                 (KeyCode::Char('c'), _) => return Flow::Interrupt,
                 (KeyCode::Char('z'), _) => return Flow::Suspend,

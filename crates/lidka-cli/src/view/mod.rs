@@ -26,7 +26,7 @@ Examples:
   lidka view                       A random soup
   lidka view gosper-gun
   lidka view --rule B2/S/3 --edges wrap
-  lidka view pattern.mc -g 2^20 --paused
+  lidka view pattern.mc -g \"2^20\" --paused
 
 Press ? for the keys, and q to quit.";
 
@@ -40,7 +40,7 @@ static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
 #[derive(clap::Args)]
 #[command(about = ABOUT, after_help = EXAMPLES)]
 pub(crate) struct ViewArgs {
-    /// Advance this many generations first, such as 1000, 1e6 or 2^100
+    /// Advance this many generations first, such as 1000, 1e6, "2^100" or 2**100
     #[arg(short, long, value_name = "N", default_value = "0")]
     #[arg(value_parser = parse_generations, allow_negative_numbers = true)]
     generations: Int,

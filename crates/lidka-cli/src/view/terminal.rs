@@ -61,6 +61,17 @@ fn watch_signals() -> io::Result<()> {
     std::thread::Builder::new().spawn(answer).map(drop)
 }
 
+/// In raw mode Ctrl-C is a key, but Ctrl-Break still ends the process.
+#[cfg(not(unix))]
+fn watch_signals() -> io::Result<()> {
+    let answer = || {
+        let _held = hold_signals();
+        leave();
+        std::process::exit(lidka_cli_shared::CTRL_C_CODE.into());
+    };
+    ctrlc::set_handler(answer).map_err(io::Error::other)
+}
+
 type Screen = ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>;
 
 /// The terminal in raw mode on its alternate screen, until this is dropped.
@@ -79,7 +90,6 @@ impl Terminal {
             report_panic(panic);
         }));
         let _held = hold_signals();
-        #[cfg(unix)]
         watch_signals()?;
         enter()?;
         Ok(terminal)

@@ -61,7 +61,9 @@ fn soup_writes_what_search_found() {
     assert!(identify(soup)["census"][rarest].is_number());
 
     let text = lidka(&format!("search --soups 5 {options}")).text();
-    assert!(text.ends_with("lidka soup --seed 'a'\\''b' --symmetry D2_+1 --number N\n"), "{text}");
+    let seed = if cfg!(windows) { r#""a'b""# } else { r"'a'\''b'" };
+    let advice = format!("lidka soup --seed {seed} --symmetry D2_+1 --number N\n");
+    assert!(text.ends_with(&advice), "{text}");
 }
 
 #[test]
@@ -83,7 +85,7 @@ fn ctrl_c_prints_the_census_so_far_and_where_to_go_on() {
 
     let (mut terminal, far_end) = pty_process::blocking::open().unwrap();
     terminal.resize(pty_process::Size::new(24, 100)).unwrap();
-    let command = pty_process::blocking::Command::new(support::PROGRAM).env("TERM", "xterm");
+    let command = pty_process::blocking::Command::new(&*support::PROGRAM).env("TERM", "xterm");
     let command = command.args("search --soups 1e15 --seed s --first-soup 5 --json".split(' '));
     let mut child = command.spawn(far_end).unwrap();
     let (mut shown, mut bytes, mut has_pressed) = (String::new(), [0; 4096], false);

@@ -14,6 +14,7 @@ mod signals;
 mod soup;
 #[path = "../support/mod.rs"]
 mod support;
+mod systems;
 
 use std::collections::BTreeSet;
 

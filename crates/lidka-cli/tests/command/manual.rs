@@ -31,7 +31,7 @@ fn examples(page: &str) -> Vec<(&str, String)> {
 fn every_example_runs_and_prints_what_it_shows() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let docs = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let programs = Path::new(PROGRAM).parent().unwrap().display();
+    let programs = Path::new(&*PROGRAM).parent().unwrap().display();
     let path = format!("{programs}:{}", std::env::var("PATH").unwrap());
     let mut count = 0;
     for page in docs.filter(|page| page.is_file()).chain([root.join("README.md")]) {

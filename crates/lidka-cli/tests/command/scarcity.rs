@@ -18,7 +18,7 @@ fn run(folder: &Folder, command: &mut Command) -> Run {
 /// Runs the command after the shell has run `setting`.
 fn limited(folder: &Folder, setting: &str, arguments: &str) -> Run {
     let script = format!("{setting}; exec \"$0\" {arguments}");
-    run(folder, Command::new("sh").args(["-c", &script, PROGRAM]))
+    run(folder, Command::new("sh").args(["-c", &script, &PROGRAM]))
 }
 
 fn folder_with_old(name: &str) -> Folder {
@@ -63,7 +63,7 @@ fn a_read_only_folder_or_file_is_refused_before_the_run() {
     };
     // Another user may not reach the program where it was built.
     let home = Folder::new();
-    run(&home, Command::new("cp").args([PROGRAM, "lidka"])).text();
+    run(&home, Command::new("cp").args([&PROGRAM, "lidka"])).text();
     ["", "lidka"].into_iter().for_each(|name| permit(&home, name, 0o755));
 
     for (folder_mode, file_mode) in [(0o555, 0o666), (0o777, 0o444)] {

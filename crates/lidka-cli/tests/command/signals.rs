@@ -24,7 +24,7 @@ impl Terminal {
     fn start(folder: &Folder, arguments: &str) -> Self {
         let (pty, far_end) = open().unwrap();
         pty.resize(pty_process::Size::new(24, 100)).unwrap();
-        let command = Command::new(PROGRAM).args(arguments.split(' ')).env("TERM", "xterm");
+        let command = Command::new(&*PROGRAM).args(arguments.split(' ')).env("TERM", "xterm");
         let child = command.current_dir(folder.path("")).spawn(far_end).unwrap();
         Self { pty, child, screen: vt100::Parser::new(24, 100, 0) }
     }
@@ -95,7 +95,7 @@ fn a_run_under_nohup_outlives_sighup() {
     let folder = Folder::new();
     let mut command = std::process::Command::new("nohup");
     let arguments = format!("run {ENDLESS} --checkpoint saved.mc --checkpoint-every 0");
-    command.arg(PROGRAM).args(arguments.split(' ')).current_dir(folder.path(""));
+    command.arg(&*PROGRAM).args(arguments.split(' ')).current_dir(folder.path(""));
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     while !folder.path("saved.mc").exists() {
         std::thread::yield_now();
@@ -155,4 +155,6 @@ fn a_terminal_on_standard_input_gets_advice_and_no_wait() {
     let folder = Folder::new();
     let (code, screen) = Terminal::start(&folder, "run").end();
     assert!(code == Some(2) && screen.contains("lidka patterns"), "{screen}");
+    let is_for_windows = PROGRAM.contains("windows");
+    assert!(screen.contains(if is_for_windows { "Ctrl-Z" } else { "Ctrl-D" }), "{screen}");
 }

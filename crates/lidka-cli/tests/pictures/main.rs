@@ -1,5 +1,7 @@
 //! `lidka render`, `lidka view` and the population series of `lidka info`.
 
+#[path = "../support/program.rs"]
+mod program;
 #[cfg(unix)]
 #[path = "../support/pty.rs"]
 mod pty;
@@ -10,14 +12,13 @@ mod session;
 #[cfg(unix)]
 mod view;
 
+use program::PROGRAM;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-const LIDKA: &str = env!("CARGO_BIN_EXE_lidka");
-
 /// Runs the command in `folder`, and gives its exit code, output and errors.
 fn lidka(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(LIDKA);
+    let mut command = Command::new(&*PROGRAM);
     command.args(arguments.split(' ')).current_dir(folder).stdin(Stdio::null());
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();

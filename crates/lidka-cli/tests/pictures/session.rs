@@ -29,7 +29,7 @@ impl Session {
         std::fs::write(folder.path().join("in"), file).unwrap();
         let (pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(pty_process::Size::new(30, 100)).unwrap();
-        let command = Command::new(crate::LIDKA).arg("view").args(arguments.split_whitespace());
+        let command = Command::new(&*crate::PROGRAM).arg("view").args(arguments.split_whitespace());
         let command = command.env_remove("NO_COLOR").envs(environment.iter().copied());
         let child = command.current_dir(folder.path()).spawn(pts).unwrap();
         let (pty, (sender, output)) = (Arc::new(pty), mpsc::channel());

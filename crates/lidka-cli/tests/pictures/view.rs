@@ -82,6 +82,16 @@ fn pans_zooms_and_edits_by_keys_and_mouse() {
 }
 
 #[test]
+fn keys_that_need_alt_gr_work() {
+    // This protocol of terminals can say Ctrl+Alt, which is how Windows reports AltGr.
+    let alt_gr = |key: char| format!("\x1b[{};7u", u32::from(key));
+    let mut session = paused("2o!");
+    session.expect("zoom 2:1").press(&alt_gr(']')).expect("zoom 4:1");
+    session.press(&alt_gr('[')).expect("zoom 2:1");
+    session.press(&alt_gr('q')).press("sa").press(&alt_gr('\\')).press("b").expect("a\\b");
+}
+
+#[test]
 fn undoes_and_redoes_edits_and_running() {
     let mut session = paused("2o!");
     session.press("el e").expect("population 3").press("n").expect("generation 1   population 3");

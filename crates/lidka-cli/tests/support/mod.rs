@@ -2,16 +2,17 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+mod program;
 #[cfg(unix)]
 pub mod pty;
+
+pub use program::PROGRAM;
 
 use serde_json::Value;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use tempfile::TempDir;
-
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_lidka");
 
 /// A working directory that goes when the test ends.
 pub struct Folder(TempDir);
@@ -44,7 +45,7 @@ impl Folder {
 
     /// The command with the arguments that blanks separate, and all three streams piped.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        let mut command = Command::new(&*PROGRAM);
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -10,32 +10,28 @@ any size and run for any number of generations. `search` counts what random soup
 633
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from lidka import _native
-from lidka._boards import Series, game_of_life, series, step, trajectory
-from lidka._load import builtins, load
-from lidka._pattern import Pattern, Rect
-from lidka._pictures import Animation
-from lidka._reports import Census, Identification, Match, Object
-from lidka._search import census, search, search_soup
 
 __version__: str = _native.VERSION
 
-__all__ = [
-    "Animation",
-    "Census",
-    "Identification",
-    "Match",
-    "Object",
-    "Pattern",
-    "Rect",
-    "Series",
-    "builtins",
-    "census",
-    "game_of_life",
-    "load",
-    "search",
-    "search_soup",
-    "series",
-    "step",
-    "trajectory",
-]
+# The command needs none of the names, and importing NumPy would take most of a short run's time.
+if _typing.TYPE_CHECKING:
+    from lidka._public import *  # noqa: F403
+else:
+
+    def _import_names() -> dict[str, object]:
+        public = _importlib.import_module("lidka._public")
+        globals().update({name: getattr(public, name) for name in [*public.__all__, "__all__"]})
+        return globals()
+
+    def __getattr__(name: str) -> object:
+        # Python asks for a private module here before it imports it.
+        if (name == "__all__" or not name.startswith("_")) and name in _import_names():
+            return globals()[name]
+        raise AttributeError(f"module 'lidka' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return list(_import_names())

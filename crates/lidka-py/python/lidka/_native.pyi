@@ -16,11 +16,13 @@ __all__ = [
     "PatternList",
     "Rule",
     "builtins",
+    "check_instruction_set",
     "find",
     "identify",
     "objects",
     "replace",
     "rewind",
+    "run_command",
     "save_bytes",
     "search",
     "soup",
@@ -121,6 +123,8 @@ class Document:
     def encode(self, format: str, style: Style) -> tuple[bytes, list[str]]: ...
     def save(self, path: str, format: str, style: Style) -> list[str]: ...
 
+def check_instruction_set() -> None: ...
+def run_command(arguments: list[str]) -> int: ...
 def builtins() -> list[tuple[str, str]]: ...
 def identify(
     document: Document, generations: int | None, population: int | None

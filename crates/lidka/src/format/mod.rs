@@ -11,7 +11,7 @@
 
 mod apgcode;
 #[cfg(not(target_family = "wasm"))]
-mod atomic;
+pub(crate) mod atomic;
 pub(crate) mod bands;
 mod builder;
 mod builtin;
@@ -37,8 +37,6 @@ mod runs;
 mod surroundings;
 mod writer;
 
-#[cfg(all(feature = "internal", not(target_family = "wasm")))]
-pub use atomic::copy_access;
 #[cfg(not(target_family = "wasm"))]
 pub use atomic::write_atomically;
 pub use builtin::{Builtin, builtins};

@@ -14,10 +14,12 @@ pub use crate::analysis::search::request::{
 };
 pub use crate::analysis::search::search_in_rounds;
 pub use crate::error::printable;
+#[cfg(not(target_family = "wasm"))]
+pub use crate::format::atomic::{
+    check_write_access, copy_access, is_held_open, windows::is_windows_device,
+};
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};
-#[cfg(not(target_family = "wasm"))]
-pub use crate::format::copy_access;
 pub use crate::format::{board_as_grid, is_gzip_path, lost_in_checkpoint, with_gzip};
 pub use crate::json::{json_integer, json_line, json_object, json_value};
 

@@ -1,10 +1,12 @@
 //! Decides what a rule string is: a notation, a `.rule` file or a well-known name.
 
+use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::cursor::{Cursor, excerpt};
+use super::golly_folders::golly_folders;
 use super::held::HeldRuleFiles;
 use super::table::{RuleFile, StateStyles, is_file_name};
 use super::{RangeRule, Rule, TableSource, names, unsupported};
@@ -39,7 +41,7 @@ pub(super) fn find(
     let stem = &file_stem(name);
     let mut search =
         FileSearch { name: stem, styles: StateStyles::default(), file_without_rule: None };
-    let golly_dirs = if rule_dirs.is_some() { golly_dirs() } else { Vec::new() };
+    let golly_dirs = LazyCell::new(move || rule_dirs.map(golly_folders).unwrap_or_default());
     let rule_dirs = rule_dirs.unwrap_or_default();
     let found = (search.in_memory(held).transpose())
         .or_else(|| search.in_dirs(rule_dirs).transpose())
@@ -55,7 +57,7 @@ pub(super) fn find(
             excerpt(name)
         ))),
         (None, None) if looks_like_notation(cursor) => notation,
-        (None, None) => Err(search.unknown(name, held, rule_dirs.iter().chain(&golly_dirs))),
+        (None, None) => Err(search.unknown(name, held, rule_dirs.iter().chain(&*golly_dirs))),
     }
 }
 
@@ -71,25 +73,6 @@ fn looks_like_notation(mut cursor: Cursor) -> bool {
     }
     let _ = ["b", "s", "g", "w"].iter().any(|letter| cursor.eat(letter));
     cursor.at_digit() || cursor.peek() == Some('/')
-}
-
-/// Where Golly keeps its user's rules and its own.
-fn golly_dirs() -> Vec<PathBuf> {
-    if cfg!(target_family = "wasm") {
-        return Vec::new();
-    }
-    let personal = [
-        ("HOME", ".golly/Rules"),
-        ("HOME", ".local/share/golly/Rules"),
-        ("HOME", "Library/Application Support/Golly/Rules"),
-        ("APPDATA", "Golly/Rules"),
-    ];
-    let personal = personal
-        .into_iter()
-        .filter_map(|(base, rest)| Some(Path::new(&std::env::var_os(base)?).join(rest)));
-    personal
-        .chain(["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"].map(PathBuf::from))
-        .collect()
 }
 
 struct FileSearch<'a> {

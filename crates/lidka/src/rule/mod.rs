@@ -7,6 +7,7 @@ mod birth_survival;
 mod cursor;
 mod empty_space;
 mod family;
+mod golly_folders;
 mod held;
 mod hensel;
 mod history;

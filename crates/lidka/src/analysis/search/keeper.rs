@@ -1,6 +1,7 @@
 //! Looking after a long search between its rounds: saving the census, and saying what is new.
 
 use super::Census;
+use crate::format::atomic::is_held_open;
 use crate::text::ByteStream;
 use crate::{Result, write_atomically};
 use hashbrown::HashSet;
@@ -19,6 +20,8 @@ pub enum Notice {
     NewObject(String),
     /// The start of a warning, to which the front end adds which options to change.
     Explodes(String),
+    /// A warning that the file could not be replaced this time.
+    NotSaved(String),
 }
 
 /// What has been saved and said of a census.
@@ -27,6 +30,7 @@ pub struct CensusKeeper {
     last_save: Instant,
     announced: HashSet<String>,
     may_warn: bool,
+    not_saved: Option<Notice>,
 }
 
 impl CensusKeeper {
@@ -40,6 +44,7 @@ impl CensusKeeper {
             last_save: Instant::now(),
             announced: census.iter().map(|(code, _)| code.to_owned()).collect(),
             may_warn: census.search.list.is_none(),
+            not_saved: None,
         };
         keeper.save(census)?;
         Ok(keeper)
@@ -71,15 +76,26 @@ impl CensusKeeper {
                 limits.generations(),
             )));
         }
+        notices.extend(self.not_saved.take());
         notices
     }
 
-    /// Saves the census if that is due.
+    /// Saves the census if that is due. A program that has the file open must not end a search of
+    /// days, so that only makes a notice.
     ///
     /// # Errors
     /// If the file cannot be written. It is then as it was.
     pub fn save_if_due(&mut self, census: &Census) -> Result<()> {
-        if self.last_save.elapsed() >= TIME_BETWEEN_SAVES { self.save(census) } else { Ok(()) }
+        if self.last_save.elapsed() < TIME_BETWEEN_SAVES {
+            return Ok(());
+        }
+        match self.save(census) {
+            Err(error) if is_held_open(&error) => {
+                self.not_saved = Some(Notice::NotSaved(format!("not saved this time: {error}")));
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     /// Saves the census, if there is a file.

@@ -1,9 +1,12 @@
 //! Replacing a file so that it is always either the old one or the whole new one.
 
+pub(crate) mod windows;
+
 use crate::Result;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use windows::{ACCESS_DENIED, SHARING_VIOLATION, is_windows_device, wait_while_open};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -13,7 +16,8 @@ const MAX_LINKS: usize = 40;
 /// An old file keeps its permissions and, as far as the system lets this user, its owner and group.
 /// A symbolic link is followed and stays a link. A device, a pipe or an open descriptor such as
 /// `/dev/stdout` cannot be replaced, and is written directly. The data is not forced out to the
-/// disk: this guards against errors and signals, not power cuts.
+/// disk: this guards against errors and signals, not power cuts. On Windows, it waits up to two
+/// seconds for another program to close the old file.
 ///
 /// # Errors
 /// If `write` fails or the file cannot be written. An old file is then left as it was.
@@ -29,6 +33,9 @@ pub fn write_atomically<T>(
 type WriteOnce<'a> = Box<dyn FnOnce(&mut dyn Write) -> Result<()> + 'a>;
 
 fn replace_file(path: &Path, write: WriteOnce) -> Result<()> {
+    if is_windows_device(path) {
+        return write_buffered(&mut File::options().write(true).open(path)?, write);
+    }
     let old = match fs::metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         metadata => Some(metadata?),
@@ -43,7 +50,7 @@ fn replace_file(path: &Path, write: WriteOnce) -> Result<()> {
     }
     if old.is_some() {
         // A rename would replace a file that the user may not write.
-        File::options().write(true).open(&target)?;
+        check_write_access(&target)?;
     }
 
     let folder = target.parent().unwrap_or(Path::new(""));
@@ -61,8 +68,26 @@ fn replace_file(path: &Path, write: WriteOnce) -> Result<()> {
     }
     let temporary = names.make_in(folder, |path| File::create_new(path))?;
     fill(temporary.as_file())?;
-    temporary.persist(&target).map_err(io::Error::from)?;
+    let mut temporary = temporary.into_temp_path();
+    // Unlike `persist`, this replaces a file on Windows whose readers allow it.
+    wait_while_open(&[ACCESS_DENIED, SHARING_VIOLATION], || fs::rename(&temporary, &target))?;
+    temporary.disable_cleanup(true);
     Ok(())
+}
+
+/// Opens an existing file for writing, and leaves it as it is.
+///
+/// # Errors
+/// If this user may not, or another program keeps it from them.
+pub fn check_write_access(path: &Path) -> io::Result<()> {
+    wait_while_open(&[SHARING_VIOLATION], || File::options().write(true).open(path)).map(drop)
+}
+
+/// Whether a write failed only because another program has the file open.
+#[cfg(feature = "internal")]
+pub fn is_held_open(error: &crate::Error) -> bool {
+    let source = std::error::Error::source(error).and_then(|it| it.downcast_ref::<io::Error>());
+    source.is_some_and(|source| source.kind() == io::ErrorKind::ResourceBusy)
 }
 
 /// Gives a new file the owner, group and permissions of the one that it is to replace.
