@@ -50,10 +50,17 @@ need_packages() {
 # Puts conda-forge's Rust first on PATH, with the standard library of the given target if any.
 use_conda_rust() {
     has micromamba || fail "this needs rustup that can reach its server, or micromamba"
-    local prefix=$TOOLS/rust-$CONDA_RUST action=install packages=("rust=$CONDA_RUST")
-    [ $# = 0 ] || packages+=("rust-std-$1=$CONDA_RUST")
+    local prefix=$TOOLS/rust-$CONDA_RUST action=install packages=("rust=$CONDA_RUST") part=${1:-}
+    if [ "$part" = x86_64-pc-windows-gnu ]; then
+        # conda-forge lacks this standard library, so cargo builds it from source.
+        part=src
+        packages+=("rust-src=$CONDA_RUST")
+        export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=std
+    elif [ -n "$part" ]; then
+        packages+=("rust-std-$part=$CONDA_RUST")
+    fi
     [ -d "$prefix/conda-meta" ] || action=create
-    [ -d "$prefix/lib/rustlib/${1:-}" ] ||
+    [ -d "$prefix/lib/rustlib/$part" ] ||
         micromamba "$action" -y -q -p "$prefix" -c conda-forge "${packages[@]}"
     PATH=$prefix/bin:$PATH
 }

@@ -3,6 +3,7 @@
 The README's tour goes through the system's own shell, which is cmd.exe on Windows.
 """
 
+import ctypes
 import os
 import re
 import shutil
@@ -76,18 +77,34 @@ def read_some(terminal: int) -> bytes:
         return b""
 
 
+def press_ctrl_c(process: int) -> None:
+    if sys.platform == "win32":
+        # Only a process that is attached to the program's console can send it.
+        script = (
+            "import ctypes; system = ctypes.windll.kernel32; system.FreeConsole();"
+            f"assert system.AttachConsole({process}); system.SetConsoleCtrlHandler(None, True);"
+            "assert system.GenerateConsoleCtrlEvent(0, 0)"
+        )
+        subprocess.run([sys.executable, "-c", script], check=True)
+    else:
+        os.kill(process, signal.SIGINT)
+
+
 def check_interrupt(program: str) -> None:
     """Ctrl-C must save the last whole generation, say so, and end with 130."""
     endless = "run gosper-gun -g 1e15 --engine tiles --checkpoint saved.mc --checkpoint-every 0"
     first, *rest = f"{program} {endless} -o end.rle".split()
-    # On Windows, Ctrl-C cannot be sent to one program alone. Ctrl-Break has the same handler.
-    flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    flags = 0
+    if sys.platform == "win32":
+        # Ctrl-C goes to a whole console, so the program gets its own. It would inherit ignoring it.
+        flags = subprocess.CREATE_NO_WINDOW
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
     command = [shutil.which(first) or first, *rest]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, creationflags=flags) as run:
-        while not Path("saved.mc").exists() and run.poll() is None:
-            time.sleep(0.01)
-        run.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGINT))
         try:
+            while not Path("saved.mc").exists() and run.poll() is None:
+                time.sleep(0.01)
+            press_ctrl_c(run.pid)
             errors = run.communicate(timeout=PATIENCE_SECONDS)[1]
         finally:
             run.kill()

@@ -11,7 +11,10 @@ fn main() -> io::Result<()> {
     let (pages, scripts) = (folder.join("man"), folder.join("completions"));
     fs::create_dir_all(&pages)?;
     fs::create_dir_all(&scripts)?;
-    clap_mangen::generate_to(lidka_cli::command(), pages)?;
+    // The command has a `--version` of its own.
+    let command =
+        lidka_cli::command().version(env!("CARGO_PKG_VERSION")).disable_version_flag(true);
+    clap_mangen::generate_to(command.propagate_version(true), pages)?;
     for &shell in Shell::value_variants() {
         clap_complete::generate_to(shell, &mut lidka_cli::command(), "lidka", &scripts)?;
     }

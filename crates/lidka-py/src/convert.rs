@@ -68,17 +68,25 @@ fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
     match (error.kind(), source) {
-        // From an error number, Python picks the subclass.
-        (_, Some(source)) => match source.raw_os_error().filter(|_| cfg!(unix)) {
-            Some(number) => {
-                let cause = message.split(" (os error").next().map(str::to_owned);
-                PyOSError::new_err((number, cause))
-            }
-            None => io::Error::new(source.kind(), message).into(),
-        },
+        (_, Some(source)) => os_error(source, message),
         (ErrorKind::Io, _) => PyOSError::new_err(message),
         (ErrorKind::Memory, _) => PyMemoryError::new_err(message),
         (ErrorKind::Limit, _) => PyOverflowError::new_err(message),
         _ => PyValueError::new_err(message),
+    }
+}
+
+/// Once an `OSError` is given a file's name, it shows its `strerror` in place of its message.
+fn os_error(source: &io::Error, message: String) -> PyErr {
+    let cause = message.split(" (os error").next().map(str::to_owned);
+    // From an error number, Python picks the subclass. Those of Windows are the fourth argument.
+    match source.raw_os_error() {
+        Some(number) if cfg!(windows) => PyOSError::new_err((0, cause, None::<i32>, number)),
+        Some(number) => PyOSError::new_err((number, cause)),
+        None => {
+            let error = PyErr::from(io::Error::new(source.kind(), message));
+            let _ = Python::try_attach(|py| error.value(py).setattr("strerror", cause));
+            error
+        }
     }
 }

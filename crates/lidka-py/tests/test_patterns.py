@@ -1,6 +1,8 @@
 """Patterns: loading, running, changing, saving and identifying them."""
 
+import errno
 import operator
+import os
 import pickle
 import zipfile
 from pathlib import Path
@@ -33,14 +35,17 @@ def test_every_kind_of_source(tmp_path: Path) -> None:
 
 def test_faults_in_loading_say_where(tmp_path: Path) -> None:
     path = tmp_path / "bad.rle"
-    with pytest.raises(FileNotFoundError, match=r"bad\.rle"):
+    with pytest.raises(FileNotFoundError, match=r"bad\.rle") as absent:
         lidka.load(path)
+    assert absent.value.errno == errno.ENOENT and "None" not in str(absent.value)
+    with pytest.raises(OSError, match="NUL"):
+        lidka.load(tmp_path / "a\0")
     path.write_text("x = 3, y = 3\nbo$2?o!")
     with pytest.raises(ValueError, match=r"bad\.rle: line 2"):
         lidka.load(path)
     with pytest.raises(FileNotFoundError, match="did you mean 'glider'"):
         lidka.load("glidr")
-    with pytest.raises(IsADirectoryError):
+    with pytest.raises(PermissionError if os.name == "nt" else IsADirectoryError):
         lidka.load(tmp_path)
 
 

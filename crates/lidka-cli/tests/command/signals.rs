@@ -155,6 +155,5 @@ fn a_terminal_on_standard_input_gets_advice_and_no_wait() {
     let folder = Folder::new();
     let (code, screen) = Terminal::start(&folder, "run").end();
     assert!(code == Some(2) && screen.contains("lidka patterns"), "{screen}");
-    let is_for_windows = PROGRAM.contains("windows");
-    assert!(screen.contains(if is_for_windows { "Ctrl-Z" } else { "Ctrl-D" }), "{screen}");
+    assert!(screen.ends_with("end with Ctrl-D."), "{screen}");
 }
