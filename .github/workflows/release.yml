@@ -48,7 +48,7 @@ jobs:
           read -ra parts <<<"$PARTS"
           python release/build.py --tag "$TAG" --only "${parts[@]}"
       - name: Use the archive and the wheel without Rust
-        run: python release/check.py
+        run: python release/smoke_test.py
       - name: Test the Python package
         run: |
           python -m pip install "$(echo dist/*.whl)[test]"
