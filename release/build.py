@@ -61,10 +61,13 @@ class Release:
         build = ["build", "--target", self.target]
         if self.needs_zig:
             build = ["zigbuild", "--target", f"{self.target}.{GLIBC}"]
+        # With its other linker, the wheel's build would replace this one's work in the same folder.
+        built = self.target_folder / "archive"
         build += ["--locked", "--release", "--config", "profile.release.strip=true"]
+        build += ["--target-dir", str(built)]
         # Built together, the two share one build of the library.
         run("cargo", *build, "-p", "lidka-cli", "-p", "lidka-manual")
-        programs = self.target_folder / self.target / "release"
+        programs = built / self.target / "release"
         suffix, kind = (".exe", "zip") if self.is_for_windows else ("", "gztar")
         with packed(f"{self.name}-{self.target}", kind) as folder:
             shutil.copy(programs / f"lidka{suffix}", folder)
@@ -78,7 +81,7 @@ class Release:
         old_linux = ["--zig", "--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
         options = ["--locked", "--release", "--target", self.target, "--out", str(DIST)]
         # pyproject.toml takes every licence file of the root.
-        write_licences(ROOT, self.dependencies("lidka-py", self.target), own=False)
+        write_licences(ROOT, self.dependencies("lidka-py", self.target))
         try:
             run("maturin", "build", *options, *(old_linux if self.needs_zig else []))
         finally:
@@ -112,9 +115,9 @@ class Release:
         }
 
 
-def write_licences(folder: Path, dependencies: dict[str, Path], own: bool = True) -> None:
+def write_licences(folder: Path, dependencies: dict[str, Path]) -> None:
     """Most licences ask for their text to go with every copy. Each text is written once."""
-    for name in LICENCES if own else []:
+    for name in LICENCES if folder != ROOT else []:
         shutil.copy(ROOT / name, folder)
     users: dict[str, list[str]] = {}
     for title, source in sorted(dependencies.items()):

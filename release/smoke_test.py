@@ -4,6 +4,7 @@ The README's tour goes through the system's own shell, which is cmd.exe on Windo
 """
 
 import ctypes
+import faulthandler
 import os
 import re
 import shutil
@@ -162,6 +163,8 @@ def check_wheel(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
+    # A program that hangs must fail the test, and show where.
+    faulthandler.dump_traceback_later(3 * PATIENCE_SECONDS, exit=True)
     for check in check_archive, check_wheel:
         with tempfile.TemporaryDirectory() as scratch:
             try:

@@ -5,7 +5,7 @@ use crate::messages::warn;
 use crate::streams::{check_writable, is_device, needs_macrocell};
 use crate::streams::{save, to_file, to_standard_output};
 use crate::values::OUTPUT_FORMAT;
-use lidka::internal::{is_gzip_path, is_held_open, with_gzip};
+use lidka::internal::{is_gzip_path, is_held_open, spare_name, with_gzip};
 use lidka::{Document, Format, Options, Writer};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -85,9 +85,10 @@ impl OutputArgs {
             Err(error) => error,
         };
         let spare = if is_held_open(&error) {
-            Some((free_name(path, &extensions(path)), format))
+            Some((spare_name(path, None), format))
         } else {
-            needs_macrocell(format, &error).then(|| (free_name(path, ".mc"), Format::Macrocell))
+            needs_macrocell(format, &error)
+                .then(|| (spare_name(path, Some(".mc")), Format::Macrocell))
         };
         let failure = Failure::from(error).about(path.display());
         let Some((spare, format)) = spare else { return Err(failure) };
@@ -114,27 +115,6 @@ impl OutputArgs {
     pub fn names_format(&self) -> bool {
         self.format(Some(Format::Csv)) == self.format(None)
     }
-}
-
-/// The end of a file's name that says how it is written, such as `.rle.gz`.
-fn extensions(path: &Path) -> String {
-    let whole = path.to_string_lossy();
-    whole[without_extensions(path).to_string_lossy().len()..].to_owned()
-}
-
-fn without_extensions(path: &Path) -> PathBuf {
-    let unpacked = if is_gzip_path(path) { path.with_extension("") } else { path.into() };
-    unpacked.with_extension("")
-}
-
-/// `far.mc` for `far.rle`, or else the first of `far-2.mc`, `far-3.mc` and so on that is not taken.
-fn free_name(path: &Path, extensions: &str) -> PathBuf {
-    let name = |number: u64| {
-        let mut name = without_extensions(path).into_os_string();
-        name.push(if number == 1 { extensions.into() } else { format!("-{number}{extensions}") });
-        PathBuf::from(name)
-    };
-    (1..).map(name).find(|name| name.symlink_metadata().is_err()).expect("some name is free")
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

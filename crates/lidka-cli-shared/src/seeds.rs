@@ -26,8 +26,12 @@ pub fn quoted(text: &str) -> String {
     }
     let text = printable(text).replace('\n', "\\n");
     if cfg!(windows) {
-        // cmd.exe passes single quotes on as a part of the word.
-        format!("\"{}\"", text.replace('"', "\"\""))
+        // cmd.exe passes single quotes on. Backslashes count by pairs before a double quote.
+        let parts = text.split('"').map(|part| {
+            let backslashes = &part[part.trim_end_matches('\\').len()..];
+            format!("{part}{backslashes}")
+        });
+        format!("\"{}\"", Vec::from_iter(parts).join("\"\""))
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
     }

@@ -46,8 +46,10 @@ impl CensusArgs {
 fn expand_wildcards(path: PathBuf) -> Vec<PathBuf> {
     let options = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
     // Brackets are plain characters there.
-    let pattern =
-        path.to_str().filter(|it| it.contains(['*', '?'])).map(|it| it.replace('[', "[[]"));
+    let pattern = path
+        .to_str()
+        .filter(|it| it.contains(['*', '?']))
+        .map(|it| it.replace('[', "[[]").replace("**", "*"));
     let matches = pattern.and_then(|pattern| glob::glob_with(&pattern, options).ok());
     let files: Vec<_> = matches.into_iter().flatten().flatten().collect();
     if files.is_empty() { vec![path] } else { files }

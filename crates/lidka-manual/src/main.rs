@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use clap_complete::Shell;
+use clap_mangen::Man;
 use std::path::PathBuf;
 use std::{fs, io};
 
@@ -11,10 +12,12 @@ fn main() -> io::Result<()> {
     let (pages, scripts) = (folder.join("man"), folder.join("completions"));
     fs::create_dir_all(&pages)?;
     fs::create_dir_all(&scripts)?;
-    // The command has a `--version` of its own.
-    let command =
-        lidka_cli::command().version(env!("CARGO_PKG_VERSION")).disable_version_flag(true);
-    clap_mangen::generate_to(command.propagate_version(true), pages)?;
+    let mut command = lidka_cli::command().disable_help_subcommand(true);
+    command.build();
+    for command in command.get_subcommands().chain([&command]) {
+        let page = Man::new(command.clone()).source(concat!("lidka ", env!("CARGO_PKG_VERSION")));
+        page.generate_to(&pages)?;
+    }
     for &shell in Shell::value_variants() {
         clap_complete::generate_to(shell, &mut lidka_cli::command(), "lidka", &scripts)?;
     }

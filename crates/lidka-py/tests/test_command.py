@@ -1,7 +1,6 @@
 """The command in the wheel. `.ci/steps/python` also gives it the native command's tests."""
 
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,17 +9,10 @@ import pytest
 
 import lidka
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
-
 
 def python(*arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, *arguments]
     return subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
-
-
-def shell(script: str, folder: Path) -> subprocess.CompletedProcess[str]:
-    command = ["sh", "-c", f'lidka() {{ exec "$0" -m lidka "$@"; }}; {script}', sys.executable]
-    return subprocess.run(command, capture_output=True, text=True, cwd=folder)
 
 
 def test_the_command_runs_without_importing_numpy() -> None:
@@ -33,6 +25,11 @@ def test_the_names_are_there_before_their_first_use() -> None:
     for script in "from lidka import *; step", "import lidka; assert 'load' in dir(lidka)":
         assert python("-c", script).returncode == 0
     assert not hasattr(lidka, "absent") and not hasattr(lidka, "_absent")
+
+
+def test_a_name_that_the_user_has_replaced_stays_so() -> None:
+    script = "import lidka; lidka.step = 1; lidka.load; dir(lidka); print(lidka.step)"
+    assert python("-c", script).stdout == "1\n"
 
 
 def test_a_wrong_instruction_set_is_wrong_usage_or_an_exception() -> None:
@@ -49,13 +46,8 @@ def test_a_name_may_be_any_bytes(tmp_path: Path) -> None:
     assert lidka.load(path.read_bytes()) == lidka.load("glider")
 
 
-@posix
-def test_closed_streams_are_as_good_as_the_null_device(tmp_path: Path) -> None:
-    run = shell("lidka run <&-", tmp_path)
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+def test_closed_streams_are_as_good_as_the_null_device() -> None:
+    command = ["sh", "-c", '"$0" -m lidka run <&-', sys.executable]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert run.returncode == 1 and "empty" in run.stderr
-
-
-@posix
-def test_the_limit_on_file_size_ends_it_by_its_signal(tmp_path: Path) -> None:
-    run = shell("ulimit -c 0; ulimit -f 1; lidka soup 999 -o big.rle", tmp_path)
-    assert run.returncode == -signal.SIGXFSZ and not (tmp_path / "big.rle").exists()

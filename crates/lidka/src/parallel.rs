@@ -1,9 +1,11 @@
 //! Threads. They live for one call, so a process that forks between calls keeps working.
+//!
+//! The calling thread must not park, as it would to wait on a channel. On macOS it parks on a
+//! semaphore that it keeps, and using that again after a fork ends the process.
 
 use crate::{CancelFlag, Control, ErrorKind, Int, Result};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 const WAIT_BETWEEN_REPORTS: Duration = Duration::from_millis(5);
@@ -141,21 +143,43 @@ impl<T: Send> WorkQueue<T> {
     }
 }
 
+/// How many threads have not finished.
+struct Countdown {
+    left: Mutex<usize>,
+    ended: Condvar,
+}
+
+impl Countdown {
+    /// Whether all have finished, or do so within `time`.
+    fn wait(&self, time: Duration) -> bool {
+        let waited = self.ended.wait_timeout_while(lock(&self.left), time, |left| *left > 0);
+        *waited.unwrap_or_else(PoisonError::into_inner).0 == 0
+    }
+}
+
+/// Counts its thread as finished when it is dropped, even by a panic.
+struct AtWork<'a>(&'a Countdown);
+
+impl Drop for AtWork<'_> {
+    fn drop(&mut self) {
+        *lock(&self.0.left) -= 1;
+        self.0.ended.notify_one();
+    }
+}
+
 /// Runs `job` on several threads while the calling one polls `control`.
 ///
 /// Gives `None`, with no job started, if the system refuses a thread.
 fn run_under_control(threads: usize, control: &mut Control, job: &ThreadJob) -> Option<Result<()>> {
-    // Nothing is sent: the channel closes when the last of the other threads has finished.
-    let (at_work, finished) = channel::<()>();
-    let mut roles = vec![(Some((control, finished)), None)];
-    roles.extend(std::iter::repeat_n(at_work, threads - 1).map(|at_work| (None, Some(at_work))));
+    let others = Countdown { left: Mutex::new(threads - 1), ended: Condvar::new() };
+    let mut roles = vec![(Some(control), None)];
+    roles.extend((1..threads).map(|_| (None, Some(AtWork(&others)))));
     let stop = CancelFlag::new();
     let outcomes = together(roles, |(caller, _at_work)| {
         let outcome = match caller {
             None => job(threads, &mut Control::new().cancel_flag(&stop)),
-            Some((control, finished)) => job(threads, control).and_then(|()| {
-                while finished.recv_timeout(WAIT_BETWEEN_REPORTS) == Err(RecvTimeoutError::Timeout)
-                {
+            Some(control) => job(threads, control).and_then(|()| {
+                while !others.wait(WAIT_BETWEEN_REPORTS) {
                     control.spend(WAIT_BETWEEN_REPORTS.as_nanos() as u64, || Int::ZERO)?;
                 }
                 Ok(())

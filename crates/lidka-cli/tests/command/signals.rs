@@ -93,11 +93,14 @@ fn sigterm_and_sighup_save_as_ctrl_c_does_even_if_they_come_twice() {
 #[test]
 fn a_run_under_nohup_outlives_sighup() {
     let folder = Folder::new();
-    let mut command = std::process::Command::new("nohup");
+    // On macOS, `nohup` itself refuses to run in some sessions.
+    let mut command = std::process::Command::new("sh");
+    command.args(["-c", r#"trap '' HUP; exec "$0" "$@""#]);
     let arguments = format!("run {ENDLESS} --checkpoint saved.mc --checkpoint-every 0");
     command.arg(&*PROGRAM).args(arguments.split(' ')).current_dir(folder.path(""));
-    let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     while !folder.path("saved.mc").exists() {
+        assert!(child.try_wait().unwrap().is_none());
         std::thread::yield_now();
     }
     send(&child, Signal::SIGHUP);

@@ -78,7 +78,7 @@ fn the_rules_that_come_with_golly_are_found_where_people_put_it() {
         Run::of(command.spawn().unwrap())
     };
     for (place, golly) in [
-        ("home", "golly-4.3-win"),
+        ("home", "golly-3.10-win"),
         ("home", "golly-5.0-win/golly-5.0-win"),
         ("home/Applications", "Golly-4.3-Mac"),
     ] {
@@ -140,6 +140,34 @@ mod windows {
         assert_eq!(folder.read("a.rle.gz"), "old");
         assert_eq!(folder.lidka("run a-2.rle.gz -g 0").text(), lidka("run glider").text());
         assert_eq!(folder.file_names(), ["a-2.rle.gz", "a.rle.gz"]);
+    }
+
+    #[test]
+    fn a_census_whose_file_has_been_opened_is_saved_beside_it() {
+        let folder = Folder::new();
+        let mut command = folder.command("search --soups 3000 --seed s --census c.json --json");
+        let child = command.spawn().unwrap();
+        // The file is saved as the search starts.
+        let open = || File::options().read(true).share_mode(READ).open(folder.path("c.json")).ok();
+        let _held = std::iter::repeat_with(open).flatten().next();
+        let run = Run::of(child);
+        // If this thread was too slow, the search has ended as usual.
+        let saved = if run.code == Some(0) { "c.json" } else { "c-2.json" };
+        assert!(run.code == Some(0) || run.errors.contains("saved the census to c-2.json"));
+        assert_eq!(folder.read(saved), run.output);
+    }
+
+    #[test]
+    fn advice_is_quoted_so_that_it_can_be_run() {
+        use std::os::windows::process::CommandExt;
+        let folder = Folder::new();
+        for seed in ["a b", r"a b\", r#"a\"b "c"#] {
+            let run = |words| Run::of(folder.command(words).arg(seed).spawn().unwrap()).text();
+            let text = run("search --soups 1 --seed");
+            let advice = text.split("lidka soup ").last().unwrap().replace(" N\n", " 0");
+            let found = Run::of(folder.command("soup").raw_arg(advice).spawn().unwrap());
+            assert_eq!(found.text(), run("soup --number 0 --seed"));
+        }
     }
 
     #[test]

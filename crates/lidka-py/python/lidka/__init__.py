@@ -20,11 +20,13 @@ __version__: str = _native.VERSION
 # The command needs none of the names, and importing NumPy would take most of a short run's time.
 if _typing.TYPE_CHECKING:
     from lidka._public import *  # noqa: F403
+    from lidka._public import __all__ as __all__
 else:
 
     def _import_names() -> dict[str, object]:
         public = _importlib.import_module("lidka._public")
-        globals().update({name: getattr(public, name) for name in [*public.__all__, "__all__"]})
+        for name in [*public.__all__, "__all__"]:
+            globals().setdefault(name, getattr(public, name))
         return globals()
 
     def __getattr__(name: str) -> object:

@@ -13,7 +13,6 @@ def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     if sys.platform != "win32":
-        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         # A standard stream that is closed would leave its number to the next file that is opened.
         while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
             pass

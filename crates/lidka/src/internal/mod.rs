@@ -16,7 +16,9 @@ pub use crate::analysis::search::search_in_rounds;
 pub use crate::error::printable;
 #[cfg(not(target_family = "wasm"))]
 pub use crate::format::atomic::{
-    check_write_access, copy_access, is_held_open, windows::is_windows_device,
+    check_write_access, copy_access,
+    spare::{is_held_open, spare_name},
+    windows::is_windows_device,
 };
 pub use crate::format::bands::pbm::{PbmHeader, write_pbm_header};
 pub use crate::format::bands::{read::read_in_bands, write::write_rle_in_bands};

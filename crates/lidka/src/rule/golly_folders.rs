@@ -52,9 +52,13 @@ fn usual_places() -> Vec<PathBuf> {
 /// The folders such as `golly-4.3-mac` in `place`, with the latest version first.
 fn copies_in(place: &Path) -> Vec<PathBuf> {
     let entries = place.read_dir().into_iter().flatten().flatten();
+    let version = |name: &str| -> Vec<u32> {
+        name.split(|it: char| !it.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect()
+    };
     let mut copies: Vec<_> = entries
         .map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry.path()))
         .filter(|(name, _)| name.starts_with("golly"))
+        .map(|(name, path)| (version(&name), path))
         .collect();
     copies.sort();
     copies.into_iter().rev().map(|(_, path)| path).collect()

@@ -1,9 +1,9 @@
 //! Looking after a long search between its rounds: saving the census, and saying what is new.
 
 use super::Census;
-use crate::format::atomic::is_held_open;
+use crate::format::atomic::spare::{is_held_open, spare_name};
 use crate::text::ByteStream;
-use crate::{Result, write_atomically};
+use crate::{Error, ErrorKind, Result, write_atomically};
 use hashbrown::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -46,7 +46,7 @@ impl CensusKeeper {
             may_warn: census.search.list.is_none(),
             not_saved: None,
         };
-        keeper.save(census)?;
+        keeper.replace_file(census)?;
         Ok(keeper)
     }
 
@@ -89,25 +89,42 @@ impl CensusKeeper {
         if self.last_save.elapsed() < TIME_BETWEEN_SAVES {
             return Ok(());
         }
-        match self.save(census) {
+        match self.replace_file(census) {
             Err(error) if is_held_open(&error) => {
-                self.not_saved = Some(Notice::NotSaved(format!("not saved this time: {error}")));
+                self.not_saved =
+                    Some(Notice::NotSaved(format!("the census was not saved this time: {error}")));
                 Ok(())
             }
             outcome => outcome,
         }
     }
 
-    /// Saves the census, if there is a file.
+    /// Saves the census at the end of a search, if there is a file.
     ///
     /// # Errors
-    /// If the file cannot be written. It is then as it was.
+    /// If the file cannot be written. It is then as it was. If another program has it open, the
+    /// census goes to a new file beside it, which the error names.
     pub fn save(&mut self, census: &Census) -> Result<()> {
-        self.last_save = Instant::now();
-        let Some(path) = &self.file else { return Ok(()) };
-        let outcome = write_atomically(path, |file| Ok(writeln!(file, "{}", census.to_json())?));
-        outcome.map_err(|error| error.in_file(path.display()))
+        match (self.replace_file(census), &self.file) {
+            (Err(error), Some(path)) if is_held_open(&error) => {
+                let spare = spare_name(path, None);
+                write_census(census, &spare)?;
+                let message = format!("{error}; saved the census to {}", spare.display());
+                Err(Error::new(ErrorKind::Io, message))
+            }
+            (outcome, _) => outcome,
+        }
     }
+
+    fn replace_file(&mut self, census: &Census) -> Result<()> {
+        self.last_save = Instant::now();
+        self.file.as_ref().map_or(Ok(()), |path| write_census(census, path))
+    }
+}
+
+fn write_census(census: &Census, path: &Path) -> Result<()> {
+    let outcome = write_atomically(path, |file| Ok(writeln!(file, "{}", census.to_json())?));
+    outcome.map_err(|error| error.in_file(path.display()))
 }
 
 /// The census in a file's bytes. `None` if the file is empty, as one is that was made to be filled.

@@ -1,5 +1,7 @@
 //! Replacing a file so that it is always either the old one or the whole new one.
 
+#[cfg(feature = "internal")]
+pub(crate) mod spare;
 pub(crate) mod windows;
 
 use crate::Result;
@@ -81,13 +83,6 @@ fn replace_file(path: &Path, write: WriteOnce) -> Result<()> {
 /// If this user may not, or another program keeps it from them.
 pub fn check_write_access(path: &Path) -> io::Result<()> {
     wait_while_open(&[SHARING_VIOLATION], || File::options().write(true).open(path)).map(drop)
-}
-
-/// Whether a write failed only because another program has the file open.
-#[cfg(feature = "internal")]
-pub fn is_held_open(error: &crate::Error) -> bool {
-    let source = std::error::Error::source(error).and_then(|it| it.downcast_ref::<io::Error>());
-    source.is_some_and(|source| source.kind() == io::ErrorKind::ResourceBusy)
 }
 
 /// Gives a new file the owner, group and permissions of the one that it is to replace.
