@@ -39,15 +39,16 @@ impl CensusKeeper {
     /// # Errors
     /// If the file cannot be written.
     pub fn new(census: &Census, file: Option<&Path>) -> Result<Self> {
-        let mut keeper = Self {
+        if let Some(path) = file {
+            write_census(census, path).map_err(|error| error.in_file(path.display()))?;
+        }
+        Ok(Self {
             file: file.map(Path::to_owned),
             last_save: Instant::now(),
             announced: census.iter().map(|(code, _)| code.to_owned()).collect(),
             may_warn: census.search.list.is_none(),
             not_saved: None,
-        };
-        keeper.replace_file(census)?;
-        Ok(keeper)
+        })
     }
 
     /// What is new in the census after a round, with the objects in the order of their soups.
@@ -86,16 +87,16 @@ impl CensusKeeper {
     /// # Errors
     /// If the file cannot be written. It is then as it was.
     pub fn save_if_due(&mut self, census: &Census) -> Result<()> {
-        if self.last_save.elapsed() < TIME_BETWEEN_SAVES {
-            return Ok(());
-        }
-        match self.replace_file(census) {
+        let is_due = self.last_save.elapsed() >= TIME_BETWEEN_SAVES;
+        let Some(path) = self.file.as_ref().filter(|_| is_due) else { return Ok(()) };
+        self.last_save = Instant::now();
+        match write_census(census, path) {
             Err(error) if is_held_open(&error) => {
-                self.not_saved =
-                    Some(Notice::NotSaved(format!("the census was not saved this time: {error}")));
+                let text = format!("{} was not saved this time: {error}", path.display());
+                self.not_saved = Some(Notice::NotSaved(text));
                 Ok(())
             }
-            outcome => outcome,
+            outcome => outcome.map_err(|error| error.in_file(path.display())),
         }
     }
 
@@ -105,26 +106,22 @@ impl CensusKeeper {
     /// If the file cannot be written. It is then as it was. If another program has it open, the
     /// census goes to a new file beside it, which the error names.
     pub fn save(&mut self, census: &Census) -> Result<()> {
-        match (self.replace_file(census), &self.file) {
-            (Err(error), Some(path)) if is_held_open(&error) => {
-                let spare = spare_name(path, None);
-                write_census(census, &spare)?;
-                let message = format!("{error}; saved the census to {}", spare.display());
-                Err(Error::new(ErrorKind::Io, message))
+        let Some(path) = &self.file else { return Ok(()) };
+        let outcome = write_census(census, path).or_else(|error| {
+            if !is_held_open(&error) {
+                return Err(error);
             }
-            (outcome, _) => outcome,
-        }
-    }
-
-    fn replace_file(&mut self, census: &Census) -> Result<()> {
-        self.last_save = Instant::now();
-        self.file.as_ref().map_or(Ok(()), |path| write_census(census, path))
+            let spare = spare_name(path, None);
+            write_census(census, &spare)?;
+            let message = format!("{error}; saved the census to {}", spare.display());
+            Err(Error::new(ErrorKind::Io, message))
+        });
+        outcome.map_err(|error| error.in_file(path.display()))
     }
 }
 
 fn write_census(census: &Census, path: &Path) -> Result<()> {
-    let outcome = write_atomically(path, |file| Ok(writeln!(file, "{}", census.to_json())?));
-    outcome.map_err(|error| error.in_file(path.display()))
+    write_atomically(path, |file| Ok(writeln!(file, "{}", census.to_json())?))
 }
 
 /// The census in a file's bytes. `None` if the file is empty, as one is that was made to be filled.
