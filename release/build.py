@@ -55,19 +55,18 @@ class Release:
             venv.create(folder, clear=True, with_pip=True)
         os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
         run("pip", "install", "-q", "--disable-pip-version-check", "-r", "release/requirements.txt")
+        if self.needs_zig:
+            linker = f"CARGO_TARGET_{self.target.upper().replace('-', '_')}_LINKER"
+            os.environ[linker] = str(ROOT / "release/zig-linker")
+            os.environ["LIDKA_ZIG_TARGET"] = f"{self.target.replace('-unknown', '')}.{GLIBC}"
 
     def archive(self) -> None:
         """The command, with its completions and its manual."""
-        build = ["build", "--target", self.target]
-        if self.needs_zig:
-            build = ["zigbuild", "--target", f"{self.target}.{GLIBC}"]
-        # With its other linker, the wheel's build would replace this one's work in the same folder.
-        built = self.target_folder / "archive"
-        build += ["--locked", "--release", "--config", "profile.release.strip=true"]
-        build += ["--target-dir", str(built)]
-        # Built together, the two share one build of the library.
-        run("cargo", *build, "-p", "lidka-cli", "-p", "lidka-manual")
-        programs = built / self.target / "release"
+        options = ["--locked", "--release", "--target", self.target, "--bins"]
+        options += ["--config", "profile.release.package.lidka-cli.strip=true"]
+        # Naming the wheel's package too keeps its features, so the library is compiled only once.
+        run("cargo", "build", *options, "-p", "lidka-cli", "-p", "lidka-manual", "-p", "lidka-py")
+        programs = self.target_folder / self.target / "release"
         suffix, kind = (".exe", "zip") if self.is_for_windows else ("", "gztar")
         with packed(f"{self.name}-{self.target}", kind) as folder:
             shutil.copy(programs / f"lidka{suffix}", folder)
@@ -78,7 +77,7 @@ class Release:
 
     def wheel(self) -> None:
         """The Python package, which has the command too."""
-        old_linux = ["--zig", "--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
+        old_linux = ["--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
         options = ["--locked", "--release", "--target", self.target, "--out", str(DIST)]
         # pyproject.toml takes every licence file of the root.
         write_licences(ROOT, self.dependencies("lidka-py", self.target))
