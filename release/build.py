@@ -18,6 +18,7 @@ LICENCES = ["LICENSE-APACHE", "LICENSE-MIT"]
 THIRD_PARTY_LICENCES = "LICENSE-THIRD-PARTY"
 # The oldest that Rust supports. It is that of CentOS 7, and of manylinux2014.
 GLIBC = "2.17"
+ZIG_LINKER = ROOT / "release/zig-linker"
 
 
 def command(program: str | Path, *arguments: str | Path) -> list[str | Path]:
@@ -28,8 +29,8 @@ def command(program: str | Path, *arguments: str | Path) -> list[str | Path]:
     return [found, *arguments]
 
 
-def run(*words: str | Path) -> None:
-    subprocess.run(command(*words), cwd=ROOT, check=True)
+def run(*words: str | Path, **environment: str) -> None:
+    subprocess.run(command(*words), cwd=ROOT, env=os.environ | environment, check=True)
 
 
 def output(*words: str) -> str:
@@ -55,17 +56,22 @@ class Release:
             venv.create(folder, clear=True, with_pip=True)
         os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
         run("pip", "install", "-q", "--disable-pip-version-check", "-r", "release/requirements.txt")
-        if self.needs_zig:
-            linker = f"CARGO_TARGET_{self.target.upper().replace('-', '_')}_LINKER"
-            os.environ[linker] = str(ROOT / "release/zig-linker")
-            os.environ["LIDKA_ZIG_TARGET"] = f"{self.target.replace('-unknown', '')}.{GLIBC}"
+
+    def compile(self, *words: str) -> None:
+        """Runs cargo or maturin, on Linux with the linker for an old glibc."""
+        linker = {
+            f"CARGO_TARGET_{self.target.upper().replace('-', '_')}_LINKER": str(ZIG_LINKER),
+            "LIDKA_ZIG_TARGET": f"{self.target.replace('-unknown', '')}.{GLIBC}",
+        }
+        options = ["--locked", "--release", "--target", self.target]
+        run(*words, *options, **(linker if self.needs_zig else {}))
 
     def archive(self) -> None:
         """The command, with its completions and its manual."""
-        options = ["--locked", "--release", "--target", self.target, "--bins"]
-        options += ["--config", "profile.release.package.lidka-cli.strip=true"]
+        strip = "profile.release.package.lidka-cli.strip=true"
         # Naming the wheel's package too keeps its features, so the library is compiled only once.
-        run("cargo", "build", *options, "-p", "lidka-cli", "-p", "lidka-manual", "-p", "lidka-py")
+        packages = ["-p", "lidka-cli", "-p", "lidka-manual", "-p", "lidka-py"]
+        self.compile("cargo", "build", "--bins", *packages, "--config", strip)
         programs = self.target_folder / self.target / "release"
         suffix, kind = (".exe", "zip") if self.is_for_windows else ("", "gztar")
         with packed(f"{self.name}-{self.target}", kind) as folder:
@@ -78,11 +84,12 @@ class Release:
     def wheel(self) -> None:
         """The Python package, which has the command too."""
         old_linux = ["--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
-        options = ["--locked", "--release", "--target", self.target, "--out", str(DIST)]
         # pyproject.toml takes every licence file of the root.
         write_licences(ROOT, self.dependencies("lidka-py", self.target))
         try:
-            run("maturin", "build", *options, *(old_linux if self.needs_zig else []))
+            self.compile(
+                "maturin", "build", "--out", str(DIST), *(old_linux if self.needs_zig else [])
+            )
         finally:
             (ROOT / THIRD_PARTY_LICENCES).unlink()
 
