@@ -63,7 +63,9 @@ class Release:
             f"CARGO_TARGET_{self.target.upper().replace('-', '_')}_LINKER": str(ZIG_LINKER),
             "LIDKA_ZIG_TARGET": f"{self.target.replace('-unknown', '')}.{GLIBC}",
         }
+        # With another linker, the page's build would replace this one's work in the same folder.
         options = ["--locked", "--release", "--target", self.target]
+        options += ["--target-dir", str(self.target_folder / "dist")]
         run(*words, *options, **(linker if self.needs_zig else {}))
 
     def archive(self) -> None:
@@ -72,7 +74,7 @@ class Release:
         # Naming the wheel's package too keeps its features, so the library is compiled only once.
         packages = ["-p", "lidka-cli", "-p", "lidka-manual", "-p", "lidka-py"]
         self.compile("cargo", "build", "--bins", *packages, "--config", strip)
-        programs = self.target_folder / self.target / "release"
+        programs = self.target_folder / "dist" / self.target / "release"
         suffix, kind = (".exe", "zip") if self.is_for_windows else ("", "gztar")
         with packed(f"{self.name}-{self.target}", kind) as folder:
             shutil.copy(programs / f"lidka{suffix}", folder)
