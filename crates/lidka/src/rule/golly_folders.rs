@@ -3,23 +3,19 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-/// The folders to look in, in order. `rule_dirs` has the pattern's own folder.
-pub(super) fn golly_folders(rule_dirs: &[PathBuf]) -> Vec<PathBuf> {
-    if cfg!(target_family = "wasm") {
-        return Vec::new();
-    }
+/// The folders to look in, in order. `rule_dirs` has the pattern's own folder. Places such as
+/// `Downloads` can be large, so each is listed only when the search comes to it.
+pub(super) fn golly_folders(rule_dirs: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     let personal =
         [".golly/Rules", ".local/share/golly/Rules", "Library/Application Support/Golly/Rules"];
     let mut folders = under(env::home_dir(), &personal);
     folders.extend(under(env::var_os("APPDATA"), &["Golly/Rules"]));
     folders.extend(rule_dirs.iter().filter_map(|folder| beside_collection(folder)));
     folders.extend(["/usr/local/share/golly/Rules", "/usr/share/golly/Rules"].map(PathBuf::from));
-    for copy in usual_places().iter().flat_map(|place| copies_in(place)) {
-        folders.push(copy.join("Rules"));
-        // Windows unpacks an archive's folder into another of the same name.
-        folders.extend(copies_in(&copy).iter().map(|inner| inner.join("Rules")));
-    }
-    folders
+    let copies = usual_places().into_iter().flat_map(|place| copies_in(&place));
+    // Windows unpacks an archive's folder into another of the same name.
+    let copies = copies.flat_map(|copy| [vec![copy.clone()], copies_in(&copy)].concat());
+    folders.into_iter().chain(copies.map(|copy| copy.join("Rules")))
 }
 
 fn under(base: Option<impl AsRef<Path>>, names: &[&str]) -> Vec<PathBuf> {

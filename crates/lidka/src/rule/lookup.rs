@@ -1,6 +1,5 @@
 //! Decides what a rule string is: a notation, a `.rule` file or a well-known name.
 
-use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -41,13 +40,14 @@ pub(super) fn find(
     let stem = &file_stem(name);
     let mut search =
         FileSearch { name: stem, styles: StateStyles::default(), file_without_rule: None };
-    let golly_dirs = LazyCell::new(move || rule_dirs.map(golly_folders).unwrap_or_default());
-    let rule_dirs = rule_dirs.unwrap_or_default();
+    let own_dirs = || rule_dirs.into_iter().flatten().cloned();
+    let golly_dirs =
+        || rule_dirs.filter(|_| !cfg!(target_family = "wasm")).into_iter().flat_map(golly_folders);
     let found = (search.in_memory(held).transpose())
-        .or_else(|| search.in_dirs(rule_dirs).transpose())
+        .or_else(|| search.in_dirs(own_dirs()).transpose())
         .or_else(|| notation.as_ref().ok().cloned().map(Ok))
         .or_else(|| names::find(name))
-        .or_else(|| search.in_dirs(&golly_dirs).transpose())
+        .or_else(|| search.in_dirs(golly_dirs()).transpose())
         .or_else(|| names::find_last(name));
     match (found.transpose()?, unsupported::family(name)) {
         (Some(rule), _) if search.styles.is_empty() => Ok(rule),
@@ -57,7 +57,7 @@ pub(super) fn find(
             excerpt(name)
         ))),
         (None, None) if looks_like_notation(cursor) => notation,
-        (None, None) => Err(search.unknown(name, held, rule_dirs.iter().chain(&*golly_dirs))),
+        (None, None) => Err(search.unknown(name, held, own_dirs().chain(golly_dirs()))),
     }
 }
 
@@ -98,8 +98,8 @@ impl FileSearch<'_> {
         Ok(None)
     }
 
-    fn in_dirs(&mut self, dirs: &[PathBuf]) -> Result<Option<Rule>> {
-        for dir in dirs.iter().filter(|_| is_file_name(self.name)) {
+    fn in_dirs(&mut self, dirs: impl Iterator<Item = PathBuf>) -> Result<Option<Rule>> {
+        for dir in dirs.filter(|_| is_file_name(self.name)) {
             let path = dir.join(format!("{}.rule", self.name));
             if !path.is_file() {
                 continue;
@@ -120,11 +120,11 @@ impl FileSearch<'_> {
     }
 
     /// `name` is as the user wrote it.
-    fn unknown<'d>(
+    fn unknown(
         &self,
         name: &str,
         held: &HeldRuleFiles,
-        dirs: impl Iterator<Item = &'d PathBuf>,
+        dirs: impl Iterator<Item = PathBuf>,
     ) -> Error {
         let could_be_file = is_file_name(name);
         let (name, folded) = (excerpt(name), names::fold(&excerpt(name)));
