@@ -2,8 +2,8 @@
 
 use crate::interrupt::{CTRL_C_CODE, signal_code};
 use crate::messages::tell;
+use lidka::internal::io_source;
 use lidka::{ErrorKind, Int};
-use std::error::Error as _;
 use std::fmt::{self, Display};
 use std::io;
 use std::path::Path;
@@ -94,8 +94,7 @@ impl Display for Failure {
 
 impl From<lidka::Error> for Failure {
     fn from(error: lidka::Error) -> Self {
-        let io_error = error.source().and_then(|source| source.downcast_ref::<io::Error>());
-        if io_error.is_some_and(is_closed_pipe) {
+        if io_source(&error).is_some_and(is_closed_pipe) {
             return Self::new(Cause::ClosedPipe, error);
         }
         match error.kind() {

@@ -1,10 +1,10 @@
 //! Integers, rectangles and errors, between the two languages.
 
+use lidka::internal::io_source;
 use lidka::{Error, ErrorKind, Int, Rect};
 use pyo3::exceptions::{PyMemoryError, PyOSError, PyOverflowError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBytes, PyInt};
-use std::error::Error as _;
 use std::io;
 
 /// A Python integer of any size, or anything else with `__index__`.
@@ -66,8 +66,7 @@ impl<T> OrRaise<T> for lidka::Result<T> {
 
 fn exception(error: Error) -> PyErr {
     let message = error.to_string();
-    let source = error.source().and_then(|source| source.downcast_ref::<io::Error>());
-    match (error.kind(), source) {
+    match (error.kind(), io_source(&error)) {
         (_, Some(source)) => os_error(source, message),
         (ErrorKind::Io, _) => PyOSError::new_err(message),
         (ErrorKind::Memory, _) => PyMemoryError::new_err(message),

@@ -104,6 +104,11 @@ impl Error {
     }
 }
 
+/// The system's own error behind `error`, if there is one.
+pub fn io_source(error: &Error) -> Option<&io::Error> {
+    error.0.source.as_ref()
+}
+
 /// `1 cell`, `2 cells`.
 pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = count.to_string();
@@ -137,7 +142,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        self.0.source.as_ref().map(|source| source as _)
+        io_source(self).map(|source| source as _)
     }
 }
 

@@ -13,7 +13,7 @@ pub use crate::analysis::search::request::{
     OwnPatterns, SearchRequest, continued_census, soup_area, soup_settings,
 };
 pub use crate::analysis::search::search_in_rounds;
-pub use crate::error::printable;
+pub use crate::error::{io_source, printable};
 #[cfg(not(target_family = "wasm"))]
 pub use crate::format::atomic::{
     check_write_access, copy_access,

@@ -1,14 +1,14 @@
 //! Keeping a result under another name, when its own file cannot take it.
 
 use crate::Error;
+use crate::error::io_source;
 use crate::format::is_gzip_path;
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// Whether a write failed only because another program has the file open.
 pub fn is_held_open(error: &Error) -> bool {
-    let source = std::error::Error::source(error).and_then(|it| it.downcast_ref::<io::Error>());
-    source.is_some_and(|source| source.kind() == io::ErrorKind::ResourceBusy)
+    io_source(error).is_some_and(|source| source.kind() == io::ErrorKind::ResourceBusy)
 }
 
 /// `far.mc` for `far.rle.gz` and the ending `.mc`, or else the first of `far-2.mc`, `far-3.mc` and
