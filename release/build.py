@@ -42,6 +42,8 @@ class Release:
         metadata = json.loads(output("cargo", "metadata", "--locked", "--format-version=1"))
         self.crates = metadata["packages"]
         self.target_folder = Path(metadata["target_directory"])
+        # The page's build uses another linker, and in one folder each would replace the other's.
+        self.build_folder = self.target_folder / "dist"
         self.target = output("rustc", "--print", "host-tuple")
         self.needs_zig = self.target.endswith("-linux-gnu")
         self.is_for_windows = "-windows-" in self.target
@@ -63,9 +65,8 @@ class Release:
             f"CARGO_TARGET_{self.target.upper().replace('-', '_')}_LINKER": str(ZIG_LINKER),
             "LIDKA_ZIG_TARGET": f"{self.target.replace('-unknown', '')}.{GLIBC}",
         }
-        # With another linker, the page's build would replace this one's work in the same folder.
         options = ["--locked", "--release", "--target", self.target]
-        options += ["--target-dir", str(self.target_folder / "dist")]
+        options += ["--target-dir", str(self.build_folder)]
         run(*words, *options, **(linker if self.needs_zig else {}))
 
     def archive(self) -> None:
@@ -74,20 +75,20 @@ class Release:
         # Naming the wheel's package too keeps its features, so the library is compiled only once.
         packages = ["-p", "lidka-cli", "-p", "lidka-manual", "-p", "lidka-py"]
         self.compile("cargo", "build", "--bins", *packages, "--config", strip)
-        programs = self.target_folder / "dist" / self.target / "release"
+        programs = self.build_folder / self.target / "release"
         suffix, kind = (".exe", "zip") if self.is_for_windows else ("", "gztar")
         with packed(f"{self.name}-{self.target}", kind) as folder:
             shutil.copy(programs / f"lidka{suffix}", folder)
             run(programs / f"lidka-manual{suffix}", folder)
             shutil.copy(ROOT / "README.md", folder)
             shutil.copytree(ROOT / "docs", folder / "docs")
-            write_licences(folder, self.dependencies("lidka-cli", self.target))
+            write_third_party_licences(folder, self.dependencies("lidka-cli", self.target))
 
     def wheel(self) -> None:
         """The Python package, which has the command too."""
         old_linux = ["--compatibility", f"manylinux_{GLIBC.replace('.', '_')}"]
         # pyproject.toml takes every licence file of the root.
-        write_licences(ROOT, self.dependencies("lidka-py", self.target))
+        write_third_party_licences(ROOT, self.dependencies("lidka-py", self.target))
         try:
             self.compile(
                 "maturin", "build", "--out", str(DIST), *(old_linux if self.needs_zig else [])
@@ -109,7 +110,7 @@ class Release:
             used[f"{name} {package['version']} ({package['license']})"] = folder
         with packed(f"{self.name}-page", "zip") as folder:
             shutil.copytree(ROOT / "web/dist", folder, dirs_exist_ok=True)
-            write_licences(folder, used)
+            write_third_party_licences(folder, used)
 
     def dependencies(self, package: str, target: str) -> dict[str, Path]:
         """The folders of other people's crates that are compiled into `package`, by their title."""
@@ -123,10 +124,8 @@ class Release:
         }
 
 
-def write_licences(folder: Path, dependencies: dict[str, Path]) -> None:
+def write_third_party_licences(folder: Path, dependencies: dict[str, Path]) -> None:
     """Most licences ask for their text to go with every copy. Each text is written once."""
-    for name in LICENCES if folder != ROOT else []:
-        shutil.copy(ROOT / name, folder)
     users: dict[str, list[str]] = {}
     for title, source in sorted(dependencies.items()):
         starts = ("LICEN", "COPYING", "COPYRIGHT", "NOTICE")
@@ -141,10 +140,12 @@ def write_licences(folder: Path, dependencies: dict[str, Path]) -> None:
 
 @contextlib.contextmanager
 def packed(name: str, kind: str) -> Iterator[Path]:
-    """Lends an empty folder of this name, and then makes an archive of it in dist/."""
+    """Gives a folder of this name with Lidka's licences, and then archives it in dist/."""
     with tempfile.TemporaryDirectory(dir=DIST) as scratch:
         folder = Path(scratch, name)
         folder.mkdir()
+        for licence in LICENCES:
+            shutil.copy(ROOT / licence, folder)
         yield folder
         archive = Path(shutil.make_archive(str(folder), kind, scratch, name))
         print("Built", archive.replace(DIST / archive.name))
